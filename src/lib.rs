@@ -1,0 +1,15 @@
+//! Petri-net analysis.
+#![allow(dead_code, unused_imports)]
+
+mod error;
+mod id;
+mod number;
+
+pub mod formats;
+pub mod logic;
+pub mod net;
+pub mod run;
+
+pub use error::{Error, ErrorKind, Location, Result};
+pub use id::{PlaceId, TransitionId};
+pub use number::{Count, Fraction};

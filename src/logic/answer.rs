@@ -1,0 +1,147 @@
+use std::fmt;
+
+use crate::net::Trace;
+use crate::run::Stop;
+use crate::{Count, Error, ErrorKind};
+
+/// Why a question has no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The budget ended first.
+    Stopped(Stop),
+    /// The engine does not handle this net or this question.
+    Unsupported(String),
+    /// The question is malformed.
+    Faulty(String),
+    /// The engine finished, but what it found supports neither verdict.
+    Inconclusive(String),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stopped(stop) => stop.fmt(f),
+            Self::Unsupported(why) | Self::Faulty(why) | Self::Inconclusive(why) => {
+                f.write_str(why)
+            }
+        }
+    }
+}
+
+impl From<Stop> for Reason {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+impl From<Error> for Reason {
+    fn from(error: Error) -> Self {
+        match error.kind() {
+            ErrorKind::Stopped(stop) => Self::Stopped(stop),
+            ErrorKind::Unsupported => Self::Unsupported(error.to_string()),
+            _ => Self::Inconclusive(error.to_string()),
+        }
+    }
+}
+
+/// True, false, or unknown with a reason. It prints as `true`, `false` or `unknown`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The property holds.
+    True,
+    /// The property does not hold.
+    False,
+    /// Neither was shown.
+    Unknown(Reason),
+}
+
+impl Verdict {
+    /// The verdict, unless it is unknown.
+    pub fn to_bool(&self) -> Option<bool> {
+        match self {
+            Self::True => Some(true),
+            Self::False => Some(false),
+            Self::Unknown(_) => None,
+        }
+    }
+}
+
+impl From<bool> for Verdict {
+    fn from(holds: bool) -> Self {
+        if holds { Self::True } else { Self::False }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.to_bool() {
+            Some(holds) => holds.fmt(f),
+            None => f.write_str("unknown"),
+        }
+    }
+}
+
+/// What an engine found out about one property.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    verdict: Verdict,
+    witness: Option<Trace>,
+    value: Option<Count>,
+    technique: Option<&'static str>,
+}
+
+impl Answer {
+    pub(crate) fn decided(holds: bool, technique: &'static str) -> Self {
+        Self {
+            verdict: holds.into(),
+            witness: None,
+            value: None,
+            technique: Some(technique),
+        }
+    }
+
+    /// The answer to a bound: `None` if the places are unbounded.
+    pub(crate) fn bound(value: Option<Count>, technique: &'static str) -> Self {
+        let bounded = Self::decided(value.is_some(), technique);
+        Self { value, ..bounded }
+    }
+
+    pub(crate) fn unknown(reason: impl Into<Reason>) -> Self {
+        Self {
+            verdict: Verdict::Unknown(reason.into()),
+            witness: None,
+            value: None,
+            technique: None,
+        }
+    }
+
+    pub(crate) fn with_witness(mut self, witness: Trace) -> Self {
+        self.witness = Some(witness);
+        self
+    }
+
+    pub(crate) fn is_decided(&self) -> bool {
+        self.verdict.to_bool().is_some()
+    }
+
+    /// Whether the property holds. For a bound, whether there is one.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// A replayed run that shows the verdict: an example if it is true, a counterexample if not.
+    pub fn witness(&self) -> Option<&Trace> {
+        self.witness.as_ref()
+    }
+
+    /// The least bound, if the property asks for one and the verdict is true.
+    pub fn value(&self) -> Option<&Count> {
+        self.value.as_ref()
+    }
+
+    /// A few words on what decided the property, for people to read.
+    pub fn technique(&self) -> Option<&'static str> {
+        self.technique
+    }
+}

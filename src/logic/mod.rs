@@ -1,0 +1,13 @@
+//! Questions about a net, and their answers.
+
+mod answer;
+mod formula;
+mod property;
+mod sum;
+
+pub use answer::{Answer, Reason, Verdict};
+pub use formula::Formula;
+pub(crate) use formula::{Node, Paths};
+pub use property::Property;
+pub(crate) use property::{Question, Reachability};
+pub use sum::Sum;

@@ -1,0 +1,73 @@
+use std::ops::Index;
+
+/// Many short lists in one allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lists<T> {
+    starts: Vec<usize>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self {
+            starts: vec![0],
+            items: Vec::new(),
+        }
+    }
+}
+
+impl<T> Lists<T> {
+    /// Puts each item in the list of its key, keeping their order.
+    pub(crate) fn grouped(lists: usize, keyed: impl IntoIterator<Item = (usize, T)>) -> Self {
+        let mut keyed: Vec<(usize, T)> = keyed.into_iter().collect();
+        keyed.sort_by_key(|&(key, _)| key);
+        let mut starts = vec![0; lists + 1];
+        for &(key, _) in &keyed {
+            starts[key + 1] += 1;
+        }
+        for list in 0..lists {
+            starts[list + 1] += starts[list];
+        }
+        Self {
+            starts,
+            items: keyed.into_iter().map(|(_, item)| item).collect(),
+        }
+    }
+
+    pub(crate) fn push(&mut self, list: impl IntoIterator<Item = T>) {
+        self.items.extend(list);
+        self.starts.push(self.items.len());
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The items of all the lists, one list after another.
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
+        self.starts
+            .windows(2)
+            .map(|ends| &self.items[ends[0]..ends[1]])
+    }
+}
+
+impl<T> Index<usize> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: usize) -> &[T] {
+        &self.items[self.starts[list]..self.starts[list + 1]]
+    }
+}
+
+impl<T, L: IntoIterator<Item = T>> FromIterator<L> for Lists<T> {
+    fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
+        let mut all = Self::default();
+        lists.into_iter().for_each(|list| all.push(list));
+        all
+    }
+}

@@ -1,0 +1,40 @@
+//! The immutable net, its builder, the firing rule and traces.
+//!
+//! A marking is a slice with one `u64` for each place, in the order of their ids.
+//!
+//! ```
+//! use placet::net::NetBuilder;
+//!
+//! let mut builder = NetBuilder::new();
+//! let (idle, busy) = (builder.place("idle", 2), builder.place("busy", 0));
+//! let start = builder.transition("start");
+//! builder.input(idle, start, 1).output(start, busy, 1).inhibitor(busy, start, 1);
+//! let net = builder.build()?;
+//!
+//! let mut marking = net.initial_marking().to_vec();
+//! net.fire(start, &mut marking)?;
+//! assert_eq!(marking, [1, 1]);
+//! assert!(net.is_dead(&marking));
+//! # Ok::<(), placet::Error>(())
+//! ```
+
+mod aspect;
+mod builder;
+mod effect;
+mod firing;
+mod lists;
+mod model;
+mod trace;
+
+pub use aspect::Aspect;
+pub use builder::NetBuilder;
+pub(crate) use effect::Effect;
+pub(crate) use lists::Lists;
+pub use model::{ArcKind, Net, NetArc, Unit};
+pub use trace::Trace;
+
+/// The most tokens that a place can hold, and the heaviest arc.
+pub const MAX_TOKENS: u64 = i64::MAX as u64;
+
+/// Stands for ω, "any number of tokens", in the markings of a coverability graph.
+pub const OMEGA: u64 = u64::MAX;

@@ -1,0 +1,278 @@
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::{Aspect, Effect, Lists, MAX_TOKENS};
+use crate::{Error, PlaceId, Result, TransitionId};
+
+/// How an arc joins a place to a transition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ArcKind {
+    /// Needs and consumes its weight.
+    Input,
+    /// Produces its weight.
+    Output,
+    /// Needs its weight, and leaves the tokens.
+    Read,
+    /// Needs fewer tokens than its weight.
+    Inhibitor,
+    /// Empties the place, after inputs are consumed and before outputs are produced.
+    Reset,
+}
+
+impl ArcKind {
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Input,
+        Self::Output,
+        Self::Read,
+        Self::Inhibitor,
+        Self::Reset,
+    ];
+}
+
+/// An arc of a transition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct NetArc {
+    /// The place at its other end.
+    pub place: PlaceId,
+    /// Its weight, which is 1 for a reset arc.
+    pub weight: u64,
+}
+
+/// Places that a file declares to be the states of one sequential process. It is only a hint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// The unit's id in the file.
+    pub name: String,
+    /// Its own places.
+    pub places: Vec<PlaceId>,
+    /// The positions of the units nested in it.
+    pub children: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Place {
+    pub(super) name: Arc<str>,
+    pub(super) label: Option<Box<str>>,
+    pub(super) capacity: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Transition {
+    pub(super) name: Arc<str>,
+    pub(super) label: Option<Box<str>>,
+    pub(super) silent: bool,
+}
+
+/// What passes unchanged from a builder to its net.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Parts {
+    pub(super) name: String,
+    pub(super) places: Vec<Place>,
+    pub(super) transitions: Vec<Transition>,
+    pub(super) place_ids: HashMap<Arc<str>, PlaceId>,
+    pub(super) transition_ids: HashMap<Arc<str>, TransitionId>,
+    pub(super) final_markings: Vec<Vec<(PlaceId, u64)>>,
+    pub(super) groups: Vec<(String, Vec<PlaceId>)>,
+    pub(super) units: Vec<Unit>,
+    pub(super) dropped: Vec<Aspect>,
+}
+
+impl Parts {
+    pub(super) fn drop_aspect(&mut self, aspect: Aspect) {
+        if let Err(position) = self.dropped.binary_search(&aspect) {
+            self.dropped.insert(position, aspect);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Structure {
+    pub(super) parts: Parts,
+    /// By kind, then by transition, sorted by place.
+    pub(super) arcs: [Lists<NetArc>; 5],
+    pub(super) effects: Lists<Effect>,
+    pub(super) neighbours: Lists<TransitionId>,
+}
+
+/// A place/transition net with its initial marking. Clones are cheap, and threads can share one.
+///
+/// Methods that take an id or a marking of another net may panic, as indexing a slice does,
+/// unless they return a `Result`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Net {
+    pub(super) structure: Arc<Structure>,
+    pub(super) initial: Arc<[u64]>,
+}
+
+impl Net {
+    /// The net's name, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.structure.parts.name
+    }
+
+    /// The number of places, which is the length of a marking.
+    pub fn place_count(&self) -> usize {
+        self.initial.len()
+    }
+
+    /// The number of transitions.
+    pub fn transition_count(&self) -> usize {
+        self.structure.parts.transitions.len()
+    }
+
+    /// All places, in order.
+    pub fn places(
+        &self,
+    ) -> impl ExactSizeIterator<Item = PlaceId> + DoubleEndedIterator + Clone + use<> {
+        (0..self.place_count()).map(PlaceId::new)
+    }
+
+    /// All transitions, in order.
+    pub fn transitions(
+        &self,
+    ) -> impl ExactSizeIterator<Item = TransitionId> + DoubleEndedIterator + Clone + use<> {
+        (0..self.transition_count()).map(TransitionId::new)
+    }
+
+    /// The name that no other place has: in PNML, its `id`.
+    pub fn place_name(&self, place: PlaceId) -> &str {
+        &self.structure.parts.places[place.index()].name
+    }
+
+    /// The name that no other transition has: in PNML, its `id`.
+    pub fn transition_name(&self, transition: TransitionId) -> &str {
+        &self.structure.parts.transitions[transition.index()].name
+    }
+
+    /// The text that people see, which need not be unique: in PNML, its `<name>`.
+    pub fn place_label(&self, place: PlaceId) -> Option<&str> {
+        self.structure.parts.places[place.index()].label.as_deref()
+    }
+
+    /// The text that people see, which need not be unique: in PNML, its `<name>`.
+    pub fn transition_label(&self, transition: TransitionId) -> Option<&str> {
+        self.structure.parts.transitions[transition.index()]
+            .label
+            .as_deref()
+    }
+
+    /// Whether the transition stands for no visible activity.
+    pub fn is_silent(&self, transition: TransitionId) -> bool {
+        self.structure.parts.transitions[transition.index()].silent
+    }
+
+    /// The place called `name`.
+    pub fn find_place(&self, name: &str) -> Option<PlaceId> {
+        self.structure.parts.place_ids.get(name).copied()
+    }
+
+    /// The transition called `name`.
+    pub fn find_transition(&self, name: &str) -> Option<TransitionId> {
+        self.structure.parts.transition_ids.get(name).copied()
+    }
+
+    /// The most tokens that a firing may leave in the place.
+    pub fn capacity(&self, place: PlaceId) -> Option<u64> {
+        self.structure.parts.places[place.index()].capacity
+    }
+
+    /// The transition's arcs of one kind, sorted by place, with parallel arcs merged.
+    #[inline]
+    pub fn arcs(&self, transition: TransitionId, kind: ArcKind) -> &[NetArc] {
+        &self.structure.arcs[kind as usize][transition.index()]
+    }
+
+    /// The transition's input arcs.
+    #[inline]
+    pub fn inputs(&self, transition: TransitionId) -> &[NetArc] {
+        self.arcs(transition, ArcKind::Input)
+    }
+
+    /// The transition's output arcs.
+    #[inline]
+    pub fn outputs(&self, transition: TransitionId) -> &[NetArc] {
+        self.arcs(transition, ArcKind::Output)
+    }
+
+    /// The number of arcs of one kind in the whole net.
+    pub fn arc_count(&self, kind: ArcKind) -> usize {
+        self.structure.arcs[kind as usize].items().len()
+    }
+
+    /// The transitions that have an arc of any kind to or from the place, in order.
+    pub fn neighbours(&self, place: PlaceId) -> &[TransitionId] {
+        &self.structure.neighbours[place.index()]
+    }
+
+    /// The marking that runs start from.
+    pub fn initial_marking(&self) -> &[u64] {
+        &self.initial
+    }
+
+    /// The same net, started from another marking. The arcs are shared, not copied.
+    pub fn with_initial_marking(&self, marking: &[u64]) -> Result<Self> {
+        self.check_marking(marking)?;
+        Ok(Self {
+            structure: Arc::clone(&self.structure),
+            initial: marking.into(),
+        })
+    }
+
+    /// The markings in which a run counts as finished, each as its marked places in order.
+    pub fn final_markings(&self) -> impl ExactSizeIterator<Item = &[(PlaceId, u64)]> {
+        self.structure
+            .parts
+            .final_markings
+            .iter()
+            .map(Vec::as_slice)
+    }
+
+    /// The named sets of places, such as the arrays of a `.pn` file.
+    pub fn place_groups(&self) -> impl ExactSizeIterator<Item = (&str, &[PlaceId])> {
+        self.structure
+            .parts
+            .groups
+            .iter()
+            .map(|(name, places)| (name.as_str(), places.as_slice()))
+    }
+
+    /// The nested units that the file declared.
+    pub fn units(&self) -> &[Unit] {
+        &self.structure.parts.units
+    }
+
+    /// Whether extra tokens never disable a firing or change its effect: the net has no inhibitor
+    /// arc, reset arc or capacity.
+    pub(crate) fn is_monotonic(&self) -> bool {
+        self.arc_count(ArcKind::Inhibitor) == 0
+            && self.arc_count(ArcKind::Reset) == 0
+            && self.places().all(|place| self.capacity(place).is_none())
+    }
+
+    pub(crate) fn check_length(&self, marking: &[u64]) -> Result<()> {
+        if marking.len() == self.place_count() {
+            return Ok(());
+        }
+        let (given, places) = (marking.len(), self.place_count());
+        Err(Error::invalid(format!(
+            "the marking has {given} entries, but the net has {places} places"
+        )))
+    }
+
+    pub(super) fn check_marking(&self, marking: &[u64]) -> Result<()> {
+        self.check_length(marking)?;
+        for (place, &tokens) in self.places().zip(marking) {
+            let most = self.capacity(place).unwrap_or(MAX_TOKENS).min(MAX_TOKENS);
+            if tokens > most {
+                let name = self.place_name(place);
+                let message = format!("place `{name}` has {tokens} tokens, but can hold {most}");
+                return Err(Error::invalid(message).with_place(place));
+            }
+        }
+        Ok(())
+    }
+}

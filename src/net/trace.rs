@@ -1,0 +1,70 @@
+use super::Net;
+use crate::{Error, Result, TransitionId};
+
+/// A sequence of firings from the initial marking, which may end in a part that repeats forever.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Trace {
+    steps: Vec<TransitionId>,
+    loop_start: Option<usize>,
+}
+
+impl Trace {
+    /// A finite trace.
+    pub fn new(steps: Vec<TransitionId>) -> Self {
+        Self {
+            steps,
+            loop_start: None,
+        }
+    }
+
+    /// A trace that fires `stem` once and then `cycle` forever.
+    pub fn lasso(mut stem: Vec<TransitionId>, cycle: &[TransitionId]) -> Self {
+        let loop_start = Some(stem.len());
+        stem.extend(cycle);
+        Self {
+            steps: stem,
+            loop_start,
+        }
+    }
+
+    /// The transitions in firing order, with the repeating part once.
+    pub fn steps(&self) -> &[TransitionId] {
+        &self.steps
+    }
+
+    /// The position in [`Self::steps`] at which the repeating part begins.
+    pub fn loop_start(&self) -> Option<usize> {
+        self.loop_start
+    }
+
+    /// The names of the steps.
+    pub fn names<'a>(&'a self, net: &'a Net) -> impl ExactSizeIterator<Item = &'a str> {
+        self.steps.iter().map(|&step| net.transition_name(step))
+    }
+}
+
+impl Net {
+    /// Fires `steps` from the initial marking, and gives the marking that they reach.
+    ///
+    /// If a step cannot fire, the error's trace holds the steps before it.
+    pub fn replay(&self, steps: &[TransitionId]) -> Result<Vec<u64>> {
+        let mut marking = self.initial_marking().to_vec();
+        for (done, &step) in steps.iter().enumerate() {
+            self.fire(step, &mut marking)
+                .map_err(|error| error.with_trace(steps[..done].to_vec()))?;
+        }
+        Ok(marking)
+    }
+
+    /// An engine's claim that `steps` reach a `goal` marking, once the plain rule confirms it.
+    pub(crate) fn witness(
+        &self,
+        steps: Vec<TransitionId>,
+        goal: impl FnOnce(&[u64]) -> bool,
+    ) -> Result<Trace> {
+        match self.replay(&steps) {
+            Ok(marking) if goal(&marking) => Ok(Trace::new(steps)),
+            _ => Err(Error::internal("a witness did not replay").with_trace(steps)),
+        }
+    }
+}
