@@ -4,6 +4,7 @@ mod answer;
 mod formula;
 mod property;
 mod sum;
+mod syntax;
 
 pub use answer::{Answer, Reason, Verdict};
 pub use formula::Formula;
@@ -11,3 +12,4 @@ pub(crate) use formula::{Node, Paths};
 pub use property::Property;
 pub(crate) use property::{Question, Reachability};
 pub use sum::Sum;
+pub(crate) use syntax::{Cursor, Names};

@@ -133,6 +133,27 @@ pub fn predicates(net: &Net) -> impl Strategy<Value = Formula> + use<> {
     })
 }
 
+/// Random CTL formulas about `net`.
+pub fn formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
+    let unary: [fn(Formula) -> Formula; 7] = [
+        |formula| !formula,
+        Formula::ex,
+        Formula::ax,
+        Formula::ef,
+        Formula::af,
+        Formula::eg,
+        Formula::ag,
+    ];
+    let binary: [fn(Formula, Formula) -> Formula; 4] =
+        [Formula::eu, Formula::au, |a, b| a & b, |a, b| a | b];
+    predicates(net).prop_recursive(4, 12, 2, move |inner| {
+        prop_oneof![
+            (0..7usize, inner.clone()).prop_map(move |(pick, a)| unary[pick](a)),
+            (0..4usize, inner.clone(), inner).prop_map(move |(pick, a, b)| binary[pick](a, b)),
+        ]
+    })
+}
+
 /// A state space in breadth-first order, from the plain firing rule.
 pub struct Naive {
     pub markings: Vec<Vec<u64>>,

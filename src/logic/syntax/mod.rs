@@ -1,0 +1,10 @@
+//! Formulas as text.
+
+mod cursor;
+mod names;
+mod parser;
+mod printer;
+mod term;
+
+pub(crate) use cursor::Cursor;
+pub(crate) use names::Names;

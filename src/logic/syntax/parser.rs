@@ -1,0 +1,388 @@
+use std::borrow::Cow;
+
+use super::cursor::is_word_char;
+use super::term::{Linear, Relation, Term};
+use super::{Cursor, Names};
+use crate::logic::Formula;
+use crate::net::Net;
+use crate::{Error, Result};
+
+/// A level of a formula takes an operator and a pair of parentheses.
+const MAX_NESTING: u32 = 2 * Formula::MAX_DEPTH + 8;
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Equivalence,
+    Implication,
+    Or,
+    And,
+    Comparison,
+    Sum,
+    Product,
+    Atom,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Infix {
+    Equivalent,
+    Implies,
+    Or,
+    And,
+    Compare(Relation),
+    Plus,
+    Minus,
+    Times,
+}
+
+impl Infix {
+    /// A spelling stands before those that it begins with.
+    const SPELLINGS: &[(Self, &[&str])] = &[
+        (Self::Equivalent, &["<->", "<=>", "↔", "iff"]),
+        (Self::Implies, &["->", "=>", "→", "implies"]),
+        (Self::Or, &["||", "|", "∨", "\\/", "or", "OR"]),
+        (Self::And, &["&&", "&", "∧", "/\\", "and", "AND"]),
+        (Self::Compare(Relation::Unequal), &["!=", "<>", "≠"]),
+        (Self::Compare(Relation::AtMost), &["<=", "≤"]),
+        (Self::Compare(Relation::AtLeast), &[">=", "≥"]),
+        (Self::Compare(Relation::Equal), &["==", "="]),
+        (Self::Compare(Relation::Less), &["<"]),
+        (Self::Compare(Relation::Greater), &[">"]),
+        (Self::Plus, &["+"]),
+        (Self::Minus, &["-"]),
+        (Self::Times, &["*"]),
+    ];
+
+    fn read(cursor: &mut Cursor) -> Option<Self> {
+        let found = Self::SPELLINGS.iter().find(|it| cursor.eat_any(it.1));
+        found.map(|&(infix, _)| infix)
+    }
+
+    fn level(self) -> Level {
+        match self {
+            Self::Equivalent => Level::Equivalence,
+            Self::Implies => Level::Implication,
+            Self::Or => Level::Or,
+            Self::And => Level::And,
+            Self::Compare(_) => Level::Comparison,
+            Self::Plus | Self::Minus => Level::Sum,
+            Self::Times => Level::Product,
+        }
+    }
+}
+
+type Prefix = fn(Formula) -> Formula;
+
+const PREFIXES: &[(&[&str], Prefix)] = &[
+    (&["!", "~", "¬", "not", "NOT"], |formula| !formula),
+    (&["EX"], Formula::ex),
+    (&["AX"], Formula::ax),
+    (&["EF"], Formula::ef),
+    (&["AF"], Formula::af),
+    (&["EG"], Formula::eg),
+    (&["AG"], Formula::ag),
+    (&["AGEF"], |formula| formula.ef().ag()),
+    (&["EFAG"], |formula| formula.ag().ef()),
+];
+
+const CONSTANTS: [&str; 5] = ["true", "false", "deadlock", "initial", "final"];
+
+/// Whether a place of this name can be mistaken for a part of the syntax.
+pub(super) fn is_keyword(word: &str) -> bool {
+    let lower = word.to_ascii_lowercase();
+    CONSTANTS.contains(&lower.as_str())
+        || ["A", "E", "U", "enabled", "fireable"].contains(&word)
+        || PREFIXES.iter().any(|it| it.0.contains(&word))
+        || Infix::SPELLINGS.iter().any(|it| it.1.contains(&word))
+}
+
+impl Formula {
+    /// Reads a predicate or a CTL formula about `net`. An error points at the fault.
+    ///
+    /// | Syntax | Meaning |
+    /// | --- | --- |
+    /// | `p`, `"any name"` | the place is marked |
+    /// | `p + 2*q >= 3` | a comparison of token sums, with `<`, `<=`, `==`, `!=`, `>=` or `>` |
+    /// | `enabled(t, u)` | one of the transitions can fire |
+    /// | `deadlock`, `initial`, `final` | the marking is dead, the initial one, or a final one |
+    /// | `!`, `&&`, `\|\|`, `->`, `<->` | Boolean operators, tightest first |
+    /// | `EX`, `AX`, `EF`, `AF`, `EG`, `AG` | temporal operators, which bind as `!` does |
+    /// | `E [a U b]`, `A [a U b]` | until |
+    ///
+    /// ```
+    /// # use placet::{logic::Formula, net::NetBuilder};
+    /// let mut builder = NetBuilder::new();
+    /// builder.place("idle", 1);
+    /// builder.place("busy", 0);
+    /// let net = builder.build()?;
+    ///
+    /// let formula = Formula::parse("AG (busy -> EF idle > 1)", &net)?;
+    /// assert_eq!(formula.display(&net).to_string(), "AG (!busy || EF (idle >= 2))");
+    /// # Ok::<(), placet::Error>(())
+    /// ```
+    pub fn parse(text: &str, net: &Net) -> Result<Self> {
+        let mut parser = Parser {
+            cursor: Cursor::new(text),
+            names: Names::new(net),
+            net,
+            nesting: 0,
+        };
+        let formula = parser.formula(Level::Equivalence)?;
+        if !parser.cursor.rest().is_empty() {
+            return Err(parser.cursor.expected("an operator"));
+        }
+        parser.blame(0, formula.validate(net))?;
+        Ok(formula)
+    }
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    names: Names<'a>,
+    net: &'a Net,
+    nesting: u32,
+}
+
+impl<'a> Parser<'a> {
+    /// Points an error at what was read since `start`.
+    fn blame<T>(&self, start: usize, result: Result<T>) -> Result<T> {
+        result.map_err(|error| self.cursor.locate(error, self.cursor.since(start)))
+    }
+
+    fn formula(&mut self, loosest: Level) -> Result<Formula> {
+        let start = self.cursor.start();
+        let term = self.term(loosest)?;
+        self.blame(start, term.into_formula())
+    }
+
+    fn number(&mut self, loosest: Level) -> Result<Linear> {
+        let start = self.cursor.start();
+        let term = self.term(loosest)?;
+        self.blame(start, term.into_number())
+    }
+
+    /// Reads operands for as long as the operators between them are no looser than `loosest`.
+    fn term(&mut self, loosest: Level) -> Result<Term> {
+        let start = self.cursor.start();
+        if self.nesting == MAX_NESTING {
+            let message = format!(
+                "the formula is nested more than {} deep",
+                Formula::MAX_DEPTH
+            );
+            return Err(self
+                .cursor
+                .locate(Error::too_large(message), start..start + 1));
+        }
+        self.nesting += 1;
+        let mut term = self.operand()?;
+        while let Some(level) = self.next_level().filter(|&level| level >= loosest) {
+            term = if level < Level::Comparison {
+                let first = self.blame(start, term.into_formula())?;
+                Term::Truth(self.connectives(first, level)?)
+            } else {
+                let first = self.blame(start, term.into_number())?;
+                let term = self.arithmetic(first, level);
+                self.blame(start, term)?
+            };
+        }
+        self.nesting -= 1;
+        Ok(term)
+    }
+
+    fn next_level(&self) -> Option<Level> {
+        Infix::read(&mut { self.cursor }).map(Infix::level)
+    }
+
+    fn infix(&mut self, level: Level) -> Option<Infix> {
+        (self.next_level() == Some(level)).then(|| Infix::read(&mut self.cursor))?
+    }
+
+    fn connectives(&mut self, first: Formula, level: Level) -> Result<Formula> {
+        let tighter = match level {
+            Level::Equivalence => Level::Implication,
+            Level::Implication => Level::Or,
+            Level::Or => Level::And,
+            _ => Level::Comparison,
+        };
+        let (mut leading, mut last) = (Vec::new(), first);
+        while self.infix(level).is_some() {
+            leading.push(std::mem::replace(&mut last, self.formula(tighter)?));
+        }
+        let equivalent = |a: Formula, b: Formula| (a.clone() & b.clone()) | (!a & !b);
+        let leading = leading.into_iter();
+        Ok(match level {
+            Level::Equivalence => leading.rfold(last, |b, a| equivalent(a, b)),
+            Level::Implication => Formula::any(leading.map(|premise| !premise).chain([last])),
+            Level::Or => Formula::any(leading.chain([last])),
+            _ => Formula::all(leading.chain([last])),
+        })
+    }
+
+    fn arithmetic(&mut self, mut left: Linear, level: Level) -> Result<Term> {
+        let mut comparisons = Vec::new();
+        while let Some(infix) = self.infix(level) {
+            left = match infix {
+                Infix::Compare(relation) => {
+                    let right = self.number(Level::Sum)?;
+                    comparisons.push(left.compare(relation, right.clone())?);
+                    right
+                }
+                Infix::Plus => left.plus(self.number(Level::Product)?)?,
+                Infix::Minus => left.plus(self.number(Level::Product)?.scaled(-1)?)?,
+                _ => left.times(self.number(Level::Atom)?)?,
+            };
+        }
+        if level != Level::Comparison {
+            return Ok(left.into());
+        }
+        let formula = Formula::all(comparisons);
+        formula.validate(self.net)?;
+        Ok(Term::Truth(formula))
+    }
+
+    fn operand(&mut self) -> Result<Term> {
+        if self.cursor.eat("(") {
+            let term = self.term(Level::Equivalence)?;
+            self.cursor.expect(")")?;
+            return Ok(term);
+        }
+        if self.cursor.eat("-") {
+            return Ok(self.number(Level::Atom)?.scaled(-1)?.into());
+        }
+        if !self.sees_place() {
+            if let Some(prefix) = PREFIXES.iter().find(|it| self.cursor.eat_any(it.0)) {
+                return Ok(Term::Truth(prefix.1(self.formula(Level::Comparison)?)));
+            }
+            if let Some(formula) = self.quantified()? {
+                return Ok(Term::Truth(formula));
+            }
+        }
+        let start = self.cursor.start();
+        let atom = self.atom();
+        self.blame(start, atom)
+    }
+
+    fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
+        let longest = self.names.longest();
+        self.cursor.compound(longest, |it| known(&self.names, it))
+    }
+
+    /// Whether a place comes next that no operand follows, so that it is not an operator.
+    fn sees_place(&self) -> bool {
+        let mut after = self.cursor;
+        let word = after.take(after.word().len());
+        let ends = after.sees("U") || Infix::read(&mut { after }).is_some();
+        let goes_on = |c| is_word_char(c) || "([\"!~¬".contains(c);
+        self.compound(Names::names_places).is_some()
+            || (self.names.names_places(word) && (ends || !after.rest().starts_with(goes_on)))
+    }
+
+    /// Reads `E [a U b]`, `A (a U b)`, `E<> a` or `A[] a`.
+    fn quantified(&mut self) -> Result<Option<Formula>> {
+        let (mut after, exists) = (self.cursor, self.cursor.sees("E"));
+        let Some(opening) = (after.eat_any(&["E", "A"]))
+            .then(|| ["<>", "[]", "[", "("].into_iter().find(|it| after.eat(it)))
+            .flatten()
+        else {
+            return Ok(None);
+        };
+        self.cursor = after;
+        if opening.len() == 2 {
+            let inner = self.formula(Level::Equivalence)?;
+            return Ok(Some(match (exists, opening) {
+                (true, "<>") => inner.ef(),
+                (true, _) => inner.eg(),
+                (false, "<>") => inner.af(),
+                (false, _) => inner.ag(),
+            }));
+        }
+        let before = self.formula(Level::Equivalence)?;
+        self.cursor.expect("U")?;
+        let goal = self.formula(Level::Equivalence)?;
+        self.cursor.expect(if opening == "[" { "]" } else { ")" })?;
+        Ok(Some(if exists {
+            before.eu(goal)
+        } else {
+            before.au(goal)
+        }))
+    }
+
+    fn name(&mut self, what: &str, known: fn(&Names<'a>, &str) -> bool) -> Result<Cow<'a, str>> {
+        if let Some(name) = self.cursor.quoted()? {
+            return Ok(name.into());
+        }
+        match self.compound(known).unwrap_or(self.cursor.word()) {
+            "" => Err(self.cursor.expected(what)),
+            name => Ok(self.cursor.take(name.len()).into()),
+        }
+    }
+
+    #[inline(never)]
+    fn atom(&mut self) -> Result<Term> {
+        let name = self.name("a place, a number or a formula", Names::names_places)?;
+        if let Cow::Borrowed(word) = name {
+            if word.bytes().all(|byte| byte.is_ascii_digit()) {
+                return Ok(Linear::number(word)?.into());
+            }
+            if let Some(formula) = self.keyword(word)? {
+                return Ok(Term::Truth(formula));
+            }
+        }
+        Ok(Term::Places(match self.names.group(&name) {
+            Some(group) => group.to_vec(),
+            None => vec![self.names.place(&name)?],
+        }))
+    }
+
+    fn keyword(&mut self, word: &str) -> Result<Option<Formula>> {
+        let lower = word.to_ascii_lowercase();
+        if ["enabled", "fireable"].contains(&lower.as_str()) && self.cursor.eat("(") {
+            return self.enabled().map(Some);
+        }
+        if !CONSTANTS.contains(&lower.as_str()) {
+            return Ok(None);
+        }
+        if self.cursor.eat("(") {
+            self.cursor.expect(")")?;
+        } else if self.names.names_places(word) {
+            if word != lower || self.next_level() >= Some(Level::Comparison) {
+                return Ok(None);
+            }
+            return Err(Error::syntax(format!(
+                "`{word}` is also a place; write `\"{word}\"` for the place, or `{word}()` if not"
+            )));
+        }
+        Ok(Some(match lower.as_str() {
+            "deadlock" => Formula::deadlock(),
+            "initial" => Formula::marking(self.net.initial_marking()),
+            "final" => self.final_markings()?,
+            _ => Formula::constant(lower == "true"),
+        }))
+    }
+
+    fn enabled(&mut self) -> Result<Formula> {
+        let mut transitions = Vec::new();
+        while !self.cursor.eat(")") {
+            if !transitions.is_empty() && !self.cursor.eat(",") {
+                return Err(self.cursor.expected("`,` or `)`"));
+            }
+            let start = self.cursor.start();
+            let name = self.name("a transition", Names::names_transitions)?;
+            transitions.extend(self.blame(start, self.names.transitions(&name))?);
+        }
+        Ok(Formula::enabled(transitions))
+    }
+
+    fn final_markings(&self) -> Result<Formula> {
+        if self.net.final_markings().len() == 0 {
+            return Err(Error::invalid("the net declares no final marking"));
+        }
+        Ok(Formula::any(self.net.final_markings().map(|marked| {
+            let mut marking = vec![0; self.net.place_count()];
+            for &(place, tokens) in marked {
+                marking[place.index()] = tokens;
+            }
+            Formula::marking(&marking)
+        })))
+    }
+}

@@ -1,0 +1,138 @@
+use std::fmt::{self, Formatter};
+
+use super::cursor::is_word_char;
+use super::parser::is_keyword;
+use crate::PlaceId;
+use crate::logic::{Formula, Node, Paths, Sum};
+use crate::net::Net;
+
+impl Formula {
+    /// The formula as text that [`Self::parse`] reads back, if engines accept it for `net`.
+    pub fn display<'a>(&'a self, net: &'a Net) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |out| match self.validate(net) {
+            Ok(()) => Printer { net, out }.formula(self),
+            Err(fault) => write!(out, "<{fault}>"),
+        })
+    }
+}
+
+/// The place whose being marked is all that `sum <= bound` says.
+fn marked_place(sum: &Sum, bound: i128) -> Option<PlaceId> {
+    match (sum.terms(), bound) {
+        (&[(place, -1)], -1) => Some(place),
+        _ => None,
+    }
+}
+
+fn quantifier(paths: Paths) -> char {
+    match paths {
+        Paths::Some => 'E',
+        Paths::All => 'A',
+    }
+}
+
+struct Printer<'a, 'b> {
+    net: &'a Net,
+    out: &'a mut Formatter<'b>,
+}
+
+impl Printer<'_, '_> {
+    fn formula(&mut self, formula: &Formula) -> fmt::Result {
+        match formula.node() {
+            Node::Constant(value) => self.constant(if *value { "true" } else { "false" }),
+            Node::Deadlock => self.constant("deadlock"),
+            Node::AtMost(sum, bound) => self.comparison(sum, *bound),
+            Node::Enabled(transitions) => {
+                self.out.write_str("enabled(")?;
+                for (position, &transition) in transitions.iter().enumerate() {
+                    self.out.write_str(if position > 0 { ", " } else { "" })?;
+                    self.name(self.net.transition_name(transition))?;
+                }
+                self.out.write_str(")")
+            }
+            Node::Not(inner) => self.prefixed("!", inner),
+            Node::And(parts) => self.joined(" && ", parts),
+            Node::Or(parts) => self.joined(" || ", parts),
+            Node::Next(paths, inner) => self.temporal(*paths, "X ", inner),
+            Node::Finally(paths, inner) => self.temporal(*paths, "F ", inner),
+            Node::Globally(paths, inner) => self.temporal(*paths, "G ", inner),
+            Node::Until(paths, before, goal) => {
+                self.temporal(*paths, " [", before)?;
+                self.prefixed(" U ", goal)?;
+                self.out.write_str("]")
+            }
+            Node::TooLarge => unreachable!("only valid formulas are printed"),
+        }
+    }
+
+    fn grouped(&mut self, formula: &Formula, parentheses: bool) -> fmt::Result {
+        self.out.write_str(if parentheses { "(" } else { "" })?;
+        self.formula(formula)?;
+        self.out.write_str(if parentheses { ")" } else { "" })
+    }
+
+    fn temporal(&mut self, paths: Paths, operator: &str, inner: &Formula) -> fmt::Result {
+        write!(self.out, "{}", quantifier(paths))?;
+        self.prefixed(operator, inner)
+    }
+
+    fn prefixed(&mut self, operator: &str, inner: &Formula) -> fmt::Result {
+        self.out.write_str(operator)?;
+        let has_infix = match inner.node() {
+            Node::AtMost(sum, bound) => marked_place(sum, *bound).is_none(),
+            node => matches!(node, Node::And(_) | Node::Or(_)),
+        };
+        self.grouped(inner, has_infix)
+    }
+
+    fn joined(&mut self, operator: &str, parts: &[Formula]) -> fmt::Result {
+        for (position, part) in parts.iter().enumerate() {
+            self.out
+                .write_str(if position > 0 { operator } else { "" })?;
+            self.grouped(part, matches!(part.node(), Node::And(_) | Node::Or(_)))?;
+        }
+        Ok(())
+    }
+
+    fn comparison(&mut self, sum: &Sum, bound: i128) -> fmt::Result {
+        if let Some(place) = marked_place(sum, bound) {
+            return self.name(self.net.place_name(place));
+        }
+        let flipped = sum.terms()[0].1 < 0;
+        for (position, &(place, weight)) in sum.terms().iter().enumerate() {
+            if position > 0 {
+                let adds = (weight < 0) == flipped;
+                self.out.write_str(if adds { " + " } else { " - " })?;
+            }
+            if weight.abs() != 1 {
+                write!(self.out, "{}*", weight.abs())?;
+            }
+            self.name(self.net.place_name(place))?;
+        }
+        if flipped {
+            write!(self.out, " >= {}", -bound)
+        } else {
+            write!(self.out, " <= {bound}")
+        }
+    }
+
+    fn constant(&mut self, word: &str) -> fmt::Result {
+        let net = self.net;
+        let taken = net.find_place(word).is_some()
+            || net.place_groups().any(|(name, _)| name == word)
+            || net.places().any(|it| net.place_label(it) == Some(word));
+        write!(self.out, "{word}{}", if taken { "()" } else { "" })
+    }
+
+    fn name(&mut self, name: &str) -> fmt::Result {
+        let plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && name.chars().all(is_word_char)
+            && !name.contains("..")
+            && !is_keyword(name);
+        if plain {
+            return self.out.write_str(name);
+        }
+        let escaped = name.replace('\\', "\\\\").replace('"', "\\\"");
+        write!(self.out, "\"{escaped}\"")
+    }
+}

@@ -1,0 +1,124 @@
+//! The arithmetic between the parser's comparisons.
+
+use crate::logic::{Formula, Sum};
+use crate::{Error, PlaceId, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Relation {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+}
+
+/// A weighted sum of places, plus a constant.
+#[derive(Clone, Default)]
+pub(super) struct Linear {
+    terms: Vec<(PlaceId, i128)>,
+    constant: i128,
+}
+
+/// Refuses numbers so large that adding or negating them could overflow.
+fn within_range(value: Option<i128>) -> Result<i128> {
+    let small = value.filter(|value| value.unsigned_abs() < 1 << 120);
+    small.ok_or_else(|| Error::too_large("the number is too large"))
+}
+
+impl Linear {
+    pub(super) fn number(digits: &str) -> Result<Self> {
+        Ok(Self {
+            terms: Vec::new(),
+            constant: within_range(digits.parse().ok())?,
+        })
+    }
+
+    pub(super) fn tokens(places: &[PlaceId]) -> Self {
+        Self {
+            terms: places.iter().map(|&place| (place, 1)).collect(),
+            constant: 0,
+        }
+    }
+
+    pub(super) fn plus(mut self, other: Self) -> Result<Self> {
+        self.terms.extend(other.terms);
+        self.constant = within_range(Some(self.constant + other.constant))?;
+        Ok(self)
+    }
+
+    pub(super) fn scaled(mut self, factor: i128) -> Result<Self> {
+        if factor != 1 {
+            let weights = self.terms.iter_mut().map(|(_, weight)| weight);
+            for number in weights.chain([&mut self.constant]) {
+                *number = within_range(number.checked_mul(factor))?;
+            }
+        }
+        self.terms.retain(|&(_, weight)| weight != 0);
+        Ok(self)
+    }
+
+    pub(super) fn times(self, other: Self) -> Result<Self> {
+        match (self.terms.is_empty(), other.terms.is_empty()) {
+            (true, _) => other.scaled(self.constant),
+            (_, true) => self.scaled(other.constant),
+            _ => Err(Error::unsupported(
+                "tokens can be multiplied by a number, but not by other tokens",
+            )),
+        }
+    }
+
+    pub(super) fn compare(self, relation: Relation, other: Self) -> Result<Formula> {
+        let difference = self.plus(other.scaled(-1)?)?;
+        let narrow = |&(place, weight): &(PlaceId, i128)| match i64::try_from(weight) {
+            Ok(weight) => Ok((place, weight)),
+            Err(_) => Err(Error::too_large("a weight is too large")),
+        };
+        let terms: Result<Vec<_>> = difference.terms.iter().map(narrow).collect();
+        let (sum, bound) = (Sum::new(terms?), -difference.constant);
+        let at_most = |bound: i128| sum.clone().at_most_wide(bound);
+        let at_least = |bound: i128| sum.clone().negated().at_most_wide(-bound);
+        Ok(match relation {
+            Relation::Less => at_most(bound - 1),
+            Relation::AtMost => at_most(bound),
+            Relation::Equal => at_least(bound) & at_most(bound),
+            Relation::Unequal => !(at_least(bound) & at_most(bound)),
+            Relation::AtLeast => at_least(bound),
+            Relation::Greater => at_least(bound + 1),
+        })
+    }
+}
+
+/// A piece of a formula, whose use decides what it has to be.
+pub(super) enum Term {
+    Truth(Formula),
+    Number(Box<Linear>),
+    /// A bare name: its tokens in arithmetic, and "is marked" elsewhere.
+    Places(Vec<PlaceId>),
+}
+
+impl Term {
+    pub(super) fn into_formula(self) -> Result<Formula> {
+        match self {
+            Self::Truth(formula) => Ok(formula),
+            Self::Places(places) => Ok(Sum::of(places).at_least(1)),
+            Self::Number(_) => Err(Error::syntax(
+                "this is a number, not a condition; compare it with something",
+            )),
+        }
+    }
+
+    pub(super) fn into_number(self) -> Result<Linear> {
+        match self {
+            Self::Number(linear) => Ok(*linear),
+            Self::Places(places) => Ok(Linear::tokens(&places)),
+            Self::Truth(_) => Err(Error::syntax("this is a condition, not a number")),
+        }
+    }
+}
+
+impl From<Linear> for Term {
+    fn from(linear: Linear) -> Self {
+        Self::Number(Box::new(linear))
+    }
+}

@@ -1,0 +1,5 @@
+//! Formulas as text, and the contest's property files.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod syntax;
