@@ -8,6 +8,7 @@ mod number;
 pub mod formats;
 pub mod logic;
 pub mod net;
+pub mod render;
 pub mod run;
 
 pub use error::{Error, ErrorKind, Location, Result};

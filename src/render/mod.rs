@@ -1,0 +1,24 @@
+//! Nets, graphs and runs for people to look at: as text, DOT and SVG.
+//!
+//! ```
+//! use placet::{net::NetBuilder, render::Picture, run::Budget};
+//!
+//! let mut builder = NetBuilder::new();
+//! let (idle, start) = (builder.place("idle", 2), builder.transition("start"));
+//! builder.input(idle, start, 1);
+//! let svg = Picture::net(&builder.build()?).svg(&Budget::new())?;
+//! assert!(svg.contains(">idle<"));
+//! # Ok::<(), placet::Error>(())
+//! ```
+
+mod dot;
+mod drawing;
+mod layout;
+mod net;
+mod paint;
+mod picture;
+mod svg;
+mod text;
+mod witness;
+
+pub use picture::{Direction, Picture};
