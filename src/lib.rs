@@ -5,6 +5,7 @@ mod error;
 mod id;
 mod number;
 
+pub mod expr;
 pub mod formats;
 pub mod logic;
 pub mod net;

@@ -4,5 +4,6 @@
 //! `.read_file(path, &budget)` and `.read_bytes(bytes, &budget)`, a `Format` enum, and a `Writer`.
 
 mod file;
+mod pnut;
 
 pub use file::write_file;

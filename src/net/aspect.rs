@@ -30,7 +30,10 @@ impl fmt::Display for Aspect {
 impl Net {
     /// The aspects that this net has.
     pub fn aspects(&self) -> Vec<Aspect> {
-        Vec::new()
+        let parts = &self.structure.parts;
+        let time = (!parts.timings.is_empty()).then_some(Aspect::Time);
+        let guards = (!parts.interpretation.is_empty()).then_some(Aspect::Guards);
+        time.into_iter().chain(guards).collect()
     }
 
     /// The aspects that the model had, and that were dropped on request.

@@ -22,8 +22,10 @@ mod aspect;
 mod builder;
 mod effect;
 mod firing;
+mod interpretation;
 mod lists;
 mod model;
+mod timing;
 mod trace;
 
 pub use aspect::Aspect;
@@ -31,6 +33,7 @@ pub use builder::NetBuilder;
 pub(crate) use effect::Effect;
 pub(crate) use lists::Lists;
 pub use model::{ArcKind, Net, NetArc, Unit};
+pub(crate) use timing::Timing;
 pub use trace::Trace;
 
 /// The most tokens that a place can hold, and the heaviest arc.

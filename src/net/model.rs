@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::interpretation::Interpretation;
+use super::timing::Timings;
 use super::{Aspect, Effect, Lists, MAX_TOKENS};
 use crate::{Error, PlaceId, Result, TransitionId};
 
@@ -78,11 +80,18 @@ pub(super) struct Parts {
     pub(super) final_markings: Vec<Vec<(PlaceId, u64)>>,
     pub(super) groups: Vec<(String, Vec<PlaceId>)>,
     pub(super) units: Vec<Unit>,
+    pub(super) timings: Timings,
+    pub(super) interpretation: Interpretation,
     pub(super) dropped: Vec<Aspect>,
 }
 
 impl Parts {
     pub(super) fn drop_aspect(&mut self, aspect: Aspect) {
+        match aspect {
+            Aspect::Time => self.timings.clear(),
+            Aspect::Guards => self.interpretation = Interpretation::default(),
+            Aspect::Priorities => {}
+        }
         if let Err(position) = self.dropped.binary_search(&aspect) {
             self.dropped.insert(position, aspect);
         }

@@ -1,0 +1,22 @@
+//! Integer variables, and the expressions and statements of guards and actions.
+//!
+//! Guards and actions are given as text, in the syntax that `docs/pnut.md` describes. Values are
+//! 64-bit integers; overflow, division by zero and an index out of range are errors.
+
+mod exact;
+mod lexer;
+mod parser;
+mod print;
+mod program;
+mod tree;
+mod variables;
+
+pub(crate) use exact::Quantity;
+pub use exact::parse_time;
+pub(crate) use lexer::{Kind, Parsed, SyntaxError, quote};
+pub(crate) use parser::{Cursor, NESTING_LIMIT, Syntax, Written};
+pub(crate) use print::integer_text;
+pub(crate) use program::{Action, Footprint, Guard, Resolver};
+pub(crate) use tree::{Expression, Fault, Statement};
+pub use variables::Variable;
+pub(crate) use variables::{VALUE_LIMIT, Variables};

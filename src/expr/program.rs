@@ -1,0 +1,204 @@
+//! Guards and actions whose names have been looked up: running them, and what they touch.
+
+use std::ops::Range;
+
+use super::lexer::{Parsed, SyntaxError};
+use super::parser::{Syntax, Written};
+use super::tree::{Expression, Fault, Statement};
+use super::variables::{Variable, Variables};
+
+/// One run of an action may go round its loops this often.
+const ROUND_LIMIT: u32 = 1_000_000;
+
+/// An expression whose leaves are positions in a [`Variables`] list.
+pub(crate) type Guard = Expression<usize>;
+pub(crate) type Action = Vec<Statement<usize>>;
+
+/// Looks up names: first among the constants, then among the variables.
+pub(crate) struct Resolver<'a> {
+    pub(crate) variables: &'a Variables,
+    pub(crate) constant: &'a dyn Fn(&str) -> Option<Result<i64, Fault>>,
+}
+
+impl Resolver<'_> {
+    pub(crate) fn guard(&self, syntax: &Syntax<'_>) -> Parsed<Guard> {
+        syntax.substitute(&|leaf, index| self.leaf(leaf, index))
+    }
+
+    pub(crate) fn action(&self, statements: &[Statement<Written<'_>>]) -> Parsed<Action> {
+        statements
+            .iter()
+            .map(|statement| self.statement(statement))
+            .collect()
+    }
+
+    fn statement(&self, statement: &Statement<Written<'_>>) -> Parsed<Statement<usize>> {
+        Ok(match statement {
+            Statement::Assign {
+                target,
+                index,
+                value,
+            } => {
+                let index = index.as_ref().map(|index| self.guard(index)).transpose()?;
+                let Expression::Leaf(target, index) = self.leaf(target, index)? else {
+                    let (Written::Name(_, span) | Written::Number(_, span)) = target;
+                    return Err(SyntaxError::new(
+                        span.clone(),
+                        "a constant cannot be assigned",
+                    ));
+                };
+                let index = index.map(|index| *index);
+                Statement::Assign {
+                    target,
+                    index,
+                    value: self.guard(value)?,
+                }
+            }
+            Statement::If(condition, then, otherwise) => Statement::If(
+                self.guard(condition)?,
+                self.action(then)?,
+                self.action(otherwise)?,
+            ),
+            Statement::While(condition, body) => {
+                Statement::While(self.guard(condition)?, self.action(body)?)
+            }
+        })
+    }
+
+    fn leaf(&self, leaf: &Written<'_>, index: Option<Guard>) -> Parsed<Guard> {
+        let (name, span) = match leaf {
+            Written::Name(name, span) => (name, span),
+            Written::Number(_, span) => {
+                return Err(SyntaxError::new(
+                    span.clone(),
+                    "this is not a 64-bit integer",
+                ));
+            }
+        };
+        let fault = |message: String| SyntaxError::new(span.clone(), message);
+        if let (None, Some(value)) = (&index, (self.constant)(name)) {
+            return value
+                .map(Expression::Integer)
+                .map_err(|cause| fault(cause.to_string()));
+        }
+        let Some(position) = self.variables.position(name) else {
+            return Err(fault(format!("`{name}` is not a declared variable")));
+        };
+        match (self.variables.list()[position].is_array(), index) {
+            (true, None) => Err(fault(format!("`{name}` is an array and needs an index"))),
+            (false, Some(_)) => Err(fault(format!("`{name}` is not an array"))),
+            (_, index) => Ok(Expression::Leaf(position, index.map(Box::new))),
+        }
+    }
+}
+
+/// The runs of values that a guard and an action may read and write.
+#[derive(Default)]
+pub(crate) struct Footprint {
+    pub(crate) reads: Vec<Range<usize>>,
+    pub(crate) writes: Vec<Range<usize>>,
+}
+
+impl Variables {
+    pub(crate) fn evaluate(&self, expression: &Guard, values: &[i64]) -> Result<i64, Fault> {
+        expression.evaluate(&|&variable, index| Ok(values[self.list()[variable].slot(index)?]))
+    }
+
+    /// Runs `action`, and reports each slot that it assigns.
+    pub(crate) fn execute(
+        &self,
+        action: &Action,
+        values: &mut [i64],
+        assigned: &mut impl FnMut(usize),
+    ) -> Result<(), Fault> {
+        self.run(action, values, assigned, &mut 0)
+    }
+
+    fn run(
+        &self,
+        action: &Action,
+        values: &mut [i64],
+        assigned: &mut impl FnMut(usize),
+        rounds: &mut u32,
+    ) -> Result<(), Fault> {
+        for statement in action {
+            match statement {
+                Statement::Assign {
+                    target,
+                    index,
+                    value,
+                } => {
+                    let index = index.as_ref().map(|index| self.evaluate(index, values));
+                    let slot = self.list()[*target].slot(index.transpose()?)?;
+                    let value = self.evaluate(value, values)?;
+                    values[slot] = value;
+                    assigned(slot);
+                }
+                Statement::If(condition, then, otherwise) => {
+                    let holds = self.evaluate(condition, values)? != 0;
+                    self.run(
+                        if holds { then } else { otherwise },
+                        values,
+                        assigned,
+                        rounds,
+                    )?;
+                }
+                Statement::While(condition, body) => {
+                    while self.evaluate(condition, values)? != 0 {
+                        *rounds += 1;
+                        if *rounds > ROUND_LIMIT {
+                            let message = format!("its loops ran more than {ROUND_LIMIT} rounds");
+                            return Err(Fault::other(message));
+                        }
+                        self.run(body, values, assigned, rounds)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note_reads(&self, expression: &Guard, footprint: &mut Footprint) {
+        expression.for_each_leaf(&mut |&variable, index| {
+            footprint.reads.push(reach(&self.list()[variable], index));
+        });
+    }
+
+    pub(crate) fn note_effects(&self, action: &Action, footprint: &mut Footprint) {
+        for statement in action {
+            match statement {
+                Statement::Assign {
+                    target,
+                    index,
+                    value,
+                } => {
+                    footprint
+                        .writes
+                        .push(reach(&self.list()[*target], index.as_ref()));
+                    index
+                        .iter()
+                        .chain([value])
+                        .for_each(|read| self.note_reads(read, footprint));
+                }
+                Statement::If(condition, then, otherwise) => {
+                    self.note_reads(condition, footprint);
+                    self.note_effects(then, footprint);
+                    self.note_effects(otherwise, footprint);
+                }
+                Statement::While(condition, body) => {
+                    self.note_reads(condition, footprint);
+                    self.note_effects(body, footprint);
+                }
+            }
+        }
+    }
+}
+
+/// One slot where the index is constant, and otherwise the whole variable.
+fn reach(variable: &Variable, index: Option<&Guard>) -> Range<usize> {
+    let constant = index.and_then(|index| index.evaluate(&|_, _| Err(Fault::Overflow)).ok());
+    match constant.map(|index| variable.slot(Some(index))) {
+        Some(Ok(slot)) => slot..slot + 1,
+        _ => variable.slots(),
+    }
+}
