@@ -11,6 +11,7 @@ pub mod logic;
 pub mod net;
 pub mod render;
 pub mod run;
+pub mod unfold;
 
 pub use error::{Error, ErrorKind, Location, Result};
 pub use id::{PlaceId, TransitionId};
