@@ -5,6 +5,7 @@ mod error;
 mod id;
 mod number;
 
+pub mod explore;
 pub mod expr;
 pub mod formats;
 pub mod logic;
@@ -16,3 +17,7 @@ pub mod unfold;
 pub use error::{Error, ErrorKind, Location, Result};
 pub use id::{PlaceId, TransitionId};
 pub use number::{Count, Fraction};
+
+#[cfg(feature = "capi")]
+#[path = "../ffi/mod.rs"]
+mod ffi;
