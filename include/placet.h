@@ -1,0 +1,799 @@
+/*
+ * placet: Petri-net analysis. SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * Status.    A call that can fail returns a placet_status, and takes `placet_error **error` last.
+ *            On failure it leaves its outputs untouched and, unless `error` is NULL, stores there
+ *            an error to pass to placet_error_free. A null pointer or an index out of range is
+ *            such a failure. Calls that return a plain value give 0, false or "" for them.
+ * Ownership. A handle that a call returns through `out` is yours, to pass once to its _free
+ *            function; freeing NULL does nothing. Results keep what they need alive, so handles
+ *            can be freed in any order. Pointers and strings that a handle lends are valid until
+ *            it is changed or freed.
+ * Strings.   UTF-8 with a length. They need not end in NUL, and those that placet lends may not.
+ * Ids.       Places, transitions and states are numbered from 0. A marking is one uint64_t for
+ *            each place.
+ * Budgets.   A NULL budget has no limits. A run that its budget stops still succeeds if it has a
+ *            partial result, which then says why it stopped.
+ * Threads.   Any number of threads may use a handle through const pointers at once. A call that
+ *            takes a non-const handle needs it to itself. placet has no global state, and starts
+ *            no thread unless asked.
+ * Callbacks. They run on the caller's thread unless their table declares them thread-safe, and
+ *            must not unwind. Set a table's `size` to its sizeof. `destroy`, if not NULL, is
+ *            called once with `user` when placet no longer needs the table, even after a failure.
+ */
+
+#ifndef PLACET_H
+#define PLACET_H
+
+/* Generated from ffi/ by cbindgen. Do not edit. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Can a marking that enables nothing be reached?
+ */
+#define PLACET_PROPERTY_DEADLOCK 0
+
+/**
+ * Can every transition fire again, from every reachable marking?
+ */
+#define PLACET_PROPERTY_LIVE 1
+
+/**
+ * Can every transition fire at least once?
+ */
+#define PLACET_PROPERTY_QUASI_LIVE 2
+
+/**
+ * Does no place ever hold more than one token?
+ */
+#define PLACET_PROPERTY_ONE_SAFE 3
+
+/**
+ * Is there a place whose tokens never change?
+ */
+#define PLACET_PROPERTY_STABLE_PLACE 4
+
+/**
+ * Can the initial marking be reached again, from every reachable marking?
+ */
+#define PLACET_PROPERTY_REVERSIBLE 5
+
+/**
+ * An arc that needs and consumes its weight.
+ */
+#define PLACET_ARC_INPUT 0
+
+/**
+ * An arc that produces its weight.
+ */
+#define PLACET_ARC_OUTPUT 1
+
+/**
+ * An arc that needs its weight, and leaves the tokens.
+ */
+#define PLACET_ARC_READ 2
+
+/**
+ * An arc that needs fewer tokens than its weight.
+ */
+#define PLACET_ARC_INHIBITOR 3
+
+/**
+ * An arc that empties its place before outputs are produced.
+ */
+#define PLACET_ARC_RESET 4
+
+/**
+ * `true`; no operand.
+ */
+#define PLACET_OP_TRUE 0
+
+/**
+ * `false`; no operand.
+ */
+#define PLACET_OP_FALSE 1
+
+/**
+ * Nothing is enabled; no operand.
+ */
+#define PLACET_OP_DEADLOCK 2
+
+/**
+ * Negation; one operand.
+ */
+#define PLACET_OP_NOT 3
+
+/**
+ * Conjunction; any number of operands.
+ */
+#define PLACET_OP_AND 4
+
+/**
+ * Disjunction; any number of operands.
+ */
+#define PLACET_OP_OR 5
+
+/**
+ * In some successor; one operand.
+ */
+#define PLACET_OP_EX 6
+
+/**
+ * In every successor; one operand.
+ */
+#define PLACET_OP_AX 7
+
+/**
+ * In some reachable marking; one operand.
+ */
+#define PLACET_OP_EF 8
+
+/**
+ * Somewhere on every path; one operand.
+ */
+#define PLACET_OP_AF 9
+
+/**
+ * All along some path; one operand.
+ */
+#define PLACET_OP_EG 10
+
+/**
+ * In every reachable marking; one operand.
+ */
+#define PLACET_OP_AG 11
+
+/**
+ * On some path the first operand holds until the second does.
+ */
+#define PLACET_OP_EU 12
+
+/**
+ * On every path the first operand holds until the second does.
+ */
+#define PLACET_OP_AU 13
+
+/**
+ * Times and frequencies, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_TIME 1
+
+/**
+ * Predicates, variables and actions, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_GUARDS 2
+
+/**
+ * Priorities, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_PRIORITIES 4
+
+/**
+ * How a call ended. Later versions may add values.
+ */
+typedef enum placet_status {
+  /**
+   * The call succeeded.
+   */
+  PLACET_OK = 0,
+  /**
+   * A file could not be read or written.
+   */
+  PLACET_ERROR_IO = 1,
+  /**
+   * A text does not follow its format.
+   */
+  PLACET_ERROR_SYNTAX = 2,
+  /**
+   * A model or an argument makes no sense; null pointers and bad indexes are among these.
+   */
+  PLACET_ERROR_INVALID = 3,
+  /**
+   * The input is outside what this reader, writer or engine handles.
+   */
+  PLACET_ERROR_UNSUPPORTED = 4,
+  /**
+   * The input is past a documented limit.
+   */
+  PLACET_ERROR_TOO_LARGE = 5,
+  /**
+   * A count outgrew what holds it.
+   */
+  PLACET_ERROR_OVERFLOW = 6,
+  /**
+   * A transition was fired where it is not enabled.
+   */
+  PLACET_ERROR_NOT_ENABLED = 7,
+  /**
+   * The budget ended, or a callback asks to stop.
+   */
+  PLACET_STOPPED = 8,
+  /**
+   * A callback failed or broke its contract.
+   */
+  PLACET_ERROR_CALLBACK = 9,
+  /**
+   * One of the library's checks on its own work failed.
+   */
+  PLACET_ERROR_INTERNAL = 10,
+} placet_status;
+
+/**
+ * Whether a property holds.
+ */
+typedef enum placet_verdict {
+  /**
+   * Neither was shown, for a reason that the result gives.
+   */
+  PLACET_VERDICT_UNKNOWN = 0,
+  /**
+   * It holds.
+   */
+  PLACET_VERDICT_TRUE = 1,
+  /**
+   * It does not hold.
+   */
+  PLACET_VERDICT_FALSE = 2,
+} placet_verdict;
+
+/**
+ * Why a run ended before its work did. Later versions may add values.
+ */
+typedef enum placet_stop {
+  /**
+   * It did not.
+   */
+  PLACET_STOP_NONE = 0,
+  /**
+   * The time limit.
+   */
+  PLACET_STOP_TIME = 1,
+  /**
+   * The memory limit, or a refused allocation.
+   */
+  PLACET_STOP_MEMORY = 2,
+  /**
+   * The state limit.
+   */
+  PLACET_STOP_STATES = 3,
+  /**
+   * `placet_budget_cancel`, or a callback.
+   */
+  PLACET_STOP_CANCELLED = 4,
+} placet_stop;
+
+/**
+ * What an engine found out about one property.
+ */
+typedef struct placet_answer placet_answer;
+
+/**
+ * One answer for each property that was asked, in the same order.
+ */
+typedef struct placet_answers placet_answers;
+
+/**
+ * Limits on each call that it is passed to, and the means to cancel them.
+ */
+typedef struct placet_budget placet_budget;
+
+/**
+ * Collects the places, transitions and arcs of a net.
+ */
+typedef struct placet_builder placet_builder;
+
+/**
+ * Why a call failed.
+ */
+typedef struct placet_error placet_error;
+
+/**
+ * A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
+ */
+typedef struct placet_formula placet_formula;
+
+/**
+ * An immutable net with its initial marking.
+ */
+typedef struct placet_net placet_net;
+
+/**
+ * A list of named questions about a net.
+ */
+typedef struct placet_properties placet_properties;
+
+/**
+ * Text that the caller owns.
+ */
+typedef struct placet_text placet_text;
+
+/**
+ * A sequence of firings, which may end in a part that repeats forever.
+ */
+typedef struct placet_trace placet_trace;
+
+/**
+ * Lent UTF-8 text, which need not end in NUL. Print it with `printf("%.*s", (int)s.len, s.ptr)`.
+ */
+typedef struct placet_str {
+  /**
+   * The first byte. It may be NULL if `len` is 0.
+   */
+  const char *ptr;
+  /**
+   * The number of bytes.
+   */
+  size_t len;
+} placet_str;
+
+/**
+ * Hears how far a call has come, about ten times a second.
+ */
+typedef struct placet_progress_callbacks {
+  /**
+   * `sizeof(placet_progress_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the budget is freed or gets other callbacks. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets what is being counted, how many there are, and the bytes in use. Any status but
+   * `PLACET_OK` cancels the budget.
+   */
+  int32_t (*report)(void *user, struct placet_str unit, uint64_t done, uint64_t memory);
+} placet_progress_callbacks;
+
+/**
+ * An arc of a transition.
+ */
+typedef struct placet_arc {
+  /**
+   * The place at its other end.
+   */
+  size_t place;
+  /**
+   * Its weight.
+   */
+  uint64_t weight;
+} placet_arc;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The library's version, as `major.minor.patch`.
+ */
+struct placet_str placet_version(void);
+
+/**
+ * An empty list.
+ */
+struct placet_properties *placet_properties_new(void);
+
+/**
+ * Asks one of the `PLACET_PROPERTY_*` questions.
+ */
+enum placet_status placet_properties_add(struct placet_properties *properties,
+                                         uint32_t which,
+                                         struct placet_error **error);
+
+/**
+ * Asks whether `formula` holds in the initial marking.
+ */
+enum placet_status placet_properties_add_formula(struct placet_properties *properties,
+                                                 struct placet_str name,
+                                                 const struct placet_formula *formula,
+                                                 struct placet_error **error);
+
+/**
+ * Asks for the most tokens that `places` ever hold together.
+ */
+enum placet_status placet_properties_add_bound(struct placet_properties *properties,
+                                               struct placet_str name,
+                                               const size_t *places,
+                                               size_t count,
+                                               struct placet_error **error);
+
+/**
+ * The number of properties.
+ */
+size_t placet_properties_count(const struct placet_properties *properties);
+
+/**
+ * Lends the name of a property.
+ */
+struct placet_str placet_properties_name(const struct placet_properties *properties, size_t index);
+
+/**
+ * Frees the list.
+ */
+void placet_properties_free(struct placet_properties *properties);
+
+/**
+ * The number of answers.
+ */
+size_t placet_answers_count(const struct placet_answers *answers);
+
+/**
+ * Lends one answer, or NULL.
+ */
+const struct placet_answer *placet_answers_get(const struct placet_answers *answers, size_t index);
+
+/**
+ * Frees the answers.
+ */
+void placet_answers_free(struct placet_answers *answers);
+
+/**
+ * Whether the property holds. For a bound, whether there is one.
+ */
+enum placet_verdict placet_answer_verdict(const struct placet_answer *answer);
+
+/**
+ * Lends the reason for an unknown verdict.
+ */
+struct placet_str placet_answer_reason(const struct placet_answer *answer);
+
+/**
+ * The limit that left the verdict unknown, if one did.
+ */
+enum placet_stop placet_answer_stop(const struct placet_answer *answer);
+
+/**
+ * Lends the least bound in decimal, if the property asks for one and there is one.
+ */
+struct placet_str placet_answer_value(const struct placet_answer *answer);
+
+/**
+ * Lends a few words on what decided the property.
+ */
+struct placet_str placet_answer_technique(const struct placet_answer *answer);
+
+/**
+ * Lends the replayed example or counterexample, or NULL.
+ */
+const struct placet_trace *placet_answer_witness(const struct placet_answer *answer);
+
+/**
+ * The text of a NUL-terminated string, for passing to placet.
+ */
+struct placet_str placet_cstr(const char *text);
+
+/**
+ * Lends the text.
+ */
+struct placet_str placet_text_str(const struct placet_text *text);
+
+/**
+ * Frees the text.
+ */
+void placet_text_free(struct placet_text *text);
+
+/**
+ * A budget without limits.
+ */
+struct placet_budget *placet_budget_new(void);
+
+/**
+ * Gives each call this much wall-clock time.
+ */
+enum placet_status placet_budget_set_time_limit(struct placet_budget *budget,
+                                                double seconds,
+                                                struct placet_error **error);
+
+/**
+ * Limits the bytes in the tables that each call builds.
+ */
+enum placet_status placet_budget_set_memory_limit(struct placet_budget *budget,
+                                                  uint64_t bytes,
+                                                  struct placet_error **error);
+
+/**
+ * Limits the states, or an engine's nearest equivalent, that each call stores.
+ */
+enum placet_status placet_budget_set_state_limit(struct placet_budget *budget,
+                                                 uint64_t states,
+                                                 struct placet_error **error);
+
+/**
+ * Reports progress to `callbacks`, on the thread of each call that uses the budget.
+ */
+enum placet_status placet_budget_set_progress(struct placet_budget *budget,
+                                              const struct placet_progress_callbacks *callbacks,
+                                              struct placet_error **error);
+
+/**
+ * Stops every call that uses the budget, now or later. Safe from any thread or signal handler.
+ */
+void placet_budget_cancel(const struct placet_budget *budget);
+
+/**
+ * Frees the budget.
+ */
+void placet_budget_free(struct placet_budget *budget);
+
+/**
+ * A builder of an empty net.
+ */
+struct placet_builder *placet_builder_new(void);
+
+/**
+ * Adds a place that starts with `tokens`. No other place may have its name.
+ */
+enum placet_status placet_builder_add_place(struct placet_builder *builder,
+                                            struct placet_str name,
+                                            uint64_t tokens,
+                                            size_t *out,
+                                            struct placet_error **error);
+
+/**
+ * Adds a transition. No other transition may have its name.
+ */
+enum placet_status placet_builder_add_transition(struct placet_builder *builder,
+                                                 struct placet_str name,
+                                                 size_t *out,
+                                                 struct placet_error **error);
+
+/**
+ * Adds an arc whose `kind` is one of `PLACET_ARC_*`. Parallel input or output arcs add up.
+ */
+enum placet_status placet_builder_add_arc(struct placet_builder *builder,
+                                          uint32_t kind,
+                                          size_t place,
+                                          size_t transition,
+                                          uint64_t weight,
+                                          struct placet_error **error);
+
+/**
+ * Disables any firing that would leave more than `capacity` tokens in the place.
+ */
+enum placet_status placet_builder_set_capacity(struct placet_builder *builder,
+                                               size_t place,
+                                               uint64_t capacity,
+                                               struct placet_error **error);
+
+/**
+ * Makes a net of what was added so far. The builder stays usable, and must still be freed.
+ */
+enum placet_status placet_builder_build(const struct placet_builder *builder,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the builder.
+ */
+void placet_builder_free(struct placet_builder *builder);
+
+/**
+ * The status that the failed call returned.
+ */
+enum placet_status placet_error_status(const struct placet_error *error);
+
+/**
+ * The explanation, led by the file, line and column where those are known.
+ */
+struct placet_str placet_error_message(const struct placet_error *error);
+
+/**
+ * The line at fault, counted from 1, or 0.
+ */
+size_t placet_error_line(const struct placet_error *error);
+
+/**
+ * The column at fault, counted from 1, or 0.
+ */
+size_t placet_error_column(const struct placet_error *error);
+
+/**
+ * Whether one place is at fault. If so it is stored in `place`.
+ */
+bool placet_error_place(const struct placet_error *error, size_t *place);
+
+/**
+ * Lends the firings that lead to the fault, or NULL.
+ */
+const struct placet_trace *placet_error_trace(const struct placet_error *error);
+
+/**
+ * Frees the error.
+ */
+void placet_error_free(struct placet_error *error);
+
+/**
+ * The formula `least <= weights[0] * places[0] + … <= most`. `INT64_MIN` as `least`, or
+ * `INT64_MAX` as `most`, leaves that side open.
+ */
+enum placet_status placet_formula_sum(const size_t *places,
+                                      const int64_t *weights,
+                                      size_t count,
+                                      int64_t least,
+                                      int64_t most,
+                                      struct placet_formula **out,
+                                      struct placet_error **error);
+
+/**
+ * The formula that at least one of `transitions` is enabled.
+ */
+enum placet_status placet_formula_enabled(const size_t *transitions,
+                                          size_t count,
+                                          struct placet_formula **out,
+                                          struct placet_error **error);
+
+/**
+ * Applies `op`, one of `PLACET_OP_*`, to `count` operands.
+ */
+enum placet_status placet_formula_apply(uint32_t op,
+                                        const struct placet_formula *const *operands,
+                                        size_t count,
+                                        struct placet_formula **out,
+                                        struct placet_error **error);
+
+/**
+ * The value in `marking` of a formula that has no temporal operator.
+ */
+enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
+                                           const struct placet_net *net,
+                                           const uint64_t *marking,
+                                           size_t len,
+                                           bool *out,
+                                           struct placet_error **error);
+
+/**
+ * Frees the formula.
+ */
+void placet_formula_free(struct placet_formula *formula);
+
+/**
+ * The number of places, which is the length of a marking.
+ */
+size_t placet_net_place_count(const struct placet_net *net);
+
+/**
+ * The number of transitions.
+ */
+size_t placet_net_transition_count(const struct placet_net *net);
+
+/**
+ * Lends the place's unique name.
+ */
+struct placet_str placet_net_place_name(const struct placet_net *net, size_t place);
+
+/**
+ * Lends the transition's unique name.
+ */
+struct placet_str placet_net_transition_name(const struct placet_net *net, size_t transition);
+
+/**
+ * Whether a place is called `name`. If so it is stored in `place`.
+ */
+bool placet_net_find_place(const struct placet_net *net, struct placet_str name, size_t *place);
+
+/**
+ * Whether a transition is called `name`. If so it is stored in `transition`.
+ */
+bool placet_net_find_transition(const struct placet_net *net,
+                                struct placet_str name,
+                                size_t *transition);
+
+/**
+ * Whether the place has a capacity. If so it is stored in `capacity`.
+ */
+bool placet_net_capacity(const struct placet_net *net, size_t place, uint64_t *capacity);
+
+/**
+ * The number of the transition's arcs whose `kind` is one of `PLACET_ARC_*`.
+ */
+size_t placet_net_arc_count(const struct placet_net *net, size_t transition, uint32_t kind);
+
+/**
+ * One of the transition's arcs of a kind, which are sorted by place.
+ */
+enum placet_status placet_net_arc(const struct placet_net *net,
+                                  size_t transition,
+                                  uint32_t kind,
+                                  size_t index,
+                                  struct placet_arc *out,
+                                  struct placet_error **error);
+
+/**
+ * Lends the initial marking.
+ */
+const uint64_t *placet_net_initial_marking(const struct placet_net *net);
+
+/**
+ * The same net, started from another marking. The arcs are shared, not copied.
+ */
+enum placet_status placet_net_with_initial_marking(const struct placet_net *net,
+                                                   const uint64_t *marking,
+                                                   size_t len,
+                                                   struct placet_net **out,
+                                                   struct placet_error **error);
+
+/**
+ * The `PLACET_ASPECT_*` bits of what the net has beyond arcs and capacities. The untimed engines
+ * give no verdict on a net that has any.
+ */
+uint32_t placet_net_aspects(const struct placet_net *net);
+
+/**
+ * The `PLACET_ASPECT_*` bits of what was dropped from the model on request.
+ */
+uint32_t placet_net_dropped(const struct placet_net *net);
+
+/**
+ * The same net without the aspects whose `PLACET_ASPECT_*` bits are set.
+ */
+enum placet_status placet_net_without(const struct placet_net *net,
+                                      uint32_t aspects,
+                                      struct placet_net **out,
+                                      struct placet_error **error);
+
+/**
+ * Whether the transition can fire in `marking`.
+ */
+enum placet_status placet_net_is_enabled(const struct placet_net *net,
+                                         size_t transition,
+                                         const uint64_t *marking,
+                                         size_t len,
+                                         bool *out,
+                                         struct placet_error **error);
+
+/**
+ * Fires the transition in `marking`, which is unchanged if that fails.
+ */
+enum placet_status placet_net_fire(const struct placet_net *net,
+                                   size_t transition,
+                                   uint64_t *marking,
+                                   size_t len,
+                                   struct placet_error **error);
+
+/**
+ * Fires `count` steps from the initial marking, and stores the result in `marking`.
+ */
+enum placet_status placet_net_replay(const struct placet_net *net,
+                                     const size_t *steps,
+                                     size_t count,
+                                     uint64_t *marking,
+                                     size_t len,
+                                     struct placet_error **error);
+
+/**
+ * Frees the net.
+ */
+void placet_net_free(struct placet_net *net);
+
+/**
+ * The number of steps.
+ */
+size_t placet_trace_length(const struct placet_trace *trace);
+
+/**
+ * Lends the transitions, in firing order.
+ */
+const size_t *placet_trace_steps(const struct placet_trace *trace);
+
+/**
+ * Whether the trace ends in a part that repeats. If so its first position is stored in `start`.
+ */
+bool placet_trace_loop_start(const struct placet_trace *trace, size_t *start);
+
+/**
+ * Frees a trace that a call returned through `out`, never one that was lent.
+ */
+void placet_trace_free(struct placet_trace *trace);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* PLACET_H */
