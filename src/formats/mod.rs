@@ -5,5 +5,7 @@
 
 mod file;
 mod pnut;
+mod reader;
 
 pub use file::write_file;
+pub use reader::Reader;

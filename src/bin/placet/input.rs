@@ -1,0 +1,78 @@
+//! The arguments that name a net, and reading it.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use placet::Result;
+use placet::formats::Reader;
+use placet::net::{Aspect, Net};
+use serde_json::Value;
+
+use crate::limits::Run;
+
+#[derive(clap::Args)]
+pub(crate) struct NetInput {
+    /// The net's file, or `-` for standard input
+    #[arg(value_name = "NET")]
+    pub(crate) path: PathBuf,
+    /// Override a constant of a .pn file, as in `-D n=9`
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
+    constants: Vec<(String, i64)>,
+    /// Drop these from the model, although that can change verdicts
+    #[arg(long, value_delimiter = ',', value_name = "ASPECTS")]
+    ignore: Vec<Ignored>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Ignored {
+    Time,
+    Guards,
+    Priorities,
+}
+
+fn definition(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let value = value
+        .trim()
+        .parse()
+        .map_err(|error| format!("`{value}`: {error}"))?;
+    Ok((name.trim().to_owned(), value))
+}
+
+impl NetInput {
+    pub(crate) fn reader(&self) -> Reader {
+        let reader = self
+            .constants
+            .iter()
+            .fold(Reader::new(), |reader, (name, value)| {
+                reader.define(name, *value)
+            });
+        self.ignore.iter().fold(reader, |reader, ignored| {
+            reader.ignore(match ignored {
+                Ignored::Time => Aspect::Time,
+                Ignored::Guards => Aspect::Guards,
+                Ignored::Priorities => Aspect::Priorities,
+            })
+        })
+    }
+
+    pub(crate) fn read(&self, run: &Run) -> Result<Net> {
+        if self.path != Path::new("-") {
+            return self.reader().read_file(&self.path, &run.budget);
+        }
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes)?;
+        self.reader().read_bytes(&bytes, &run.budget)
+    }
+}
+
+pub(crate) fn aspect_names(aspects: &[Aspect]) -> Value {
+    aspects.iter().map(ToString::to_string).collect()
+}
+
+/// Lists under `ignored` what a result left out of the model, if it left out anything.
+pub(crate) fn add_ignored(object: &mut Value, aspects: &[Aspect]) {
+    if !aspects.is_empty() {
+        object["ignored"] = aspect_names(aspects);
+    }
+}

@@ -1,0 +1,109 @@
+//! The options that every command takes, and the budget made from them.
+
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use placet::run::{Budget, CancelToken, Progress};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits and output")]
+pub(crate) struct Options {
+    /// Stop after this much wall-clock time, and print what is known
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// Keep the process within this much memory, such as 512M or 4G (powers of 1024)
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+    /// Stop after storing this many states
+    #[arg(long, global = true, value_name = "N")]
+    state_limit: Option<u64>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().map_err(|error| error.to_string())?;
+    Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    // A bare `M` means 2²⁰ here, as it does for `ulimit`, Java and Docker.
+    let binary = if text.ends_with(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']) {
+        "iB"
+    } else {
+        ""
+    };
+    format!("{text}{binary}")
+        .parse::<ByteSize>()
+        .map(|size| size.as_u64())
+}
+
+/// What one invocation shares: its limits, its Ctrl-C handler and its progress line.
+pub(crate) struct Run {
+    /// The limits, counted from the start of the process.
+    pub(crate) budget: Budget,
+    pub(crate) json: bool,
+    progress: ProgressBar,
+}
+
+impl Run {
+    pub(crate) fn start(options: &Options) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
+        let progress = ProgressBar::new_spinner().with_style(style.expect("a valid template"));
+        let line = progress.clone();
+        let mut budget = Budget::new()
+            .cancel_token(&cancel_on_interrupt())
+            .on_progress(move |now: &Progress| {
+                line.set_message(format!(
+                    "{} {}, {}",
+                    HumanCount(now.done),
+                    now.unit,
+                    ByteSize(now.memory)
+                ));
+                line.tick();
+            });
+        if let Some(deadline) = options
+            .time_limit
+            .and_then(|limit| Instant::now().checked_add(limit))
+        {
+            budget = budget.deadline(deadline);
+        }
+        if let Some(bytes) = options.memory_limit {
+            budget = budget.process_memory_limit(bytes);
+        }
+        if let Some(states) = options.state_limit {
+            budget = budget.state_limit(states);
+        }
+        Self {
+            budget,
+            json: options.json,
+            progress,
+        }
+    }
+
+    /// Runs `print` with the progress line out of its way.
+    pub(crate) fn without_progress<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.progress.suspend(print)
+    }
+
+    pub(crate) fn clear_progress(&self) {
+        self.progress.finish_and_clear();
+    }
+}
+
+/// The first Ctrl-C asks for the partial result; a second one ends the process.
+fn cancel_on_interrupt() -> CancelToken {
+    const INTERRUPTED: i32 = 130;
+    let token = CancelToken::new();
+    let cancel = token.clone();
+    // Without a handler Ctrl-C still ends the process, so a failure here loses nothing else.
+    let _ = ctrlc::set_handler(move || {
+        if cancel.is_cancelled() {
+            std::process::exit(INTERRUPTED);
+        }
+        cancel.cancel();
+    });
+    token
+}
