@@ -46,6 +46,8 @@ struct Details {
     message: String,
     file: Option<String>,
     location: Option<Location>,
+    /// Bytes of a text that is not at hand, until its reader turns them into a location.
+    pending: Option<Range<usize>>,
     place: Option<PlaceId>,
     trace: Option<Vec<TransitionId>>,
 }
@@ -58,6 +60,7 @@ impl Error {
             message: message.into(),
             file: None,
             location: None,
+            pending: None,
             place: None,
             trace: None,
         }))
@@ -121,6 +124,24 @@ impl Error {
     pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
         if self.0.location.is_none() && !matches!(self.0.kind, ErrorKind::Stopped(_)) {
             self.0.location = Some(Location::find(text, span));
+        }
+        self
+    }
+
+    /// Blames the bytes `span` of a text that is streamed, unless others are already blamed.
+    pub(crate) fn at_offset(mut self, span: Range<usize>) -> Self {
+        self.0.pending.get_or_insert(span);
+        self
+    }
+
+    pub(crate) fn take_offset(&mut self) -> Option<Range<usize>> {
+        self.0.pending.take()
+    }
+
+    /// Accounts for `lines` that came before the text given to [`Self::at`].
+    pub(crate) fn below(mut self, lines: usize) -> Self {
+        if let Some(location) = &mut self.0.location {
+            location.line += lines;
         }
         self
     }

@@ -1,11 +1,14 @@
 //! Reading and writing nets and properties.
-//!
-//! Sketch, for `formats` to complete: `Reader::new().format(f).define("n", 9).ignore(aspect)` with
-//! `.read_file(path, &budget)` and `.read_bytes(bytes, &budget)`, a `Format` enum, and a `Writer`.
 
 mod file;
+mod format;
+mod pnml;
 mod pnut;
 mod reader;
+mod source;
+pub(crate) mod xml;
 
 pub use file::write_file;
+pub use format::Format;
 pub use reader::Reader;
+pub(crate) use source::Source;

@@ -1,45 +1,165 @@
+use std::io::Read;
 use std::path::Path;
 
-use crate::net::{Aspect, Net};
+use super::source::read_to_end;
+use super::{Format, Source, pnml, pnut};
+use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result};
 
-/// Reads nets.
+/// Bytes that tell the format of an input without a name.
+const TELLING_BYTES: usize = 1 << 16;
+/// About what a node and an arc cost in a builder and in its net.
+const NODE_BYTES: usize = 160;
+const ARC_BYTES: usize = 80;
+
+/// Reads nets in any [`Format`], gzipped or not.
+///
+/// Whatever changes firing is either read or refused, with its line.
+///
+/// ```
+/// use placet::{formats::Reader, run::Budget};
+///
+/// let pnml = r#"<pnml><net><place id="p"/><transition id="t"/><arc source="t" target="p"/></net></pnml>"#;
+/// let net = Reader::new().read_bytes(pnml.as_bytes(), &Budget::new())?;
+/// assert_eq!(net.place_count(), 1);
+/// # Ok::<(), placet::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Reader {
-    constants: Vec<(String, Fraction)>,
-    ignored: Vec<Aspect>,
+    format: Option<Format>,
+    pub(super) defines: Vec<(String, Fraction)>,
+    pub(super) ignored: Vec<Aspect>,
+    pub(super) chosen_net: Option<String>,
 }
 
 impl Reader {
-    /// A reader with no options set.
+    /// A reader that takes the format from a file's extension, or else from its first word.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Overrides a constant that a `.pn` file binds.
-    pub fn define(mut self, name: &str, value: impl Into<Fraction>) -> Self {
-        self.constants.push((name.to_owned(), value.into()));
+    /// Reads this format, whatever the extension says.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
         self
     }
 
-    /// Drops an aspect from the model.
+    /// Overrides a constant of a `.pn` or TAPAAL file.
+    pub fn define(mut self, name: &str, value: impl Into<Fraction>) -> Self {
+        self.defines.retain(|(defined, _)| defined != name);
+        self.defines.push((name.to_owned(), value.into()));
+        self
+    }
+
+    /// Leaves `aspect` out of the net. [`Net::dropped`] then tells whether the file had it.
+    ///
+    /// This adds behaviours, so it can both hide deadlocks and reach new ones.
     pub fn ignore(mut self, aspect: Aspect) -> Self {
         self.ignored.push(aspect);
         self
     }
 
-    /// Reads the net in a file.
-    pub fn read_file(&self, path: impl AsRef<Path>, budget: &Budget) -> Result<Net> {
-        let path = path.as_ref();
-        let read = || self.read_bytes(&std::fs::read(path)?, budget);
-        read().map_err(|error: Error| error.in_file(path.display()))
+    /// Picks one of several nets in a PNML file, by its id or by its position counted from 1.
+    pub fn choose_net(mut self, id: &str) -> Self {
+        self.chosen_net = Some(id.to_owned());
+        self
     }
 
-    /// Reads the net in `bytes`.
-    pub fn read_bytes(&self, bytes: &[u8], budget: &Budget) -> Result<Net> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        Ok(super::pnut::read(&text, &self.constants, &Meter::new(budget))?.without(&self.ignored))
+    /// Reads the file at `path`.
+    pub fn read_file(&self, path: impl AsRef<Path>, budget: &Budget) -> Result<Net> {
+        let (path, meter) = (path.as_ref(), Meter::new(budget));
+        let format = self.format.or_else(|| Format::from_path(path));
+        Source::with_file(path, &meter, |source| self.read(source, format, &meter))
     }
+
+    /// Reads the contents of a file.
+    pub fn read_bytes(&self, bytes: &[u8], budget: &Budget) -> Result<Net> {
+        self.read(Source::Bytes(bytes), self.format, &Meter::new(budget))
+    }
+
+    /// Reads `input`, such as standard input, to its end.
+    pub fn read_from(&self, input: impl Read, budget: &Budget) -> Result<Net> {
+        let meter = Meter::new(budget);
+        self.read(
+            Source::Bytes(&read_to_end(input, &meter)?),
+            self.format,
+            &meter,
+        )
+    }
+
+    fn read(&self, source: Source<'_>, format: Option<Format>, meter: &Meter) -> Result<Net> {
+        let format = match format {
+            Some(format) => format,
+            None => Format::from_start(&encoding_rs::UTF_8.decode(&source.head(TELLING_BYTES)?).0),
+        };
+        let net = match format {
+            Format::Pnml => pnml::read(source, self, meter)?,
+            _ => self.read_text(&source.text(meter)?, format, meter)?,
+        };
+        Ok(net.without(&self.ignored))
+    }
+
+    fn read_text(&self, text: &str, format: Format, meter: &Meter) -> Result<Net> {
+        match format {
+            Format::Tina => Err(Error::unsupported("TINA files cannot be read")),
+
+            Format::Lola => Err(Error::unsupported("LoLA files cannot be read")),
+
+            Format::Pep => Err(Error::unsupported("PEP files cannot be read")),
+
+            Format::Pnut => pnut::read(text, &self.defines, meter),
+
+            Format::Pnml => Err(Error::internal("PNML is streamed")),
+        }
+    }
+
+    /// Refuses `what`, a part of `aspect` that a net cannot hold, or drops it if that was asked.
+    pub(super) fn drop_or_refuse(
+        &self,
+        aspect: Aspect,
+        what: &str,
+        builder: &mut NetBuilder,
+    ) -> Result<()> {
+        if self.ignored.contains(&aspect) {
+            builder.dropped(aspect);
+            return Ok(());
+        }
+        Err(Error::unsupported(format!(
+            "{what} changes which transitions fire; ignore {aspect} (`--ignore {aspect}`) to read the net without it"
+        )))
+    }
+}
+
+/// A count of tokens, written in decimal.
+pub(super) fn parse_count(text: &str) -> Result<u64> {
+    let digits = text.strip_prefix('+').unwrap_or(text);
+    match digits.parse() {
+        Ok(count) if count <= MAX_TOKENS => Ok(count),
+        _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Err(count_too_large())
+        }
+        _ => Err(Error::syntax(format!(
+            "expected a count of tokens, but found `{text:.80}`"
+        ))),
+    }
+}
+
+pub(super) fn count_too_large() -> Error {
+    Error::too_large(format!(
+        "the count is out of range: the most is {MAX_TOKENS}"
+    ))
+}
+
+/// Accounts for a node that is about to be added to a builder.
+pub(super) fn charge_node(name: &str, meter: &Meter) -> Result<()> {
+    meter.spend(4)?;
+    Ok(meter.charge(NODE_BYTES + name.len())?)
+}
+
+/// Accounts for an arc that is about to be added to a builder.
+pub(super) fn charge_arc(meter: &Meter) -> Result<()> {
+    meter.spend(4)?;
+    Ok(meter.charge(ARC_BYTES)?)
 }

@@ -1,0 +1,207 @@
+//! Arcs, whose kind and weight every tool spells in its own way.
+
+use std::ops::Range;
+
+use super::TOOL;
+use super::draft::{Draft, Node};
+use super::values::{check_black_tokens, content, count_content, reads_as, tool};
+use crate::formats::reader::{charge_arc, parse_count};
+use crate::formats::xml::Element;
+use crate::net::{ArcKind, Aspect};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Role {
+    /// An input or an output, by its direction.
+    #[default]
+    Flow,
+    /// Yasper's input and output in one.
+    BothWays,
+    /// The same in either direction, since Yasper draws these from transition to place.
+    Fixed(ArcKind),
+    /// It only stops a clock.
+    Stopwatch,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    role: Role,
+    inscription: Option<u64>,
+    /// A weight that a tool keeps apart from the inscription, and that overrides it.
+    weight: Option<u64>,
+    /// The read arc that we wrote as a loop, for tools that know no read arcs.
+    read: u64,
+}
+
+/// An arc that waits for the end of the file.
+pub(super) struct OpenArc {
+    source: Box<str>,
+    target: Box<str>,
+    facts: Facts,
+    span: Range<usize>,
+}
+
+impl Draft<'_> {
+    pub(super) fn arc(&mut self, element: Element<'_>) -> Result<()> {
+        let facts = self.arc_facts(element)?;
+        self.add_arc(element, "source", "target", facts)
+    }
+
+    /// TAPAAL's arc that carries tokens through a transition and keeps their age.
+    pub(super) fn transport_arc(&mut self, element: Element<'_>) -> Result<()> {
+        self.drop_or_refuse(Aspect::Time, "<transportArc>")?;
+        let facts = self.arc_facts(element)?;
+        self.add_arc(element, "source", "transition", facts)?;
+        self.add_arc(element, "transition", "target", facts)
+    }
+
+    fn arc_facts(&mut self, element: Element<'_>) -> Result<Facts> {
+        let mut facts = Facts::default();
+        if element.name() == "inhibitorArc" {
+            facts.role = Role::Fixed(ArcKind::Inhibitor);
+        }
+        for (name, value) in element.attributes() {
+            self.arc_value(name, value, &mut facts)?;
+        }
+        for label in element.children() {
+            self.arc_label(label, &mut facts)
+                .map_err(|error| label.blame(error))?;
+        }
+        if let Some(label) = element.child("hlinscription") {
+            check_black_tokens(label, facts.weight)?;
+        }
+        Ok(facts)
+    }
+
+    fn arc_label(&mut self, label: Element<'_>, facts: &mut Facts) -> Result<()> {
+        match label.name() {
+            "inscription" => self.arc_value("inscription", count_content(label)?, facts),
+            "toolspecific" => {
+                let tool = tool(label)?;
+                if let (TOOL, Some(read)) = (tool, label.child("read")) {
+                    facts.read = parse_count(read.text())?;
+                }
+                match (tool, label.child("weight")) {
+                    (TOOL | "Petri.NET", Some(weight)) => {
+                        self.arc_value("weight", content(weight), facts)
+                    }
+                    _ => Ok(()),
+                }
+            }
+            name => self.arc_value(name, content(label), facts),
+        }
+    }
+
+    fn arc_value(&mut self, name: &str, value: &str, facts: &mut Facts) -> Result<()> {
+        match name {
+            "inscription" if value.trim_start().starts_with(['[', '(']) => {
+                if !reads_as(value, "[0,inf)") {
+                    self.drop_or_refuse(Aspect::Time, &format!("the interval `{value:.80}`"))?;
+                }
+            }
+            "inscription" => facts.inscription = self.count(value)?,
+            "weight" => facts.weight = self.count(value)?,
+            "type" | "arctype" | "arcType" | "kind" => match (facts.role, self.role(value)?) {
+                (_, Role::Flow) => {}
+                (Role::Flow, role) => facts.role = role,
+                (old, new) if old == new => {}
+                _ => return Err(Error::invalid("the arc is given two different kinds")),
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn role(&mut self, kind: &str) -> Result<Role> {
+        if kind == "normal" {
+            return Ok(Role::Flow);
+        }
+        let (role, needs_time) = match kind.trim().to_ascii_lowercase().as_str() {
+            "" | "normal" | "regular" | "timed" => (Role::Flow, false),
+            "inhibitor" | "inhibition" | "tapninhibitor" => {
+                (Role::Fixed(ArcKind::Inhibitor), false)
+            }
+            "test" | "read" => (Role::Fixed(ArcKind::Read), false),
+            "reset" => (Role::Fixed(ArcKind::Reset), false),
+            "biflow" => (Role::BothWays, false),
+            "transport" => (Role::Flow, true),
+            "stopwatch" | "stopwatch-inhibitor" => (Role::Stopwatch, true),
+            _ => {
+                return Err(Error::unsupported(format!(
+                    "unknown kind of arc `{kind:.80}`"
+                )));
+            }
+        };
+        if needs_time {
+            self.drop_or_refuse(Aspect::Time, &format!("an arc of type `{kind}`"))?;
+        }
+        Ok(role)
+    }
+
+    /// Adds the arc between the nodes that the attributes `from` and `to` name.
+    fn add_arc(&mut self, element: Element<'_>, from: &str, to: &str, facts: Facts) -> Result<()> {
+        let (source, target) = (element.required(from)?, element.required(to)?);
+        charge_arc(self.meter)?;
+        // What an inhibitor means depends on the dialect, which a later element can reveal.
+        if facts.role != Role::Fixed(ArcKind::Inhibitor)
+            && let Some(ends) = self.node(source).zip(self.node(target))
+        {
+            return self.connect(ends, facts);
+        }
+        let (source, target, span) = (source.into(), target.into(), element.span());
+        Ok(self.meter.push(
+            &mut self.open_arcs,
+            OpenArc {
+                source,
+                target,
+                facts,
+                span,
+            },
+        )?)
+    }
+
+    pub(super) fn close_arcs(&mut self) -> Result<()> {
+        for arc in std::mem::take(&mut self.open_arcs) {
+            self.meter.spend(4)?;
+            let end = |id: &str| {
+                self.node(id).ok_or_else(|| {
+                    Error::invalid(format!("the arc names `{id}`, but no node has that id"))
+                })
+            };
+            let ends = end(&arc.source).and_then(|source| Ok((source, end(&arc.target)?)));
+            ends.and_then(|ends| self.connect(ends, arc.facts))
+                .map_err(|error| error.at_offset(arc.span))?;
+        }
+        Ok(())
+    }
+
+    fn connect(&mut self, ends: (Node, Node), facts: Facts) -> Result<()> {
+        let (place, transition, flow) = match ends {
+            (Node::Place(place), Node::Transition(transition)) => {
+                (place, transition, ArcKind::Input)
+            }
+            (Node::Transition(transition), Node::Place(place)) => {
+                (place, transition, ArcKind::Output)
+            }
+            (Node::Place(_), _) => return Err(Error::invalid("the arc joins two places")),
+            (Node::Transition(_), _) => {
+                return Err(Error::invalid("the arc joins two transitions"));
+            }
+        };
+        let weight = facts.weight.or(facts.inscription).unwrap_or(1);
+        let tests_for_zero = self.is_pipe_5();
+        let builder = self.builder.read(place, transition, facts.read);
+        match facts.role {
+            Role::Flow => builder.arc(flow, place, transition, weight),
+            Role::BothWays => builder
+                .input(place, transition, weight)
+                .output(transition, place, weight),
+            Role::Fixed(ArcKind::Inhibitor) if tests_for_zero => {
+                builder.inhibitor(place, transition, 1)
+            }
+            Role::Fixed(kind) => builder.arc(kind, place, transition, weight),
+            Role::Stopwatch => builder,
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,258 @@
+//! A net while it is read, with what cannot be settled before the end of the file.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::arcs::OpenArc;
+use super::nodes::Rank;
+use super::units::OpenUnit;
+use super::values::{content, count_content};
+use crate::formats::Reader;
+use crate::formats::reader::{charge_node, parse_count};
+use crate::formats::xml::Element;
+use crate::net::{Aspect, Net, NetBuilder};
+use crate::run::Meter;
+use crate::{Error, PlaceId, Result, TransitionId};
+
+#[derive(Clone, Copy)]
+pub(super) enum Node {
+    Place(PlaceId),
+    Transition(TransitionId),
+}
+
+struct Reference {
+    id: String,
+    target: String,
+    to_place: bool,
+    span: Range<usize>,
+    node: Option<Node>,
+}
+
+/// A place's id, its tokens, and where the file says so.
+type FinalEntry = (String, u64, Range<usize>);
+
+pub(super) struct Draft<'a> {
+    pub(super) options: &'a Reader,
+    pub(super) meter: &'a Meter,
+    pub(super) builder: NetBuilder,
+    pub(super) open_arcs: Vec<OpenArc>,
+    pub(super) open_units: Vec<OpenUnit>,
+    /// The first transition's rank, which all others must share.
+    pub(super) rank: Option<Rank>,
+    /// The markings of TAPAAL's shared places.
+    pub(super) shared_places: HashMap<String, u64>,
+    pub(super) has_net_type: bool,
+    has_token_classes: bool,
+    /// The one PIPE token class that is in use.
+    token_class: Option<String>,
+    constants: HashMap<String, String>,
+    references: Vec<Reference>,
+    reference_ids: HashMap<String, usize>,
+    finals: Vec<Vec<FinalEntry>>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(options: &'a Reader, meter: &'a Meter) -> Self {
+        Self {
+            options,
+            meter,
+            builder: NetBuilder::new(),
+            open_arcs: Vec::new(),
+            open_units: Vec::new(),
+            rank: None,
+            shared_places: HashMap::default(),
+            has_net_type: false,
+            has_token_classes: false,
+            token_class: None,
+            constants: HashMap::default(),
+            references: Vec::new(),
+            reference_ids: HashMap::default(),
+            finals: Vec::new(),
+        }
+    }
+
+    pub(super) fn is_pipe_5(&self) -> bool {
+        self.has_token_classes && !self.has_net_type
+    }
+
+    pub(super) fn drop_or_refuse(&mut self, aspect: Aspect, what: &str) -> Result<()> {
+        self.options.drop_or_refuse(aspect, what, &mut self.builder)
+    }
+
+    /// The node with this id, or the one that a resolved reference stands for.
+    pub(super) fn node(&self, id: &str) -> Option<Node> {
+        (self.builder.find_place(id).map(Node::Place))
+            .or_else(|| self.builder.find_transition(id).map(Node::Transition))
+            .or_else(|| self.references[*self.reference_ids.get(id)?].node)
+    }
+
+    /// The id of a new node.
+    pub(super) fn claim_id<'e>(&self, element: Element<'e>) -> Result<&'e str> {
+        let id = element.required("id")?;
+        if self.node(id).is_some() || self.reference_ids.contains_key(id) {
+            return Err(Error::invalid(format!("two nodes have the id `{id}`")));
+        }
+        charge_node(id, self.meter)?;
+        Ok(id)
+    }
+
+    /// A number, a TAPAAL constant or PIPE's `Default,1`. `None` if the text is empty.
+    pub(super) fn count(&mut self, text: &str) -> Result<Option<u64>> {
+        let text = text.trim();
+        match parse_count(text) {
+            Ok(count) => Ok(Some(count)),
+            Err(_) if text.is_empty() => Ok(None),
+            Err(_) if text.contains("#(") || text.contains("cap(") => Err(Error::unsupported(
+                format!("the weight `{text:.80}` depends on the marking"),
+            )),
+            Err(_)
+                if text.contains(',')
+                    && !text.starts_with(|first: char| first.is_ascii_digit()) =>
+            {
+                self.count_by_class(text).map(Some)
+            }
+            Err(error) => parse_count(self.constants.get(text).ok_or(error)?).map(Some),
+        }
+    }
+
+    fn count_by_class(&mut self, text: &str) -> Result<u64> {
+        let mut fields = text.split(',').map(str::trim);
+        let mut total: u64 = 0;
+        while let Some(class) = fields.next() {
+            let count = parse_count(fields.next().unwrap_or_default())?;
+            if count == 0 {
+                continue;
+            }
+            let used = self.token_class.get_or_insert_with(|| class.to_owned());
+            if used != class {
+                return Err(Error::unsupported(format!(
+                    "the token classes `{used}` and `{class}` are both in use, which makes the net coloured"
+                )));
+            }
+            total = total.saturating_add(count);
+        }
+        Ok(total)
+    }
+
+    pub(super) fn net_name(&mut self, name: Element<'_>) -> Result<()> {
+        self.builder.name(content(name));
+        Ok(())
+    }
+
+    /// Something that later nodes refer to by name.
+    pub(super) fn declaration(&mut self, element: Element<'_>) -> Result<()> {
+        if element.name() == "token" {
+            self.has_token_classes = true;
+            return Ok(());
+        }
+        let name = element.required("name")?;
+        charge_node(name, self.meter)?;
+        if element.name() == "constant" {
+            let value = match self
+                .options
+                .defines
+                .iter()
+                .find(|(defined, _)| defined == name)
+            {
+                Some((_, value)) => value.to_string(),
+                None => element.required("value")?.trim().to_owned(),
+            };
+            self.constants.insert(name.to_owned(), value);
+        } else if let Some(text) = element.attribute("initialMarking") {
+            let tokens = self.count(text).map_err(|error| element.blame(error))?;
+            self.shared_places
+                .insert(name.to_owned(), tokens.unwrap_or(0));
+        }
+        Ok(())
+    }
+
+    pub(super) fn reference(&mut self, element: Element<'_>) -> Result<()> {
+        let id = self.claim_id(element)?.to_owned();
+        self.reference_ids.insert(id.clone(), self.references.len());
+        self.references.push(Reference {
+            id,
+            target: element.required("ref")?.to_owned(),
+            to_place: element.name() == "referencePlace",
+            span: element.span(),
+            node: None,
+        });
+        Ok(())
+    }
+
+    pub(super) fn final_markings(&mut self, element: Element<'_>) -> Result<()> {
+        for marking in element.children_named("marking") {
+            let mut entries = Vec::new();
+            for place in marking.children_named("place") {
+                let id = place.required("idref")?;
+                let tokens = self
+                    .count(count_content(place)?)
+                    .map_err(|error| place.blame(error))?;
+                self.meter.push(
+                    &mut entries,
+                    (id.to_owned(), tokens.unwrap_or(0), place.span()),
+                )?;
+            }
+            self.meter.push(&mut self.finals, entries)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Net> {
+        for reference in 0..self.references.len() {
+            self.resolve(reference)?;
+        }
+        self.close_arcs()?;
+        self.close_units();
+        for entries in std::mem::take(&mut self.finals) {
+            let marked = entries
+                .into_iter()
+                .map(|(id, tokens, span)| match self.node(&id) {
+                    Some(Node::Place(place)) => Ok((place, tokens)),
+                    _ => Err(Error::invalid(format!(
+                        "the final marking names `{id}`, which is not a place"
+                    ))
+                    .at_offset(span)),
+                });
+            let marked = marked.collect::<Result<Vec<_>>>()?;
+            self.builder.final_marking(&marked);
+        }
+        self.meter.poll()?;
+        self.builder.build()
+    }
+
+    /// Follows a chain of references to its node, and notes that node at every link.
+    fn resolve(&mut self, first: usize) -> Result<()> {
+        let fault = |reference: &Reference, problem: &str| {
+            let Reference {
+                id, target, span, ..
+            } = reference;
+            Error::invalid(format!("the reference from `{id}` to `{target}` {problem}"))
+                .at_offset(span.clone())
+        };
+        let mut chain = vec![first];
+        let node = loop {
+            self.meter.tick()?;
+            let last = &self.references[chain[chain.len() - 1]];
+            match (
+                self.node(&last.target),
+                self.reference_ids.get(&last.target),
+            ) {
+                (Some(node), _) => break node,
+                (None, None) => return Err(fault(last, "names no node")),
+                _ if chain.len() > self.references.len() => {
+                    return Err(fault(last, "is part of a cycle"));
+                }
+                (None, Some(&next)) => chain.push(next),
+            }
+        };
+        for link in chain {
+            let reference = &mut self.references[link];
+            if reference.to_place != matches!(node, Node::Place(_)) {
+                return Err(fault(reference, "joins a place and a transition"));
+            }
+            reference.node = Some(node);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+use std::ops::Range;
+
+use quick_xml::XmlVersion;
+use quick_xml::events::BytesStart;
+
+use crate::run::Meter;
+use crate::{Error, Result};
+
+/// An element and its descendants, in buffers that serve one element after another.
+#[derive(Default)]
+pub(super) struct Tree {
+    /// In document order.
+    nodes: Vec<Node>,
+    attributes: Vec<(Range<usize>, Range<usize>)>,
+    strings: String,
+    /// The bytes of `strings` that the meter knows of.
+    charged: usize,
+}
+
+struct Node {
+    name: Range<usize>,
+    attributes: Range<usize>,
+    text: Range<usize>,
+    /// The position of the first node that is not a descendant.
+    end: usize,
+    tag: Range<usize>,
+}
+
+impl Tree {
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.attributes.clear();
+        self.strings.clear();
+    }
+
+    pub(super) fn root(&self) -> Element<'_> {
+        Element {
+            tree: self,
+            index: 0,
+        }
+    }
+
+    /// Adds the element whose start tag is at the bytes `tag`, and gives its position.
+    pub(super) fn open(
+        &mut self,
+        start: &BytesStart<'_>,
+        tag: Range<usize>,
+        meter: &Meter,
+    ) -> Result<usize> {
+        let malformed = |error: quick_xml::Error| super::stream::malformed(error, tag.clone());
+        let name = self.store(start.local_name().into_inner(), meter)?;
+        let first = self.attributes.len();
+        for attribute in start.attributes() {
+            let attribute = attribute.map_err(|error| malformed(error.into()))?;
+            let value = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map_err(malformed)?;
+            let key = self.store(attribute.key.into_inner(), meter)?;
+            let value = self.store(&value, meter)?;
+            meter.push(&mut self.attributes, (key, value))?;
+        }
+        let index = self.nodes.len();
+        let node = Node {
+            name,
+            attributes: first..self.attributes.len(),
+            text: 0..0,
+            end: index + 1,
+            tag,
+        };
+        meter.push(&mut self.nodes, node)?;
+        Ok(index)
+    }
+
+    pub(super) fn close(&mut self, index: usize, text: &str, meter: &Meter) -> Result<()> {
+        self.nodes[index].text = self.store(text, meter)?;
+        self.nodes[index].end = self.nodes.len();
+        Ok(())
+    }
+
+    #[inline]
+    fn store(&mut self, text: &str, meter: &Meter) -> Result<Range<usize>> {
+        let span = self.strings.len()..self.strings.len() + text.len();
+        if span.end > self.charged {
+            meter.charge(span.end * 2 - self.charged)?;
+            self.charged = span.end * 2;
+        }
+        self.strings.push_str(text);
+        Ok(span)
+    }
+
+    #[inline]
+    fn holds(&self, span: &Range<usize>, text: &str) -> bool {
+        span.len() == text.len() && self.strings.as_bytes()[span.clone()] == *text.as_bytes()
+    }
+}
+
+/// An element of a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Element<'a> {
+    tree: &'a Tree,
+    index: usize,
+}
+
+impl<'a> Element<'a> {
+    fn node(self) -> &'a Node {
+        &self.tree.nodes[self.index]
+    }
+
+    /// The name, without a namespace prefix.
+    pub(crate) fn name(self) -> &'a str {
+        &self.tree.strings[self.node().name.clone()]
+    }
+
+    /// The text directly inside, without the white space around it.
+    pub(crate) fn text(self) -> &'a str {
+        &self.tree.strings[self.node().text.clone()]
+    }
+
+    /// Each attribute's name, with any prefix, and its value.
+    pub(crate) fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let strings = &self.tree.strings;
+        self.tree.attributes[self.node().attributes.clone()]
+            .iter()
+            .map(|(key, value)| (&strings[key.clone()], &strings[value.clone()]))
+    }
+
+    #[inline]
+    pub(crate) fn attribute(self, name: &str) -> Option<&'a str> {
+        self.tree.attributes[self.node().attributes.clone()]
+            .iter()
+            .find(|(key, _)| self.tree.holds(key, name))
+            .map(|(_, value)| &self.tree.strings[value.clone()])
+    }
+
+    /// An attribute that must be there.
+    #[inline]
+    pub(crate) fn required(self, name: &str) -> Result<&'a str> {
+        self.attribute(name).ok_or_else(|| {
+            let element = self.name();
+            self.blame(Error::syntax(format!(
+                "<{element}> has no `{name}` attribute"
+            )))
+        })
+    }
+
+    pub(crate) fn children(self) -> impl Iterator<Item = Element<'a>> + Clone {
+        let (tree, end) = (self.tree, self.node().end);
+        let at = move |index| (index < end).then_some(Element { tree, index });
+        std::iter::successors(at(self.index + 1), move |child| at(child.node().end))
+    }
+
+    pub(crate) fn children_named(self, name: &str) -> impl Iterator<Item = Element<'a>> {
+        self.children()
+            .filter(move |child| child.tree.holds(&child.node().name, name))
+    }
+
+    /// The first child called `name`.
+    pub(crate) fn child(self, name: &str) -> Option<Element<'a>> {
+        self.children_named(name).next()
+    }
+
+    /// The bytes of the start tag, for [`Error::at_offset`].
+    pub(crate) fn span(self) -> Range<usize> {
+        self.node().tag.clone()
+    }
+
+    /// Points `error` at this element, unless it already points somewhere.
+    pub(crate) fn blame(self, error: Error) -> Error {
+        error.at_offset(self.span())
+    }
+}
