@@ -1,10 +1,9 @@
 //! The arguments that name a net, and reading it.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use placet::Result;
-use placet::formats::Reader;
+use placet::formats::{Format, Reader};
 use placet::net::{Aspect, Net};
 use serde_json::Value;
 
@@ -15,7 +14,13 @@ pub(crate) struct NetInput {
     /// The net's file, or `-` for standard input
     #[arg(value_name = "NET")]
     pub(crate) path: PathBuf,
-    /// Override a constant of a .pn file, as in `-D n=9`
+    /// Read this format, whatever the extension: pnml, tina, lola, pep or pn
+    #[arg(long, visible_alias = "from")]
+    format: Option<Format>,
+    /// Read this one of several nets in a PNML file, given by id or by position
+    #[arg(long = "net", value_name = "ID")]
+    chosen_net: Option<String>,
+    /// Override a constant of a .pn or TAPAAL file, as in `-D n=9`
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
     constants: Vec<(String, i64)>,
     /// Drop these from the model, although that can change verdicts
@@ -41,12 +46,16 @@ fn definition(text: &str) -> Result<(String, i64), String> {
 
 impl NetInput {
     pub(crate) fn reader(&self) -> Reader {
-        let reader = self
-            .constants
-            .iter()
-            .fold(Reader::new(), |reader, (name, value)| {
-                reader.define(name, *value)
-            });
+        let mut reader = Reader::new();
+        if let Some(format) = self.format {
+            reader = reader.format(format);
+        }
+        if let Some(id) = &self.chosen_net {
+            reader = reader.choose_net(id);
+        }
+        for (name, value) in &self.constants {
+            reader = reader.define(name, *value);
+        }
         self.ignore.iter().fold(reader, |reader, ignored| {
             reader.ignore(match ignored {
                 Ignored::Time => Aspect::Time,
@@ -60,9 +69,8 @@ impl NetInput {
         if self.path != Path::new("-") {
             return self.reader().read_file(&self.path, &run.budget);
         }
-        let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes)?;
-        self.reader().read_bytes(&bytes, &run.budget)
+        self.reader()
+            .read_from(std::io::stdin().lock(), &run.budget)
     }
 }
 
