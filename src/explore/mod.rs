@@ -2,5 +2,5 @@
 
 mod graph;
 
-pub(crate) use graph::GraphBuilder;
-pub use graph::{Edge, Graph, GraphKind, StateId};
+pub(crate) use graph::{Details, GraphBuilder, StateRows};
+pub use graph::{Edge, Firings, Graph, GraphKind, StateId};

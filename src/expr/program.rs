@@ -104,23 +104,12 @@ impl Variables {
         expression.evaluate(&|&variable, index| Ok(values[self.list()[variable].slot(index)?]))
     }
 
-    /// Runs `action`, and reports each slot that it assigns.
-    pub(crate) fn execute(
-        &self,
-        action: &Action,
-        values: &mut [i64],
-        assigned: &mut impl FnMut(usize),
-    ) -> Result<(), Fault> {
-        self.run(action, values, assigned, &mut 0)
+    /// Runs `action` on `values`.
+    pub(crate) fn execute(&self, action: &Action, values: &mut [i64]) -> Result<(), Fault> {
+        self.run(action, values, &mut 0)
     }
 
-    fn run(
-        &self,
-        action: &Action,
-        values: &mut [i64],
-        assigned: &mut impl FnMut(usize),
-        rounds: &mut u32,
-    ) -> Result<(), Fault> {
+    fn run(&self, action: &Action, values: &mut [i64], rounds: &mut u32) -> Result<(), Fault> {
         for statement in action {
             match statement {
                 Statement::Assign {
@@ -132,16 +121,10 @@ impl Variables {
                     let slot = self.list()[*target].slot(index.transpose()?)?;
                     let value = self.evaluate(value, values)?;
                     values[slot] = value;
-                    assigned(slot);
                 }
                 Statement::If(condition, then, otherwise) => {
                     let holds = self.evaluate(condition, values)? != 0;
-                    self.run(
-                        if holds { then } else { otherwise },
-                        values,
-                        assigned,
-                        rounds,
-                    )?;
+                    self.run(if holds { then } else { otherwise }, values, rounds)?;
                 }
                 Statement::While(condition, body) => {
                     while self.evaluate(condition, values)? != 0 {
@@ -150,7 +133,7 @@ impl Variables {
                             let message = format!("its loops ran more than {ROUND_LIMIT} rounds");
                             return Err(Fault::other(message));
                         }
-                        self.run(body, values, assigned, rounds)?;
+                        self.run(body, values, rounds)?;
                     }
                 }
             }

@@ -172,7 +172,7 @@ impl Net {
         let mut changed = values.to_vec();
         if let Some(action) = actions.get(&transition) {
             variables
-                .execute(action, &mut changed, &mut |_| {})
+                .execute(action, &mut changed)
                 .map_err(|fault| self.failed(transition, "action", &fault))?;
         }
         self.fire(transition, marking)?;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use placet::Result;
+use placet::expr::parse_time;
 use placet::formats::{Format, Reader};
 use placet::net::{Aspect, Net};
+use placet::{Fraction, Result};
 use serde_json::Value;
 
 use crate::limits::Run;
@@ -20,9 +21,9 @@ pub(crate) struct NetInput {
     /// Read this one of several nets in a PNML file, given by id or by position
     #[arg(long = "net", value_name = "ID")]
     chosen_net: Option<String>,
-    /// Override a constant of a .pn or TAPAAL file, as in `-D n=9`
+    /// Override a constant of a .pn or TAPAAL file, as in `-D n=9` or `-D timeout=1.5s`
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
-    constants: Vec<(String, i64)>,
+    constants: Vec<(String, Fraction)>,
     /// Drop these from the model, although that can change verdicts
     #[arg(long, value_delimiter = ',', value_name = "ASPECTS")]
     ignore: Vec<Ignored>,
@@ -35,12 +36,9 @@ enum Ignored {
     Priorities,
 }
 
-fn definition(text: &str) -> Result<(String, i64), String> {
+fn definition(text: &str) -> Result<(String, Fraction), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let value = value
-        .trim()
-        .parse()
-        .map_err(|error| format!("`{value}`: {error}"))?;
+    let value = parse_time(value).map_err(|error| error.message().to_owned())?;
     Ok((name.trim().to_owned(), value))
 }
 
@@ -54,7 +52,7 @@ impl NetInput {
             reader = reader.choose_net(id);
         }
         for (name, value) in &self.constants {
-            reader = reader.define(name, *value);
+            reader = reader.define(name, value.clone());
         }
         self.ignore.iter().fold(reader, |reader, ignored| {
             reader.ignore(match ignored {

@@ -23,10 +23,25 @@ impl GraphBuilder {
                 starts: vec![0],
                 targets: Vec::new(),
                 transitions: Vec::new(),
+                details: None,
                 predecessors: OnceLock::new(),
                 parents: OnceLock::new(),
             },
         }
+    }
+
+    /// A graph that takes markings already packed: each place in as many bits as its entry of
+    /// `masks` has, from the low end of a word, and in a new word if it does not fit.
+    pub(crate) fn packed(net: &Net, kind: GraphKind, masks: impl Iterator<Item = u64>) -> Self {
+        let mut builder = Self::new(net, kind);
+        builder.graph.markings = MarkingTable::new(masks, false);
+        builder
+    }
+
+    /// Adds to a [`Self::packed`] graph the state whose marking `words` begin with.
+    #[inline]
+    pub(crate) fn add_packed_state(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
+        self.graph.markings.push_packed(words, meter)
     }
 
     /// The graph so far, for reading markings back.

@@ -80,6 +80,13 @@ impl MarkingTable {
         self.push(marking, meter)
     }
 
+    #[inline]
+    pub(super) fn push_packed(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
+        meter.reserve(&mut self.words, self.row_words)?;
+        self.words.extend_from_slice(&words[..self.row_words]);
+        Ok(())
+    }
+
     #[cold]
     fn widen(&mut self, marking: &[u64], meter: &Meter) -> Result<(), Stop> {
         let needs = || {

@@ -1,6 +1,7 @@
 //! A state graph held in memory.
 
 mod builder;
+mod details;
 mod markings;
 mod paths;
 
@@ -8,6 +9,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub(crate) use builder::GraphBuilder;
+pub use details::Firings;
+pub(crate) use details::{Details, StateRows};
 use markings::MarkingTable;
 use paths::Predecessors;
 
@@ -31,6 +34,8 @@ pub enum GraphKind {
     Coverability,
     /// Markings together with clocks.
     Timed,
+    /// Markings together with the values of variables.
+    Interpreted,
 }
 
 /// A step from one state to another.
@@ -60,6 +65,7 @@ pub struct Graph {
     starts: Vec<usize>,
     targets: Vec<StateId>,
     transitions: Vec<TransitionId>,
+    details: Option<Details>,
     predecessors: OnceLock<Predecessors>,
     parents: OnceLock<Vec<StateId>>,
 }
