@@ -1,6 +1,8 @@
 //! Explicit state spaces: counting, visiting and keeping every reachable marking.
 
+mod coverability;
 mod graph;
 
-pub(crate) use graph::{Details, GraphBuilder, StateRows};
-pub use graph::{Edge, Firings, Graph, GraphKind, StateId};
+pub use coverability::Coverability;
+pub use graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
+pub(crate) use graph::{Details, GraphBuilder, Judge, StateRows};

@@ -147,6 +147,10 @@ impl Formula {
         }
     }
 
+    pub(crate) fn iff(self, other: Self) -> Self {
+        (self.clone() & other.clone()) | (!self & !other)
+    }
+
     /// `EX self`: it holds in some successor.
     pub fn ex(self) -> Self {
         Self::from_node(Node::Next(Paths::Some, self))

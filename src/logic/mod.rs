@@ -12,4 +12,4 @@ pub(crate) use formula::{Node, Paths};
 pub use property::Property;
 pub(crate) use property::{Question, Reachability};
 pub use sum::Sum;
-pub(crate) use syntax::{Cursor, Names};
+pub(crate) use syntax::{Cursor, Linear, Names, Relation};

@@ -1,14 +1,21 @@
 //! A state graph held in memory.
 
 mod builder;
+mod check;
+mod components;
+mod ctl;
 mod details;
 mod markings;
+mod omega;
 mod paths;
+mod search;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 pub(crate) use builder::GraphBuilder;
+pub(crate) use check::Judge;
+pub use components::Components;
 pub use details::Firings;
 pub(crate) use details::{Details, StateRows};
 use markings::MarkingTable;

@@ -8,3 +8,4 @@ mod term;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use names::Names;
+pub(crate) use term::{Linear, Relation};

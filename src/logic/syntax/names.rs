@@ -47,6 +47,10 @@ impl<'a> Names<'a> {
             .chain(self.transition_labels.keys().copied())
     }
 
+    pub(crate) fn net(&self) -> &'a Net {
+        self.net
+    }
+
     /// The bytes in the longest name.
     pub(crate) fn longest(&self) -> usize {
         self.longest

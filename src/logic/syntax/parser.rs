@@ -121,24 +121,32 @@ impl Formula {
     /// # Ok::<(), placet::Error>(())
     /// ```
     pub fn parse(text: &str, net: &Net) -> Result<Self> {
+        let (mut cursor, names) = (Cursor::new(text), Names::new(net));
+        let formula = Self::read(&mut cursor, &names)?;
+        if !cursor.rest().is_empty() {
+            return Err(cursor.expected("an operator"));
+        }
+        Ok(formula)
+    }
+
+    /// Reads as much as belongs to one formula.
+    pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, names: &'a Names<'a>) -> Result<Self> {
         let mut parser = Parser {
-            cursor: Cursor::new(text),
-            names: Names::new(net),
-            net,
+            cursor: *cursor,
+            names,
+            net: names.net(),
             nesting: 0,
         };
         let formula = parser.formula(Level::Equivalence)?;
-        if !parser.cursor.rest().is_empty() {
-            return Err(parser.cursor.expected("an operator"));
-        }
-        parser.blame(0, formula.validate(net))?;
+        parser.blame(cursor.start(), formula.validate(parser.net))?;
+        *cursor = parser.cursor;
         Ok(formula)
     }
 }
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
-    names: Names<'a>,
+    names: &'a Names<'a>,
     net: &'a Net,
     nesting: u32,
 }
@@ -208,10 +216,9 @@ impl<'a> Parser<'a> {
         while self.infix(level).is_some() {
             leading.push(std::mem::replace(&mut last, self.formula(tighter)?));
         }
-        let equivalent = |a: Formula, b: Formula| (a.clone() & b.clone()) | (!a & !b);
         let leading = leading.into_iter();
         Ok(match level {
-            Level::Equivalence => leading.rfold(last, |b, a| equivalent(a, b)),
+            Level::Equivalence => leading.rfold(last, |b, a| a.iff(b)),
             Level::Implication => Formula::any(leading.map(|premise| !premise).chain([last])),
             Level::Or => Formula::any(leading.chain([last])),
             _ => Formula::all(leading.chain([last])),
@@ -228,7 +235,7 @@ impl<'a> Parser<'a> {
                     right
                 }
                 Infix::Plus => left.plus(self.number(Level::Product)?)?,
-                Infix::Minus => left.plus(self.number(Level::Product)?.scaled(-1)?)?,
+                Infix::Minus => left.minus(self.number(Level::Product)?)?,
                 _ => left.times(self.number(Level::Atom)?)?,
             };
         }
@@ -264,7 +271,7 @@ impl<'a> Parser<'a> {
 
     fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
         let longest = self.names.longest();
-        self.cursor.compound(longest, |it| known(&self.names, it))
+        self.cursor.compound(longest, |it| known(self.names, it))
     }
 
     /// Whether a place comes next that no operand follows, so that it is not an operator.

@@ -4,7 +4,7 @@ use crate::logic::{Formula, Sum};
 use crate::{Error, PlaceId, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Relation {
+pub(crate) enum Relation {
     Less,
     AtMost,
     Equal,
@@ -15,7 +15,7 @@ pub(super) enum Relation {
 
 /// A weighted sum of places, plus a constant.
 #[derive(Clone, Default)]
-pub(super) struct Linear {
+pub(crate) struct Linear {
     terms: Vec<(PlaceId, i128)>,
     constant: i128,
 }
@@ -27,27 +27,37 @@ fn within_range(value: Option<i128>) -> Result<i128> {
 }
 
 impl Linear {
-    pub(super) fn number(digits: &str) -> Result<Self> {
+    pub(crate) fn number(digits: &str) -> Result<Self> {
+        let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(digits);
+        if unsigned.is_empty() || !unsigned.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(Error::syntax(format!(
+                "`{digits:.60}` is not a whole number"
+            )));
+        }
         Ok(Self {
             terms: Vec::new(),
             constant: within_range(digits.parse().ok())?,
         })
     }
 
-    pub(super) fn tokens(places: &[PlaceId]) -> Self {
+    pub(crate) fn tokens(places: &[PlaceId]) -> Self {
         Self {
             terms: places.iter().map(|&place| (place, 1)).collect(),
             constant: 0,
         }
     }
 
-    pub(super) fn plus(mut self, other: Self) -> Result<Self> {
+    pub(crate) fn plus(mut self, other: Self) -> Result<Self> {
         self.terms.extend(other.terms);
         self.constant = within_range(Some(self.constant + other.constant))?;
         Ok(self)
     }
 
-    pub(super) fn scaled(mut self, factor: i128) -> Result<Self> {
+    pub(crate) fn minus(self, other: Self) -> Result<Self> {
+        self.plus(other.scaled(-1)?)
+    }
+
+    pub(crate) fn scaled(mut self, factor: i128) -> Result<Self> {
         if factor != 1 {
             let weights = self.terms.iter_mut().map(|(_, weight)| weight);
             for number in weights.chain([&mut self.constant]) {
@@ -58,7 +68,7 @@ impl Linear {
         Ok(self)
     }
 
-    pub(super) fn times(self, other: Self) -> Result<Self> {
+    pub(crate) fn times(self, other: Self) -> Result<Self> {
         match (self.terms.is_empty(), other.terms.is_empty()) {
             (true, _) => other.scaled(self.constant),
             (_, true) => self.scaled(other.constant),
@@ -68,8 +78,8 @@ impl Linear {
         }
     }
 
-    pub(super) fn compare(self, relation: Relation, other: Self) -> Result<Formula> {
-        let difference = self.plus(other.scaled(-1)?)?;
+    pub(crate) fn compare(self, relation: Relation, other: Self) -> Result<Formula> {
+        let difference = self.minus(other)?;
         let narrow = |&(place, weight): &(PlaceId, i128)| match i64::try_from(weight) {
             Ok(weight) => Ok((place, weight)),
             Err(_) => Err(Error::too_large("a weight is too large")),
