@@ -15,6 +15,7 @@ mod boundary;
 mod budget;
 mod builder;
 mod error;
+mod formats;
 mod formula;
 mod net;
 mod trace;

@@ -87,6 +87,61 @@
 #define PLACET_ARC_RESET 4
 
 /**
+ * The format that a file's extension stands for. In reading, failing that, its first word decides.
+ */
+#define PLACET_FORMAT_AUTO 0
+
+/**
+ * PNML in all its dialects, TAPAAL's files among them.
+ */
+#define PLACET_FORMAT_PNML 1
+
+/**
+ * TINA's `.net`.
+ */
+#define PLACET_FORMAT_TINA 2
+
+/**
+ * LoLA's `.lola`.
+ */
+#define PLACET_FORMAT_LOLA 3
+
+/**
+ * PEP's `.ll_net`.
+ */
+#define PLACET_FORMAT_PEP 4
+
+/**
+ * P-NUT's `.pn`.
+ */
+#define PLACET_FORMAT_PNUT 5
+
+/**
+ * A renaming of the net.
+ */
+#define PLACET_RENAMED_NET 0
+
+/**
+ * A renaming of a place.
+ */
+#define PLACET_RENAMED_PLACE 1
+
+/**
+ * A renaming of a transition.
+ */
+#define PLACET_RENAMED_TRANSITION 2
+
+/**
+ * A change to a place's label.
+ */
+#define PLACET_RENAMED_PLACE_LABEL 3
+
+/**
+ * A change to a transition's label.
+ */
+#define PLACET_RENAMED_TRANSITION_LABEL 4
+
+/**
  * `true`; no operand.
  */
 #define PLACET_OP_TRUE 0
@@ -306,6 +361,11 @@ typedef struct placet_net placet_net;
 typedef struct placet_properties placet_properties;
 
 /**
+ * Options for reading nets. Where a reader is asked for, NULL means the defaults.
+ */
+typedef struct placet_reader placet_reader;
+
+/**
  * Text that the caller owns.
  */
 typedef struct placet_text placet_text;
@@ -314,6 +374,11 @@ typedef struct placet_text placet_text;
  * A sequence of firings, which may end in a part that repeats forever.
  */
 typedef struct placet_trace placet_trace;
+
+/**
+ * Options for writing nets, and the names that the last write had to change.
+ */
+typedef struct placet_writer placet_writer;
 
 /**
  * Lent UTF-8 text, which need not end in NUL. Print it with `printf("%.*s", (int)s.len, s.ptr)`.
@@ -351,6 +416,28 @@ typedef struct placet_progress_callbacks {
    */
   int32_t (*report)(void *user, struct placet_str unit, uint64_t done, uint64_t memory);
 } placet_progress_callbacks;
+
+/**
+ * A text that a format could not hold. Its strings are lent until the writer's next write.
+ */
+typedef struct placet_renaming {
+  /**
+   * One of the `PLACET_RENAMED_*`.
+   */
+  uint32_t subject;
+  /**
+   * The place or transition, or 0 for the net.
+   */
+  size_t node;
+  /**
+   * The text in the net.
+   */
+  struct placet_str old_text;
+  /**
+   * The text that was written.
+   */
+  struct placet_str new_text;
+} placet_renaming;
 
 /**
  * An arc of a transition.
@@ -608,6 +695,119 @@ const struct placet_trace *placet_error_trace(const struct placet_error *error);
  * Frees the error.
  */
 void placet_error_free(struct placet_error *error);
+
+/**
+ * A reader with no option set.
+ */
+struct placet_reader *placet_reader_new(void);
+
+/**
+ * Reads one of the `PLACET_FORMAT_*`, whatever the extension says.
+ */
+enum placet_status placet_reader_set_format(struct placet_reader *reader,
+                                            uint32_t format,
+                                            struct placet_error **error);
+
+/**
+ * Overrides a constant of a `.pn` or TAPAAL file.
+ */
+enum placet_status placet_reader_define(struct placet_reader *reader,
+                                        struct placet_str name,
+                                        int64_t value,
+                                        struct placet_error **error);
+
+/**
+ * Leaves a set of `PLACET_ASPECT_*` out of the net, although that can change verdicts.
+ * `placet_net_dropped` then tells which of them the file had.
+ */
+enum placet_status placet_reader_ignore(struct placet_reader *reader,
+                                        uint32_t aspects,
+                                        struct placet_error **error);
+
+/**
+ * Picks one of several nets in a PNML file, by its id or by its position counted from 1.
+ */
+enum placet_status placet_reader_choose_net(struct placet_reader *reader,
+                                            struct placet_str id,
+                                            struct placet_error **error);
+
+/**
+ * Frees the reader.
+ */
+void placet_reader_free(struct placet_reader *reader);
+
+/**
+ * Reads the net in the file at `path`, which may be gzipped.
+ */
+enum placet_status placet_net_read_file(struct placet_str path,
+                                        const struct placet_reader *reader,
+                                        const struct placet_budget *budget,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Reads the net in the `contents` of a file, which need not be UTF-8.
+ */
+enum placet_status placet_net_read_bytes(struct placet_str contents,
+                                         const struct placet_reader *reader,
+                                         const struct placet_budget *budget,
+                                         struct placet_net **out,
+                                         struct placet_error **error);
+
+/**
+ * A writer that takes the format from a file's extension, and writes PNML to a text.
+ */
+struct placet_writer *placet_writer_new(void);
+
+/**
+ * Writes one of the `PLACET_FORMAT_*`, whatever the extension says.
+ */
+enum placet_status placet_writer_set_format(struct placet_writer *writer,
+                                            uint32_t format,
+                                            struct placet_error **error);
+
+/**
+ * Writes each read arc as an input and an output arc, which keeps the state space.
+ */
+enum placet_status placet_writer_set_read_arcs_as_loops(struct placet_writer *writer,
+                                                        bool as_loops,
+                                                        struct placet_error **error);
+
+/**
+ * Creates or replaces the file at `path`, gzipped if its name ends in `.gz`. A net whose meaning
+ * the format cannot hold is refused. If anything fails, an old file stays whole.
+ */
+enum placet_status placet_writer_write_file(struct placet_writer *writer,
+                                            const struct placet_net *net,
+                                            struct placet_str path,
+                                            const struct placet_budget *budget,
+                                            struct placet_error **error);
+
+/**
+ * Writes the net to a new text.
+ */
+enum placet_status placet_writer_write_text(struct placet_writer *writer,
+                                            const struct placet_net *net,
+                                            const struct placet_budget *budget,
+                                            struct placet_text **out,
+                                            struct placet_error **error);
+
+/**
+ * The number of texts that the last write had to change.
+ */
+size_t placet_writer_renaming_count(const struct placet_writer *writer);
+
+/**
+ * Whether the last write made a change number `index`. If so it is stored in `renaming`.
+ */
+bool placet_writer_renaming(const struct placet_writer *writer,
+                            size_t index,
+                            struct placet_renaming *renaming);
+
+/**
+ * Frees the writer.
+ */
+void placet_writer_free(struct placet_writer *writer);
 
 /**
  * The formula `least <= weights[0] * places[0] + … <= most`. `INT64_MIN` as `least`, or

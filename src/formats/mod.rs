@@ -2,15 +2,24 @@
 
 mod file;
 mod format;
+mod lola;
+mod loops;
+mod names;
+mod notes;
 mod pnml;
 mod pnut;
 mod properties;
 mod reader;
+mod scanner;
 mod source;
+mod tina;
+mod writer;
 pub(crate) mod xml;
 
 pub use file::write_file;
 pub use format::Format;
 pub use properties::PropertyReader;
+pub use names::{Renaming, Subject};
 pub use reader::Reader;
 pub(crate) use source::Source;
+pub use writer::Writer;

@@ -2,7 +2,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::source::read_to_end;
-use super::{Format, Source, pnml, pnut};
+use super::writer::Abilities;
+use super::{Format, Source, lola, pnml, pnut, tina};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result};
@@ -102,16 +103,18 @@ impl Reader {
     }
 
     fn read_text(&self, text: &str, format: Format, meter: &Meter) -> Result<Net> {
-        match format {
-            Format::Tina => Err(Error::unsupported("TINA files cannot be read")),
-
-            Format::Lola => Err(Error::unsupported("LoLA files cannot be read")),
-
+        let net = match format {
+            Format::Tina => tina::read(text, self, meter),
+            Format::Lola => lola::read(text, meter),
             Format::Pep => Err(Error::unsupported("PEP files cannot be read")),
 
             Format::Pnut => pnut::read(text, &self.defines, meter),
 
             Format::Pnml => Err(Error::internal("PNML is streamed")),
+        }?;
+        match Abilities::of(format).notes {
+            Some(notes) => notes.read(net, text, meter),
+            None => Ok(net),
         }
     }
 

@@ -185,6 +185,33 @@ impl NetBuilder {
         self
     }
 
+    /// Gives the place a name that no other has.
+    pub(crate) fn rename_place(&mut self, place: PlaceId, name: &str) -> &mut Self {
+        let own = &mut self.parts.places[place.index()].name;
+        self.parts
+            .place_ids
+            .remove(&std::mem::replace(own, name.into()));
+        self.parts.place_ids.insert(Arc::clone(own), place);
+        self
+    }
+
+    /// Gives the transition a name that no other has.
+    pub(crate) fn rename_transition(&mut self, transition: TransitionId, name: &str) -> &mut Self {
+        let own = &mut self.parts.transitions[transition.index()].name;
+        self.parts
+            .transition_ids
+            .remove(&std::mem::replace(own, name.into()));
+        self.parts
+            .transition_ids
+            .insert(Arc::clone(own), transition);
+        self
+    }
+
+    pub(crate) fn remove_arcs(&mut self, kind: ArcKind) -> &mut Self {
+        self.arcs.retain(|&(_, own, _)| own != kind);
+        self
+    }
+
     pub(crate) fn units(&mut self, units: Vec<Unit>) -> &mut Self {
         self.parts.units = units;
         self

@@ -94,10 +94,9 @@ impl Draft<'_> {
 
     fn arc_value(&mut self, name: &str, value: &str, facts: &mut Facts) -> Result<()> {
         match name {
+            "inscription" if reads_as(value, "[0,inf)") => {}
             "inscription" if value.trim_start().starts_with(['[', '(']) => {
-                if !reads_as(value, "[0,inf)") {
-                    self.drop_or_refuse(Aspect::Time, &format!("the interval `{value:.80}`"))?;
-                }
+                self.drop_or_refuse(Aspect::Time, &format!("the interval `{value:.80}`"))?;
             }
             "inscription" => facts.inscription = self.count(value)?,
             "weight" => facts.weight = self.count(value)?,

@@ -6,8 +6,10 @@ mod draft;
 mod nodes;
 mod units;
 mod values;
+mod write;
 
 pub(super) use document::read;
+pub(super) use write::{ABILITIES, write};
 
 /// The `tool` of our own `<toolspecific>` elements, and the version of what they hold.
 const TOOL: &str = "placet";

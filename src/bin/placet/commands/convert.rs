@@ -1,0 +1,89 @@
+use std::path::{Path, PathBuf};
+
+use clap::CommandFactory;
+use placet::Result;
+use placet::formats::{Format, Renaming, Writer};
+use serde_json::{Value, json};
+
+use crate::input::{NetInput, add_ignored};
+use crate::limits::Run;
+use crate::output::Status;
+
+/// How many renamings are listed without `--json`.
+const RENAMINGS_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    net: NetInput,
+    /// The file to write, gzipped if it ends in .gz, or `-` for standard output
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// Write this format, whatever the extension: pnml, tina, lola, pep or pn [default for `-`: pnml]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// Write each read arc as an input and an output arc, which keeps the state space
+    #[arg(long)]
+    read_arcs_as_loops: bool,
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let is_piped = self.output == Path::new("-");
+        let format = self.format(is_piped);
+        let net = self.net.read(run)?;
+        let writer = Writer::new(format).read_arcs_as_loops(self.read_arcs_as_loops);
+        let mut text = Vec::new();
+        let renamings = if is_piped {
+            writer.write_to(&net, &mut text, &run.budget)?
+        } else {
+            writer.write_file(&net, &self.output, &run.budget)?
+        };
+        let text = String::from_utf8_lossy(&text);
+        if run.json {
+            let renamed: Value = renamings.iter().map(renaming_json).collect();
+            let mut json = json!({ "format": format.name(), "renamed": renamed });
+            add_ignored(&mut json, net.dropped());
+            if is_piped {
+                json["text"] = text.into();
+            }
+            run.print(&json, "")?;
+            return Ok(Status::Answered);
+        }
+        if is_piped {
+            run.print(&Value::Null, &text)?;
+        }
+        for aspect in net.dropped() {
+            run.print_note(&format!("the net is written without its {aspect}"));
+        }
+        for renaming in renamings.iter().take(RENAMINGS_SHOWN) {
+            run.print_note(&renaming.to_string());
+        }
+        if renamings.len() > RENAMINGS_SHOWN {
+            run.print_note(&format!(
+                "{} names changed in all; `--json` lists them",
+                renamings.len()
+            ));
+        }
+        Ok(Status::Answered)
+    }
+
+    fn format(&self, is_piped: bool) -> Format {
+        let named = self.to.or_else(|| Format::from_path(&self.output));
+        named
+            .or(is_piped.then_some(Format::Pnml))
+            .unwrap_or_else(|| {
+                let message = format!(
+                    "the extension of `{}` names no format; give one with `--to`",
+                    self.output.display()
+                );
+                crate::Cli::command()
+                    .error(clap::error::ErrorKind::MissingRequiredArgument, message)
+                    .exit()
+            })
+    }
+}
+
+fn renaming_json(renaming: &Renaming) -> Value {
+    json!({ "subject": renaming.subject.to_string(), "old": renaming.old, "new": renaming.new })
+}

@@ -1,0 +1,157 @@
+//! Giving a net names that a format can hold.
+
+use std::fmt;
+
+use foldhash::{HashMap, HashSet};
+
+use super::writer::Abilities;
+use crate::net::Net;
+use crate::run::Meter;
+use crate::{PlaceId, Result, TransitionId};
+
+/// A text that a format could not hold, and what was written in its place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Renaming {
+    /// Whose text it is.
+    pub subject: Subject,
+    /// The text in the net.
+    pub old: String,
+    /// The text in the file.
+    pub new: String,
+}
+
+/// What a [`Renaming`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// The net's name.
+    Net,
+    /// A place's name.
+    Place(PlaceId),
+    /// A transition's name.
+    Transition(TransitionId),
+    /// A place's label.
+    PlaceLabel(PlaceId),
+    /// A transition's label.
+    TransitionLabel(TransitionId),
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Net => "net",
+            Self::Place(_) => "place",
+            Self::Transition(_) => "transition",
+            Self::PlaceLabel(_) => "place label",
+            Self::TransitionLabel(_) => "transition label",
+        })
+    }
+}
+
+impl fmt::Display for Renaming {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} {:?} is written as {:?}",
+            self.subject, self.old, self.new
+        )
+    }
+}
+
+/// The changes that make `net` fit a format. No new name is the name of any other node.
+pub(super) fn renamings(net: &Net, abilities: &Abilities, meter: &Meter) -> Result<Vec<Renaming>> {
+    let mut namer = Namer {
+        net,
+        abilities,
+        given: HashSet::default(),
+        next_suffix: HashMap::default(),
+        renamings: Vec::new(),
+    };
+    namer.label(Subject::Net, Some(net.name()));
+    for place in net.places() {
+        meter.tick()?;
+        namer.name(Subject::Place(place), net.place_name(place), false);
+        namer.label(Subject::PlaceLabel(place), net.place_label(place));
+    }
+    for transition in net.transitions() {
+        meter.tick()?;
+        let name = net.transition_name(transition);
+        let clashes = abilities.one_namespace && net.find_place(name).is_some();
+        namer.name(Subject::Transition(transition), name, clashes);
+        namer.label(
+            Subject::TransitionLabel(transition),
+            net.transition_label(transition),
+        );
+    }
+    Ok(namer.renamings)
+}
+
+pub(super) fn renamed(net: &Net, renamings: &[Renaming]) -> Result<Net> {
+    if renamings.is_empty() {
+        return Ok(net.clone());
+    }
+    let mut builder = net.to_builder();
+    for Renaming { subject, new, .. } in renamings {
+        match *subject {
+            Subject::Net => builder.name(new),
+            Subject::Place(place) => builder.rename_place(place, new),
+            Subject::Transition(transition) => builder.rename_transition(transition, new),
+            Subject::PlaceLabel(place) => builder.place_label(place, new),
+            Subject::TransitionLabel(transition) => builder.transition_label(transition, new),
+        };
+    }
+    builder.build()
+}
+
+struct Namer<'a> {
+    net: &'a Net,
+    abilities: &'a Abilities,
+    given: HashSet<String>,
+    next_suffix: HashMap<String, usize>,
+    renamings: Vec<Renaming>,
+}
+
+impl Namer<'_> {
+    fn name(&mut self, subject: Subject, old: &str, clashes: bool) {
+        let Abilities {
+            in_name,
+            is_reserved,
+            ..
+        } = *self.abilities;
+        if old.chars().all(in_name) && !is_reserved(old) && !clashes {
+            return;
+        }
+        let mut stem = old.replace(|character| !in_name(character), "_");
+        if is_reserved(&stem) {
+            stem.insert(0, '_');
+        }
+        let suffix = self.next_suffix.entry(stem.clone()).or_insert(2);
+        let mut new = stem.clone();
+        while self.given.contains(&new) || has_node(self.net, &new) {
+            new = format!("{stem}_{suffix}");
+            *suffix += 1;
+        }
+        self.given.insert(new.clone());
+        self.renamings.push(Renaming {
+            subject,
+            old: old.to_owned(),
+            new,
+        });
+    }
+
+    fn label(&mut self, subject: Subject, label: Option<&str>) {
+        let is_barred = |character| !(self.abilities.in_label)(character);
+        if let Some(old) = label.filter(|label| label.contains(is_barred)) {
+            self.renamings.push(Renaming {
+                subject,
+                old: old.to_owned(),
+                new: old.replace(is_barred, "_"),
+            });
+        }
+    }
+}
+
+pub(super) fn has_node(net: &Net, name: &str) -> bool {
+    net.find_place(name).is_some() || net.find_transition(name).is_some()
+}

@@ -1,0 +1,302 @@
+//! Standard place/transition PNML, with the extensions that other tools read.
+
+use std::fmt::{self, Write as _};
+use std::io::Write;
+
+use super::nodes::INVISIBLE;
+use super::{TOOL, TOOL_VERSION};
+use crate::formats::loops::{Loop, loops, weight};
+use crate::formats::names::has_node;
+use crate::formats::writer::Abilities;
+use crate::net::{ArcKind, MAX_TOKENS, Net};
+use crate::{PlaceId, Result, TransitionId};
+
+const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
+
+pub(in crate::formats) const ABILITIES: Abilities = Abilities {
+    aspects: false,
+    one_namespace: true,
+    in_name: in_xml,
+    in_label: in_xml,
+    is_reserved: str::is_empty,
+    ..Abilities::ALL
+};
+
+fn in_xml(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
+}
+
+pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
+    let mut document = Document { net, out, ids: 0 };
+    document.open()?;
+    for (place, &tokens) in net.places().zip(net.initial_marking()) {
+        document.place(place, tokens)?;
+    }
+    for transition in net.transitions() {
+        document.transition(transition)?;
+    }
+    for transition in net.transitions() {
+        document.arcs(transition)?;
+    }
+    document.units()?;
+    writeln!(document.out, "    </page>")?;
+    document.final_markings()?;
+    Ok(writeln!(document.out, "  </net>\n</pnml>")?)
+}
+
+struct Document<'a> {
+    net: &'a Net,
+    out: &'a mut dyn Write,
+    /// The number of ids made so far.
+    ids: usize,
+}
+
+impl Document<'_> {
+    fn new_id(&mut self, kind: &str) -> String {
+        loop {
+            self.ids += 1;
+            let id = format!("{kind}{}", self.ids);
+            if !has_node(self.net, &id) {
+                return id;
+            }
+        }
+    }
+
+    fn open(&mut self) -> Result<()> {
+        let (net, page) = (self.new_id("net"), self.new_id("page"));
+        writeln!(self.out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        writeln!(self.out, r#"<pnml xmlns="{GRAMMAR}/pnml">"#)?;
+        writeln!(self.out, r#"  <net id="{net}" type="{GRAMMAR}/ptnet">"#)?;
+        writeln!(self.out, "    {}", label("name", Escaped(self.net.name())))?;
+        Ok(writeln!(self.out, r#"    <page id="{page}">"#)?)
+    }
+
+    /// Writes an element of the page, with each of its `children` on a line.
+    fn element(
+        &mut self,
+        name: &str,
+        attributes: fmt::Arguments<'_>,
+        children: &[Option<String>],
+    ) -> Result<()> {
+        if children.iter().all(Option::is_none) {
+            return Ok(writeln!(self.out, "      <{name} {attributes}/>")?);
+        }
+        writeln!(self.out, "      <{name} {attributes}>")?;
+        for child in children.iter().flatten() {
+            writeln!(self.out, "        {child}")?;
+        }
+        Ok(writeln!(self.out, "      </{name}>")?)
+    }
+
+    fn place(&mut self, place: PlaceId, tokens: u64) -> Result<()> {
+        let net = self.net;
+        let children = [
+            net.place_label(place)
+                .map(|text| label("name", Escaped(text))),
+            (tokens > 0).then(|| label("initialMarking", tokens)),
+            net.capacity(place)
+                .map(|capacity| match capacity.min(MAX_TOKENS) {
+                    // To other tools 0 means unlimited.
+                    0 => own_data("<capacity>0</capacity>"),
+                    capacity => format!("<capacity><value>{capacity}</value></capacity>"),
+                }),
+        ];
+        self.element(
+            "place",
+            format_args!(r#"id="{}""#, Escaped(net.place_name(place))),
+            &children,
+        )
+    }
+
+    fn transition(&mut self, transition: TransitionId) -> Result<()> {
+        let net = self.net;
+        let children = [
+            net.transition_label(transition)
+                .map(|text| label("name", Escaped(text))),
+            net.is_silent(transition).then(|| {
+                format!(r#"<toolspecific tool="ProM" version="6.4" activity="{INVISIBLE}"/>"#)
+            }),
+        ];
+        self.element(
+            "transition",
+            format_args!(r#"id="{}""#, Escaped(net.transition_name(transition))),
+            &children,
+        )
+    }
+
+    fn arcs(&mut self, transition: TransitionId) -> Result<()> {
+        let net = self.net;
+        let weight = |kind, place| weight(net, transition, kind, place);
+        for kind in [
+            ArcKind::Input,
+            ArcKind::Output,
+            ArcKind::Inhibitor,
+            ArcKind::Reset,
+        ] {
+            for arc in net.arcs(transition, kind) {
+                let kind_name = match kind {
+                    ArcKind::Inhibitor => Some("inhibitor"),
+                    ArcKind::Reset => Some("reset"),
+                    _ if weight(ArcKind::Read, arc.place) > 0 => continue,
+                    _ => None,
+                };
+                // The first spelling is for PIPE, GreatSPN and TINA, the second for ProM and pm4py.
+                let extra = kind_name
+                    .map(|name| format!(r#"<type value="{name}"/>{}"#, label("arctype", name)));
+                self.arc(kind, arc.place, transition, arc.weight, extra)?;
+            }
+        }
+        // A tool that knows no read arcs still finds the right state space in these loops.
+        for Loop {
+            place,
+            input,
+            output,
+        } in loops(net, transition)
+        {
+            let [read, consumed, produced] =
+                [ArcKind::Read, ArcKind::Input, ArcKind::Output].map(|kind| weight(kind, place));
+            let exact = own_data(format_args!(
+                "<read>{read}</read><weight>{consumed}</weight>"
+            ));
+            self.arc(ArcKind::Input, place, transition, input, Some(exact))?;
+            if output > 0 {
+                let exact = own_data(format_args!("<weight>{produced}</weight>"));
+                self.arc(
+                    ArcKind::Output,
+                    place,
+                    transition,
+                    output.min(MAX_TOKENS),
+                    Some(exact),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn arc(
+        &mut self,
+        kind: ArcKind,
+        place: PlaceId,
+        transition: TransitionId,
+        weight: u64,
+        extra: Option<String>,
+    ) -> Result<()> {
+        let (id, net) = (self.new_id("arc"), self.net);
+        let (place, transition) = (
+            Escaped(net.place_name(place)),
+            Escaped(net.transition_name(transition)),
+        );
+        let (source, target) = if kind == ArcKind::Output {
+            (transition, place)
+        } else {
+            (place, transition)
+        };
+        let children = [(weight != 1).then(|| label("inscription", weight)), extra];
+        self.element(
+            "arc",
+            format_args!(r#"id="{id}" source="{source}" target="{target}""#),
+            &children,
+        )
+    }
+
+    fn units(&mut self) -> Result<()> {
+        let (net, units) = (self.net, self.net.units());
+        let mut is_root = vec![true; units.len()];
+        units
+            .iter()
+            .flat_map(|unit| &unit.children)
+            .for_each(|&child| is_root[child] = false);
+        let Some(root) = is_root.iter().position(|&is_root| is_root) else {
+            return Ok(());
+        };
+        let (places, transitions, root) = (
+            net.place_count(),
+            net.transition_count(),
+            Escaped(&units[root].name),
+        );
+        let arcs = net.arc_count(ArcKind::Input) + net.arc_count(ArcKind::Output);
+        writeln!(
+            self.out,
+            r#"      <toolspecific tool="nupn" version="1.1">"#
+        )?;
+        writeln!(
+            self.out,
+            r#"        <size places="{places}" transitions="{transitions}" arcs="{arcs}"/>"#
+        )?;
+        // `safe` would be a promise that we have not checked.
+        writeln!(
+            self.out,
+            r#"        <structure units="{}" root="{root}" safe="false">"#,
+            units.len()
+        )?;
+        for unit in units {
+            let places: Vec<_> = unit
+                .places
+                .iter()
+                .map(|&place| net.place_name(place))
+                .collect();
+            let children: Vec<_> = unit
+                .children
+                .iter()
+                .map(|&child| units[child].name.as_str())
+                .collect();
+            let (places, children) = (places.join(" "), children.join(" "));
+            let (id, places, children) =
+                (Escaped(&unit.name), Escaped(&places), Escaped(&children));
+            writeln!(
+                self.out,
+                r#"          <unit id="{id}"><places>{places}</places><subunits>{children}</subunits></unit>"#
+            )?;
+        }
+        Ok(writeln!(
+            self.out,
+            "        </structure>\n      </toolspecific>"
+        )?)
+    }
+
+    fn final_markings(&mut self) -> Result<()> {
+        if self.net.final_markings().len() == 0 {
+            return Ok(());
+        }
+        writeln!(self.out, "    <finalmarkings>")?;
+        for marking in self.net.final_markings() {
+            writeln!(self.out, "      <marking>")?;
+            for &(place, tokens) in marking {
+                let id = Escaped(self.net.place_name(place));
+                writeln!(
+                    self.out,
+                    r#"        <place idref="{id}"><text>{tokens}</text></place>"#
+                )?;
+            }
+            writeln!(self.out, "      </marking>")?;
+        }
+        Ok(writeln!(self.out, "    </finalmarkings>")?)
+    }
+}
+
+fn label(name: &str, text: impl fmt::Display) -> String {
+    format!("<{name}><text>{text}</text></{name}>")
+}
+
+fn own_data(content: impl fmt::Display) -> String {
+    format!(r#"<toolspecific tool="{TOOL}" version="{TOOL_VERSION}">{content}</toolspecific>"#)
+}
+
+/// Text that reads back exactly, in an attribute or between tags.
+struct Escaped<'a>(&'a str);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = quick_xml::escape::escape(self.0);
+        for (at, character) in text.char_indices() {
+            // Readers trim and normalise white space, but not when it is written as a reference.
+            let is_outer = at == 0 || at + 1 == text.len();
+            if character.is_ascii_whitespace() && (character != ' ' || is_outer) {
+                write!(f, "&#{};", u32::from(character))?;
+            } else {
+                f.write_char(character)?;
+            }
+        }
+        Ok(())
+    }
+}
