@@ -5,6 +5,7 @@ mod error;
 mod id;
 mod number;
 
+pub mod backward;
 pub mod explore;
 pub mod expr;
 pub mod formats;
@@ -12,6 +13,7 @@ pub mod logic;
 pub mod net;
 pub mod render;
 pub mod run;
+pub mod structure;
 pub mod unfold;
 
 pub use error::{Error, ErrorKind, Location, Result};

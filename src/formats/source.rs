@@ -71,6 +71,12 @@ impl<'a> Source<'a> {
         }
         Ok(text.into_owned())
     }
+
+    /// [`Self::text`] with U+FFFD for malformed bytes, for a reader that allows it in comments only.
+    pub(crate) fn text_with_any_comments(self, meter: &Meter) -> Result<String> {
+        let bytes = read_to_end(self.open()?, meter)?;
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
 }
 
 fn first_bytes(input: impl Read, count: usize) -> io::Result<Vec<u8>> {

@@ -4,6 +4,7 @@
 mod commands;
 mod input;
 mod limits;
+mod machines;
 mod output;
 
 use std::process::ExitCode;

@@ -50,6 +50,10 @@ impl Run {
         let _ = self.without_progress(|| writeln!(io::stderr(), "note: {note}"));
     }
 
+    pub(crate) fn print_warning(&self, warning: &Error) {
+        let _ = self.without_progress(|| writeln!(io::stderr(), "warning: {warning}"));
+    }
+
     /// Explains an error on standard error. Under `--json`, standard output gets it too.
     pub(crate) fn print_error(&self, error: &Error) {
         self.clear_progress();

@@ -1,6 +1,10 @@
 //! One module for each subcommand.
 
 mod convert;
+mod certify;
+mod compare;
+mod cover;
+mod example;
 mod info;
 
 use placet::Result;
@@ -14,6 +18,14 @@ pub(crate) enum Command {
     Info(info::Args),
     /// Write a net in another format
     Convert(convert::Args),
+    /// Prove a counter machine or a thread program safe for any number of processes
+    Cover(cover::Args),
+    /// Check a certificate that `cover` wrote
+    Certify(certify::Args),
+    /// Profile the providers of sets for `cover` side by side
+    Compare(compare::Args),
+    /// List the library of counter machines, or print one
+    Example(example::Args),
 }
 
 impl Command {
@@ -21,6 +33,10 @@ impl Command {
         match self {
             Self::Info(args) => args.run(run),
             Self::Convert(args) => args.run(run),
+            Self::Cover(args) => args.run(run),
+            Self::Certify(args) => args.run(run),
+            Self::Compare(args) => args.run(run),
+            Self::Example(args) => args.run(run),
         }
     }
 }

@@ -1,0 +1,114 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use placet::Result;
+use placet::backward::{CounterMachine, Example, Safety};
+use serde_json::json;
+
+use crate::limits::{Run, seconds};
+use crate::machines::{self, FromNet, Numbered, Provider, Setup, services_table, table};
+use crate::output::Status;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Counter machines or thread programs
+    #[arg(value_name = "SPEC", required_unless_present = "example")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    from_net: FromNet,
+    /// Machines from the library that `placet example` lists
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    example: Vec<String>,
+    /// The sizes of the examples that have one
+    #[arg(long, value_delimiter = ',', default_value = "1")]
+    sizes: Vec<u64>,
+    /// The providers of sets
+    #[arg(long, value_delimiter = ',', default_value = "antichain,tree")]
+    sets: Vec<Provider>,
+    /// The algorithms
+    #[arg(long, value_delimiter = ',', default_value = "1,2,3")]
+    algorithm: Vec<Numbered>,
+    /// Whether to prune by invariants
+    #[arg(long, value_delimiter = ',', default_value = "no,yes", value_name = "no|yes", value_parser = clap::builder::BoolishValueParser::new())]
+    pruning: Vec<bool>,
+    /// The time for each row
+    #[arg(long, default_value = "10", value_name = "SECONDS", value_parser = seconds)]
+    row_limit: Duration,
+    /// Also show what each service took
+    #[arg(long)]
+    profile: bool,
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let (mut results, mut rows, mut details) = (Vec::new(), Vec::new(), String::new());
+        let mut decided = true;
+        for (model, machine) in self.machines(run)? {
+            for setup in self.setups() {
+                let outcome =
+                    setup.decide(&machine, &run.budget.clone().time_limit(self.row_limit));
+                let (verdict, profile) = (
+                    outcome.verdict().to_string(),
+                    outcome.profile().cloned().unwrap_or_default(),
+                );
+                let mut result =
+                    json!({ "model": model, "verdict": verdict, "profile": setup.json(&profile) });
+                if let Safety::Unknown(reason) = outcome.verdict() {
+                    result["reason"] = reason.to_string().into();
+                    decided = false;
+                }
+                results.push(result);
+                let cells = setup.cells(&profile);
+                if self.profile {
+                    let [sets, algorithm, pruning, ..] = &cells;
+                    details +=
+                        &format!("\n{model}: {sets}, algorithm {algorithm}, pruning {pruning}\n");
+                    details += &services_table(&profile);
+                }
+                rows.push([model.clone(), verdict].into_iter().chain(cells).collect());
+            }
+        }
+        let header = [&["model", "verdict"][..], &Setup::COLUMNS].concat();
+        run.print(
+            &json!({ "results": results }),
+            &(table(&header, rows) + &details),
+        )?;
+        Ok(Status::answered_if(decided))
+    }
+
+    fn machines(&self, run: &Run) -> Result<Vec<(String, CounterMachine)>> {
+        let mut found = Vec::new();
+        for path in &self.paths {
+            found.push((
+                path.display().to_string(),
+                machines::read(path, &self.from_net, run)?,
+            ));
+        }
+        for name in &self.example {
+            let example = Example::find(name)?;
+            for &size in if example.is_scalable() {
+                &self.sizes[..]
+            } else {
+                &[1]
+            } {
+                found.push((format!("{name} {size}"), example.machine(size)?));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Every combination, with the providers next to each other.
+    fn setups(&self) -> Vec<Setup> {
+        let mut setups = Vec::new();
+        for &pruning in &self.pruning {
+            for &algorithm in &self.algorithm {
+                setups.extend(self.sets.iter().map(|&provider| Setup {
+                    provider,
+                    algorithm,
+                    pruning,
+                }));
+            }
+        }
+        setups
+    }
+}

@@ -1,0 +1,233 @@
+//! What the commands on counter machines share: reading one, choosing a search, showing a profile.
+
+use std::path::Path;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use placet::backward::{
+    Algorithm, Antichains, CounterMachine, Outcome, Profile, Search, SharingTrees,
+};
+use placet::formats::Reader;
+use placet::logic::Formula;
+use placet::run::Budget;
+use placet::{Error, ErrorKind, Result};
+use serde_json::{Value, json};
+
+use crate::input::definition;
+use crate::limits::Run;
+
+/// The options that make a counter machine of a net.
+#[derive(clap::Args)]
+pub(crate) struct FromNet {
+    /// Read the file as a net, and take this predicate as its target
+    #[arg(long, value_name = "PREDICATE")]
+    target: Option<String>,
+    /// Places of the net that may start with any number of further tokens
+    #[arg(
+        long,
+        value_delimiter = ',',
+        value_name = "PLACES",
+        requires = "target"
+    )]
+    replicate: Vec<String>,
+    /// Override a constant of a .pn file, as in `-D n=9`
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition, requires = "target")]
+    constants: Vec<(String, i64)>,
+}
+
+pub(crate) fn read(path: &Path, from_net: &FromNet, run: &Run) -> Result<CounterMachine> {
+    let Some(target) = &from_net.target else {
+        let machine = CounterMachine::read_file(path, &run.budget)?;
+        machine
+            .warnings()
+            .iter()
+            .for_each(|warning| run.print_warning(warning));
+        return Ok(machine);
+    };
+    let constants = from_net.constants.iter();
+    let reader = constants.fold(Reader::new(), |reader, (name, value)| {
+        reader.define(name, *value)
+    });
+    let net = reader.read_file(path, &run.budget)?;
+    let place = |name: &String| {
+        net.find_place(name)
+            .ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`")))
+    };
+    let replicated = from_net
+        .replicate
+        .iter()
+        .map(place)
+        .collect::<Result<Vec<_>>>()?;
+    CounterMachine::from_net(
+        &net,
+        &Formula::parse(target, &net)?,
+        &replicated,
+        &run.budget,
+    )
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum Provider {
+    /// An indexed antichain of boxes
+    #[default]
+    Antichain,
+    /// An interval sharing tree
+    #[value(alias = "ist", alias = "sharing-tree")]
+    Tree,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(crate) enum Numbered {
+    /// Reach the fixpoint, then look for an initial state
+    #[value(name = "1")]
+    Plain,
+    /// Look for an initial state in every round
+    #[default]
+    #[value(name = "2")]
+    OnTheFly,
+    /// As 2, with the predecessors by all rules at once
+    #[value(name = "3")]
+    FullySymbolic,
+}
+
+/// One way to run the textbook search.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) provider: Provider,
+    pub(crate) algorithm: Numbered,
+    pub(crate) pruning: bool,
+}
+
+fn name(choice: impl clap::ValueEnum) -> String {
+    choice
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
+}
+
+impl Setup {
+    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> Outcome {
+        let search = Search::new(machine)
+            .pruning(self.pruning)
+            .algorithm(match self.algorithm {
+                Numbered::Plain => Algorithm::Plain,
+                Numbered::OnTheFly => Algorithm::OnTheFly,
+                Numbered::FullySymbolic => Algorithm::FullySymbolic,
+            });
+        match self.provider {
+            Provider::Antichain => search.decide(&mut Antichains::new(), budget),
+            Provider::Tree => search.decide(&mut SharingTrees::new(), budget),
+        }
+    }
+
+    pub(crate) fn json(self, profile: &Profile) -> Value {
+        let services = profile.services.iter().map(|it| {
+            let calls = it.calls as f64;
+            let measures = json!({
+                "calls": it.calls,
+                "mean_seconds": it.total_time.as_secs_f64() / calls,
+                "max_seconds": it.max_time.as_secs_f64(),
+                "mean_bytes": it.total_memory as f64 / calls,
+                "max_bytes": it.max_memory,
+                "mean_operands": it.total_operands as f64 / calls,
+                "max_operands": it.max_operands,
+            });
+            (it.service.name(), measures)
+        });
+        json!({
+            "sets": name(self.provider),
+            "algorithm": self.algorithm as u8 + 1,
+            "pruning": self.pruning,
+            "steps": profile.steps,
+            "seconds": profile.time.as_secs_f64(),
+            "max_step_seconds": profile.max_step_time.as_secs_f64(),
+            "peak_bytes": profile.peak_memory,
+            "symbolic_states": profile.reached.regions.to_string(),
+            "unit": profile.unit,
+            "size": profile.reached.units,
+            "max_set_size": profile.max_set_units,
+            "services": services.collect::<Value>(),
+        })
+    }
+
+    pub(crate) const COLUMNS: [&str; 10] = [
+        "sets",
+        "algorithm",
+        "pruning",
+        "steps",
+        "time",
+        "longest step",
+        "peak memory",
+        "symbolic states",
+        "size",
+        "largest set",
+    ];
+
+    pub(crate) fn cells(self, profile: &Profile) -> [String; 10] {
+        [
+            name(self.provider),
+            name(self.algorithm),
+            if self.pruning { "yes" } else { "no" }.to_owned(),
+            profile.steps.to_string(),
+            time(profile.time),
+            time(profile.max_step_time),
+            ByteSize(profile.peak_memory).to_string(),
+            profile.reached.regions.to_string(),
+            format!("{} {}", profile.reached.units, profile.unit),
+            profile.max_set_units.to_string(),
+        ]
+    }
+}
+
+fn time(duration: Duration) -> String {
+    format!("{duration:.1?}")
+}
+
+pub(crate) fn services_table(profile: &Profile) -> String {
+    let header = [
+        "service",
+        "calls",
+        "mean time",
+        "max time",
+        "mean memory",
+        "max memory",
+        "mean operands",
+        "max operands",
+    ];
+    let rows = profile.services.iter().map(|it| {
+        vec![
+            it.service.to_string(),
+            it.calls.to_string(),
+            time(it.total_time.div_f64(it.calls as f64)),
+            time(it.max_time),
+            ByteSize(it.total_memory / it.calls).to_string(),
+            ByteSize(it.max_memory).to_string(),
+            (it.total_operands / it.calls).to_string(),
+            it.max_operands.to_string(),
+        ]
+    });
+    table(&header, rows)
+}
+
+/// Aligned columns under a header.
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let rows: Vec<Vec<String>> = [header.iter().map(ToString::to_string).collect()]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..header.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
