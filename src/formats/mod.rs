@@ -18,8 +18,8 @@ pub(crate) mod xml;
 
 pub use file::write_file;
 pub use format::Format;
-pub use properties::PropertyReader;
 pub use names::{Renaming, Subject};
+pub use properties::PropertyReader;
 pub use reader::Reader;
 pub(crate) use source::Source;
 pub use writer::Writer;

@@ -22,7 +22,7 @@ pub struct Renaming {
 }
 
 /// What a [`Renaming`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Subject {
     /// The net's name.
@@ -92,15 +92,20 @@ pub(super) fn renamed(net: &Net, renamings: &[Renaming]) -> Result<Net> {
         return Ok(net.clone());
     }
     let mut builder = net.to_builder();
+    let mut names = HashMap::default();
     for Renaming { subject, new, .. } in renamings {
+        names.insert(*subject, new.as_str());
         match *subject {
             Subject::Net => builder.name(new),
-            Subject::Place(place) => builder.rename_place(place, new),
-            Subject::Transition(transition) => builder.rename_transition(transition, new),
             Subject::PlaceLabel(place) => builder.place_label(place, new),
             Subject::TransitionLabel(transition) => builder.transition_label(transition, new),
+            Subject::Place(_) | Subject::Transition(_) => continue,
         };
     }
+    builder.rename(
+        |place| names.get(&Subject::Place(place)).copied(),
+        |transition| names.get(&Subject::Transition(transition)).copied(),
+    );
     builder.build()
 }
 

@@ -11,8 +11,8 @@ use crate::{Error, Fraction, Result};
 /// Bytes that tell the format of an input without a name.
 const TELLING_BYTES: usize = 1 << 16;
 /// About what a node and an arc cost in a builder and in its net.
-const NODE_BYTES: usize = 160;
-const ARC_BYTES: usize = 80;
+const NODE_BYTES: usize = 64;
+const ARC_BYTES: usize = 16;
 
 /// Reads nets in any [`Format`], gzipped or not.
 ///

@@ -1,15 +1,20 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::model::{Parts, Place, Structure, Transition};
-use super::{ArcKind, Aspect, Effect, Lists, MAX_TOKENS, Net, NetArc, Unit};
+use super::model::{Parts, Structure};
+use super::nodes::grown_to;
+use super::{ArcKind, Aspect, Lists, MAX_TOKENS, Net, NetArc, Unit};
 use crate::{Error, PlaceId, Result, TransitionId};
+
+/// As large as a [`NetArc`], so that a net can take over the builder's memory.
+type LooseArc = (TransitionId, PlaceId, u64);
 
 /// Collects places, transitions and arcs. The first mistake is reported by [`Self::build`].
 #[derive(Clone, Debug, Default)]
 pub struct NetBuilder {
     pub(super) parts: Parts,
     initial: Vec<u64>,
-    arcs: Vec<(TransitionId, ArcKind, NetArc)>,
+    /// By kind.
+    arcs: [Vec<LooseArc>; 5],
     mistake: Option<Error>,
 }
 
@@ -27,49 +32,31 @@ impl NetBuilder {
 
     /// Adds a place that starts with `tokens`. No other place may have its name.
     pub fn place(&mut self, name: &str, tokens: u64) -> PlaceId {
-        let (id, name) = (PlaceId::new(self.initial.len()), Arc::<str>::from(name));
-        if self.parts.place_ids.insert(Arc::clone(&name), id).is_some() {
+        let id = PlaceId::new(self.initial.len());
+        if !self.parts.places.push(name) {
             self.refuse(format!("two places are called `{name}`"));
         }
-        self.parts.places.push(Place {
-            name,
-            label: None,
-            capacity: None,
-        });
         self.initial.push(tokens);
         id
     }
 
     /// Adds a transition. No other transition may have its name.
     pub fn transition(&mut self, name: &str) -> TransitionId {
-        let (id, name) = (
-            TransitionId::new(self.parts.transitions.len()),
-            Arc::<str>::from(name),
-        );
-        if self
-            .parts
-            .transition_ids
-            .insert(Arc::clone(&name), id)
-            .is_some()
-        {
+        let id = TransitionId::new(self.parts.transitions.len());
+        if !self.parts.transitions.push(name) {
             self.refuse(format!("two transitions are called `{name}`"));
         }
-        self.parts.transitions.push(Transition {
-            name,
-            label: None,
-            silent: false,
-        });
         id
     }
 
     /// The place called `name`, if one was added.
     pub fn find_place(&self, name: &str) -> Option<PlaceId> {
-        self.parts.place_ids.get(name).copied()
+        self.parts.places.find(name).map(PlaceId::new)
     }
 
     /// The transition called `name`, if one was added.
     pub fn find_transition(&self, name: &str) -> Option<TransitionId> {
-        self.parts.transition_ids.get(name).copied()
+        self.parts.transitions.find(name).map(TransitionId::new)
     }
 
     /// Adds an arc of any kind.
@@ -86,7 +73,7 @@ impl NetBuilder {
         let weight = if kind == ArcKind::Reset { 1 } else { weight };
         let matters = weight > 0 || kind == ArcKind::Inhibitor;
         if self.has_place(place) && self.has_transition(transition) && matters {
-            self.arcs.push((transition, kind, NetArc { place, weight }));
+            self.arcs[kind as usize].push((transition, place, weight));
         }
         self
     }
@@ -132,7 +119,7 @@ impl NetBuilder {
     /// Disables any firing that would leave more than `capacity` tokens in the place.
     pub fn capacity(&mut self, place: PlaceId, capacity: u64) -> &mut Self {
         if self.has_place(place) {
-            self.parts.places[place.index()].capacity = Some(capacity);
+            *grown_to(&mut self.parts.capacities, place.index(), None) = Some(capacity);
         }
         self
     }
@@ -140,7 +127,7 @@ impl NetBuilder {
     /// Sets the text that people see for the place.
     pub fn place_label(&mut self, place: PlaceId, label: &str) -> &mut Self {
         if self.has_place(place) {
-            self.parts.places[place.index()].label = Some(label.into());
+            self.parts.places.set_label(place.index(), label);
         }
         self
     }
@@ -148,7 +135,7 @@ impl NetBuilder {
     /// Sets the text that people see for the transition.
     pub fn transition_label(&mut self, transition: TransitionId, label: &str) -> &mut Self {
         if self.has_transition(transition) {
-            self.parts.transitions[transition.index()].label = Some(label.into());
+            self.parts.transitions.set_label(transition.index(), label);
         }
         self
     }
@@ -156,7 +143,7 @@ impl NetBuilder {
     /// Marks the transition as standing for no visible activity.
     pub fn silent(&mut self, transition: TransitionId) -> &mut Self {
         if self.has_transition(transition) {
-            self.parts.transitions[transition.index()].silent = true;
+            *grown_to(&mut self.parts.silent, transition.index(), false) = true;
         }
         self
     }
@@ -185,30 +172,23 @@ impl NetBuilder {
         self
     }
 
-    /// Gives the place a name that no other has.
-    pub(crate) fn rename_place(&mut self, place: PlaceId, name: &str) -> &mut Self {
-        let own = &mut self.parts.places[place.index()].name;
+    /// Gives new names, which no other node has, to the nodes for which there is one.
+    pub(crate) fn rename<'a>(
+        &mut self,
+        place_name: impl Fn(PlaceId) -> Option<&'a str>,
+        transition_name: impl Fn(TransitionId) -> Option<&'a str>,
+    ) -> &mut Self {
         self.parts
-            .place_ids
-            .remove(&std::mem::replace(own, name.into()));
-        self.parts.place_ids.insert(Arc::clone(own), place);
-        self
-    }
-
-    /// Gives the transition a name that no other has.
-    pub(crate) fn rename_transition(&mut self, transition: TransitionId, name: &str) -> &mut Self {
-        let own = &mut self.parts.transitions[transition.index()].name;
+            .places
+            .rename(|node| place_name(PlaceId::new(node)));
         self.parts
-            .transition_ids
-            .remove(&std::mem::replace(own, name.into()));
-        self.parts
-            .transition_ids
-            .insert(Arc::clone(own), transition);
+            .transitions
+            .rename(|node| transition_name(TransitionId::new(node)));
         self
     }
 
     pub(crate) fn remove_arcs(&mut self, kind: ArcKind) -> &mut Self {
-        self.arcs.retain(|&(_, own, _)| own != kind);
+        self.arcs[kind as usize].clear();
         self
     }
 
@@ -228,35 +208,18 @@ impl NetBuilder {
         if let Some(mistake) = self.mistake {
             return Err(mistake);
         }
-        self.merge_parallel_arcs()?;
-        let (places, transitions) = (self.initial.len(), self.parts.transitions.len());
-        let arcs = ArcKind::ALL.map(|wanted| {
-            let of_kind = self.arcs.iter().filter(|&&(_, kind, _)| kind == wanted);
-            Lists::grouped(
-                transitions,
-                of_kind.map(|&(transition, _, arc)| (transition.index(), arc)),
-            )
-        });
-        let joined = || {
-            self.arcs
-                .chunk_by(|a, b| (a.0, a.2.place) == (b.0, b.2.place))
-        };
-        let effects = joined().map(|arcs| {
-            let (transition, _, NetArc { place, .. }) = arcs[0];
-            let capacity = self.parts.places[place.index()].capacity;
-            let arcs = arcs.iter().map(|&(_, kind, arc)| (kind, arc));
-            (transition.index(), Effect::merge(place, capacity, arcs))
-        });
-        let effects = Lists::grouped(transitions, effects);
-        let neighbours = Lists::grouped(
-            places,
-            joined().map(|arcs| (arcs[0].2.place.index(), arcs[0].0)),
-        );
+        for kind in ArcKind::ALL {
+            self.merge_parallel_arcs(kind)?;
+        }
+        let transitions = self.parts.transitions.len();
+        let arc = |(_, place, weight)| NetArc { place, weight };
         let structure = Structure {
+            arcs: self
+                .arcs
+                .map(|arcs| Lists::from_sorted(transitions, arcs, |arc| arc.0.index(), arc)),
             parts: self.parts,
-            arcs,
-            effects,
-            neighbours,
+            effects: OnceLock::new(),
+            neighbours: OnceLock::new(),
         };
         let net = Net {
             structure: Arc::new(structure),
@@ -266,32 +229,31 @@ impl NetBuilder {
         Ok(net)
     }
 
-    fn merge_parallel_arcs(&mut self) -> Result<()> {
-        let ends = |&(transition, kind, arc): &(TransitionId, ArcKind, NetArc)| {
-            (transition, arc.place, kind)
+    fn merge_parallel_arcs(&mut self, kind: ArcKind) -> Result<()> {
+        let arcs = &mut self.arcs[kind as usize];
+        let ends = |&(transition, place, _): &LooseArc| {
+            (transition.index() as u64) << 32 | place.index() as u64
         };
-        self.arcs.sort_by_key(ends);
-        self.arcs.dedup_by(|later, kept| {
+        arcs.sort_unstable_by_key(ends);
+        arcs.dedup_by(|later, kept| {
             let parallel = ends(later) == ends(kept);
             if parallel {
-                let (first, second) = (kept.2.weight, later.2.weight);
-                kept.2.weight = match kept.1 {
-                    ArcKind::Input | ArcKind::Output => first.saturating_add(second),
-                    ArcKind::Read | ArcKind::Reset => first.max(second),
-                    ArcKind::Inhibitor => first.min(second),
+                kept.2 = match kind {
+                    ArcKind::Input | ArcKind::Output => kept.2.saturating_add(later.2),
+                    ArcKind::Read | ArcKind::Reset => kept.2.max(later.2),
+                    ArcKind::Inhibitor => kept.2.min(later.2),
                 };
             }
             parallel
         });
-        let Some((transition, _, arc)) = self.arcs.iter().find(|(.., arc)| arc.weight > MAX_TOKENS)
-        else {
+        let Some(&(transition, culprit, _)) = arcs.iter().find(|arc| arc.2 > MAX_TOKENS) else {
             return Ok(());
         };
-        let place = &self.parts.places[arc.place.index()].name;
-        let transition = &self.parts.transitions[transition.index()].name;
+        let place = self.parts.places.name(culprit.index());
+        let transition = self.parts.transitions.name(transition.index());
         let message =
             format!("the arc between `{place}` and `{transition}` weighs more than {MAX_TOKENS}");
-        Err(Error::too_large(message).with_place(arc.place))
+        Err(Error::too_large(message).with_place(culprit))
     }
 
     pub(super) fn has_place(&mut self, place: PlaceId) -> bool {
@@ -318,16 +280,14 @@ impl NetBuilder {
 impl Net {
     /// A builder that starts as this net, with the same ids.
     pub fn to_builder(&self) -> NetBuilder {
-        let mut arcs = Vec::new();
-        for transition in self.transitions() {
-            for kind in ArcKind::ALL {
-                arcs.extend(
-                    self.arcs(transition, kind)
-                        .iter()
-                        .map(|&arc| (transition, kind, arc)),
-                );
-            }
-        }
+        let arcs = ArcKind::ALL.map(|kind| {
+            let loose = |transition| {
+                self.arcs(transition, kind)
+                    .iter()
+                    .map(move |arc| (transition, arc.place, arc.weight))
+            };
+            self.transitions().flat_map(loose).collect()
+        });
         NetBuilder {
             parts: self.structure.parts.clone(),
             initial: self.initial.to_vec(),

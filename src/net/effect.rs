@@ -1,4 +1,4 @@
-use super::{ArcKind, Net, NetArc};
+use super::{ArcKind, Lists, Net, NetArc};
 use crate::{PlaceId, TransitionId};
 
 /// All that a transition asks of one place and does to it, whatever arcs and capacity say so.
@@ -87,7 +87,24 @@ impl Net {
     /// One entry for each place that the transition touches, sorted by place.
     #[inline]
     pub(crate) fn effects(&self, transition: TransitionId) -> &[Effect] {
-        &self.structure.effects[transition.index()]
+        &self.structure.effects.get_or_init(|| self.derive_effects())[transition.index()]
+    }
+
+    #[cold]
+    fn derive_effects(&self) -> Lists<Effect> {
+        let (mut effects, mut arcs) = (Lists::default(), Vec::new());
+        for transition in self.transitions() {
+            arcs.clear();
+            for kind in ArcKind::ALL {
+                arcs.extend(self.arcs(transition, kind).iter().map(|&arc| (kind, arc)));
+            }
+            arcs.sort_by_key(|(_, arc)| arc.place);
+            effects.push(arcs.chunk_by(|a, b| a.1.place == b.1.place).map(|arcs| {
+                let place = arcs[0].1.place;
+                Effect::merge(place, self.capacity(place), arcs.iter().copied())
+            }));
+        }
+        effects
     }
 
     /// What the transition does to the place, if it touches it.

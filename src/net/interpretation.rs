@@ -80,7 +80,7 @@ impl NetBuilder {
         });
         compiled
             .map_err(|fault| {
-                let name = &self.parts.transitions[transition.index()].name;
+                let name = self.parts.transitions.name(transition.index());
                 self.refuse(format!(
                     "transition `{name}`: {} in `{text:.80}`",
                     fault.message

@@ -21,17 +21,25 @@ impl<T> Lists<T> {
     pub(crate) fn grouped(lists: usize, keyed: impl IntoIterator<Item = (usize, T)>) -> Self {
         let mut keyed: Vec<(usize, T)> = keyed.into_iter().collect();
         keyed.sort_by_key(|&(key, _)| key);
+        Self::from_sorted(lists, keyed, |&(key, _)| key, |(_, item)| item)
+    }
+
+    /// [`Self::grouped`] for entries that are sorted by key. It reuses their memory if it can.
+    pub(super) fn from_sorted<E>(
+        lists: usize,
+        entries: Vec<E>,
+        key: impl Fn(&E) -> usize,
+        item: impl FnMut(E) -> T,
+    ) -> Self {
         let mut starts = vec![0; lists + 1];
-        for &(key, _) in &keyed {
-            starts[key + 1] += 1;
+        // Zeros that are never written take no memory.
+        if !entries.is_empty() {
+            entries.iter().for_each(|entry| starts[key(entry) + 1] += 1);
+            (0..lists).for_each(|list| starts[list + 1] += starts[list]);
         }
-        for list in 0..lists {
-            starts[list + 1] += starts[list];
-        }
-        Self {
-            starts,
-            items: keyed.into_iter().map(|(_, item)| item).collect(),
-        }
+        let mut items: Vec<T> = entries.into_iter().map(item).collect();
+        items.shrink_to_fit();
+        Self { starts, items }
     }
 
     pub(crate) fn push(&mut self, list: impl IntoIterator<Item = T>) {

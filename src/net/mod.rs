@@ -25,6 +25,7 @@ mod firing;
 mod interpretation;
 mod lists;
 mod model;
+mod nodes;
 mod timing;
 mod trace;
 

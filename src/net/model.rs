@@ -1,8 +1,7 @@
-use std::sync::Arc;
-
-use foldhash::HashMap;
+use std::sync::{Arc, OnceLock};
 
 use super::interpretation::Interpretation;
+use super::nodes::Nodes;
 use super::timing::Timings;
 use super::{Aspect, Effect, Lists, MAX_TOKENS};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -55,28 +54,16 @@ pub struct Unit {
     pub children: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Place {
-    pub(super) name: Arc<str>,
-    pub(super) label: Option<Box<str>>,
-    pub(super) capacity: Option<u64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Transition {
-    pub(super) name: Arc<str>,
-    pub(super) label: Option<Box<str>>,
-    pub(super) silent: bool,
-}
-
 /// What passes unchanged from a builder to its net.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Parts {
     pub(super) name: String,
-    pub(super) places: Vec<Place>,
-    pub(super) transitions: Vec<Transition>,
-    pub(super) place_ids: HashMap<Arc<str>, PlaceId>,
-    pub(super) transition_ids: HashMap<Arc<str>, TransitionId>,
+    pub(super) places: Nodes,
+    pub(super) transitions: Nodes,
+    /// As long as the last place with a capacity needs.
+    pub(super) capacities: Vec<Option<u64>>,
+    /// As long as the last silent transition needs.
+    pub(super) silent: Vec<bool>,
     pub(super) final_markings: Vec<Vec<(PlaceId, u64)>>,
     pub(super) groups: Vec<(String, Vec<PlaceId>)>,
     pub(super) units: Vec<Unit>,
@@ -98,14 +85,23 @@ impl Parts {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) struct Structure {
     pub(super) parts: Parts,
     /// By kind, then by transition, sorted by place.
     pub(super) arcs: [Lists<NetArc>; 5],
-    pub(super) effects: Lists<Effect>,
-    pub(super) neighbours: Lists<TransitionId>,
+    /// These two outweigh the arcs, so they are derived on first use.
+    pub(super) effects: OnceLock<Lists<Effect>>,
+    pub(super) neighbours: OnceLock<Lists<TransitionId>>,
 }
+
+impl PartialEq for Structure {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts && self.arcs == other.arcs
+    }
+}
+
+impl Eq for Structure {}
 
 /// A place/transition net with its initial marking. Clones are cheap, and threads can share one.
 ///
@@ -149,44 +145,46 @@ impl Net {
 
     /// The name that no other place has: in PNML, its `id`.
     pub fn place_name(&self, place: PlaceId) -> &str {
-        &self.structure.parts.places[place.index()].name
+        self.structure.parts.places.name(place.index())
     }
 
     /// The name that no other transition has: in PNML, its `id`.
     pub fn transition_name(&self, transition: TransitionId) -> &str {
-        &self.structure.parts.transitions[transition.index()].name
+        self.structure.parts.transitions.name(transition.index())
     }
 
     /// The text that people see, which need not be unique: in PNML, its `<name>`.
     pub fn place_label(&self, place: PlaceId) -> Option<&str> {
-        self.structure.parts.places[place.index()].label.as_deref()
+        self.structure.parts.places.label(place.index())
     }
 
     /// The text that people see, which need not be unique: in PNML, its `<name>`.
     pub fn transition_label(&self, transition: TransitionId) -> Option<&str> {
-        self.structure.parts.transitions[transition.index()]
-            .label
-            .as_deref()
+        self.structure.parts.transitions.label(transition.index())
     }
 
     /// Whether the transition stands for no visible activity.
     pub fn is_silent(&self, transition: TransitionId) -> bool {
-        self.structure.parts.transitions[transition.index()].silent
+        self.structure.parts.silent.get(transition.index()) == Some(&true)
     }
 
     /// The place called `name`.
     pub fn find_place(&self, name: &str) -> Option<PlaceId> {
-        self.structure.parts.place_ids.get(name).copied()
+        self.structure.parts.places.find(name).map(PlaceId::new)
     }
 
     /// The transition called `name`.
     pub fn find_transition(&self, name: &str) -> Option<TransitionId> {
-        self.structure.parts.transition_ids.get(name).copied()
+        self.structure
+            .parts
+            .transitions
+            .find(name)
+            .map(TransitionId::new)
     }
 
     /// The most tokens that a firing may leave in the place.
     pub fn capacity(&self, place: PlaceId) -> Option<u64> {
-        self.structure.parts.places[place.index()].capacity
+        *self.structure.parts.capacities.get(place.index())?
     }
 
     /// The transition's arcs of one kind, sorted by place, with parallel arcs merged.
@@ -214,7 +212,14 @@ impl Net {
 
     /// The transitions that have an arc of any kind to or from the place, in order.
     pub fn neighbours(&self, place: PlaceId) -> &[TransitionId] {
-        &self.structure.neighbours[place.index()]
+        let derive = || {
+            let touched = |transition| {
+                let effects = self.effects(transition).iter();
+                effects.map(move |effect| (effect.place.index(), transition))
+            };
+            Lists::grouped(self.place_count(), self.transitions().flat_map(touched))
+        };
+        &self.structure.neighbours.get_or_init(derive)[place.index()]
     }
 
     /// The marking that runs start from.

@@ -75,7 +75,7 @@ impl NetBuilder {
             return self;
         }
         if let Err(fault) = part.check(&value) {
-            let name = &self.parts.transitions[transition.index()].name;
+            let name = self.parts.transitions.name(transition.index());
             self.refuse(format!("transition `{name}`: {fault}"));
         } else if value == *part.default_value() {
             self.parts.timings.remove(&(transition, part));
