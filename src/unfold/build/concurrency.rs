@@ -81,6 +81,12 @@ impl Concurrency {
         )
     }
 
+    /// Whether the history is concurrent with the newest one.
+    #[inline]
+    pub(super) fn is_concurrent(&self, history: u32) -> bool {
+        self.newest_bitmap[history as usize / 64] >> (history % 64) & 1 == 1
+    }
+
     pub(super) fn concurrent_with(&self, history: u32) -> Reader<'_> {
         self.concurrent.row(history)
     }
@@ -122,7 +128,6 @@ impl Concurrency {
             rows.advance(meter)?;
         }
         if rules.delays_consumers(rule) {
-            self.flip_reader(history);
             for &place in rules.reads(rule) {
                 append(&mut self.readers[place as usize], history, meter)?;
             }

@@ -165,9 +165,12 @@ impl Search {
             self.guards.truncate(choice.guards);
             self.links.truncate(choice.links);
             if picked != ROOT {
-                builder
-                    .configuration
-                    .include(picked, &builder.histories, builder.rules);
+                builder.configuration.include(
+                    picked,
+                    &builder.histories,
+                    &builder.concurrency,
+                    builder.rules,
+                );
                 self.links.push(picked);
             }
             if let Some(&position) = self.open.get(self.choices.len() - 1) {

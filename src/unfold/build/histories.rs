@@ -1,10 +1,9 @@
-//! The histories that are not cut-offs, and a configuration that moves among them.
+//! The histories that are not cut-offs.
 //!
 //! A history is its *base* (the newest history in it), a few *extra* histories that the base lacks,
 //! and its own event. The bases form a tree, so going from one history to another costs only their
 //! difference. A *token* is a condition with the history that produced it.
 
-use super::rows::members;
 use crate::run::{Meter, Stop};
 use crate::unfold::rules::Rules;
 
@@ -21,7 +20,8 @@ pub(super) struct Node {
     pub(super) size: u32,
     /// The Foata level of its own event.
     pub(super) depth: u32,
-    first_output: u32,
+    /// The token of its first output. The others follow.
+    pub(super) first_output: u32,
     tokens: u32,
     links: u32,
     extras: u32,
@@ -103,6 +103,23 @@ impl Histories {
         &self.operands[node.links as usize..node.extras as usize]
     }
 
+    /// The places and tokens that the history's own event consumes, then those that it produces.
+    #[inline]
+    pub(super) fn for_each_moved(
+        &self,
+        history: u32,
+        rules: &Rules,
+        mut visit: impl FnMut(u32, u32),
+    ) {
+        let node = self.node(history);
+        for (&place, &token) in rules.inputs(node.rule).iter().zip(self.tokens(node)) {
+            visit(place, token);
+        }
+        for (&place, token) in rules.outputs(node.rule).iter().zip(node.first_output..) {
+            visit(place, token);
+        }
+    }
+
     #[inline]
     pub(super) fn extras(&self, node: &Node) -> &[u32] {
         &self.operands[node.extras as usize..node.end as usize]
@@ -162,188 +179,5 @@ impl Histories {
         meter.push(&mut self.nodes, node)?;
         meter.push(&mut self.public_ids, public_id)?;
         Ok(history)
-    }
-}
-
-/// A union of compatible histories, with its cut. Every change is an exclusive or, so events can
-/// enter and leave in any order.
-pub(super) struct Configuration {
-    /// The history that it equals, apart from `included`.
-    anchor: u32,
-    included: Vec<u32>,
-    inside: Vec<bool>,
-    cut: Vec<u32>,
-    /// The places that are marked here or initially, but not both.
-    marking: Vec<u64>,
-    reported_cut: Vec<u32>,
-    unreported: Vec<u64>,
-}
-
-impl Configuration {
-    pub(super) fn new(places: usize) -> Self {
-        Self {
-            anchor: ROOT,
-            included: Vec::new(),
-            inside: Vec::new(),
-            cut: vec![NO_TOKEN; places],
-            marking: vec![0; places.div_ceil(64)],
-            reported_cut: vec![NO_TOKEN; places],
-            unreported: vec![0; places.div_ceil(64)],
-        }
-    }
-
-    /// Makes room for one more history.
-    pub(super) fn grow(&mut self, meter: &Meter) -> Result<(), Stop> {
-        meter.push(&mut self.inside, false)
-    }
-
-    #[inline]
-    pub(super) fn token_in(&self, place: u32) -> u32 {
-        self.cut[place as usize]
-    }
-
-    pub(super) fn marking(&self) -> &[u64] {
-        &self.marking
-    }
-
-    pub(super) fn included(&self) -> &[u32] {
-        &self.included
-    }
-
-    /// The histories of its events, in firing order.
-    pub(super) fn members(&self) -> impl Iterator<Item = u32> {
-        (1..self.inside.len() as u32).filter(|&history| self.inside[history as usize])
-    }
-
-    #[inline]
-    fn flip_token(&mut self, place: u32, token: u32) {
-        let (word, bit) = (place as usize / 64, 1 << (place % 64));
-        self.cut[place as usize] ^= token;
-        self.marking[word] ^= bit;
-        self.unreported[word] |= bit;
-    }
-
-    #[inline]
-    fn flip_inputs(&mut self, node: &Node, histories: &Histories, rules: &Rules) {
-        for (&place, &token) in rules.inputs(node.rule).iter().zip(histories.tokens(node)) {
-            self.flip_token(place, token);
-        }
-    }
-
-    #[inline]
-    fn flip_outputs(&mut self, history: u32, node: &Node, rules: &Rules) {
-        self.inside[history as usize] ^= true;
-        for (&place, token) in rules.outputs(node.rule).iter().zip(node.first_output..) {
-            self.flip_token(place, token);
-        }
-    }
-
-    #[inline]
-    fn flip(&mut self, history: u32, histories: &Histories, rules: &Rules) {
-        let node = histories.node(history);
-        self.flip_inputs(node, histories, rules);
-        self.flip_outputs(history, node, rules);
-    }
-
-    /// Changes the marking alone, as the rule does. A second call undoes the first.
-    #[inline]
-    pub(super) fn flip_marking(&mut self, rule: u32, rules: &Rules) {
-        for &place in rules.inputs(rule).iter().chain(rules.outputs(rule)) {
-            self.marking[place as usize / 64] ^= 1 << (place % 64);
-        }
-    }
-
-    /// Whether firing the rule would put a token in a place that keeps one.
-    #[inline]
-    pub(super) fn would_double(&self, rule: u32, rules: &Rules) -> bool {
-        let keeps = |place: &u32| {
-            self.token_in(*place) != NO_TOKEN && rules.inputs(rule).binary_search(place).is_err()
-        };
-        rules.outputs(rule).iter().any(keeps)
-    }
-
-    /// Becomes `history` without the outputs of its own event, and tells how many events moved.
-    /// `on_reader` hears of each that can delay a consumer.
-    pub(super) fn move_before(
-        &mut self,
-        history: u32,
-        histories: &Histories,
-        rules: &Rules,
-        mut on_reader: impl FnMut(u32),
-    ) -> usize {
-        let target = histories.node(history);
-        let mut moved = 0;
-        let mut flip = |this: &mut Self, history: u32| {
-            this.flip(history, histories, rules);
-            moved += 1;
-            if rules.delays_consumers(histories.node(history).rule) {
-                on_reader(history);
-            }
-        };
-        let (mut one, mut other) = (self.anchor, target.base);
-        while one != other {
-            let newer = one.max(other);
-            let node = histories.node(newer);
-            flip(self, newer);
-            histories
-                .extras(node)
-                .iter()
-                .for_each(|&extra| flip(self, extra));
-            (one, other) = (one.min(other), node.base);
-        }
-        histories
-            .extras(target)
-            .iter()
-            .for_each(|&extra| flip(self, extra));
-        self.flip_inputs(target, histories, rules);
-        moved
-    }
-
-    /// Completes [`Self::move_before`].
-    pub(super) fn finish(&mut self, history: u32, histories: &Histories, rules: &Rules) {
-        self.flip_outputs(history, histories.node(history), rules);
-        self.anchor = history;
-        if history == ROOT {
-            self.marking.fill(0);
-        }
-    }
-
-    /// Names each token that entered or left the cut since the last call.
-    pub(super) fn report_changes(&mut self, mut on_token: impl FnMut(u32)) {
-        for (index, word) in self.unreported.iter_mut().enumerate() {
-            for place in members(index as u32, std::mem::take(word)) {
-                let now = self.cut[place as usize];
-                let before = std::mem::replace(&mut self.reported_cut[place as usize], now);
-                if before != now {
-                    [before, now]
-                        .into_iter()
-                        .filter(|&token| token != NO_TOKEN)
-                        .for_each(&mut on_token);
-                }
-            }
-        }
-    }
-
-    /// Adds the events of a compatible history.
-    pub(super) fn include(&mut self, mut history: u32, histories: &Histories, rules: &Rules) {
-        while !self.inside[history as usize] {
-            let node = histories.node(history);
-            for &member in std::iter::once(&history).chain(histories.extras(node)) {
-                if !self.inside[member as usize] {
-                    self.flip(member, histories, rules);
-                    self.included.push(member);
-                }
-            }
-            history = node.base;
-        }
-    }
-
-    /// Removes all but the first `kept` of the included events.
-    pub(super) fn retract(&mut self, kept: usize, histories: &Histories, rules: &Rules) {
-        while self.included.len() > kept
-            && let Some(member) = self.included.pop()
-        {
-            self.flip(member, histories, rules);
-        }
     }
 }

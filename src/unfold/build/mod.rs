@@ -4,6 +4,7 @@
 //! marking is kept, so the costly comparison is made between such rivals alone.
 
 mod concurrency;
+mod configuration;
 mod cutoffs;
 mod extensions;
 mod histories;
@@ -11,9 +12,10 @@ mod record;
 mod rows;
 
 use self::concurrency::Concurrency;
+use self::configuration::Configuration;
 use self::cutoffs::Cutoffs;
 use self::extensions::Search;
-use self::histories::{Configuration, Histories, Node, ROOT};
+use self::histories::{Histories, Node, ROOT};
 use self::record::Recorder;
 use super::Order;
 use super::prefix::Occurrences;
@@ -99,16 +101,9 @@ impl Builder<'_> {
             ..
         } = self;
         let history = histories.push(node, public_id, first_output, rules, meter)?;
-        configuration.grow(meter)?;
-        let moved = configuration.move_before(history, histories, rules, |flipped| {
-            concurrency.flip_reader(flipped)
-        });
-        meter.spend(moved + rules.place_count() / 64)?;
-        configuration.report_changes(|token| concurrency.flip_token(token));
-        concurrency.add(history, histories, rules, meter)?;
-        configuration.finish(history, histories, rules);
+        configuration.advance(history, histories, concurrency, rules, meter)?;
         if let Some(rival) = concurrency.rival_producer(rules.outputs(node.rule)) {
-            configuration.include(rival, histories, rules);
+            configuration.include(rival, histories, concurrency, rules);
             return Err(self.second_token(&[]));
         }
         Ok(history)
@@ -146,7 +141,8 @@ impl Builder<'_> {
     fn second_token(&self, last: &[u32]) -> Halt {
         let before = self
             .configuration
-            .members()
+            .members(&self.histories)
+            .into_iter()
             .map(|history| self.histories.node(history).rule);
         let steps = before.chain(last.iter().copied());
         Halt::SecondToken(steps.map(|rule| TransitionId::new(rule as usize)).collect())
