@@ -18,7 +18,9 @@ mod error;
 mod formats;
 mod formula;
 mod net;
+mod prefix;
 mod trace;
+mod unfold;
 
 use boundary::placet_str;
 

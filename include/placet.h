@@ -227,6 +227,71 @@
 #define PLACET_ASPECT_PRIORITIES 4
 
 /**
+ * The conditions that an event consumes.
+ */
+#define PLACET_PREFIX_PRESET 0
+
+/**
+ * The conditions that an event reads.
+ */
+#define PLACET_PREFIX_CONTEXT 1
+
+/**
+ * The conditions that an event produces.
+ */
+#define PLACET_PREFIX_POSTSET 2
+
+/**
+ * The histories of an event.
+ */
+#define PLACET_PREFIX_HISTORIES 3
+
+/**
+ * The events that consume a condition.
+ */
+#define PLACET_PREFIX_CONSUMERS 4
+
+/**
+ * The events that read a condition.
+ */
+#define PLACET_PREFIX_READERS 5
+
+/**
+ * The events of a history, in an order in which they can fire. Its own event is the last.
+ */
+#define PLACET_PREFIX_HISTORY_EVENTS 6
+
+/**
+ * Histories are compared by their number of events alone.
+ */
+#define PLACET_UNFOLD_ORDER_SIZE 0
+
+/**
+ * By size, then by the sorted word of transitions, then by that word for each Foata level.
+ */
+#define PLACET_UNFOLD_ORDER_ERV 1
+
+/**
+ * As ERV, but a Foata level with fewer events is smaller whatever its word. The default.
+ */
+#define PLACET_UNFOLD_ORDER_MOLE 2
+
+/**
+ * Read arcs stay. The default.
+ */
+#define PLACET_UNFOLD_ARCS_CONTEXTUAL 0
+
+/**
+ * Each read arc becomes a loop that consumes and produces.
+ */
+#define PLACET_UNFOLD_ARCS_PLAIN 1
+
+/**
+ * Each reader loops on its own copy of the place.
+ */
+#define PLACET_UNFOLD_ARCS_REPLICATED 2
+
+/**
  * How a call ended. Later versions may add values.
  */
 typedef enum placet_status {
@@ -356,6 +421,16 @@ typedef struct placet_formula placet_formula;
 typedef struct placet_net placet_net;
 
 /**
+ * A finite part of a net's unfolding. Events, conditions and histories are numbered from 0.
+ */
+typedef struct placet_prefix placet_prefix;
+
+/**
+ * An incremental SAT solver over one prefix.
+ */
+typedef struct placet_prefix_solver placet_prefix_solver;
+
+/**
  * A list of named questions about a net.
  */
 typedef struct placet_properties placet_properties;
@@ -379,6 +454,9 @@ typedef struct placet_trace placet_trace;
  * Options for writing nets, and the names that the last write had to change.
  */
 typedef struct placet_writer placet_writer;
+ * The options for unfolding one net.
+ */
+typedef struct placet_unfolder placet_unfolder;
 
 /**
  * Lent UTF-8 text, which need not end in NUL. Print it with `printf("%.*s", (int)s.len, s.ptr)`.
@@ -973,6 +1051,93 @@ enum placet_status placet_net_replay(const struct placet_net *net,
 void placet_net_free(struct placet_net *net);
 
 /**
+ * Why the prefix is not complete, if it is not.
+ */
+enum placet_stop placet_prefix_stop(const struct placet_prefix *prefix);
+
+/**
+ * The number of events, cut-offs included. An event's causes have smaller numbers.
+ */
+size_t placet_prefix_event_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of conditions.
+ */
+size_t placet_prefix_condition_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of histories.
+ */
+size_t placet_prefix_history_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of histories that are cut-offs.
+ */
+size_t placet_prefix_cutoff_count(const struct placet_prefix *prefix);
+
+/**
+ * The transition of which the event is an occurrence.
+ */
+enum placet_status placet_prefix_transition(const struct placet_prefix *prefix,
+                                            size_t event,
+                                            size_t *out,
+                                            struct placet_error **error);
+
+/**
+ * The place of `placet_prefix_unfolded_net` in which the condition is a token.
+ */
+enum placet_status placet_prefix_place(const struct placet_prefix *prefix,
+                                       size_t condition,
+                                       size_t *out,
+                                       struct placet_error **error);
+
+/**
+ * Whether an event produces the condition. If so it is stored in `event`.
+ */
+bool placet_prefix_producer(const struct placet_prefix *prefix, size_t condition, size_t *event);
+
+/**
+ * Whether all of the event's histories are cut-offs.
+ */
+bool placet_prefix_is_cutoff(const struct placet_prefix *prefix, size_t event);
+
+/**
+ * Whether a smaller history, or the empty one, reaches the same marking.
+ */
+bool placet_prefix_is_cutoff_history(const struct placet_prefix *prefix, size_t history);
+
+/**
+ * Copies one of the `PLACET_PREFIX_*` lists of the event, condition or history `id` to `items`, as
+ * far as `capacity` allows, and stores its whole length in `length`.
+ */
+enum placet_status placet_prefix_list(const struct placet_prefix *prefix,
+                                      uint32_t which,
+                                      size_t id,
+                                      size_t *items,
+                                      size_t capacity,
+                                      size_t *length,
+                                      struct placet_error **error);
+
+/**
+ * The net that was unfolded, after its read arcs were encoded.
+ */
+enum placet_status placet_prefix_unfolded_net(const struct placet_prefix *prefix,
+                                              struct placet_net **out,
+                                              struct placet_error **error);
+
+/**
+ * The prefix as a net, with a place for each condition and a transition for each event.
+ */
+enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the prefix.
+ */
+void placet_prefix_free(struct placet_prefix *prefix);
+
+/**
  * The number of steps.
  */
 size_t placet_trace_length(const struct placet_trace *trace);
@@ -991,6 +1156,103 @@ bool placet_trace_loop_start(const struct placet_trace *trace, size_t *start);
  * Frees a trace that a call returned through `out`, never one that was lent.
  */
 void placet_trace_free(struct placet_trace *trace);
+
+/**
+ * The net with its read arcs in one of the `PLACET_UNFOLD_ARCS_*` encodings. Ids are kept.
+ */
+enum placet_status placet_net_encode_reads(const struct placet_net *net,
+                                           uint32_t arcs,
+                                           struct placet_net **out,
+                                           struct placet_error **error);
+
+/**
+ * The net with a read arc wherever a transition puts back exactly what it takes. Ids are kept.
+ */
+enum placet_status placet_net_loops_to_reads(const struct placet_net *net,
+                                             struct placet_net **out,
+                                             struct placet_error **error);
+
+/**
+ * An unfolder of `net` with the default options.
+ */
+enum placet_status placet_unfolder_new(const struct placet_net *net,
+                                       struct placet_unfolder **out,
+                                       struct placet_error **error);
+
+/**
+ * Chooses one of the `PLACET_UNFOLD_ORDER_*` orders.
+ */
+enum placet_status placet_unfolder_set_order(struct placet_unfolder *unfolder,
+                                             uint32_t order,
+                                             struct placet_error **error);
+
+/**
+ * Chooses one of the `PLACET_UNFOLD_ARCS_*` encodings.
+ */
+enum placet_status placet_unfolder_set_arcs(struct placet_unfolder *unfolder,
+                                            uint32_t arcs,
+                                            struct placet_error **error);
+
+/**
+ * Turns loops into read arcs before the encoding is applied.
+ */
+enum placet_status placet_unfolder_set_loops_as_reads(struct placet_unfolder *unfolder,
+                                                      bool convert,
+                                                      struct placet_error **error);
+
+/**
+ * Builds the prefix, or as much of it as the budget allows. For a net that is not 1-safe, the
+ * error has the place and a trace.
+ */
+enum placet_status placet_unfolder_unfold(const struct placet_unfolder *unfolder,
+                                          const struct placet_budget *budget,
+                                          struct placet_prefix **out,
+                                          struct placet_error **error);
+
+/**
+ * Unfolds once and answers each property.
+ */
+enum placet_status placet_unfolder_check(const struct placet_unfolder *unfolder,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the unfolder.
+ */
+void placet_unfolder_free(struct placet_unfolder *unfolder);
+
+/**
+ * A solver for questions on the markings that the prefix represents.
+ */
+enum placet_status placet_prefix_solver_new(const struct placet_prefix *prefix,
+                                            struct placet_prefix_solver **out,
+                                            struct placet_error **error);
+
+/**
+ * Answers each property, and keeps what it learns for the next call. A prefix that is not
+ * complete can show that a marking is reachable, but never that it is not.
+ */
+enum placet_status placet_prefix_solver_check(struct placet_prefix_solver *solver,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * A DIMACS formula that is satisfiable exactly if the prefix has a marking that satisfies `goal`.
+ */
+enum placet_status placet_prefix_solver_dimacs(const struct placet_prefix_solver *solver,
+                                               const struct placet_formula *goal,
+                                               const struct placet_budget *budget,
+                                               struct placet_text **out,
+                                               struct placet_error **error);
+
+/**
+ * Frees the solver.
+ */
+void placet_prefix_solver_free(struct placet_prefix_solver *solver);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -6,6 +6,7 @@ mod lola;
 mod loops;
 mod names;
 mod notes;
+mod pep;
 mod pnml;
 mod pnut;
 mod properties;

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use super::source::read_to_end;
 use super::writer::Abilities;
-use super::{Format, Source, lola, pnml, pnut, tina};
+use super::{Format, Source, lola, pep, pnml, pnut, tina};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result};
@@ -97,6 +97,7 @@ impl Reader {
         };
         let net = match format {
             Format::Pnml => pnml::read(source, self, meter)?,
+            Format::Pep => pep::read(source, meter)?,
             _ => self.read_text(&source.text(meter)?, format, meter)?,
         };
         Ok(net.without(&self.ignored))
@@ -106,11 +107,8 @@ impl Reader {
         let net = match format {
             Format::Tina => tina::read(text, self, meter),
             Format::Lola => lola::read(text, meter),
-            Format::Pep => Err(Error::unsupported("PEP files cannot be read")),
-
             Format::Pnut => pnut::read(text, &self.defines, meter),
-
-            Format::Pnml => Err(Error::internal("PNML is streamed")),
+            Format::Pnml | Format::Pep => Err(Error::internal("the format decodes itself")),
         }?;
         match Abilities::of(format).notes {
             Some(notes) => notes.read(net, text, meter),

@@ -7,7 +7,7 @@ use flate2::write::GzEncoder;
 use super::loops::without_read_arcs;
 use super::names::{renamed, renamings};
 use super::notes::Notes;
-use super::{Format, Renaming, lola, pnml, pnut, tina, write_file};
+use super::{Format, Renaming, lola, pep, pnml, pnut, tina, write_file};
 use crate::net::{ArcKind, Net};
 use crate::run::{Budget, Meter, Stop};
 use crate::{Error, Result};
@@ -53,7 +53,7 @@ impl Abilities {
             Format::Pnml => pnml::ABILITIES,
             Format::Tina => tina::ABILITIES,
             Format::Lola => lola::ABILITIES,
-            Format::Pep => Self::PLAIN,
+            Format::Pep => pep::ABILITIES,
             Format::Pnut => Self::ALL,
         }
     }
@@ -190,7 +190,7 @@ impl Writer {
             Format::Pnml => pnml::write(net, out),
             Format::Tina => tina::write(net, out),
             Format::Lola => lola::write(net, out),
-            Format::Pep => Err(Error::unsupported("PEP files cannot be written")),
+            Format::Pep => pep::write(net, out),
             Format::Pnut => pnut::write(net, out),
         }?;
         if let Some(notes) = abilities.notes {

@@ -46,6 +46,7 @@ pub(super) fn run(rules: &Rules, order: Order, meter: &Meter) -> (Occurrences, R
         cutoffs: Cutoffs::new(order, rules.len()),
         recorder: Recorder::new(rules),
         waiting: Vec::new(),
+        found: 0,
     };
     let halt = builder.complete();
     (builder.recorder.finish(), halt)
@@ -61,6 +62,8 @@ struct Builder<'a> {
     recorder: Recorder,
     /// By size, the extensions that may turn out not to be cut-offs.
     waiting: Vec<Vec<u32>>,
+    /// The number of histories, waiting ones included.
+    found: u64,
 }
 
 impl Builder<'_> {
@@ -122,6 +125,8 @@ impl Builder<'_> {
         if rules.overflows(rule) || configuration.would_double(rule, rules) {
             return Err(self.second_token(&[rule, rule]));
         }
+        self.found += 1;
+        meter.count("histories", self.found)?;
         meter.spend(8 + rules.place_count() / 64)?;
         let node = histories.draft(rule, tokens, links, configuration.included(), meter)?;
         configuration.flip_marking(rule, rules);

@@ -57,7 +57,6 @@ impl Recorder {
             narrow(self.occurrences.histories.len())?,
             histories.links(node),
         );
-        meter.count("histories", u64::from(history) + 1)?;
         narrow(self.occurrences.links.len() + links.len())?;
         meter.reserve(&mut self.occurrences.histories, 1)?;
         meter.reserve(&mut self.occurrences.links, links.len())?;

@@ -6,6 +6,7 @@ mod compare;
 mod cover;
 mod example;
 mod info;
+mod unfold;
 
 use placet::Result;
 
@@ -26,6 +27,8 @@ pub(crate) enum Command {
     Compare(compare::Args),
     /// List the library of counter machines, or print one
     Example(example::Args),
+    /// Build the complete prefix of a 1-safe net's unfolding
+    Unfold(unfold::Args),
 }
 
 impl Command {
@@ -37,6 +40,7 @@ impl Command {
             Self::Certify(args) => args.run(run),
             Self::Compare(args) => args.run(run),
             Self::Example(args) => args.run(run),
+            Self::Unfold(args) => args.run(run),
         }
     }
 }

@@ -1,0 +1,7 @@
+//! The low-level net format of the PEP tool, `.ll_net`, with the `RA` section for read arcs.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::{ABILITIES, write};

@@ -1,0 +1,81 @@
+use std::io::Write;
+
+use crate::formats::writer::Abilities;
+use crate::net::{ArcKind, Net};
+use crate::{Error, Result};
+
+/// Quotations have no escapes.
+const fn is_quotable(letter: char) -> bool {
+    !matches!(letter, '"' | '\n' | '\r')
+}
+
+pub(in crate::formats) const ABILITIES: Abilities = Abilities {
+    arcs: &[ArcKind::Input, ArcKind::Output, ArcKind::Read],
+    capacities: true,
+    in_name: is_quotable,
+    in_label: is_quotable,
+    is_reserved: str::is_empty,
+    ..Abilities::PLAIN
+};
+
+pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "PEP\nPTNet\nFORMAT_N\nPL")?;
+    for (place, &tokens) in net.places().zip(net.initial_marking()) {
+        write_node(net.place_name(place), net.place_label(place), out)?;
+        if tokens > 0 {
+            write!(out, "M{tokens}m{tokens}")?;
+        }
+        match net.capacity(place) {
+            Some(0) => {
+                return Err(Error::unsupported(format!(
+                    "PEP cannot give `{}` a capacity of 0",
+                    net.place_name(place)
+                )));
+            }
+            Some(capacity) => writeln!(out, "k{capacity}")?,
+            None => writeln!(out)?,
+        }
+    }
+    writeln!(out, "TR")?;
+    for transition in net.transitions() {
+        write_node(
+            net.transition_name(transition),
+            net.transition_label(transition),
+            out,
+        )?;
+        writeln!(out)?;
+    }
+    write_arcs(net, ArcKind::Output, "TP", out)?;
+    write_arcs(net, ArcKind::Input, "PT", out)?;
+    // Tools for ordinary nets do not know the section.
+    if net.arc_count(ArcKind::Read) > 0 {
+        write_arcs(net, ArcKind::Read, "RA", out)?;
+    }
+    Ok(())
+}
+
+fn write_node(name: &str, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
+    write!(out, "\"{name}\"0@0")?;
+    if let Some(label) = label {
+        write!(out, "b\"{label}\"")?;
+    }
+    Ok(())
+}
+
+fn write_arcs(net: &Net, kind: ArcKind, section: &str, out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "{section}")?;
+    for transition in net.transitions() {
+        for arc in net.arcs(transition, kind) {
+            let (transition, place) = (transition.index() + 1, arc.place.index() + 1);
+            match kind {
+                ArcKind::Input => write!(out, "{place}>{transition}")?,
+                _ => write!(out, "{transition}<{place}")?,
+            }
+            match arc.weight {
+                1 => writeln!(out)?,
+                weight => writeln!(out, "w{weight}")?,
+            }
+        }
+    }
+    Ok(())
+}
