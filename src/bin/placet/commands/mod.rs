@@ -1,8 +1,8 @@
 //! One module for each subcommand.
 
-mod convert;
 mod certify;
 mod compare;
+mod convert;
 mod cover;
 mod example;
 mod info;
