@@ -1,8 +1,23 @@
 //! Explicit state spaces: counting, visiting and keeping every reachable marking.
 
+mod check;
 mod coverability;
+mod driver;
+mod encoding;
+mod explorer;
 mod graph;
+mod predicate;
+mod pump;
+mod record;
+mod search;
+mod summary;
+mod visit;
 
 pub use coverability::Coverability;
+pub use encoding::{Encoding, Scheme, check_encoding};
+pub use explorer::{Explorer, Order};
 pub use graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
 pub(crate) use graph::{Details, GraphBuilder, Judge, StateRows};
+pub use pump::Pump;
+pub use summary::{Outcome, Summary};
+pub use visit::State;

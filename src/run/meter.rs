@@ -78,6 +78,26 @@ impl Meter {
         }
     }
 
+    /// These fractions of the time and the memory that are left, as the budget of a nested call.
+    pub(crate) fn share(&self, time: f64, memory: f64) -> Budget {
+        let rest = self.remaining();
+        Budget {
+            deadline: self
+                .time_left()
+                .map(|left| Instant::now() + left.mul_f64(time)),
+            memory: rest.memory.map(|left| (left as f64 * memory) as u64),
+            ..rest
+        }
+    }
+
+    /// A meter for a phase whose tables are all freed when it ends.
+    pub(crate) fn scoped(&self) -> Self {
+        Self {
+            start: self.start,
+            ..Self::new(&self.remaining())
+        }
+    }
+
     pub(crate) fn time_left(&self) -> Option<Duration> {
         self.deadline
             .map(|deadline| deadline.saturating_duration_since(Instant::now()))

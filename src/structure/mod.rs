@@ -1,5 +1,10 @@
-//! What a net's structure tells without exploring it.
+//! What follows from a net's arcs alone.
 
+mod bounds;
+mod farkas;
+mod implied;
 mod simplex;
 
+pub(crate) use bounds::PlaceBounds;
+pub(crate) use implied::{MODULUS, implied_places};
 pub(crate) use simplex::{Feasibility, Simplex};

@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod commands;
+mod explorer;
 mod input;
 mod limits;
 mod machines;

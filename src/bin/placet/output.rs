@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use placet::net::{Net, Trace};
-use placet::{Error, ErrorKind, Result};
+use placet::{Count, Error, ErrorKind, Result};
 use serde_json::{Value, json};
 
 use crate::limits::Run;
@@ -124,6 +124,13 @@ pub(crate) fn add_witness(object: &mut Value, trace: &Trace, net: &Net) {
     if let Some(start) = trace.loop_start() {
         object["loop_start"] = start.into();
     }
+}
+
+/// A number of tokens: a JSON number, or a decimal string past 2⁶⁴.
+pub(crate) fn count_json(count: &Count) -> Value {
+    count
+        .to_u64()
+        .map_or_else(|| count.to_string().into(), Value::from)
 }
 
 /// One aligned `key  value` line for each member of a flat JSON object.

@@ -79,6 +79,38 @@ impl GraphBuilder {
         meter.push(&mut self.graph.starts, self.graph.targets.len())
     }
 
+    /// Corrects edges that were added with the numbers that a search gave their targets. `numbers`
+    /// has those of the states so far; a target that is not among them is added, by firing.
+    pub(crate) fn renumber(&mut self, numbers: &[u32], meter: &Meter) -> crate::Result<()> {
+        let highest = self
+            .graph
+            .targets
+            .iter()
+            .map(|target| target.index())
+            .chain(numbers.iter().map(|&it| it as usize))
+            .max();
+        let mut states = meter.filled(highest.map_or(0, |highest| highest + 1), None)?;
+        for (state, &number) in self.graph.states().zip(numbers) {
+            states[number as usize] = Some(state);
+        }
+        for source in self.graph.states() {
+            for edge in self.graph.edge_range(source) {
+                let state = &mut states[self.graph.targets[edge].index()];
+                self.graph.targets[edge] = match *state {
+                    Some(known) => known,
+                    None => {
+                        let mut marking = self.graph.marking(source);
+                        self.graph
+                            .net
+                            .fire(self.graph.transitions[edge], &mut marking)?;
+                        *state.insert(self.add_state(&marking, meter)?)
+                    }
+                };
+            }
+        }
+        Ok(())
+    }
+
     /// The graph, without the edges of a state that was never closed.
     pub(crate) fn finish(self, stop: Option<Stop>) -> Graph {
         let mut graph = Graph { stop, ..self.graph };

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::input::{NetInput, aspect_names};
 use crate::limits::Run;
-use crate::output::{Status, fields_text};
+use crate::output::{Status, count_json, fields_text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,7 +24,7 @@ impl Args {
             "name": net.name(),
             "places": net.place_count(),
             "transitions": net.transition_count(),
-            "tokens": u64::try_from(tokens).map_or_else(|_| json!(tokens.to_string()), |tokens| json!(tokens)),
+            "tokens": count_json(&tokens.into()),
             "input_arcs": net.arc_count(ArcKind::Input),
             "output_arcs": net.arc_count(ArcKind::Output),
             "read_arcs": net.arc_count(ArcKind::Read),

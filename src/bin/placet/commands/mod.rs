@@ -1,5 +1,7 @@
 //! One module for each subcommand.
 
+mod check;
+mod convert;
 mod certify;
 mod compare;
 mod convert;
@@ -7,6 +9,7 @@ mod cover;
 mod example;
 mod info;
 mod unfold;
+mod states;
 
 use placet::Result;
 
@@ -17,6 +20,10 @@ use crate::output::Status;
 pub(crate) enum Command {
     /// Show a net's size and features
     Info(info::Args),
+    /// Count the reachable markings
+    States(states::Args),
+    /// Decide deadlock, reachability, CTL formulas and more
+    Check(check::Args),
     /// Write a net in another format
     Convert(convert::Args),
     /// Prove a counter machine or a thread program safe for any number of processes
@@ -35,6 +42,8 @@ impl Command {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         match self {
             Self::Info(args) => args.run(run),
+            Self::States(args) => args.run(run),
+            Self::Check(args) => args.run(run),
             Self::Convert(args) => args.run(run),
             Self::Cover(args) => args.run(run),
             Self::Certify(args) => args.run(run),

@@ -1,0 +1,179 @@
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use placet::Result;
+use placet::formats::PropertyReader;
+use placet::logic::{Answer, Formula, Property, Verdict};
+use placet::net::Net;
+use placet::unfold::Unfolder;
+use serde_json::{Value, json};
+
+use crate::explorer::ExplorerArgs;
+use crate::input::{NetInput, add_ignored};
+use crate::limits::Run;
+use crate::output::{Status, add_witness, count_json, trace_text};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    net: NetInput,
+    /// Use this engine only
+    #[arg(long, value_enum)]
+    engine: Option<Engine>,
+    #[command(flatten)]
+    questions: Questions,
+    #[command(flatten)]
+    explorer: ExplorerArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Properties")]
+#[group(required = true, multiple = true)]
+struct Questions {
+    /// Can a marking that enables nothing be reached?
+    #[arg(long)]
+    deadlock: bool,
+    /// Does this hold in the initial marking? For example 'EF (p >= 2 && !q)' or 'AG p + q <= 1'
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    formula: Vec<String>,
+    /// Every property in a Model Checking Contest XML file
+    #[arg(long, value_name = "FILE")]
+    properties: Vec<PathBuf>,
+    /// What is the most tokens that these places hold together?
+    #[arg(long, value_name = "PLACE,...")]
+    bound: Vec<String>,
+    /// Can every transition fire again, from every reachable marking?
+    #[arg(long)]
+    live: bool,
+    /// Can every transition fire at least once?
+    #[arg(long)]
+    quasi_live: bool,
+    /// Does no place ever hold more than one token?
+    #[arg(long)]
+    one_safe: bool,
+    /// Is there a place whose tokens never change?
+    #[arg(long)]
+    stable_place: bool,
+    /// Can the initial marking always be reached again?
+    #[arg(long)]
+    reversible: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    /// List the markings one by one
+    Explicit,
+    /// Unfold a 1-safe net, and ask a SAT solver
+    Unfolding,
+}
+
+impl Questions {
+    fn properties(&self, net: &Net, run: &Run) -> Result<Vec<Property>> {
+        let mut properties = Vec::from_iter(self.deadlock.then(Property::deadlock));
+        for text in &self.formula {
+            properties.push(Property::holds(Formula::parse(text, net)?).named(text));
+        }
+        for path in &self.properties {
+            properties.extend(PropertyReader::new(net).read_file(path, &run.budget)?);
+        }
+        for list in &self.bound {
+            let unknown = |name| {
+                placet::Error::new(
+                    placet::ErrorKind::Invalid,
+                    format!("the net has no place `{name}`"),
+                )
+            };
+            let places = list
+                .split(',')
+                .map(str::trim)
+                .map(|name| net.find_place(name).ok_or_else(|| unknown(name)));
+            properties.push(
+                Property::bound(places.collect::<Result<Vec<_>>>()?)
+                    .named(format!("bound({list})")),
+            );
+        }
+        properties.extend(self.live.then(Property::live));
+        properties.extend(self.quasi_live.then(Property::quasi_live));
+        properties.extend(self.one_safe.then(Property::one_safe));
+        properties.extend(self.stable_place.then(Property::stable_place));
+        properties.extend(self.reversible.then(Property::reversible));
+        Ok(properties)
+    }
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let net = self.net.read(run)?;
+        let properties = self.questions.properties(&net, run)?;
+        let answers = match self.engine {
+            None | Some(Engine::Explicit) => {
+                self.explorer.explorer(&net).check(&properties, &run.budget)
+            }
+            Some(Engine::Unfolding) => Unfolder::new(&net).check(&properties, &run.budget),
+        };
+        let results = || properties.iter().zip(&answers);
+        let mut json = json!({ "results": results().map(|(property, answer)| answer_json(property, answer, &net)).collect::<Value>() });
+        add_ignored(&mut json, net.dropped());
+        let mut text: String = results()
+            .map(|(property, answer)| answer_text(property, answer, &net))
+            .collect();
+        let list = |aspects: &[placet::net::Aspect]| {
+            aspects
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        if !net.dropped().is_empty() {
+            let _ = writeln!(text, "ignored: {}", list(net.dropped()));
+        }
+        run.print(&json, &text)?;
+        if !net.aspects().is_empty() {
+            run.print_note(&format!(
+                "`--ignore {}` checks the net without that",
+                list(&net.aspects())
+            ));
+        }
+        Ok(Status::answered_if(
+            answers
+                .iter()
+                .all(|answer| answer.verdict().to_bool().is_some()),
+        ))
+    }
+}
+
+fn answer_json(property: &Property, answer: &Answer, net: &Net) -> Value {
+    let mut json = json!({ "property": property.name(), "verdict": answer.verdict().to_string() });
+    if let Some(witness) = answer.witness() {
+        add_witness(&mut json, witness, net);
+    }
+    if let Some(value) = answer.value() {
+        json["value"] = count_json(value);
+    }
+    if let Verdict::Unknown(reason) = answer.verdict() {
+        json["reason"] = reason.to_string().into();
+    }
+    if let Some(technique) = answer.technique() {
+        json["technique"] = technique.into();
+    }
+    json
+}
+
+fn answer_text(property: &Property, answer: &Answer, net: &Net) -> String {
+    let mut text = match (answer.verdict(), answer.value()) {
+        (Verdict::Unknown(reason), _) => {
+            format!("{}: unknown, because {reason}\n", property.name())
+        }
+        (_, Some(value)) => format!("{}: {value}\n", property.name()),
+        (verdict, None) => format!("{}: {verdict}\n", property.name()),
+    };
+    if let Some(witness) = answer.witness() {
+        let role = if *answer.verdict() == Verdict::True {
+            "witness"
+        } else {
+            "counterexample"
+        };
+        let _ = writeln!(text, "  {role}: {}", trace_text(witness, net));
+    }
+    text
+}

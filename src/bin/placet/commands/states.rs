@@ -1,0 +1,76 @@
+use placet::Result;
+use placet::explore::{Outcome, Summary};
+use placet::net::Net;
+use serde_json::{Value, json};
+
+use crate::explorer::ExplorerArgs;
+use crate::input::{NetInput, add_ignored};
+use crate::limits::Run;
+use crate::output::{Status, add_witness, count_json, fields_text, trace_text, with_named_trace};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    net: NetInput,
+    /// Use this engine only
+    #[arg(long, value_enum)]
+    engine: Option<Engine>,
+    #[command(flatten)]
+    explorer: ExplorerArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Engine {
+    /// List the markings one by one
+    Explicit,
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let net = self.net.read(run)?;
+        let net = net.without(&net.aspects());
+        let summary = match self.engine {
+            None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
+        };
+        let summary = summary.map_err(|error| with_named_trace(error, &net))?;
+        let mut json = summary_json(&summary, &net);
+        add_ignored(&mut json, net.dropped());
+        let mut text = json.clone();
+        if let Outcome::Unbounded(pump) = &summary.outcome {
+            add_witness(&mut json, pump.trace(), &net);
+            text["witness"] = trace_text(pump.trace(), &net).into();
+        }
+        run.print(&json, &fields_text(&text))?;
+        Ok(Status::answered_if(!matches!(
+            summary.outcome,
+            Outcome::Stopped(_)
+        )))
+    }
+}
+
+fn summary_json(summary: &Summary, net: &Net) -> Value {
+    let mut json = json!({
+        "outcome": "complete",
+        "states": summary.states.to_string(),
+        "edges": summary.edges.to_string(),
+        "deadlocks": summary.deadlocks.to_string(),
+        "max_in_place": summary.max_in_place,
+        "max_per_marking": count_json(&summary.max_per_marking),
+    });
+    match &summary.outcome {
+        Outcome::Unbounded(pump) => {
+            json["outcome"] = "unbounded".into();
+            json["growing"] = pump
+                .places()
+                .iter()
+                .map(|&place| net.place_name(place))
+                .collect();
+        }
+        Outcome::Stopped(stop) => {
+            json["outcome"] = "stopped".into();
+            json["reason"] = stop.to_string().into();
+        }
+        _ => {}
+    }
+    json
+}

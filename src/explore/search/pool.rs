@@ -1,0 +1,220 @@
+//! The work and the counts that the threads of a search share.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Event;
+use super::frontier::{Frontier, Origins};
+use super::store::Room;
+use crate::TransitionId;
+use crate::run::{Meter, Stop};
+
+/// How long an idle thread waits before it looks at its budget again.
+const NAP: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::explore) struct Tally {
+    /// States found. The other figures cover those expanded.
+    pub(in crate::explore) states: u64,
+    pub(in crate::explore) edges: u64,
+    pub(in crate::explore) deadlocks: u64,
+    pub(in crate::explore) max_in_place: u64,
+    pub(in crate::explore) max_per_marking: u128,
+    /// The id of a state with that many tokens.
+    pub(super) richest: u64,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.states += other.states;
+        self.edges += other.edges;
+        self.deadlocks += other.deadlocks;
+        self.max_in_place = self.max_in_place.max(other.max_in_place);
+        if other.max_per_marking > self.max_per_marking {
+            (self.max_per_marking, self.richest) = (other.max_per_marking, other.richest);
+        }
+    }
+}
+
+/// Why a round ends.
+pub(super) enum Pause {
+    Grow(Room),
+    Event(Event),
+}
+
+impl<T: Into<Event>> From<T> for Pause {
+    fn from(event: T) -> Self {
+        Self::Event(event.into())
+    }
+}
+
+impl Pause {
+    /// When threads have several reasons, the one that must not be lost wins.
+    fn urgency(&self) -> u8 {
+        match self {
+            Self::Event(Event::Milestone) => 0,
+            Self::Grow(_) => 1,
+            Self::Event(Event::Finished) => 2,
+            Self::Event(Event::Stopped(_)) => 3,
+            Self::Event(Event::Overflow { .. }) => 4,
+            Self::Event(Event::Satisfied) => 5,
+            Self::Event(Event::Failed(_)) => 6,
+        }
+    }
+}
+
+pub(super) struct Shared {
+    frontier: Frontier,
+    /// Batches that were handed back because the table was full. They go first.
+    postponed: Vec<Vec<u64>>,
+    origins: Option<Origins>,
+    stride: usize,
+    tally: Tally,
+    milestone: u64,
+    pause: Option<Pause>,
+    /// Threads that hold a batch, and threads that wait for one.
+    busy: usize,
+    idle: usize,
+}
+
+impl Shared {
+    /// Queues the entries of new states, and adds to the counts.
+    pub(super) fn deliver(
+        &mut self,
+        fresh: &mut [u64],
+        tally: &Tally,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        if let Some(origins) = &mut self.origins {
+            for entry in fresh.chunks_exact_mut(self.stride) {
+                origins.record(&mut entry[self.stride - 2], meter)?;
+            }
+        }
+        self.tally.add(tally);
+        self.frontier.push(fresh, meter)?;
+        meter.count("states", self.tally.states)
+    }
+
+    fn request(&mut self, pause: Pause) {
+        if self
+            .pause
+            .as_ref()
+            .is_none_or(|old| old.urgency() < pause.urgency())
+        {
+            self.pause = Some(pause);
+        }
+    }
+}
+
+pub(super) struct Pool {
+    shared: Mutex<Shared>,
+    changed: Condvar,
+}
+
+impl Pool {
+    pub(super) fn new(stride: usize, transition_bits: Option<u32>) -> Self {
+        let shared = Shared {
+            frontier: Frontier::new(stride),
+            postponed: Vec::new(),
+            origins: transition_bits.map(Origins::new),
+            stride,
+            tally: Tally::default(),
+            milestone: 0,
+            pause: None,
+            busy: 0,
+            idle: 0,
+        };
+        Self {
+            shared: Mutex::new(shared),
+            changed: Condvar::new(),
+        }
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn tally(&self) -> Tally {
+        self.lock().tally
+    }
+
+    pub(super) fn path(&self, id: u64) -> Option<Vec<TransitionId>> {
+        let shared = self.lock();
+        shared
+            .origins
+            .as_ref()
+            .filter(|origins| id < origins.len())
+            .map(|origins| origins.path(id))
+    }
+
+    pub(super) fn begin_round(&self, milestone: u64) {
+        let mut shared = self.lock();
+        (shared.milestone, shared.busy) = (milestone, 0);
+    }
+
+    pub(super) fn end_round(&self) -> Pause {
+        self.lock()
+            .pause
+            .take()
+            .unwrap_or(Pause::Event(Event::Finished))
+    }
+
+    /// Ends the round for every thread. A `batch` that was not expanded is kept for the next.
+    pub(super) fn pause(&self, pause: Pause, batch: Vec<u64>) {
+        let mut shared = self.lock();
+        shared
+            .postponed
+            .extend((!batch.is_empty()).then_some(batch));
+        shared.request(pause);
+        self.changed.notify_all();
+    }
+
+    /// Hands in the results of `batch`, and refills it with up to `size` states: the oldest, or
+    /// the `newest`. It is left empty when the round is over.
+    pub(super) fn exchange(
+        &self,
+        batch: &mut Vec<u64>,
+        (fresh, tally): (&mut [u64], &Tally),
+        (size, newest): (usize, bool),
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let mut shared = self.lock();
+        shared.busy -= usize::from(!batch.is_empty());
+        batch.clear();
+        shared.deliver(fresh, tally, meter)?;
+        if shared.tally.states >= shared.milestone {
+            shared.request(Event::Milestone.into());
+        }
+        while shared.pause.is_none() {
+            match shared.postponed.pop() {
+                Some(postponed) => *batch = postponed,
+                None => shared.frontier.take(size, newest, batch, meter),
+            }
+            if !batch.is_empty() {
+                shared.busy += 1;
+                // Waking a thread costs as much as some batches do.
+                if shared.idle > 0 && shared.frontier.len() >= 2 * size {
+                    self.changed.notify_one();
+                }
+                return Ok(());
+            }
+            if shared.busy == 0 {
+                shared.request(Event::Finished.into());
+                break;
+            }
+            shared.idle += 1;
+            shared = self
+                .changed
+                .wait_timeout(shared, NAP)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
+            shared.idle -= 1;
+            meter.report("states", shared.tally.states);
+            drop(shared);
+            meter.poll()?;
+            shared = self.lock();
+        }
+        self.changed.notify_all();
+        Ok(())
+    }
+}

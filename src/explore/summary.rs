@@ -1,0 +1,47 @@
+use super::Pump;
+use super::search::Tally;
+use crate::Count;
+use crate::run::Stop;
+
+/// How an exploration ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every reachable marking was seen.
+    Complete,
+    /// There are infinitely many.
+    Unbounded(Pump),
+    /// The budget or the visitor ended the search.
+    Stopped(Stop),
+}
+
+/// The size of a state space. Unless the outcome is complete, each figure is a lower bound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How the exploration ended.
+    pub outcome: Outcome,
+    /// Reachable markings.
+    pub states: Count,
+    /// Pairs of a reachable marking and a transition that it enables.
+    pub edges: Count,
+    /// Reachable markings that enable nothing.
+    pub deadlocks: Count,
+    /// The most tokens in one place.
+    pub max_in_place: u64,
+    /// The most tokens in one marking.
+    pub max_per_marking: Count,
+}
+
+impl Summary {
+    pub(super) fn new(outcome: Outcome, tally: Tally) -> Self {
+        Self {
+            outcome,
+            states: tally.states.into(),
+            edges: tally.edges.into(),
+            deadlocks: tally.deadlocks.into(),
+            max_in_place: tally.max_in_place,
+            max_per_marking: tally.max_per_marking.into(),
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Semiflows by Farkas's elimination, within a limit on work.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use dashu_base::Gcd;
+
+use crate::run::{Meter, Stop};
+
+/// The entries that are not 0, sorted by position.
+pub(crate) type SparseVector = Vec<(u32, i64)>;
+
+/// A sum of original rows.
+struct Row {
+    entries: SparseVector,
+    weights: SparseVector,
+    /// One bit for each weight's position, modulo 128: a quick test for subsets.
+    signature: u128,
+}
+
+impl Row {
+    fn new(entries: SparseVector, weights: SparseVector) -> Self {
+        let signature = weights
+            .iter()
+            .fold(0, |bits, &(row, _)| bits | 1 << (row % 128));
+        Self {
+            entries,
+            weights,
+            signature,
+        }
+    }
+
+    fn entry(&self, column: u32) -> i64 {
+        self.entries
+            .binary_search_by_key(&column, |entry| entry.0)
+            .map_or(0, |at| self.entries[at].1)
+    }
+
+    /// The least positive combination that is 0 in `column`, unless it overflows.
+    fn cancel(&self, other: &Self, column: u32) -> Option<Self> {
+        let (mine, theirs) = (
+            other.entry(column).checked_abs()?,
+            self.entry(column).checked_abs()?,
+        );
+        let mut entries = combine(&self.entries, mine, &other.entries, theirs)?;
+        let mut weights = combine(&self.weights, mine, &other.weights, theirs)?;
+        let divisor = weights
+            .iter()
+            .fold(0, |divisor: u64, weight| divisor.gcd(weight.1 as u64))
+            as i64;
+        if divisor > 1 {
+            entries
+                .iter_mut()
+                .chain(&mut weights)
+                .for_each(|entry| entry.1 /= divisor);
+        }
+        Some(Self {
+            entries,
+            weights,
+            signature: self.signature | other.signature,
+        })
+    }
+
+    fn uses_all_of(&self, other: &Self) -> bool {
+        let mut mine = self.weights.iter();
+        other.signature & !self.signature == 0
+            && other.weights.iter().all(|theirs| {
+                mine.find(|own| own.0 >= theirs.0)
+                    .is_some_and(|own| own.0 == theirs.0)
+            })
+    }
+}
+
+/// `a * left + b * right`, unless it overflows.
+fn combine(left: &[(u32, i64)], a: i64, right: &[(u32, i64)], b: i64) -> Option<SparseVector> {
+    let mut sum = Vec::with_capacity(left.len() + right.len());
+    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
+    while let Some(position) = left
+        .peek()
+        .into_iter()
+        .chain(right.peek())
+        .map(|entry| entry.0)
+        .min()
+    {
+        let first = left
+            .next_if(|entry| entry.0 == position)
+            .map_or(0, |entry| entry.1);
+        let second = right
+            .next_if(|entry| entry.0 == position)
+            .map_or(0, |entry| entry.1);
+        let value = first.checked_mul(a)?.checked_add(second.checked_mul(b)?)?;
+        if value != 0 {
+            sum.push((position, value));
+        }
+    }
+    Some(sum)
+}
+
+#[derive(Clone, Default)]
+struct Column {
+    /// Rows with an entry here. Some may be gone.
+    rows: Vec<usize>,
+    positive: i64,
+    negative: i64,
+}
+
+impl Column {
+    /// How many more rows there are once the column is eliminated.
+    fn growth(&self) -> i64 {
+        self.positive * self.negative - self.positive - self.negative
+    }
+}
+
+struct Table {
+    rows: Vec<Option<Row>>,
+    /// Positions in `rows` that may be in use.
+    live: Vec<usize>,
+    columns: Vec<Column>,
+    cheapest: BinaryHeap<Reverse<(i64, u32)>>,
+    work: usize,
+}
+
+impl Table {
+    fn tally(&mut self, row: &Row, step: i64) {
+        self.work += row.entries.len() + row.weights.len() / 4;
+        for &(index, value) in &row.entries {
+            let column = &mut self.columns[index as usize];
+            let before = column.growth();
+            *(if value > 0 {
+                &mut column.positive
+            } else {
+                &mut column.negative
+            }) += step;
+            // A column that got dearer is put back when it comes up.
+            if column.growth() < before {
+                self.cheapest.push(Reverse((column.growth(), index)));
+            }
+        }
+    }
+
+    fn insert(&mut self, row: Row) {
+        self.tally(&row, 1);
+        for &(column, _) in &row.entries {
+            self.columns[column as usize].rows.push(self.rows.len());
+        }
+        self.live.push(self.rows.len());
+        self.rows.push(Some(row));
+    }
+
+    fn next_column(&mut self) -> Option<u32> {
+        while let Some(Reverse((growth, index))) = self.cheapest.pop() {
+            let column = &self.columns[index as usize];
+            if column.rows.is_empty() {
+                continue;
+            }
+            if column.growth() <= growth {
+                return Some(index);
+            }
+            self.cheapest.push(Reverse((column.growth(), index)));
+        }
+        None
+    }
+
+    fn eliminate(&mut self, column: u32, work: usize, meter: &Meter) -> Result<(), Stop> {
+        /// Past this many new rows, each old one gets a single partner: fewer semiflows, all sound.
+        const MOST_GROWTH: i64 = 2000;
+        let crowded = self.columns[column as usize].growth() > MOST_GROWTH;
+        let members = std::mem::take(&mut self.columns[column as usize].rows);
+        let members: Vec<Row> = members
+            .into_iter()
+            .filter_map(|row| self.rows[row].take())
+            .collect();
+        members.iter().for_each(|row| self.tally(row, -1));
+        let (above, below): (Vec<Row>, Vec<Row>) =
+            members.into_iter().partition(|row| row.entry(column) > 0);
+        let multiplies = above.len() > 1 && below.len() > 1;
+        if multiplies {
+            self.live.retain(|&row| self.rows[row].is_some());
+        }
+        let pairs = if crowded {
+            above.len().max(below.len())
+        } else {
+            above.len() * below.len()
+        };
+        for pair in 0..pairs {
+            let partner = if crowded { pair } else { pair / above.len() };
+            let Some(row) = above[pair % above.len()].cancel(&below[partner % below.len()], column)
+            else {
+                continue;
+            };
+            let before = self.work;
+            let others = || {
+                self.live
+                    .iter()
+                    .filter_map(|&other| self.rows[other].as_ref())
+            };
+            let redundant = multiplies && others().any(|other| row.uses_all_of(other));
+            self.work += if multiplies {
+                1 + self.live.len() / 8
+            } else {
+                1
+            };
+            if !redundant {
+                self.insert(row);
+            }
+            meter.spend(self.work - before)?;
+            if self.work > work {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Positive weights on `rows` whose weighted sum is 0. An absent row takes no part.
+///
+/// Those found in about `work` steps are returned, which on most nets is every minimal one.
+pub(crate) fn some_semiflows(
+    rows: Vec<Option<SparseVector>>,
+    columns: usize,
+    work: usize,
+    meter: &Meter,
+) -> Result<Vec<SparseVector>, Stop> {
+    let mut table = Table {
+        rows: Vec::new(),
+        live: Vec::new(),
+        columns: vec![Column::default(); columns],
+        cheapest: BinaryHeap::new(),
+        work: 0,
+    };
+    for (index, entries) in (0..)
+        .zip(rows)
+        .filter_map(|(index, row)| Some((index, row?)))
+    {
+        meter.spend(entries.len())?;
+        table.insert(Row::new(entries, vec![(index, 1)]));
+    }
+    while let Some(column) = table.next_column().filter(|_| table.work <= work) {
+        meter.tick()?;
+        table.eliminate(column, work, meter)?;
+    }
+    Ok(table
+        .rows
+        .into_iter()
+        .flatten()
+        .filter(|row| row.entries.is_empty())
+        .map(|row| row.weights)
+        .collect())
+}
