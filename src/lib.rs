@@ -11,6 +11,7 @@ pub mod expr;
 pub mod formats;
 pub mod logic;
 pub mod net;
+pub mod query;
 pub mod render;
 pub mod run;
 pub mod structure;

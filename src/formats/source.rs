@@ -40,7 +40,7 @@ impl<'a> Source<'a> {
     }
 
     /// The bytes from the start, decompressed.
-    pub(super) fn open(self) -> io::Result<Box<dyn Read + 'a>> {
+    pub(crate) fn open(self) -> io::Result<Box<dyn Read + 'a>> {
         let raw = || -> io::Result<Box<dyn Read + 'a>> {
             Ok(match self {
                 Self::File(path) => Box::new(File::open(path)?),
@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
     }
 
     /// At most `count` bytes from the start, decompressed.
-    pub(super) fn head(self, count: usize) -> io::Result<Vec<u8>> {
+    pub(crate) fn head(self, count: usize) -> io::Result<Vec<u8>> {
         first_bytes(self.open()?, count)
     }
 

@@ -1,7 +1,7 @@
 //! Turns a path of a coverability graph into firings, by repeating the loops that brought in ω.
 
 use super::{accelerate, fire};
-use crate::explore::{Edge, Graph, StateId};
+use crate::explore::{Edge, Graph};
 use crate::net::{Net, OMEGA};
 use crate::run::Meter;
 use crate::{Error, Result, TransitionId};
@@ -40,15 +40,15 @@ impl Backwards<'_> {
 }
 
 impl Graph {
-    /// Firings that reach the state's marking, with at least `floor` tokens where it has ω.
+    /// Firings that reach the marking at the end of `path`, with at least `floor` tokens where it
+    /// has ω. Each edge of the path but the last must be the one by which its target was found.
     pub(crate) fn pumped_steps(
         &self,
-        state: StateId,
+        path: &[Edge],
         floor: u64,
         meter: &Meter,
     ) -> Result<Vec<TransitionId>> {
-        let path = self.shortest_path(state);
-        let path = path.ok_or_else(|| Error::invalid("no path leads to the state"))?;
+        let state = path.last().map_or(self.initial(), |edge| edge.target);
         let finite = |tokens| if tokens == OMEGA { floor } else { tokens };
         let mut run = Backwards {
             net: self.net(),

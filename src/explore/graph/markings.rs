@@ -45,6 +45,24 @@ impl MarkingTable {
         }
     }
 
+    /// The mask of each place, whether ω can occur, and the rows.
+    pub(super) fn parts(&self) -> (impl ExactSizeIterator<Item = u64>, bool, &[u64]) {
+        (
+            self.columns.iter().map(|column| column.mask),
+            self.bias == 1,
+            &self.words,
+        )
+    }
+
+    /// The table with these [`Self::parts`], if the words make whole rows.
+    pub(super) fn from_parts(masks: &[u64], with_omega: bool, words: Vec<u64>) -> Option<Self> {
+        let empty = Self::new(masks.iter().copied(), with_omega);
+        words
+            .len()
+            .is_multiple_of(empty.row_words)
+            .then_some(Self { words, ..empty })
+    }
+
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.words.len() / self.row_words

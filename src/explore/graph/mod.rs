@@ -1,5 +1,6 @@
 //! A state graph held in memory.
 
+mod aut;
 mod builder;
 mod check;
 mod components;
@@ -8,8 +9,10 @@ mod details;
 mod markings;
 mod omega;
 mod paths;
+mod saved;
 mod search;
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -22,7 +25,7 @@ use markings::MarkingTable;
 use paths::Predecessors;
 
 use crate::id::define_id;
-use crate::net::Net;
+use crate::net::{Aspect, Net};
 use crate::run::Stop;
 use crate::{PlaceId, TransitionId};
 
@@ -43,6 +46,17 @@ pub enum GraphKind {
     Timed,
     /// Markings together with the values of variables.
     Interpreted,
+}
+
+impl fmt::Display for GraphKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Reachability => "reachability",
+            Self::Coverability => "coverability",
+            Self::Timed => "timed",
+            Self::Interpreted => "interpreted",
+        })
+    }
 }
 
 /// A step from one state to another.
@@ -83,6 +97,16 @@ impl Graph {
     /// The net that the graph was built from.
     pub fn net(&self) -> &Net {
         &self.net
+    }
+
+    /// The same graph, with `aspects` dropped from its net as by [`Net::without`], so that
+    /// [`Self::check`] gives verdicts. A timed or interpreted graph needs them, and stays as it is.
+    #[must_use]
+    pub fn without(mut self, aspects: &[Aspect]) -> Self {
+        if self.details.is_none() {
+            self.net = self.net.without(aspects);
+        }
+        self
     }
 
     /// What the states stand for.

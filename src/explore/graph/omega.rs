@@ -3,7 +3,7 @@
 //! Every reachable marking agrees with some state outside its ω places, and every state agrees with
 //! reachable markings that have as many tokens in those places as one likes.
 
-use super::{Graph, StateId};
+use super::{Edge, Graph, StateId};
 use crate::logic::{Answer, Formula, Node, Reachability};
 use crate::net::OMEGA;
 use crate::run::Meter;
@@ -46,9 +46,9 @@ impl Graph {
         for state in self.states() {
             meter.spend(1 + self.net.place_count() + self.net.transition_count())?;
             if self.value(&question.goal, state, Reading::Large) == Some(true)
-                && self.shortest_path(state).is_some()
+                && let Some(path) = self.path_to_any(&|it| it == state, meter)?
             {
-                return self.reach(question, state, technique, meter).map(Some);
+                return self.reach(question, &path, technique, meter).map(Some);
             }
             absent = absent && self.value(&question.goal, state, Reading::Any) == Some(false);
         }
@@ -59,12 +59,12 @@ impl Graph {
     fn reach(
         &self,
         question: &Reachability,
-        state: StateId,
+        path: &[Edge],
         technique: &'static str,
         meter: &Meter,
     ) -> Result<Answer> {
         for floor in std::iter::once(0).chain((0..u64::BITS).map(|bits| 1 << bits)) {
-            let steps = match self.pumped_steps(state, floor, meter) {
+            let steps = match self.pumped_steps(path, floor, meter) {
                 Err(error) if error.kind() == ErrorKind::TooLarge => break,
                 steps => steps?,
             };

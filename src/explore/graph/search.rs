@@ -46,21 +46,30 @@ impl Graph {
         Ok(arrived.then_some(path))
     }
 
-    /// A replayed shortest trace to a goal. A partial graph can lack the edges to its last states.
+    /// A shortest path to a goal. A partial graph can lack the edges to its last states.
+    pub(crate) fn path_to_any(
+        &self,
+        goal: &dyn Fn(StateId) -> bool,
+        meter: &Meter,
+    ) -> Result<Option<Vec<Edge>>, Stop> {
+        if goal(self.initial()) {
+            return Ok(Some(Vec::new()));
+        }
+        self.search(self.initial(), &|_| true, goal, meter)
+    }
+
+    /// [`Self::path_to_any`], replayed.
     pub(super) fn trace_to_any(
         &self,
         goal: &dyn Fn(StateId) -> bool,
         meter: &Meter,
     ) -> Result<Option<Trace>> {
-        if goal(self.initial()) {
-            return Ok(Some(Trace::default()));
-        }
-        let path = self.search(self.initial(), &|_| true, goal, meter)?;
+        let path = self.path_to_any(goal, meter)?;
         path.map(|path| self.replayed(&path, None)).transpose()
     }
 
     /// The trace of a path from the initial state, once the plain firing rule confirms it.
-    pub(super) fn replayed(&self, path: &[Edge], loop_start: Option<usize>) -> Result<Trace> {
+    pub(crate) fn replayed(&self, path: &[Edge], loop_start: Option<usize>) -> Result<Trace> {
         let end = self.marking(path.last().map_or(self.initial(), |edge| edge.target));
         let confirm = |path: &[Edge]| {
             let steps = path.iter().filter_map(|edge| edge.transition).collect();
