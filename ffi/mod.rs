@@ -14,11 +14,16 @@ mod answer;
 mod boundary;
 mod budget;
 mod builder;
+mod components;
 mod error;
 mod formats;
 mod formula;
+mod graph;
 mod net;
 mod prefix;
+mod omega;
+mod query;
+mod syntax;
 mod trace;
 mod unfold;
 

@@ -212,6 +212,16 @@
 #define PLACET_OP_AU 13
 
 /**
+ * placet's own format, which holds the net too and can be loaded again.
+ */
+#define PLACET_GRAPH_FORMAT_PLACET 0
+
+/**
+ * The Aldebaran format, `.aut`.
+ */
+#define PLACET_GRAPH_FORMAT_AUT 1
+
+/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -386,6 +396,74 @@ typedef enum placet_stop {
 } placet_stop;
 
 /**
+ * What the states of a graph stand for. Later versions may add values.
+ */
+typedef enum placet_graph_kind {
+  /**
+   * Reachable markings.
+   */
+  PLACET_GRAPH_REACHABILITY = 0,
+  /**
+   * Markings in which a place may hold ω, any number of tokens.
+   */
+  PLACET_GRAPH_COVERABILITY = 1,
+  /**
+   * Markings together with clocks.
+   */
+  PLACET_GRAPH_TIMED = 2,
+  /**
+   * Markings together with the values of variables.
+   */
+  PLACET_GRAPH_INTERPRETED = 3,
+} placet_graph_kind;
+
+/**
+ * The type of a value. Later versions may add types.
+ */
+typedef enum placet_value_type {
+  /**
+   * No value: the pointer is null.
+   */
+  PLACET_VALUE_NONE = 0,
+  /**
+   * False or true, which `placet_value_integer` gives as 0 or 1.
+   */
+  PLACET_VALUE_TRUTH = 1,
+  /**
+   * A whole number that fits an `int64_t`.
+   */
+  PLACET_VALUE_INTEGER = 2,
+  /**
+   * Any other finite number, which `placet_value_text` gives exactly.
+   */
+  PLACET_VALUE_FRACTION = 3,
+  /**
+   * ω, which is greater than every number.
+   */
+  PLACET_VALUE_OMEGA = 4,
+  /**
+   * A state.
+   */
+  PLACET_VALUE_STATE = 5,
+  /**
+   * An edge.
+   */
+  PLACET_VALUE_EDGE = 6,
+  /**
+   * A place.
+   */
+  PLACET_VALUE_PLACE = 7,
+  /**
+   * A transition.
+   */
+  PLACET_VALUE_TRANSITION = 8,
+  /**
+   * Values of one type.
+   */
+  PLACET_VALUE_SET = 9,
+} placet_value_type;
+
+/**
  * What an engine found out about one property.
  */
 typedef struct placet_answer placet_answer;
@@ -406,6 +484,16 @@ typedef struct placet_budget placet_budget;
 typedef struct placet_builder placet_builder;
 
 /**
+ * The classes of states that can reach each other, numbered so that no edge leads to a higher one.
+ */
+typedef struct placet_components placet_components;
+
+/**
+ * The fewest markings with ω that cover exactly what reachable markings cover.
+ */
+typedef struct placet_coverability_set placet_coverability_set;
+
+/**
  * Why a call failed.
  */
 typedef struct placet_error placet_error;
@@ -414,6 +502,16 @@ typedef struct placet_error placet_error;
  * A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
  */
 typedef struct placet_formula placet_formula;
+
+/**
+ * States with their markings, and the edges between them. State 0 is the initial one.
+ */
+typedef struct placet_graph placet_graph;
+
+/**
+ * A list of numbers of states, edges or transitions.
+ */
+typedef struct placet_indexes placet_indexes;
 
 /**
  * An immutable net with its initial marking.
@@ -441,6 +539,21 @@ typedef struct placet_properties placet_properties;
 typedef struct placet_reader placet_reader;
 
 /**
+ * One reply for each expression of a query, in order.
+ */
+typedef struct placet_replies placet_replies;
+
+/**
+ * The value of one expression, and what decided it.
+ */
+typedef struct placet_reply placet_reply;
+
+/**
+ * Runs queries on one graph, and keeps the functions and variables that they define.
+ */
+typedef struct placet_session placet_session;
+
+/**
  * Text that the caller owns.
  */
 typedef struct placet_text placet_text;
@@ -449,6 +562,11 @@ typedef struct placet_text placet_text;
  * A sequence of firings, which may end in a part that repeats forever.
  */
 typedef struct placet_trace placet_trace;
+
+/**
+ * The value of an expression, or an element of one.
+ */
+typedef struct placet_value placet_value;
 
 /**
  * Options for writing nets, and the names that the last write had to change.
@@ -516,6 +634,24 @@ typedef struct placet_renaming {
    */
   struct placet_str new_text;
 } placet_renaming;
+
+/**
+ * A step from one state to another.
+ */
+typedef struct placet_edge {
+  /**
+   * The state before.
+   */
+  size_t source;
+  /**
+   * The transition that fires, or `SIZE_MAX` if only time passes.
+   */
+  size_t transition;
+  /**
+   * The state after.
+   */
+  size_t target;
+} placet_edge;
 
 /**
  * An arc of a transition.
@@ -740,6 +876,67 @@ enum placet_status placet_builder_build(const struct placet_builder *builder,
 void placet_builder_free(struct placet_builder *builder);
 
 /**
+ * Finds the strongly connected components of a graph.
+ */
+enum placet_status placet_graph_components(const struct placet_graph *graph,
+                                           const struct placet_budget *budget,
+                                           struct placet_components **out,
+                                           struct placet_error **error);
+
+/**
+ * The transitions that never fire. A partial graph gives an error.
+ */
+enum placet_status placet_graph_dead_transitions(const struct placet_graph *graph,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * The number of components.
+ */
+size_t placet_components_count(const struct placet_components *components);
+
+/**
+ * The component that holds a state.
+ */
+enum placet_status placet_components_of(const struct placet_components *components,
+                                        size_t state,
+                                        size_t *out,
+                                        struct placet_error **error);
+
+/**
+ * The states of a component.
+ */
+enum placet_status placet_components_states(const struct placet_components *components,
+                                            size_t component,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The components that no run leaves.
+ */
+enum placet_status placet_components_terminal(const struct placet_components *components,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The states that can be reached from every state. A graph that is partial or has ω gives an error.
+ */
+enum placet_status placet_components_home_states(const struct placet_components *components,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * Whether the transition can fire again from every reachable marking.
+ */
+enum placet_verdict placet_components_is_live(const struct placet_components *components,
+                                              size_t transition);
+
+/**
+ * Frees the components.
+ */
+void placet_components_free(struct placet_components *components);
+
+/**
  * The status that the failed call returned.
  */
 enum placet_status placet_error_status(const struct placet_error *error);
@@ -930,6 +1127,142 @@ enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
  * Frees the formula.
  */
 void placet_formula_free(struct placet_formula *formula);
+
+/**
+ * The length of the list.
+ */
+size_t placet_indexes_count(const struct placet_indexes *indexes);
+
+/**
+ * Lends the numbers.
+ */
+const size_t *placet_indexes_items(const struct placet_indexes *indexes);
+
+/**
+ * Frees a list that a call returned through `out`, never one that was lent.
+ */
+void placet_indexes_free(struct placet_indexes *indexes);
+
+/**
+ * What the graph's states stand for.
+ */
+enum placet_graph_kind placet_graph_get_kind(const struct placet_graph *graph);
+
+/**
+ * Whether every state has all of its edges.
+ */
+bool placet_graph_is_complete(const struct placet_graph *graph);
+
+/**
+ * The limit that cut the graph short, if one did.
+ */
+enum placet_stop placet_graph_stop(const struct placet_graph *graph);
+
+/**
+ * The number of states.
+ */
+size_t placet_graph_state_count(const struct placet_graph *graph);
+
+/**
+ * The number of edges.
+ */
+size_t placet_graph_edge_count(const struct placet_graph *graph);
+
+/**
+ * Whether the state's edges are known. In a partial graph some are not, and show none.
+ */
+bool placet_graph_is_expanded(const struct placet_graph *graph, size_t state);
+
+/**
+ * The net that the graph was built from.
+ */
+enum placet_status placet_graph_net(const struct placet_graph *graph,
+                                    struct placet_net **out,
+                                    struct placet_error **error);
+
+/**
+ * Stores a state's marking in `tokens`, and flags in `omega` the places that hold ω. Both have
+ * `len` entries, one for each place. `omega` may be NULL unless the marking has ω.
+ */
+enum placet_status placet_graph_marking(const struct placet_graph *graph,
+                                        size_t state,
+                                        uint64_t *tokens,
+                                        bool *omega,
+                                        size_t len,
+                                        struct placet_error **error);
+
+/**
+ * The edge at a position. Edges are sorted by source.
+ */
+enum placet_status placet_graph_edge(const struct placet_graph *graph,
+                                     size_t index,
+                                     struct placet_edge *out,
+                                     struct placet_error **error);
+
+/**
+ * The edges that leave a state, or with `incoming` those that enter it.
+ */
+enum placet_status placet_graph_edges_at(const struct placet_graph *graph,
+                                         size_t state,
+                                         bool incoming,
+                                         struct placet_indexes **out,
+                                         struct placet_error **error);
+
+/**
+ * The edges of a shortest path between two states. It is an error if there is none.
+ */
+enum placet_status placet_graph_shortest_path(const struct placet_graph *graph,
+                                              size_t source,
+                                              size_t target,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The expanded states that no edge leaves.
+ */
+enum placet_status placet_graph_deadlocks(const struct placet_graph *graph,
+                                          struct placet_indexes **out,
+                                          struct placet_error **error);
+
+/**
+ * Answers each property about the net. What the graph cannot support is unknown.
+ */
+enum placet_status placet_graph_check(const struct placet_graph *graph,
+                                      const struct placet_properties *properties,
+                                      const struct placet_budget *budget,
+                                      struct placet_answers **out,
+                                      struct placet_error **error);
+
+/**
+ * The states in which a CTL formula holds, however a partial graph goes on.
+ */
+enum placet_status placet_graph_satisfying(const struct placet_graph *graph,
+                                           const struct placet_formula *formula,
+                                           const struct placet_budget *budget,
+                                           struct placet_indexes **out,
+                                           struct placet_error **error);
+
+/**
+ * Writes the graph in a `PLACET_GRAPH_FORMAT_*`. If that fails, an old file stays whole.
+ */
+enum placet_status placet_graph_write_file(const struct placet_graph *graph,
+                                           struct placet_str path,
+                                           uint32_t format,
+                                           const struct placet_budget *budget,
+                                           struct placet_error **error);
+
+/**
+ * Loads a saved graph. A truncated, damaged or newer file is refused.
+ */
+enum placet_status placet_graph_read_file(struct placet_str path,
+                                          const struct placet_budget *budget,
+                                          struct placet_graph **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the graph.
+ */
+void placet_graph_free(struct placet_graph *graph);
 
 /**
  * The number of places, which is the length of a marking.
@@ -1136,6 +1469,158 @@ enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
  * Frees the prefix.
  */
 void placet_prefix_free(struct placet_prefix *prefix);
+ * Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
+ * reset arcs or capacities are refused.
+ */
+enum placet_status placet_net_coverability_graph(const struct placet_net *net,
+                                                 const struct placet_budget *budget,
+                                                 struct placet_graph **out,
+                                                 struct placet_error **error);
+
+/**
+ * Finds the minimal coverability set.
+ */
+enum placet_status placet_net_coverability_set(const struct placet_net *net,
+                                               const struct placet_budget *budget,
+                                               struct placet_coverability_set **out,
+                                               struct placet_error **error);
+
+/**
+ * The number of markings.
+ */
+size_t placet_coverability_set_count(const struct placet_coverability_set *set);
+
+/**
+ * Stores one of the markings, as `placet_graph_marking` does.
+ */
+enum placet_status placet_coverability_set_marking(const struct placet_coverability_set *set,
+                                                   size_t index,
+                                                   uint64_t *tokens,
+                                                   bool *omega,
+                                                   size_t len,
+                                                   struct placet_error **error);
+
+/**
+ * Frees the set.
+ */
+void placet_coverability_set_free(struct placet_coverability_set *set);
+
+/**
+ * A session in which nothing is defined yet.
+ */
+enum placet_status placet_session_new(const struct placet_graph *graph,
+                                      struct placet_session **out,
+                                      struct placet_error **error);
+
+/**
+ * Runs the statements of `text`. After an error the session can still be used.
+ */
+enum placet_status placet_session_run(struct placet_session *session,
+                                      struct placet_str text,
+                                      const struct placet_budget *budget,
+                                      struct placet_replies **out,
+                                      struct placet_error **error);
+
+/**
+ * Frees the session.
+ */
+void placet_session_free(struct placet_session *session);
+
+/**
+ * The number of replies.
+ */
+size_t placet_replies_count(const struct placet_replies *replies);
+
+/**
+ * Lends one reply, or NULL.
+ */
+const struct placet_reply *placet_replies_get(const struct placet_replies *replies, size_t index);
+
+/**
+ * Frees the replies.
+ */
+void placet_replies_free(struct placet_replies *replies);
+
+/**
+ * Lends the expression's value.
+ */
+const struct placet_value *placet_reply_value(const struct placet_reply *reply);
+
+/**
+ * Lends an element for which a `forall` failed, an `exists` succeeded, or a `min` or `max` was
+ * reached, outermost first, and stores its variable's name in `name`. NULL after the last.
+ */
+const struct placet_value *placet_reply_binding(const struct placet_reply *reply,
+                                                size_t index,
+                                                struct placet_str *name);
+
+/**
+ * Lends the edges of a shortest path to the first state or edge among the bindings, or else to
+ * the value. NULL if there is none.
+ */
+const struct placet_indexes *placet_reply_path(const struct placet_reply *reply);
+
+/**
+ * Lends replayed firings for the path, or NULL.
+ */
+const struct placet_trace *placet_reply_witness(const struct placet_reply *reply);
+
+/**
+ * The type of the value.
+ */
+enum placet_value_type placet_value_get_type(const struct placet_value *value);
+
+/**
+ * An integer, a truth value as 0 or 1, the number of a state, edge, place or transition, or the
+ * size of a set. For other types, 0.
+ */
+int64_t placet_value_integer(const struct placet_value *value);
+
+/**
+ * An element of a set, counted in ascending order.
+ */
+enum placet_status placet_value_element(const struct placet_value *value,
+                                        size_t index,
+                                        struct placet_value **out,
+                                        struct placet_error **error);
+
+/**
+ * The value as text: `true`, `5/2`, `{#0, #3}`.
+ */
+enum placet_status placet_value_text(const struct placet_value *value,
+                                     struct placet_text **out,
+                                     struct placet_error **error);
+
+/**
+ * Frees a value that a call returned through `out`, never one that was lent.
+ */
+void placet_value_free(struct placet_value *value);
+
+/**
+ * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.
+ */
+enum placet_status placet_formula_parse(struct placet_str text,
+                                        const struct placet_net *net,
+                                        struct placet_formula **out,
+                                        struct placet_error **error);
+
+/**
+ * The formula as text that `placet_formula_parse` reads back.
+ */
+enum placet_status placet_formula_text(const struct placet_formula *formula,
+                                       const struct placet_net *net,
+                                       struct placet_text **out,
+                                       struct placet_error **error);
+
+/**
+ * Adds the properties about `net` in an XML file of the Model Checking Contest. One with an
+ * unknown name or operator is added too, and is answered as unknown with the reason.
+ */
+enum placet_status placet_properties_add_file(struct placet_properties *properties,
+                                              struct placet_str path,
+                                              const struct placet_net *net,
+                                              const struct placet_budget *budget,
+                                              struct placet_error **error);
 
 /**
  * The number of steps.
