@@ -13,6 +13,7 @@ pub mod logic;
 pub mod net;
 pub mod query;
 pub mod render;
+pub mod rewrite;
 pub mod run;
 pub mod structure;
 pub mod unfold;

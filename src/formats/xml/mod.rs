@@ -41,3 +41,9 @@ pub(crate) fn read_stream<T>(
     };
     attempt().map_err(|error| decoding::locate(error, source, meter))
 }
+
+/// `text` as content or as an attribute's value, with U+FFFD for what XML cannot hold.
+pub(crate) fn escaped(text: &str) -> String {
+    let is_forbidden = |c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}');
+    quick_xml::escape::escape(text.replace(is_forbidden, "\u{fffd}")).into_owned()
+}

@@ -1,0 +1,59 @@
+//! What a Petri graph knows about the way to a pattern.
+
+use std::ops::ControlFlow;
+
+use crate::Result;
+use crate::rewrite::matching::{Host, Pattern};
+use crate::rewrite::unfolding::{Cover, Multiset, includes, multiset};
+use crate::run::Meter;
+
+/// How many of a pattern's matches have their witnesses followed.
+const MOST_WITNESSES: usize = 16;
+const EFFORT: usize = 256;
+
+/// Multisets of places from which a match is coverable, each with the firings that it then takes.
+#[derive(Clone, Debug, Default)]
+pub(in crate::rewrite) struct Guide(Vec<(usize, Multiset)>);
+
+impl Guide {
+    /// `None` if no match of the pattern is coverable, which proves that it never occurs.
+    pub(in crate::rewrite) fn new(
+        pattern: &Pattern,
+        host: &Host<'_>,
+        cover: &mut Cover<'_>,
+        meter: &Meter,
+    ) -> Result<Option<Self>> {
+        let mut targets = Vec::new();
+        let admits = |chosen: &[u32], place| cover.concurrency.admits(chosen, place);
+        let _ = host.visit_matches(pattern, meter, admits, |found| {
+            meter.push(&mut targets, multiset(found.edges))?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        // The oldest places are the least folded, so their witnesses are the likeliest to be real.
+        targets.sort_unstable();
+        targets.dedup();
+        let covered = cover.some_of(&targets, EFFORT, MOST_WITNESSES)?;
+        let runs = covered
+            .iter()
+            .map(|&position| cover.milestones(&targets[position]));
+        let mut milestones: Vec<_> = runs.flat_map(|run| run.into_iter().enumerate()).collect();
+        milestones.sort_unstable();
+        milestones.dedup();
+        meter.free(targets);
+        Ok((!covered.is_empty()).then_some(Self(milestones)))
+    }
+
+    /// The firings that one of the witnesses still needs from a marking, given as its tokens.
+    pub(super) fn distance(&self, tokens: &[u32]) -> usize {
+        let marking = multiset(tokens);
+        let nearest = self
+            .0
+            .iter()
+            .find(|(_, milestone)| includes(&marking, milestone));
+        nearest.map_or(usize::MAX, |&(distance, _)| distance)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+}

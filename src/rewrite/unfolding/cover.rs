@@ -1,0 +1,256 @@
+//! Deciding which matches are coverable.
+//!
+//! An unfolding asks thousands of small questions about a net that keeps changing. Nearly all are
+//! settled by undoing the firings that made the youngest places, among places that may be marked
+//! together. The backward engine decides the rest.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::Unfolding;
+use super::concurrency::Concurrency;
+use crate::backward::Backward;
+use crate::logic::{Formula, Property, Reason, Sum, Verdict};
+use crate::net::Lists;
+use crate::run::{Meter, Stop};
+use crate::{Error, PlaceId, Result};
+
+/// The effort that a target gets before it goes to the backward engine, relative to its first.
+const SECOND_EFFORT: usize = 64;
+
+/// Tokens, each as its place, the youngest place first.
+pub(in crate::rewrite) type Multiset = SmallVec<[u32; 8]>;
+
+pub(in crate::rewrite) fn multiset(places: &[u32]) -> Multiset {
+    let mut tokens = Multiset::from_slice(places);
+    tokens.sort_unstable_by_key(|&place| Reverse(place));
+    tokens
+}
+
+fn is_within(tokens: &[u32], marking: &[u64]) -> bool {
+    let enough = |same: &[u32]| marking[same[0] as usize] >= same.len() as u64;
+    tokens.chunk_by(|a, b| a == b).all(enough)
+}
+
+/// Inclusion of multisets.
+pub(in crate::rewrite) fn includes(tokens: &[u32], part: &[u32]) -> bool {
+    let mut tokens = tokens.iter();
+    part.iter()
+        .all(|place| tokens.find(|&token| token <= place) == Some(place))
+}
+
+/// A multiset that is enough to cover the target, by firing `transition` and then on from `parent`.
+struct Goal {
+    tokens: Multiset,
+    parent: usize,
+    transition: u32,
+}
+
+impl Goal {
+    fn target(tokens: &Multiset) -> Self {
+        Self {
+            tokens: tokens.clone(),
+            parent: 0,
+            transition: 0,
+        }
+    }
+}
+
+pub(in crate::rewrite) struct Cover<'a> {
+    unfolding: &'a Unfolding,
+    meter: &'a Meter,
+    pub(in crate::rewrite) concurrency: Concurrency,
+    producers: Lists<u32>,
+    /// The last firing of a run that covers the multiset, or `None` if there is no such run.
+    known: HashMap<Multiset, Option<u32>>,
+}
+
+impl<'a> Cover<'a> {
+    pub(in crate::rewrite) fn new(
+        unfolding: &'a Unfolding,
+        meter: &'a Meter,
+    ) -> Result<Self, Stop> {
+        let outputs = unfolding
+            .transitions
+            .iter()
+            .zip(0..)
+            .flat_map(|(transition, index)| {
+                transition
+                    .outputs
+                    .iter()
+                    .map(move |&place| (place as usize, index))
+            });
+        Ok(Self {
+            unfolding,
+            meter,
+            concurrency: Concurrency::new(unfolding, meter)?,
+            producers: Lists::grouped(unfolding.tokens.len(), outputs),
+            known: HashMap::default(),
+        })
+    }
+
+    /// The positions of at most `most` coverable targets: none only if none is coverable.
+    pub(in crate::rewrite) fn some_of(
+        &mut self,
+        targets: &[Multiset],
+        effort: usize,
+        most: usize,
+    ) -> Result<Vec<usize>> {
+        let mut open: Vec<usize> = (0..targets.len()).collect();
+        let mut covered = Vec::new();
+        for effort in [effort, effort * SECOND_EFFORT] {
+            for position in std::mem::take(&mut open) {
+                match self.search(&targets[position], effort)? {
+                    Some(true) => covered.push(position),
+                    Some(false) => {}
+                    None => open.push(position),
+                }
+                if covered.len() == most {
+                    break;
+                }
+            }
+            if !covered.is_empty() || open.is_empty() {
+                return Ok(covered);
+            }
+        }
+        self.ask_backward_engine(targets, &open)
+    }
+
+    /// For a target that was found coverable, what must be covered 0, 1, 2, … firings before it.
+    pub(in crate::rewrite) fn milestones(&self, target: &Multiset) -> Vec<Multiset> {
+        let before = |tokens: &Multiset| {
+            let last = self.known.get(tokens).copied().flatten()?;
+            Some(self.undo(tokens, last))
+        };
+        std::iter::successors(Some(target.clone()), before).collect()
+    }
+
+    fn is_initial(&self, tokens: &[u32]) -> bool {
+        is_within(tokens, &self.unfolding.tokens)
+    }
+
+    /// The least multiset in which `transition` can fire and then cover `tokens`.
+    fn undo(&self, tokens: &[u32], transition: u32) -> Multiset {
+        let transition = &self.unfolding.transitions[transition as usize];
+        let mut before = Multiset::from_slice(tokens);
+        for output in &transition.outputs {
+            if let Some(position) = before.iter().position(|place| place == output) {
+                before.remove(position);
+            }
+        }
+        for &input in &transition.occurrence.inputs {
+            before.insert(before.partition_point(|&place| place > input), input);
+        }
+        before
+    }
+
+    /// Whether the target is coverable, unless that takes more than `effort` steps to tell.
+    fn search(&mut self, target: &Multiset, effort: usize) -> Result<Option<bool>, Stop> {
+        let mut goals = vec![Goal::target(target)];
+        let mut seen = HashSet::from_iter([target.clone()]);
+        let mut queue = BinaryHeap::from([Reverse((target.clone(), 0))]);
+        for _ in 0..effort {
+            let Some(Reverse((tokens, index))) = queue.pop() else {
+                for goal in goals {
+                    self.remember(goal.tokens, None)?;
+                }
+                return Ok(Some(false));
+            };
+            match self.known.get(&tokens) {
+                Some(None) => continue,
+                None if !self.is_initial(&tokens) => {}
+                _ => return self.remember_run(&goals, index).map(|()| Some(true)),
+            }
+            for &place in tokens.chunk_by(|a, b| a == b).map(|same| &same[0]) {
+                for &transition in &self.producers[place as usize] {
+                    self.meter.spend(2 + tokens.len())?;
+                    let before = self.undo(&tokens, transition);
+                    let is_possible = (1..before.len())
+                        .all(|at| self.concurrency.admits(&before[..at], before[at]));
+                    if is_possible
+                        && !is_detour(&goals, index, &before)
+                        && seen.insert(before.clone())
+                    {
+                        queue.push(Reverse((before.clone(), goals.len())));
+                        goals.push(Goal {
+                            tokens: before,
+                            parent: index,
+                            transition,
+                        });
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn remember_run(&mut self, goals: &[Goal], mut index: usize) -> Result<(), Stop> {
+        while index != 0 {
+            let Goal {
+                parent, transition, ..
+            } = goals[index];
+            self.remember(goals[parent].tokens.clone(), Some(transition))?;
+            index = parent;
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, tokens: Multiset, last: Option<u32>) -> Result<(), Stop> {
+        if !self.known.contains_key(&tokens) && !self.is_initial(&tokens) {
+            self.meter
+                .charge(2 * size_of::<(Multiset, Option<u32>)>())?;
+            self.known.insert(tokens, last);
+        }
+        Ok(())
+    }
+
+    /// Those `open` targets that one run covers, if any run covers one.
+    fn ask_backward_engine(&mut self, targets: &[Multiset], open: &[usize]) -> Result<Vec<usize>> {
+        let at_least =
+            |same: &[u32]| Sum::of([PlaceId::new(same[0] as usize)]).at_least(same.len() as i64);
+        let covers = |&position: &usize| {
+            Formula::all(targets[position].chunk_by(|a, b| a == b).map(at_least))
+        };
+        let property = Property::reachable(Formula::any(open.iter().map(covers)));
+        let net = self.unfolding.net()?;
+        let answer = Backward::new(&net)
+            .check(&[property], &self.meter.remaining())
+            .remove(0);
+        let steps = match (answer.verdict(), answer.witness()) {
+            (Verdict::False, _) => return Ok(Vec::new()),
+            (Verdict::True, Some(trace)) => trace.steps(),
+            (Verdict::Unknown(Reason::Stopped(stop)), _) => return Err((*stop).into()),
+            (verdict, _) => {
+                return Err(Error::internal(format!(
+                    "the backward engine gave {verdict:?}"
+                )));
+            }
+        };
+        let marking = net.replay(steps)?;
+        let mut covered = open.to_vec();
+        covered.retain(|&position| is_within(&targets[position], &marking));
+        for &position in &covered {
+            let mut goals = vec![Goal::target(&targets[position])];
+            for (parent, step) in steps.iter().rev().enumerate() {
+                let transition = step.index() as u32;
+                let tokens = self.undo(&goals[parent].tokens, transition);
+                goals.push(Goal {
+                    tokens,
+                    parent,
+                    transition,
+                });
+            }
+            self.remember_run(&goals, steps.len())?;
+        }
+        Ok(covered)
+    }
+}
+
+/// Whether `tokens` asks for no less than a goal on the way from `index` to the target.
+fn is_detour(goals: &[Goal], index: usize, tokens: &[u32]) -> bool {
+    let mut way = std::iter::successors(Some(index), |&at| (at != 0).then(|| goals[at].parent));
+    way.any(|at| includes(tokens, &goals[at].tokens))
+}

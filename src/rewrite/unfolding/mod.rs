@@ -1,0 +1,199 @@
+//! The approximated unfolding of Baldan, Corradini and König.
+//!
+//! A step that applies still applies after any other, so the result does not depend on their order.
+//! Each round therefore finds all the new coverable matches, and then makes all the folds or, if
+//! there is none, all the unfoldings.
+
+mod concurrency;
+mod cover;
+mod fold;
+mod merge;
+
+use std::ops::ControlFlow;
+
+pub(super) use cover::{Cover, Multiset, includes, multiset};
+use foldhash::HashMap;
+
+use super::System;
+use super::matching::Host;
+use super::skeleton::{Few, Skeleton};
+use crate::net::{Net, NetBuilder};
+use crate::run::{Meter, Stop};
+use crate::{PlaceId, Result};
+
+/// The effort that a match is first given. It grows each round, so that none waits forever.
+const FIRST_EFFORT: usize = 32;
+
+/// A rule, and the places that its left edges go to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Occurrence {
+    pub(super) rule: u32,
+    pub(super) inputs: Few,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Transition {
+    pub(super) occurrence: Occurrence,
+    pub(super) outputs: Few,
+}
+
+/// A Petri graph by numbers. The edges of its graph are its places, the oldest first.
+#[derive(Clone, Debug)]
+pub(super) struct Unfolding {
+    pub(super) system: System,
+    pub(super) graph: Skeleton,
+    pub(super) tokens: Vec<u64>,
+    /// By edge of the initial graph, its place.
+    pub(super) initial_places: Vec<u32>,
+    pub(super) transitions: Vec<Transition>,
+    node_depths: Vec<usize>,
+    place_depths: Vec<usize>,
+}
+
+impl Unfolding {
+    /// Unfolds exactly up to `depth`. More than `most_transitions` count as [`Stop::States`].
+    pub(super) fn build(
+        system: &System,
+        initial: usize,
+        depth: usize,
+        most_transitions: usize,
+        meter: &Meter,
+    ) -> Result<Self> {
+        let graph = system.start(initial)?.clone();
+        let mut unfolding = Self {
+            system: system.clone(),
+            tokens: vec![1; graph.edges.len()],
+            initial_places: (0..graph.edges.len() as u32).collect(),
+            transitions: Vec::new(),
+            node_depths: vec![0; graph.node_count],
+            place_depths: vec![0; graph.edges.len()],
+            graph,
+        };
+        let mut effort = FIRST_EFFORT;
+        loop {
+            // Each round's tables are dropped with its account.
+            let round = Meter::new(&meter.remaining());
+            round.report("transitions", unfolding.transitions.len() as u64);
+            round.charge(unfolding.bytes())?;
+            let matches = unfolding.new_matches(effort, &round)?;
+            let merges = fold::folds(&unfolding, &matches, depth, &round)?;
+            if !merges.is_empty() {
+                merge::merge(&mut unfolding, &merges, &round)?;
+            } else if matches.is_empty() {
+                unfolding
+                    .transitions
+                    .sort_by_key(|transition| transition.occurrence.rule);
+                return Ok(unfolding);
+            } else if unfolding.transitions.len() + matches.len() > most_transitions {
+                return Err(Stop::States.into());
+            } else {
+                matches
+                    .into_iter()
+                    .try_for_each(|found| unfolding.unfold(found, &round))?;
+            }
+            meter.count("transitions", unfolding.transitions.len() as u64)?;
+            meter.poll()?;
+            effort += 4;
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.transitions[..])
+            + size_of_val(&self.graph.edges[..])
+            + 16 * self.tokens.len()
+    }
+
+    /// By occurrence, the position of its transition.
+    pub(super) fn index(&self) -> HashMap<Occurrence, u32> {
+        let occurrences = self
+            .transitions
+            .iter()
+            .map(|transition| transition.occurrence.clone());
+        occurrences.zip(0..).collect()
+    }
+
+    /// Coverable matches that have no transition: none only if there are none.
+    fn new_matches(&self, effort: usize, meter: &Meter) -> Result<Vec<Occurrence>> {
+        let mut cover = Cover::new(self, meter)?;
+        let (host, known) = (Host::new(&self.graph), self.index());
+        let mut open = Vec::new();
+        for (rule, number) in self.system.rules().iter().zip(0..) {
+            let admits = |chosen: &[u32], place| cover.concurrency.admits(chosen, place);
+            let _ = host.visit_matches(&rule.needs, meter, admits, |found| {
+                let occurrence = Occurrence {
+                    rule: number,
+                    inputs: found.edges.into(),
+                };
+                if !known.contains_key(&occurrence) {
+                    meter.push(&mut open, occurrence)?;
+                }
+                Ok(ControlFlow::Continue(()))
+            })?;
+        }
+        let targets: Vec<Multiset> = open.iter().map(|found| multiset(&found.inputs)).collect();
+        meter.charge(size_of_val(&targets[..]))?;
+        let covered = cover.some_of(&targets, effort, usize::MAX)?;
+        Ok(covered
+            .into_iter()
+            .map(|position| open[position].clone())
+            .collect())
+    }
+
+    fn unfold(&mut self, occurrence: Occurrence, meter: &Meter) -> Result<(), Stop> {
+        let rule = &self.system.rules()[occurrence.rule as usize];
+        meter.spend(1 + rule.makes.edges.len())?;
+        let mut images = vec![0; rule.left().nodes().len()];
+        let mut depth = 0;
+        for (edge, &place) in rule.left().edges().zip(&occurrence.inputs) {
+            depth = depth.max(self.place_depths[place as usize] + 1);
+            for (node, &image) in edge.nodes().zip(&self.graph.edges[place as usize].nodes) {
+                images[node] = image;
+            }
+        }
+        let images = self.graph.add_fresh_nodes(&images, &rule.makes);
+        self.node_depths.resize(self.graph.node_count, depth);
+        let mut outputs = Few::new();
+        for edge in &rule.makes.edges {
+            outputs.push(u32::try_from(self.tokens.len()).map_err(|_| Stop::Memory)?);
+            meter.push(&mut self.graph.edges, edge.mapped(&images))?;
+            meter.push(&mut self.tokens, 0)?;
+            meter.push(&mut self.place_depths, depth)?;
+        }
+        meter.push(
+            &mut self.transitions,
+            Transition {
+                occurrence,
+                outputs,
+            },
+        )
+    }
+
+    /// The net, in which a place is called after its label and a transition after its rule.
+    pub(super) fn net(&self) -> Result<Net> {
+        let mut builder = NetBuilder::new();
+        builder.name(self.system.name());
+        for (place, (edge, &tokens)) in self.graph.edges.iter().zip(&self.tokens).enumerate() {
+            let label = &self.system.labels()[edge.label as usize];
+            builder.place(&format!("{label}_{place}"), tokens);
+        }
+        // The numbers go on from the places', since a rule may be called like a label.
+        for (
+            number,
+            Transition {
+                occurrence,
+                outputs,
+            },
+        ) in (self.tokens.len()..).zip(&self.transitions)
+        {
+            let rule = self.system.rules()[occurrence.rule as usize].name();
+            let transition = builder.transition(&format!("{rule}_{number}"));
+            for &place in &occurrence.inputs {
+                builder.input(PlaceId::new(place as usize), transition, 1);
+            }
+            for &place in outputs {
+                builder.output(transition, PlaceId::new(place as usize), 1);
+            }
+        }
+        builder.build()
+    }
+}
