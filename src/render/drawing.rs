@@ -135,6 +135,15 @@ impl Drawing {
         }
     }
 
+    /// Adds the notes for those tones that some node has.
+    pub(crate) fn explain(&mut self, meanings: &[(Tone, &str)]) {
+        for &(tone, meaning) in meanings {
+            if self.nodes.iter().any(|node| node.tone == tone) {
+                self.notes.push(meaning.to_owned());
+            }
+        }
+    }
+
     /// Adds a node, and gives the position that edges know it by.
     pub(crate) fn add(&mut self, node: Node) -> usize {
         self.nodes.push(node);

@@ -13,12 +13,18 @@
 
 mod dot;
 mod drawing;
+mod graph;
 mod layout;
 mod net;
 mod paint;
+mod part;
+mod petri_graph;
 mod picture;
+mod prefix;
+mod printer;
 mod svg;
 mod text;
 mod witness;
 
 pub use picture::{Direction, Picture};
+pub use printer::Printer;

@@ -4,7 +4,7 @@ use super::drawing::{Drawing, Edge, Head, Node, Shape, Tone};
 use super::picture::Options;
 use super::text;
 use crate::net::{ArcKind, Net, Trace};
-use crate::{Error, PlaceId, Result, TransitionId};
+use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 const DEPTH_AROUND: usize = 2;
 /// Firings of one transition that are listed by number.
@@ -69,7 +69,7 @@ pub(crate) fn draw(net: &Net, options: &Options) -> Result<NetDrawing> {
             drawing.edges.extend(edge);
         }
     }
-    drawing.notes = notes(net, options, &drawing);
+    explain(&mut drawing, net, options);
     Ok(NetDrawing {
         drawing,
         places,
@@ -155,34 +155,59 @@ fn transition_node(net: &Net, transition: TransitionId, firings: &[usize], part:
     Node {
         tone,
         text,
+        caption: inscriptions(net, transition),
         ..Node::new(Shape::Box)
     }
 }
 
-/// Explains whatever the drawing has beyond an ordinary net.
-fn notes(net: &Net, options: &Options, drawing: &Drawing) -> Vec<String> {
-    let meanings = [
+/// Adds the notes for those kinds of arc that an ordinary net lacks.
+pub(crate) fn explain_arcs(drawing: &mut Drawing) {
+    for (head, meaning) in [
         (Head::Bare, "plain line: read arc"),
         (Head::Ring, "ring: inhibitor arc"),
         (Head::DoubleArrow, "double arrow: reset arc"),
-    ];
-    let mut notes: Vec<String> = (meanings.into_iter())
-        .filter(|(head, _)| drawing.edges.iter().any(|edge| edge.head == *head))
-        .map(|(_, meaning)| meaning.to_owned())
-        .collect();
+    ] {
+        if drawing.edges.iter().any(|edge| edge.head == head) {
+            drawing.notes.push(meaning.to_owned());
+        }
+    }
+}
+
+fn explain(drawing: &mut Drawing, net: &Net, options: &Options) {
+    explain_arcs(drawing);
     let (shown, all) = (
         drawing.nodes.len(),
         net.place_count() + net.transition_count(),
     );
     if shown < all {
-        notes.push(format!(
+        drawing.notes.push(format!(
             "{shown} of {all} nodes; dashed ones have more arcs"
         ));
     }
     if let Some(trace) = &options.highlight {
-        notes.push(format!("tokens after step {}", trace.steps().len()));
+        drawing
+            .notes
+            .push(format!("tokens after step {}", trace.steps().len()));
     }
-    notes
+}
+
+/// The transition's times, frequency, guard and action, where they are not the defaults.
+fn inscriptions(net: &Net, transition: TransitionId) -> Vec<String> {
+    let number = |word: &str, value: &Fraction, default: i64, unit: &str| {
+        (*value != default.into()).then(|| format!("{word} {}{unit}", value.to_decimal()))
+    };
+    let inscriptions = [
+        number("after", net.enabling_time(transition), 0, " ms"),
+        number("takes", net.firing_time(transition), 0, " ms"),
+        number("frequency", net.frequency(transition), 1, ""),
+        net.guard(transition).map(|guard| format!("when {guard}")),
+        net.action(transition).map(|action| format!("do {action}")),
+    ];
+    inscriptions
+        .iter()
+        .flatten()
+        .flat_map(|line| text::name_lines(line))
+        .collect()
 }
 
 /// Which places and transitions are shown.
@@ -193,7 +218,10 @@ struct Part {
 
 impl Part {
     fn of(net: &Net, options: &Options) -> Result<Self> {
-        let depth = options.depth.or(options.around.and(Some(DEPTH_AROUND)));
+        let depth = options
+            .reach
+            .depth
+            .or(options.around.and(Some(DEPTH_AROUND)));
         let mut part = Self {
             places: vec![depth.is_none(); net.place_count()],
             transitions: vec![depth.is_none(); net.transition_count()],

@@ -2,9 +2,13 @@
 
 use super::drawing::Drawing;
 use super::layout::Layout;
-use super::{dot, net, paint, witness};
+use super::part::Reach;
+use super::{dot, graph, net, paint, petri_graph, prefix, witness};
+use crate::explore::{Graph, StateId};
 use crate::net::{Net, Trace};
+use crate::rewrite::PetriGraph;
 use crate::run::{Budget, Meter};
+use crate::unfold::Prefix;
 use crate::{Error, PlaceId, Result};
 
 const SVG_LIMIT: usize = 500;
@@ -27,16 +31,21 @@ pub enum Direction {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub(crate) around: Option<PlaceId>,
-    pub(crate) depth: Option<usize>,
+    pub(crate) reach: Reach,
+    pub(crate) unlabelled: bool,
     pub(crate) highlight: Option<Trace>,
     /// The most nodes.
     pub(crate) limit: usize,
 }
 
 impl Options {
+    pub(crate) fn most_edges(&self) -> usize {
+        self.limit.saturating_mul(EDGES_PER_NODE)
+    }
+
     /// Refuses a picture past the limit. `advice` says how to get a smaller one.
     pub(crate) fn check_size(&self, nodes: usize, edges: usize, advice: &str) -> Result<()> {
-        let most_edges = self.limit.saturating_mul(EDGES_PER_NODE);
+        let most_edges = self.most_edges();
         let excess = if nodes > self.limit {
             format!("{} nodes", self.limit)
         } else if edges > most_edges {
@@ -90,19 +99,58 @@ impl<'a> Picture<'a> {
         Self::of(move |options, meter| witness::draw(net, trace, options, meter))
     }
 
+    /// A state graph of any kind.
+    pub fn graph(graph: &'a Graph) -> Self {
+        Self::of(move |options, meter| graph::draw(graph, options, meter))
+    }
+
+    /// The events and conditions of a prefix.
+    pub fn prefix(prefix: &'a Prefix) -> Self {
+        Self::of(move |options, meter| prefix::draw(prefix, options, meter))
+    }
+
+    /// A Petri graph as a whole: its net, with the nodes that the places are attached to.
+    pub fn petri_graph(graph: &'a PetriGraph) -> Self {
+        Self::of(move |options, _| petri_graph::whole(graph, options))
+    }
+
+    /// The hypergraph of a Petri graph, without its transitions. [`Self::net`] draws the other half.
+    pub fn hypergraph(graph: &'a PetriGraph) -> Self {
+        Self::of(move |options, _| petri_graph::hypergraph(graph, options))
+    }
+
+    /// Shows what can be reached from this state of a graph, instead of the initial one.
+    pub fn start(mut self, state: StateId) -> Self {
+        self.options.reach.start = Some(state);
+        self
+    }
+
+    /// Shows the states of a graph from which the start can be reached.
+    pub fn backward(mut self, backward: bool) -> Self {
+        self.options.reach.backward = backward;
+        self
+    }
+
+    /// Whether a graph shows its markings and transitions, as it does by default, or numbers alone.
+    pub fn labels(mut self, labels: bool) -> Self {
+        self.options.unlabelled = !labels;
+        self
+    }
+
     /// Shows only what is near `place` in a net: within two arcs, unless a depth is set.
     pub fn around(mut self, place: PlaceId) -> Self {
         self.options.around = Some(place);
         self
     }
 
-    /// Shows only what is within `depth` steps of the start: arcs from the marked places of a net.
+    /// Shows only what is within `depth` steps: edges from the start of a graph, arcs from the marked
+    /// places of a net, or events in a row in a prefix.
     pub fn depth(mut self, depth: usize) -> Self {
-        self.options.depth = Some(depth);
+        self.options.reach.depth = Some(depth);
         self
     }
 
-    /// Marks a run. A net then shows the marking that the run reaches, and numbers its firings.
+    /// Marks a run in a graph or a net. A net then shows the marking that the run reaches, and numbers its firings.
     pub fn highlight(mut self, trace: &Trace) -> Self {
         self.options.highlight = Some(trace.clone());
         self

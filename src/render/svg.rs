@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use quick_xml::escape::escape;
-
 use super::layout::Point;
 use super::text::{FONT_SIZE, LINE_HEIGHT, printable};
+use crate::formats::xml;
 
 pub(crate) const INK: &str = "#111827";
 
@@ -47,7 +46,7 @@ impl Svg {
 
     /// `text` as the content of an element or the value of an attribute.
     pub(crate) fn escaped(text: &str) -> String {
-        escape(printable(text)).into_owned()
+        xml::escaped(&printable(text))
     }
 
     /// Adds a line of markup as it is. Users' text in it must have been [`Self::escaped`].

@@ -11,6 +11,8 @@ const STUB: f64 = 8.0;
 const PORT_GAP: f64 = 12.0;
 /// How far from the axis, in radians, an edge may leave a circle.
 const WIDEST_ANGLE: f64 = 1.05;
+/// How far from square, in radians, an edge may meet an outline.
+const MOST_SLANT: f64 = 0.8;
 /// How far an edge may drift from its waypoint while it crosses a layer.
 const DRIFT: f64 = 4.0;
 
@@ -73,22 +75,37 @@ fn ports(drawing: &Drawing, layers: &Layers) -> Vec<[Knot; 2]> {
         if let (&[top, second, ..], &[.., last_but_one, bottom]) =
             (&chain.cells[..], &chain.cells[..])
         {
-            ends.push((2 * top, (edge, layers.cells[second].centre)));
-            ends.push((2 * bottom + 1, (edge, layers.cells[last_but_one].centre)));
+            ends.extend([
+                (2 * top, (edge, second)),
+                (2 * bottom + 1, (edge, last_but_one)),
+            ]);
         }
     }
+    ends.sort_by(|(_, a), (_, b)| {
+        layers.cells[a.1]
+            .centre
+            .x
+            .total_cmp(&layers.cells[b.1].centre.x)
+    });
+    let sides = Lists::grouped(2 * layers.nodes, ends);
     let mut ports = vec![[Knot::default(); 2]; layers.chains.len()];
-    for (key, ends) in Lists::grouped(2 * layers.nodes, ends).iter().enumerate() {
-        let (node, side) = (key / 2, key % 2);
-        let mut ends = ends.to_vec();
-        ends.sort_by(|a, b| a.1.x.total_cmp(&b.1.x));
-        let targets: Vec<Point> = ends.iter().map(|end| end.1).collect();
-        let round = is_round(drawing.nodes[node].shape);
-        for ((edge, _), port) in ends
-            .into_iter()
-            .zip(fan(&layers.cells[node], round, &targets))
-        {
-            ports[edge][side] = port;
+    // The first pass aims at the next cell, and the second at the port that the first gave it.
+    for pass in 0..2 {
+        for (key, ends) in sides.iter().enumerate() {
+            let (node, side) = (key / 2, key % 2);
+            let target = |&(edge, next): &(usize, usize)| match pass {
+                1 if !layers.is_waypoint(next) => ports[edge][1 - side].at,
+                _ => {
+                    let cell = &layers.cells[next];
+                    let half = layers.thickness[cell.layer] / 2.0;
+                    cell.centre + Point::new(0.0, [-half, half][side])
+                }
+            };
+            let targets: Vec<Point> = ends.iter().map(target).collect();
+            let round = is_round(drawing.nodes[node].shape);
+            for (&(edge, _), port) in ends.iter().zip(fan(&layers.cells[node], round, &targets)) {
+                ports[edge][side] = port;
+            }
         }
     }
     ports
@@ -118,24 +135,23 @@ fn fan(cell: &Cell, round: bool, targets: &[Point]) -> Vec<Knot> {
         }
     };
     let offsets = grant(&targets.iter().enumerate().map(wish).collect::<Vec<_>>());
-    let port = |(position, (offset, target)): (usize, (f64, &Point))| {
+    let port = |(position, (offset, &target)): (usize, (f64, &Point))| {
         let (before, after) = (position as f64 * pitch, (gaps - position as f64) * pitch);
         let offset = offset.max(before - reach).min(reach - after);
         let side = (target.y - cell.centre.y).signum();
-        let (at, slope) = if round {
-            let (sine, cosine) = (offset / radius).sin_cos();
-            (
-                Point::new(sine, side * cosine) * radius,
-                side * sine / cosine,
-            )
-        } else {
-            let towards = *target - cell.centre - Point::new(offset, 0.0);
-            let slope = (towards.x / towards.y).clamp(-1.0, 1.0) * 0.7;
-            (Point::new(offset, side * cell.size.y / 2.0), slope)
-        };
+        let normal = if round { offset / radius } else { 0.0 };
+        let at = cell.centre
+            + match round {
+                true => Point::new(normal.sin(), side * normal.cos()) * radius,
+                false => Point::new(offset, side * cell.size.y / 2.0),
+            };
+        let chord = (target.x - at.x).atan2((target.y - at.y).abs());
+        let angle = chord
+            .clamp(normal - MOST_SLANT, normal + MOST_SLANT)
+            .clamp(-WIDEST_ANGLE, WIDEST_ANGLE);
         Knot {
-            at: cell.centre + at,
-            slope,
+            at,
+            slope: side * angle.tan(),
         }
     };
     offsets
