@@ -20,12 +20,13 @@ mod formats;
 mod formula;
 mod graph;
 mod net;
-mod prefix;
 mod omega;
+mod prefix;
 mod query;
 mod syntax;
 mod trace;
 mod unfold;
+mod workflow;
 
 use boundary::placet_str;
 

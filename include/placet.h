@@ -302,6 +302,26 @@
 #define PLACET_UNFOLD_ARCS_REPLICATED 2
 
 /**
+ * One source place, one sink place, and every node on a path between them.
+ */
+#define PLACET_CONDITION_WORKFLOW_SHAPE 0
+
+/**
+ * One token in the sink and no other can be reached from every reachable marking.
+ */
+#define PLACET_CONDITION_OPTION_TO_COMPLETE 1
+
+/**
+ * Once the sink has a token, there is no other.
+ */
+#define PLACET_CONDITION_PROPER_COMPLETION 2
+
+/**
+ * Every transition can fire in some run.
+ */
+#define PLACET_CONDITION_NO_DEAD_TRANSITIONS 3
+
+/**
  * How a call ended. Later versions may add values.
  */
 typedef enum placet_status {
@@ -539,6 +559,11 @@ typedef struct placet_properties placet_properties;
 typedef struct placet_reader placet_reader;
 
 /**
+ * How far a sequence of labels can be replayed.
+ */
+typedef struct placet_replay placet_replay;
+
+/**
  * One reply for each expression of a query, in order.
  */
 typedef struct placet_replies placet_replies;
@@ -554,6 +579,11 @@ typedef struct placet_reply placet_reply;
 typedef struct placet_session placet_session;
 
 /**
+ * Whether a net is a sound workflow net, and which conditions fail if it is not.
+ */
+typedef struct placet_soundness placet_soundness;
+
+/**
  * Text that the caller owns.
  */
 typedef struct placet_text placet_text;
@@ -564,6 +594,11 @@ typedef struct placet_text placet_text;
 typedef struct placet_trace placet_trace;
 
 /**
+ * The options for unfolding one net.
+ */
+typedef struct placet_unfolder placet_unfolder;
+
+/**
  * The value of an expression, or an element of one.
  */
 typedef struct placet_value placet_value;
@@ -572,9 +607,6 @@ typedef struct placet_value placet_value;
  * Options for writing nets, and the names that the last write had to change.
  */
 typedef struct placet_writer placet_writer;
- * The options for unfolding one net.
- */
-typedef struct placet_unfolder placet_unfolder;
 
 /**
  * Lent UTF-8 text, which need not end in NUL. Print it with `printf("%.*s", (int)s.len, s.ptr)`.
@@ -1384,6 +1416,43 @@ enum placet_status placet_net_replay(const struct placet_net *net,
 void placet_net_free(struct placet_net *net);
 
 /**
+ * Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
+ * reset arcs or capacities are refused.
+ */
+enum placet_status placet_net_coverability_graph(const struct placet_net *net,
+                                                 const struct placet_budget *budget,
+                                                 struct placet_graph **out,
+                                                 struct placet_error **error);
+
+/**
+ * Finds the minimal coverability set.
+ */
+enum placet_status placet_net_coverability_set(const struct placet_net *net,
+                                               const struct placet_budget *budget,
+                                               struct placet_coverability_set **out,
+                                               struct placet_error **error);
+
+/**
+ * The number of markings.
+ */
+size_t placet_coverability_set_count(const struct placet_coverability_set *set);
+
+/**
+ * Stores one of the markings, as `placet_graph_marking` does.
+ */
+enum placet_status placet_coverability_set_marking(const struct placet_coverability_set *set,
+                                                   size_t index,
+                                                   uint64_t *tokens,
+                                                   bool *omega,
+                                                   size_t len,
+                                                   struct placet_error **error);
+
+/**
+ * Frees the set.
+ */
+void placet_coverability_set_free(struct placet_coverability_set *set);
+
+/**
  * Why the prefix is not complete, if it is not.
  */
 enum placet_stop placet_prefix_stop(const struct placet_prefix *prefix);
@@ -1469,41 +1538,6 @@ enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
  * Frees the prefix.
  */
 void placet_prefix_free(struct placet_prefix *prefix);
- * Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
- * reset arcs or capacities are refused.
- */
-enum placet_status placet_net_coverability_graph(const struct placet_net *net,
-                                                 const struct placet_budget *budget,
-                                                 struct placet_graph **out,
-                                                 struct placet_error **error);
-
-/**
- * Finds the minimal coverability set.
- */
-enum placet_status placet_net_coverability_set(const struct placet_net *net,
-                                               const struct placet_budget *budget,
-                                               struct placet_coverability_set **out,
-                                               struct placet_error **error);
-
-/**
- * The number of markings.
- */
-size_t placet_coverability_set_count(const struct placet_coverability_set *set);
-
-/**
- * Stores one of the markings, as `placet_graph_marking` does.
- */
-enum placet_status placet_coverability_set_marking(const struct placet_coverability_set *set,
-                                                   size_t index,
-                                                   uint64_t *tokens,
-                                                   bool *omega,
-                                                   size_t len,
-                                                   struct placet_error **error);
-
-/**
- * Frees the set.
- */
-void placet_coverability_set_free(struct placet_coverability_set *set);
 
 /**
  * A session in which nothing is defined yet.
@@ -1738,6 +1772,84 @@ enum placet_status placet_prefix_solver_dimacs(const struct placet_prefix_solver
  * Frees the solver.
  */
 void placet_prefix_solver_free(struct placet_prefix_solver *solver);
+
+/**
+ * Checks every condition of soundness. Runs start from one token in the source place.
+ */
+enum placet_status placet_soundness_check(const struct placet_net *net,
+                                          const struct placet_budget *budget,
+                                          struct placet_soundness **out,
+                                          struct placet_error **error);
+
+/**
+ * True if all conditions hold, and false if any fails.
+ */
+enum placet_verdict placet_soundness_verdict(const struct placet_soundness *soundness);
+
+/**
+ * Lends the answer for one of the `PLACET_CONDITION_*`, with a witness if a run shows it failing.
+ * NULL for any other number.
+ */
+const struct placet_answer *placet_soundness_answer(const struct placet_soundness *soundness,
+                                                    uint32_t condition);
+
+/**
+ * Lends the reason why the net is not a workflow net, which is empty if it is one.
+ */
+struct placet_str placet_soundness_shape_fault(const struct placet_soundness *soundness);
+
+/**
+ * The number of transitions that are known never to fire.
+ */
+size_t placet_soundness_dead_count(const struct placet_soundness *soundness);
+
+/**
+ * Lends the transitions that are known never to fire.
+ */
+const size_t *placet_soundness_dead(const struct placet_soundness *soundness);
+
+/**
+ * Frees the result.
+ */
+void placet_soundness_free(struct placet_soundness *soundness);
+
+/**
+ * Looks for a run that shows `labels`, with silent firings in between. A visible transition stands
+ * for its label, or for its name if it has none. With `to_final_marking` the run must end in a
+ * final marking or, if the net has none, with one token in its only sink place.
+ */
+enum placet_status placet_replay_labels(const struct placet_net *net,
+                                        const struct placet_str *labels,
+                                        size_t count,
+                                        bool to_final_marking,
+                                        const struct placet_budget *budget,
+                                        struct placet_replay **out,
+                                        struct placet_error **error);
+
+/**
+ * Whether some run shows exactly the labels, and ends where it should.
+ */
+enum placet_verdict placet_replay_verdict(const struct placet_replay *replay);
+
+/**
+ * Lends the reason why the verdict is unknown, which is empty if it is known.
+ */
+struct placet_str placet_replay_reason(const struct placet_replay *replay);
+
+/**
+ * The most labels, from the first, that a run was found to show.
+ */
+size_t placet_replay_matched(const struct placet_replay *replay);
+
+/**
+ * Lends a run that shows the matched labels, with its silent firings.
+ */
+const struct placet_trace *placet_replay_trace(const struct placet_replay *replay);
+
+/**
+ * Frees the result.
+ */
+void placet_replay_free(struct placet_replay *replay);
 
 #ifdef __cplusplus
 }  // extern "C"

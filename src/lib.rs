@@ -6,6 +6,7 @@ mod id;
 mod number;
 
 pub mod backward;
+pub mod check;
 pub mod explore;
 pub mod expr;
 pub mod formats;

@@ -2,7 +2,11 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::tina;
 use crate::{Error, Result};
+
+/// A bare `<` would not do, since it also starts a marking in the P-NUT language.
+const XML_STARTS: [&str; 5] = ["<?", "<!", "<pnml", "<net", "<module"];
 
 /// A file format for nets. It prints as, and parses from, its short name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,20 +62,41 @@ impl Format {
 
     /// The format of an input without a telling name, from its first word.
     pub(super) fn from_start(text: &str) -> Self {
-        let mut rest = text.trim_start();
-        let comments = [("/*", "*/"), ("{", "}"), ("#", "\n"), ("%", "\n")];
-        while let Some((open, close)) = comments.iter().find(|(open, _)| rest.starts_with(open)) {
-            let after = rest[open.len()..].split_once(close);
-            rest = after.map_or("", |(_, after)| after.trim_start());
-        }
-        let mut words = rest.split_whitespace();
-        match words.next().unwrap_or_default() {
-            word if word.starts_with('<') => Self::Pnml,
-            "PEP" => Self::Pep,
-            "PLACE" | "PLACE;" | "SORT" => Self::Lola,
-            "net" | "tr" | "pl" | "lb" | "pr" | "nt" => Self::Tina,
+        match first_word(text) {
+            (word, _)
+                if XML_STARTS.iter().any(|start| word.starts_with(start))
+                    || word.starts_with('<') && word.contains(":pnml") =>
+            {
+                Self::Pnml
+            }
+            ("PEP", _) => Self::Pep,
+            ("PLACE" | "PLACE;" | "SORT", _) => Self::Lola,
+            (word, _) if word != "net" && tina::KEYWORDS.contains(&word) => Self::Tina,
+            // The P-NUT language names a net as TINA does.
+            ("net", rest) => {
+                let after = first_word(rest.split_once(['\n', '\r']).unwrap_or_default().1).0;
+                if after.is_empty() || tina::KEYWORDS.contains(&after) {
+                    Self::Tina
+                } else {
+                    Self::Pnut
+                }
+            }
             _ => Self::Pnut,
         }
+    }
+}
+
+/// The first word outside any format's comments, and what follows it.
+fn first_word(text: &str) -> (&str, &str) {
+    let mut rest = text.trim_start();
+    loop {
+        let after_comment = match rest.as_bytes() {
+            [b'/', b'*', ..] => rest[2..].split_once("*/"),
+            [b'{', ..] => rest.split_once('}'),
+            [b'#' | b'%', ..] => rest.split_once(['\n', '\r']),
+            _ => return rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len())),
+        };
+        rest = after_comment.unwrap_or_default().1.trim_start();
     }
 }
 

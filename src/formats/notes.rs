@@ -18,8 +18,10 @@ const VERSION: &str = "1";
 pub(super) struct Notes {
     pub(super) open: &'static str,
     pub(super) close: &'static str,
-    /// Whether the format itself holds this label, or this name of a net.
+    /// Whether the format itself holds this label.
     pub(super) holds_label: fn(&str) -> bool,
+    /// Whether it holds the net's name as it holds a label.
+    pub(super) holds_net_name: bool,
 }
 
 impl Notes {
@@ -30,7 +32,7 @@ impl Notes {
             writeln!(out, "{}{MARK}{VERSION} {note}{}", self.open, self.close)
         };
         let is_lost = |label: &str, name: &str| label != name && !(self.holds_label)(label);
-        if is_lost(net.name(), "") {
+        if is_lost(net.name(), "") || !self.holds_net_name && !net.name().is_empty() {
             write(json!({ "net": net.name() }))?;
         }
         for place in net.places() {

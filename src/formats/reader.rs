@@ -95,25 +95,24 @@ impl Reader {
             Some(format) => format,
             None => Format::from_start(&encoding_rs::UTF_8.decode(&source.head(TELLING_BYTES)?).0),
         };
+        let with_notes =
+            |text: &str, read: &dyn Fn(&str) -> Result<Net>| match Abilities::of(format).notes {
+                Some(notes) => notes.read(read(text)?, text, meter),
+                None => read(text),
+            };
         let net = match format {
             Format::Pnml => pnml::read(source, self, meter)?,
-            Format::Pep => pep::read(source, meter)?,
-            _ => self.read_text(&source.text(meter)?, format, meter)?,
+            Format::Tina => {
+                with_notes(&source.text(meter)?, &|text| tina::read(text, self, meter))?
+            }
+            Format::Lola => with_notes(&source.text(meter)?, &|text| lola::read(text, meter))?,
+            // PEP names no encoding, and its arcs use numbers, so a stray byte only spoils a name.
+            Format::Pep => with_notes(&source.text_with_any_comments(meter)?, &|text| {
+                pep::read(text, meter)
+            })?,
+            Format::Pnut => pnut::read(&source.text(meter)?, &self.defines, meter)?,
         };
         Ok(net.without(&self.ignored))
-    }
-
-    fn read_text(&self, text: &str, format: Format, meter: &Meter) -> Result<Net> {
-        let net = match format {
-            Format::Tina => tina::read(text, self, meter),
-            Format::Lola => lola::read(text, meter),
-            Format::Pnut => pnut::read(text, &self.defines, meter),
-            Format::Pnml | Format::Pep => Err(Error::internal("the format decodes itself")),
-        }?;
-        match Abilities::of(format).notes {
-            Some(notes) => notes.read(net, text, meter),
-            None => Ok(net),
-        }
     }
 
     /// Refuses `what`, a part of `aspect` that a net cannot hold, or drops it if that was asked.

@@ -59,6 +59,16 @@ impl NetBuilder {
         self.parts.transitions.find(name).map(TransitionId::new)
     }
 
+    /// [`Self::find_place`] for many names, which is much quicker in a large net.
+    pub(crate) fn find_places(&self, names: &[&str]) -> Vec<Option<PlaceId>> {
+        self.parts.places.find_all(names, PlaceId::new)
+    }
+
+    /// [`Self::find_transition`] for many names, which is much quicker in a large net.
+    pub(crate) fn find_transitions(&self, names: &[&str]) -> Vec<Option<TransitionId>> {
+        self.parts.transitions.find_all(names, TransitionId::new)
+    }
+
     /// Adds an arc of any kind.
     ///
     /// Parallel input or output arcs add up; parallel read or inhibitor arcs all apply. An input,

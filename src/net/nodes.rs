@@ -71,6 +71,36 @@ impl Nodes {
             .map(|slot| slot.node as usize)
     }
 
+    /// [`Self::find`] for many names. Each stage is a short loop, whose cache misses overlap.
+    pub(super) fn find_all<Id>(&self, names: &[&str], id: impl Fn(usize) -> Id) -> Vec<Option<Id>> {
+        let hashes: Vec<_> = names
+            .iter()
+            .map(|&name| self.hasher.hash_one(name) as u32)
+            .collect();
+        let candidate = |&hash: &u32| {
+            Some(self.index.find(widen(hash), |slot| slot.hash == hash)?.node as usize)
+        };
+        let candidates: Vec<_> = hashes.iter().map(candidate).collect();
+        let spans: Vec<_> = candidates
+            .iter()
+            .map(|&node| node.map_or(0..0, |node| span(&self.name_ends, node)))
+            .collect();
+        let confirm = |((name, node), span): ((&&str, Option<usize>), Range<usize>)| {
+            let node = node?;
+            if self.names.as_bytes()[span] == *name.as_bytes() {
+                Some(node)
+            } else {
+                self.find(name)
+            }
+        };
+        names
+            .iter()
+            .zip(candidates)
+            .zip(spans)
+            .map(|found| confirm(found).map(&id))
+            .collect()
+    }
+
     pub(super) fn label(&self, node: usize) -> Option<&str> {
         self.labels.get(self.label_spans.get(node)?.clone())
     }

@@ -108,7 +108,20 @@ pub(crate) fn with_named_trace(error: Error, net: &Net) -> Error {
 
 /// `a b c`, or `a (b c)*` if the end repeats.
 pub(crate) fn trace_text(trace: &Trace, net: &Net) -> String {
-    let names: Vec<&str> = trace.names(net).collect();
+    steps_text(trace, &trace.names(net).collect::<Vec<_>>())
+}
+
+/// [`trace_text`] with each label beside its name, since process models have opaque names.
+pub(crate) fn labelled_trace_text(trace: &Trace, net: &Net) -> String {
+    let describe = |&step| match (net.transition_name(step), net.transition_label(step)) {
+        (name, Some(label)) if label != name => format!("{name}[{label}]"),
+        (name, _) => name.to_owned(),
+    };
+    let steps: Vec<String> = trace.steps().iter().map(describe).collect();
+    steps_text(trace, &steps.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+fn steps_text(trace: &Trace, names: &[&str]) -> String {
     match trace.loop_start().map(|start| names.split_at(start)) {
         Some((stem, cycle)) => format!("{} ({})*", stem.join(" "), cycle.join(" "))
             .trim_start()

@@ -13,6 +13,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         open: "/* ",
         close: " */",
         holds_label: |_| false,
+        holds_net_name: false,
     }),
     ..Abilities::PLAIN
 };

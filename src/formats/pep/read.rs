@@ -6,7 +6,6 @@ use winnow::prelude::*;
 use winnow::token::{one_of, take_till};
 
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
-use crate::formats::source::{Source, read_to_end};
 use crate::net::{ArcKind, Net, NetBuilder};
 use crate::run::Meter;
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -94,13 +93,7 @@ struct Reader<'a> {
     arcs: Vec<ArcLine<'a>>,
 }
 
-pub(crate) fn read(source: Source<'_>, meter: &Meter) -> Result<Net> {
-    // The format names no encoding, and arcs use numbers, so a stray byte only spoils a name.
-    let bytes = read_to_end(source.open()?, meter)?;
-    parse(&encoding_rs::UTF_8.decode(&bytes).0, meter)
-}
-
-fn parse(text: &str, meter: &Meter) -> Result<Net> {
+pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
     let at = |line: &str, error: Error| {
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         error.at(text, start..start + line.len())

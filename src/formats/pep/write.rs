@@ -1,5 +1,6 @@
 use std::io::Write;
 
+use crate::formats::notes::Notes;
 use crate::formats::writer::Abilities;
 use crate::net::{ArcKind, Net};
 use crate::{Error, Result};
@@ -15,6 +16,12 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
     in_name: is_quotable,
     in_label: is_quotable,
     is_reserved: str::is_empty,
+    notes: Some(Notes {
+        open: "% ",
+        close: "",
+        holds_label: |label| !label.is_empty(),
+        holds_net_name: false,
+    }),
     ..Abilities::PLAIN
 };
 

@@ -1,17 +1,15 @@
 //! Arcs, whose kind and weight every tool spells in its own way.
 
-use std::ops::Range;
-
 use super::TOOL;
-use super::draft::{Draft, Node};
+use super::draft::Draft;
 use super::values::{check_black_tokens, content, count_content, reads_as, tool};
-use crate::formats::reader::{charge_arc, parse_count};
+use crate::formats::reader::parse_count;
 use crate::formats::xml::Element;
 use crate::net::{ArcKind, Aspect};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Role {
+pub(super) enum Role {
     /// An input or an output, by its direction.
     #[default]
     Flow,
@@ -33,26 +31,42 @@ struct Facts {
     read: u64,
 }
 
-/// An arc that waits for the end of the file.
-pub(super) struct OpenArc {
-    source: Box<str>,
-    target: Box<str>,
-    facts: Facts,
-    span: Range<usize>,
+impl Facts {
+    fn weight(&self) -> u64 {
+        self.weight.or(self.inscription).unwrap_or(1)
+    }
 }
 
 impl Draft<'_> {
     pub(super) fn arc(&mut self, element: Element<'_>) -> Result<()> {
         let facts = self.arc_facts(element)?;
-        self.add_arc(element, "source", "target", facts)
+        if facts.read > 0 {
+            self.add_arc(
+                element,
+                ["source", "target"],
+                Role::Fixed(ArcKind::Read),
+                facts.read,
+            )?;
+        }
+        self.add_arc(element, ["source", "target"], facts.role, facts.weight())
     }
 
     /// TAPAAL's arc that carries tokens through a transition and keeps their age.
     pub(super) fn transport_arc(&mut self, element: Element<'_>) -> Result<()> {
         self.drop_or_refuse(Aspect::Time, "<transportArc>")?;
         let facts = self.arc_facts(element)?;
-        self.add_arc(element, "source", "transition", facts)?;
-        self.add_arc(element, "transition", "target", facts)
+        self.add_arc(
+            element,
+            ["source", "transition"],
+            facts.role,
+            facts.weight(),
+        )?;
+        self.add_arc(
+            element,
+            ["transition", "target"],
+            facts.role,
+            facts.weight(),
+        )
     }
 
     fn arc_facts(&mut self, element: Element<'_>) -> Result<Facts> {
@@ -135,72 +149,5 @@ impl Draft<'_> {
             self.drop_or_refuse(Aspect::Time, &format!("an arc of type `{kind}`"))?;
         }
         Ok(role)
-    }
-
-    /// Adds the arc between the nodes that the attributes `from` and `to` name.
-    fn add_arc(&mut self, element: Element<'_>, from: &str, to: &str, facts: Facts) -> Result<()> {
-        let (source, target) = (element.required(from)?, element.required(to)?);
-        charge_arc(self.meter)?;
-        // What an inhibitor means depends on the dialect, which a later element can reveal.
-        if facts.role != Role::Fixed(ArcKind::Inhibitor)
-            && let Some(ends) = self.node(source).zip(self.node(target))
-        {
-            return self.connect(ends, facts);
-        }
-        let (source, target, span) = (source.into(), target.into(), element.span());
-        Ok(self.meter.push(
-            &mut self.open_arcs,
-            OpenArc {
-                source,
-                target,
-                facts,
-                span,
-            },
-        )?)
-    }
-
-    pub(super) fn close_arcs(&mut self) -> Result<()> {
-        for arc in std::mem::take(&mut self.open_arcs) {
-            self.meter.spend(4)?;
-            let end = |id: &str| {
-                self.node(id).ok_or_else(|| {
-                    Error::invalid(format!("the arc names `{id}`, but no node has that id"))
-                })
-            };
-            let ends = end(&arc.source).and_then(|source| Ok((source, end(&arc.target)?)));
-            ends.and_then(|ends| self.connect(ends, arc.facts))
-                .map_err(|error| error.at_offset(arc.span))?;
-        }
-        Ok(())
-    }
-
-    fn connect(&mut self, ends: (Node, Node), facts: Facts) -> Result<()> {
-        let (place, transition, flow) = match ends {
-            (Node::Place(place), Node::Transition(transition)) => {
-                (place, transition, ArcKind::Input)
-            }
-            (Node::Transition(transition), Node::Place(place)) => {
-                (place, transition, ArcKind::Output)
-            }
-            (Node::Place(_), _) => return Err(Error::invalid("the arc joins two places")),
-            (Node::Transition(_), _) => {
-                return Err(Error::invalid("the arc joins two transitions"));
-            }
-        };
-        let weight = facts.weight.or(facts.inscription).unwrap_or(1);
-        let tests_for_zero = self.is_pipe_5();
-        let builder = self.builder.read(place, transition, facts.read);
-        match facts.role {
-            Role::Flow => builder.arc(flow, place, transition, weight),
-            Role::BothWays => builder
-                .input(place, transition, weight)
-                .output(transition, place, weight),
-            Role::Fixed(ArcKind::Inhibitor) if tests_for_zero => {
-                builder.inhibitor(place, transition, 1)
-            }
-            Role::Fixed(kind) => builder.arc(kind, place, transition, weight),
-            Role::Stopwatch => builder,
-        };
-        Ok(())
     }
 }

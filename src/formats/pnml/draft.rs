@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::arcs::OpenArc;
+use super::joining::OpenArcs;
 use super::nodes::Rank;
 use super::units::OpenUnit;
 use super::values::{content, count_content};
@@ -36,7 +36,9 @@ pub(super) struct Draft<'a> {
     pub(super) options: &'a Reader,
     pub(super) meter: &'a Meter,
     pub(super) builder: NetBuilder,
-    pub(super) open_arcs: Vec<OpenArc>,
+    pub(super) new_arcs: OpenArcs,
+    /// The arcs that wait for the end of the file.
+    pub(super) late_arcs: OpenArcs,
     pub(super) open_units: Vec<OpenUnit>,
     /// The first transition's rank, which all others must share.
     pub(super) rank: Option<Rank>,
@@ -58,7 +60,8 @@ impl<'a> Draft<'a> {
             options,
             meter,
             builder: NetBuilder::new(),
-            open_arcs: Vec::new(),
+            new_arcs: OpenArcs::default(),
+            late_arcs: OpenArcs::default(),
             open_units: Vec::new(),
             rank: None,
             shared_places: HashMap::default(),

@@ -3,6 +3,7 @@
 mod arcs;
 mod document;
 mod draft;
+mod joining;
 mod nodes;
 mod units;
 mod values;

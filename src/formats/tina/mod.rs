@@ -6,7 +6,7 @@ mod write;
 pub(super) use read::read;
 pub(super) use write::{ABILITIES, write};
 
-const KEYWORDS: [&str; 6] = ["net", "tr", "pl", "lb", "pr", "nt"];
+pub(super) const KEYWORDS: [&str; 6] = ["net", "tr", "pl", "lb", "pr", "nt"];
 /// The characters that take a backslash between braces.
 const ESCAPED: [char; 3] = ['{', '}', '\\'];
 

@@ -20,6 +20,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         open: "# ",
         close: "",
         holds_label,
+        holds_net_name: true,
     }),
     ..Abilities::PLAIN
 };

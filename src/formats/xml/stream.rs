@@ -95,6 +95,10 @@ impl<'a> Stream<'a> {
 
     /// Reads the element that was just opened to its end.
     pub(crate) fn finish_element(&mut self) -> Result<Element<'_>> {
+        if std::mem::take(&mut self.ends_at_once) {
+            self.depth -= 1;
+            return Ok(self.tree.root());
+        }
         self.open.push((0, 0));
         while let Some(&(node, start)) = self.open.last() {
             match self.step(Mode::GrowTree)? {
@@ -243,7 +247,10 @@ pub(super) fn malformed(error: XmlError, span: Range<usize>) -> Error {
         XmlError::Encoding(_) => Error::syntax(
             "the text is not valid UTF-8; save the file as UTF-8, or declare its encoding",
         ),
-        error => Error::syntax(format!("malformed XML: {error}")),
+        error => {
+            let cause = std::error::Error::source(&error).unwrap_or(&error);
+            Error::syntax(format!("malformed XML: {cause}"))
+        }
     }
     .at_offset(span)
 }

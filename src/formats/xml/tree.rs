@@ -1,10 +1,16 @@
+use std::borrow::Cow;
 use std::ops::Range;
 
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
+use quick_xml::events::attributes::Attribute;
+use quick_xml::name::QName;
 
 use crate::run::Meter;
 use crate::{Error, Result};
+
+/// Up to this many attributes, comparing each pair is the quickest way to find a repeated one.
+const FEW_ATTRIBUTES: usize = 16;
 
 /// An element and its descendants, in buffers that serve one element after another.
 #[derive(Default)]
@@ -47,17 +53,13 @@ impl Tree {
         tag: Range<usize>,
         meter: &Meter,
     ) -> Result<usize> {
-        let malformed = |error: quick_xml::Error| super::stream::malformed(error, tag.clone());
-        let name = self.store(start.local_name().into_inner(), meter)?;
+        let whole = self.store(start, meter)?;
+        let name_end = whole.start + start.name().into_inner().len();
+        let name = name_end - start.local_name().into_inner().len()..name_end;
         let first = self.attributes.len();
-        for attribute in start.attributes() {
-            let attribute = attribute.map_err(|error| malformed(error.into()))?;
-            let value = attribute
-                .normalized_value(XmlVersion::Implicit1_0)
-                .map_err(malformed)?;
-            let key = self.store(attribute.key.into_inner(), meter)?;
-            let value = self.store(&value, meter)?;
-            meter.push(&mut self.attributes, (key, value))?;
+        if name_end < whole.end && !self.add_plain_attributes(start, whole.start, meter)? {
+            self.attributes.truncate(first);
+            self.add_any_attributes(start, &tag, meter)?;
         }
         let index = self.nodes.len();
         let node = Node {
@@ -69,6 +71,66 @@ impl Tree {
         };
         meter.push(&mut self.nodes, node)?;
         Ok(index)
+    }
+
+    /// Points into the copy of the tag at `offset`, if its attributes need no checks or changes.
+    fn add_plain_attributes(
+        &mut self,
+        start: &BytesStart<'_>,
+        offset: usize,
+        meter: &Meter,
+    ) -> Result<bool> {
+        // Without an early exit this loop is vectorised.
+        if start
+            .bytes()
+            .fold(false, |any, byte| any | (byte == b'&') | (byte < b' '))
+        {
+            return Ok(false);
+        }
+        let span = |part: &str| {
+            let from = offset + part.as_ptr().addr() - start.as_ptr().addr();
+            from..from + part.len()
+        };
+        let first = self.attributes.len();
+        for attribute in start.attributes().with_checks(false) {
+            let Ok(Attribute {
+                key: QName(key),
+                value: Cow::Borrowed(value),
+            }) = attribute
+            else {
+                return Ok(false);
+            };
+            let earlier = &self.attributes[first..];
+            if earlier.len() == FEW_ATTRIBUTES
+                || earlier.iter().any(|(old, _)| self.holds(old, key))
+            {
+                return Ok(false);
+            }
+            meter.push(&mut self.attributes, (span(key), span(value)))?;
+        }
+        Ok(true)
+    }
+
+    fn add_any_attributes(
+        &mut self,
+        start: &BytesStart<'_>,
+        tag: &Range<usize>,
+        meter: &Meter,
+    ) -> Result<()> {
+        let malformed = |error: quick_xml::Error| super::stream::malformed(error, tag.clone());
+        for attribute in start.attributes() {
+            meter.tick()?;
+            let attribute = attribute.map_err(|error| malformed(error.into()))?;
+            let value = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map_err(malformed)?;
+            let spans = (
+                self.store(attribute.key.into_inner(), meter)?,
+                self.store(&value, meter)?,
+            );
+            meter.push(&mut self.attributes, spans)?;
+        }
+        Ok(())
     }
 
     pub(super) fn close(&mut self, index: usize, text: &str, meter: &Meter) -> Result<()> {
@@ -90,7 +152,12 @@ impl Tree {
 
     #[inline]
     fn holds(&self, span: &Range<usize>, text: &str) -> bool {
-        span.len() == text.len() && self.strings.as_bytes()[span.clone()] == *text.as_bytes()
+        // Names are too short to be worth a call of `memcmp`.
+        span.len() == text.len()
+            && self.strings.as_bytes()[span.clone()]
+                .iter()
+                .zip(text.bytes())
+                .all(|(&a, b)| a == b)
     }
 }
 

@@ -1,15 +1,16 @@
 //! One module for each subcommand.
 
-mod check;
-mod convert;
 mod certify;
+mod check;
 mod compare;
 mod convert;
 mod cover;
 mod example;
 mod info;
-mod unfold;
+mod replay;
+mod soundness;
 mod states;
+mod unfold;
 
 use placet::Result;
 
@@ -26,6 +27,10 @@ pub(crate) enum Command {
     Check(check::Args),
     /// Write a net in another format
     Convert(convert::Args),
+    /// Check that a workflow net is sound
+    Soundness(soundness::Args),
+    /// Replay a sequence of labels, through silent transitions
+    Replay(replay::Args),
     /// Prove a counter machine or a thread program safe for any number of processes
     Cover(cover::Args),
     /// Check a certificate that `cover` wrote
@@ -45,6 +50,8 @@ impl Command {
             Self::States(args) => args.run(run),
             Self::Check(args) => args.run(run),
             Self::Convert(args) => args.run(run),
+            Self::Soundness(args) => args.run(run),
+            Self::Replay(args) => args.run(run),
             Self::Cover(args) => args.run(run),
             Self::Certify(args) => args.run(run),
             Self::Compare(args) => args.run(run),

@@ -1,0 +1,7 @@
+//! Soundness and label replay, against their definitions.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod replay;
+mod soundness;
