@@ -17,6 +17,7 @@ pub mod render;
 pub mod rewrite;
 pub mod run;
 pub mod structure;
+pub mod timed;
 pub mod unfold;
 
 pub use error::{Error, ErrorKind, Location, Result};

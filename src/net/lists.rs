@@ -1,5 +1,7 @@
 use std::ops::Index;
 
+use crate::run::{Meter, Stop};
+
 /// Many short lists in one allocation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lists<T> {
@@ -45,6 +47,12 @@ impl<T> Lists<T> {
     pub(crate) fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.starts.push(self.items.len());
+    }
+
+    /// [`Self::push`] within a budget. After a stop the lists are only fit to be dropped.
+    pub(crate) fn try_push(&mut self, list: impl IntoIterator<Item = T>, meter: &Meter) -> Result<(), Stop> {
+        list.into_iter().try_for_each(|item| meter.push(&mut self.items, item))?;
+        meter.push(&mut self.starts, self.items.len())
     }
 
     pub(crate) fn len(&self) -> usize {

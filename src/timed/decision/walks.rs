@@ -1,0 +1,140 @@
+//! The two sources of a decision graph: a stored timed graph, and the net itself.
+
+use super::DecisionGraph;
+use super::compress::{Compressor, Label, Walk};
+use crate::explore::{Graph, StateId};
+use crate::run::{Meter, Stop};
+use crate::timed::graph::label;
+use crate::timed::growth::describe;
+use crate::timed::packed::{Halt, Layout, Step};
+use crate::timed::table::{Table, hash};
+use crate::{Error, ErrorKind, Fraction, Result};
+
+const NO_NODE: u32 = u32::MAX;
+
+pub(super) fn build_from(graph: &Graph, meter: &Meter) -> Result<DecisionGraph> {
+    let Some(details) = graph.timed_details() else {
+        return Err(Error::invalid("a decision graph is made from a timed graph"));
+    };
+    if !graph.is_complete() {
+        return Err(Error::invalid("the timed graph is partial, so it has no decision graph"));
+    }
+    let numbers = meter.filled(graph.state_count(), NO_NODE)?;
+    let walk = Stored { graph, amounts: &details.amounts, numbers, nodes: Vec::new() };
+    let mut compressor = Compressor::new(walk, graph.initial(), graph.net(), &details.tick.0, meter);
+    match compressor.run() {
+        Ok(()) => Ok(compressor.graph),
+        Err(Halt::Failed(error)) => Err(error),
+        Err(Halt::Narrow(_)) => Err(Error::internal("a stored graph has no fields to outgrow")),
+    }
+}
+
+struct Stored<'a> {
+    graph: &'a Graph,
+    amounts: &'a [u64],
+    /// By state.
+    numbers: Vec<u32>,
+    nodes: Vec<StateId>,
+}
+
+impl Walk for Stored<'_> {
+    type State = StateId;
+
+    fn labels(&mut self, state: &StateId, labels: &mut Vec<Label>) {
+        labels.clear();
+        labels.extend(self.graph.successors(*state).map(|edge| (edge.transition, self.amounts[edge.index])));
+    }
+
+    fn follow(&mut self, state: &mut StateId, position: usize, _: Label) -> Result<(), Halt> {
+        *state = self.graph.targets(*state)[position];
+        Ok(())
+    }
+
+    fn read_marking(&self, state: &StateId, marking: &mut [u64]) {
+        self.graph.read_marking(*state, marking);
+    }
+
+    fn precedes(&self, state: &StateId, other: &StateId) -> bool {
+        state < other
+    }
+
+    fn make_node(&mut self, state: &StateId, meter: &Meter) -> Result<usize, Stop> {
+        let number = &mut self.numbers[state.index()];
+        if *number == NO_NODE {
+            *number = self.nodes.len() as u32;
+            meter.push(&mut self.nodes, *state)?;
+            meter.report("decisions", self.nodes.len() as u64);
+        }
+        Ok(*number as usize)
+    }
+
+    fn node(&self, number: usize) -> Option<StateId> {
+        self.nodes.get(number).copied()
+    }
+}
+
+pub(in crate::timed) fn build_directly(layout: Layout, meter: &Meter) -> Result<DecisionGraph, Halt> {
+    let model = &*layout.model;
+    let walk = Direct { layout: &layout, nodes: Table::new(), steps: Vec::new(), next: Vec::new(), values: Vec::new() };
+    let mut compressor = Compressor::new(walk, layout.initial()?, &model.net, &model.tick, meter);
+    let error = match compressor.run() {
+        Ok(()) => return Ok(compressor.graph),
+        Err(Halt::Failed(error)) => error,
+        Err(narrow) => return Err(narrow),
+    };
+    let ErrorKind::Stopped(_) = error.kind() else {
+        return Err(error.with_trace(compressor.trace()).into());
+    };
+    let last = &compressor.state;
+    let (marking, values) = (Vec::from_iter(layout.marking(last)), Vec::from_iter(layout.values(last)));
+    let firings = layout.firings(last).map(|firings| (model.rules[firings.rank].id, firings.count));
+    let hint = describe(&model.net, &marking, &values, firings, Some(&Fraction(model.tick.clone())));
+    Err(Error::new(error.kind(), format!("{error}; {}", hint.unwrap_or_default())).into())
+}
+
+struct Direct<'a> {
+    layout: &'a Layout,
+    nodes: Table,
+    steps: Vec<Step>,
+    next: Vec<u64>,
+    values: Vec<i64>,
+}
+
+impl Walk for Direct<'_> {
+    type State = Vec<u64>;
+
+    fn labels(&mut self, state: &Vec<u64>, labels: &mut Vec<Label>) {
+        self.steps.clear();
+        self.layout.add_steps(state, &mut self.steps);
+        labels.clear();
+        labels.extend(self.steps.iter().map(|&step| label(&self.layout.model, step)));
+    }
+
+    fn follow(&mut self, state: &mut Vec<u64>, _: usize, label: Label) -> Result<(), Halt> {
+        let step = match label {
+            (Some(started), _) => Step::Start(self.layout.model.ranks[started.index()]),
+            (None, ticks) => Step::Wait(ticks),
+        };
+        self.next.clear();
+        self.layout.successor(state, step, &mut self.next, &mut self.values)?;
+        std::mem::swap(state, &mut self.next);
+        Ok(())
+    }
+
+    fn read_marking(&self, state: &Vec<u64>, marking: &mut [u64]) {
+        marking.iter_mut().zip(self.layout.marking(state)).for_each(|(slot, tokens)| *slot = tokens);
+    }
+
+    fn precedes(&self, state: &Vec<u64>, other: &Vec<u64>) -> bool {
+        let initial = self.nodes.records.get(0);
+        (state != initial, state) < (other != initial, other)
+    }
+
+    fn make_node(&mut self, state: &Vec<u64>, meter: &Meter) -> Result<usize, Stop> {
+        self.nodes.insert(state, hash(state), meter)
+    }
+
+    fn node(&self, number: usize) -> Option<Vec<u64>> {
+        (number < self.nodes.records.len()).then(|| self.nodes.records.get(number).to_vec())
+    }
+}

@@ -1,0 +1,25 @@
+//! Timed nets: the timed graph, the decision graph, exact performance, and simulation.
+//!
+//! [`TimedExplorer`] builds either graph, [`Analyser`] solves the decision graph, and
+//! [`Simulator`] follows random runs. All times are in milliseconds. `docs/timed.md` gives the
+//! rules.
+
+mod conflict;
+mod decision;
+mod graph;
+mod growth;
+mod model;
+mod packed;
+mod performance;
+mod rules;
+mod simulate;
+mod solve;
+mod table;
+
+pub use decision::{DecisionEdge, DecisionGraph, DecisionId};
+pub use graph::TimedExplorer;
+pub use growth::growth;
+pub use performance::{Analyser, DeadState, Measure, Performance, Precision};
+pub use simulate::{
+    Ending, Estimate, Event, EventKind, Recording, Simulation, Simulator, Statistics, TraceFormat,
+};

@@ -1,0 +1,221 @@
+//! A net compiled for the timed rules: whole ticks, whole weights, and who depends on what.
+
+use dashu_base::Gcd;
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+
+use super::conflict::Sharing;
+use crate::expr::{Action, Guard};
+use crate::net::{ArcKind, Lists, Net};
+use crate::{Error, Fraction, Result, TransitionId};
+
+/// A transition's position once transitions are sorted by conflict set.
+pub(super) type Rank = usize;
+
+/// `subject`, a place or a rank, goes with `at_least..=at_most` tokens in a place.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    pub(super) subject: usize,
+    pub(super) at_least: u64,
+    pub(super) at_most: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub(super) place: usize,
+    pub(super) weight: u64,
+}
+
+/// An output to a place with a capacity. Starting reserves room for it.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub(super) place: usize,
+    /// The counter of the tokens that are on their way to the place.
+    pub(super) reserved: usize,
+    pub(super) taken: u64,
+    pub(super) given: u64,
+    pub(super) capacity: u64,
+}
+
+pub(super) struct Rule {
+    pub(super) id: TransitionId,
+    pub(super) enabling: u64,
+    pub(super) firing: u64,
+    /// The frequency, scaled alike within a conflict set.
+    pub(super) weight: u64,
+    /// The first rank past its conflict set.
+    pub(super) set_end: Rank,
+    pub(super) needs: Box<[Need]>,
+    /// A reset takes `u64::MAX`.
+    pub(super) takes: Box<[Move]>,
+    pub(super) gives: Box<[Move]>,
+    pub(super) rooms: Box<[Room]>,
+    pub(super) guard: Option<Box<Guard>>,
+    pub(super) action: Option<Action>,
+    /// The lists in [`Model::retests`] that starting or ending it concerns.
+    pub(super) disturbs: Box<[usize]>,
+}
+
+pub(super) struct Model {
+    pub(super) net: Net,
+    /// Whether times are ignored, and one transition fires at once in each step.
+    pub(super) by_steps: bool,
+    /// A tick in milliseconds: the largest time that divides all of the net's.
+    pub(super) tick: RBig,
+    pub(super) rules: Vec<Rule>,
+    /// By transition.
+    pub(super) ranks: Vec<Rank>,
+    /// By place, the ranks whose arcs test it.
+    pub(super) watchers: Lists<Need>,
+    /// Ranks whose guard or room depends on one thing.
+    pub(super) retests: Lists<Rank>,
+    /// The places, and then what is reserved in each place that has a capacity.
+    pub(super) counters: usize,
+}
+
+/// Whether any transition has an enabling or firing time.
+pub(super) fn takes_time(net: &Net) -> bool {
+    times(net).any(|time| !time.is_zero())
+}
+
+fn times(net: &Net) -> impl Iterator<Item = &RBig> {
+    net.transitions().flat_map(|id| [&net.enabling_time(id).0, &net.firing_time(id).0])
+}
+
+/// The largest number of which all `values` are whole multiples.
+fn common_measure<'a>(values: impl Iterator<Item = &'a RBig>) -> RBig {
+    let (mut numerator, mut denominator) = (UBig::ZERO, UBig::ONE);
+    for value in values.filter(|value| !value.is_zero()) {
+        numerator = (&numerator).gcd(value.numerator());
+        denominator = &denominator / (&denominator).gcd(value.denominator()) * value.denominator();
+    }
+    RBig::from_parts(numerator.max(UBig::ONE).into(), denominator)
+}
+
+impl Model {
+    pub(super) fn new(net: &Net, by_steps: bool) -> Result<Self> {
+        let sharing = Sharing::of(net);
+        let sets = match by_steps {
+            true => vec![net.transitions().collect()],
+            false => sharing.conflict_sets(),
+        };
+        let mut model = Self {
+            net: net.clone(),
+            by_steps,
+            tick: if by_steps { RBig::ONE } else { common_measure(times(net)) },
+            rules: Vec::new(),
+            ranks: vec![0; net.transition_count()],
+            watchers: Lists::default(),
+            retests: Lists::default(),
+            counters: net.place_count(),
+        };
+        let mut reserved = vec![0; net.place_count()];
+        for place in net.places().filter(|&place| net.capacity(place).is_some()) {
+            reserved[place.index()] = model.counters;
+            model.counters += 1;
+        }
+        for set in &sets {
+            let set_end = model.rules.len() + set.len();
+            for (&id, weight) in set.iter().zip(weights(net, set)?) {
+                model.ranks[id.index()] = model.rules.len();
+                let disturbs = sharing.disturbed_by(id).into();
+                let rule = Rule { weight, set_end, disturbs, ..model.rule(id, &reserved)? };
+                model.rules.push(rule);
+            }
+        }
+        let watchers = model.rules.iter().enumerate().flat_map(|(rank, rule)| {
+            rule.needs.iter().map(move |need| (need.subject, Need { subject: rank, ..*need }))
+        });
+        model.watchers = Lists::grouped(net.place_count(), watchers);
+        model.retests = sharing.retests(&model.ranks);
+        Ok(model)
+    }
+
+    fn rule(&self, id: TransitionId, reserved: &[usize]) -> Result<Rule> {
+        let (net, effects) = (&self.net, self.net.effects(id));
+        let need = |kind| {
+            net.arcs(id, kind).iter().map(move |arc| {
+                let (at_least, at_most) = match (kind, arc.weight) {
+                    (ArcKind::Inhibitor, 0) => (1, 0),
+                    (ArcKind::Inhibitor, weight) => (0, weight - 1),
+                    (_, weight) => (weight, u64::MAX),
+                };
+                Need { subject: arc.place.index(), at_least, at_most }
+            })
+        };
+        let taken = |effect: &crate::net::Effect| if effect.reset { u64::MAX } else { effect.consume };
+        let moves = |weight: &dyn Fn(&_) -> u64| {
+            let all = effects.iter().map(|effect| Move { place: effect.place.index(), weight: weight(effect) });
+            all.filter(|step| step.weight > 0).collect()
+        };
+        let rooms = effects.iter().filter(|effect| effect.produce > 0).filter_map(|effect| {
+            Some(Room {
+                place: effect.place.index(),
+                reserved: reserved[effect.place.index()],
+                taken: taken(effect),
+                given: effect.produce,
+                capacity: net.capacity(effect.place)?,
+            })
+        });
+        Ok(Rule {
+            id,
+            enabling: self.ticks(id, net.enabling_time(id))?,
+            firing: self.ticks(id, net.firing_time(id))?,
+            weight: 0,
+            set_end: 0,
+            needs: [ArcKind::Input, ArcKind::Read, ArcKind::Inhibitor].into_iter().flat_map(need).collect(),
+            takes: moves(&taken),
+            gives: moves(&|effect| effect.produce),
+            rooms: rooms.collect(),
+            guard: net.interpretation().guards.get(&id).cloned().map(Box::new),
+            action: net.interpretation().actions.get(&id).cloned(),
+            disturbs: Box::default(),
+        })
+    }
+
+    fn ticks(&self, id: TransitionId, time: &Fraction) -> Result<u64> {
+        if self.by_steps {
+            return Ok(0);
+        }
+        // A firing in progress is one word: its remaining ticks and its rank.
+        let most = u64::MAX >> bits(self.net.transition_count() as u64).max(1);
+        let ticks = u64::try_from((&time.0 / &self.tick).numerator()).ok();
+        ticks.filter(|&ticks| ticks <= most).ok_or_else(|| {
+            Error::too_large(format!(
+                "transition `{}`: {} ms is more than {most} times {} ms, the largest step that \
+                 divides all of the net's times; round them",
+                self.net.transition_name(id),
+                time.to_decimal(),
+                Fraction(self.tick.clone()).to_decimal(),
+            ))
+        })
+    }
+
+    pub(super) fn milliseconds(&self, ticks: impl Into<RBig>) -> Fraction {
+        Fraction(ticks.into() * &self.tick)
+    }
+}
+
+/// The bits that hold `0..=most`.
+pub(super) fn bits(most: u64) -> u32 {
+    u64::BITS - most.leading_zeros()
+}
+
+/// The frequencies of a conflict set as whole numbers whose sum fits a word.
+fn weights(net: &Net, set: &[TransitionId]) -> Result<Vec<u64>> {
+    let unit = common_measure(set.iter().map(|&id| &net.frequency(id).0));
+    let mut total = 0u64;
+    let weight = |&id: &TransitionId| {
+        let weight = u64::try_from((&net.frequency(id).0 / &unit).numerator()).ok();
+        let Some((weight, sum)) = weight.and_then(|weight| Some((weight, total.checked_add(weight)?))) else {
+            return Err(Error::too_large(format!(
+                "transition `{}`: the frequencies in its conflict set need more than 64 bits as \
+                 whole numbers; round them",
+                net.transition_name(id)
+            )));
+        };
+        total = sum;
+        Ok(weight)
+    };
+    set.iter().map(weight).collect()
+}

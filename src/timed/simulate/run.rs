@@ -1,0 +1,267 @@
+//! One run, event by event.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::state::{Sample, State, ticks_f64};
+use crate::logic::Formula;
+use crate::run::{Meter, Stop};
+use crate::timed::model::{Model, Rank};
+use crate::timed::performance::no_time_passes;
+use crate::{Error, Fraction, Result, TransitionId};
+
+/// A run that starts this many firings at one instant is taken to be in a cycle without time.
+const INSTANT_LIMIT: u64 = 1 << 22;
+/// The last starts that are kept for the trace of an error.
+const REMEMBERED: usize = 1024;
+
+/// What an [`Event`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A transition takes its inputs and runs its action.
+    Start,
+    /// A firing ends, and its outputs appear.
+    End,
+    /// In a net without times, a transition does both in one step.
+    Fire,
+}
+
+/// Something that happens in a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// The milliseconds since the run began, or in a net without times the number of the step.
+    pub time: f64,
+    /// What happens.
+    pub kind: EventKind,
+    /// The transition that it happens to.
+    pub transition: TransitionId,
+}
+
+/// Why a run is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Nothing is enabled or in progress.
+    Dead,
+    /// Its time is up.
+    Time,
+    /// It has started the firings that it was allowed.
+    Firings,
+    /// Its condition holds.
+    Condition,
+    /// The budget ended.
+    Stopped(Stop),
+}
+
+/// A [`Simulator`](super::Simulator)'s options in the terms of its model.
+pub(super) struct Plan {
+    pub(super) model: Model,
+    /// A tick is the first divided by the second, which rounds better than one factor.
+    pub(super) tick: (f64, f64),
+    pub(super) warm_up: f64,
+    /// The last tick at which anything happens, and the end in ticks.
+    pub(super) horizon: Option<(u128, f64)>,
+    pub(super) firings: u64,
+    pub(super) firings_of: Option<(Rank, u64)>,
+    pub(super) condition: Option<Formula>,
+}
+
+/// A run in progress. A clone goes on in the same way.
+#[derive(Clone)]
+pub struct Simulation {
+    pub(super) plan: Arc<Plan>,
+    pub(super) state: State,
+    random: fastrand::Rng,
+    /// Events that have happened, and that [`Self::step`] has yet to give.
+    pub(super) unreported: VecDeque<(EventKind, Rank)>,
+    ending: Option<Ending>,
+    failure: Option<Error>,
+    pub(super) starts: u64,
+    /// The starts before the present instant.
+    earlier_starts: u64,
+    latest: Vec<TransitionId>,
+}
+
+impl Simulation {
+    pub(super) fn new(plan: &Arc<Plan>, random: fastrand::Rng) -> Result<Self> {
+        Ok(Self {
+            plan: Arc::clone(plan),
+            state: State::new(&plan.model, plan.warm_up)?,
+            random,
+            unreported: VecDeque::new(),
+            ending: None,
+            failure: None,
+            starts: 0,
+            earlier_starts: 0,
+            latest: vec![TransitionId::new(0); REMEMBERED],
+        })
+    }
+
+    /// The next event, or `None` once the run is over.
+    ///
+    /// Firings that end at one time end together: the marking shows all of them from the first of
+    /// their events on. After an error the run cannot go on.
+    pub fn step(&mut self) -> Result<Option<Event>> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        while self.unreported.is_empty() && self.ending.is_none() {
+            self.advance::<true>()?;
+        }
+        Ok(self.unreported.pop_front().map(|(kind, rank)| self.event(kind, rank)))
+    }
+
+    /// The exact time of the last event, in milliseconds or steps.
+    pub fn time(&self) -> Fraction {
+        self.plan.model.milliseconds(self.state.now)
+    }
+
+    /// The tokens in each place. Those that firings in progress have taken are in none.
+    pub fn marking(&self) -> &[u64] {
+        &self.state.counters[..self.plan.model.net.place_count()]
+    }
+
+    /// The values of the net's variables.
+    pub fn values(&self) -> &[i64] {
+        &self.state.values
+    }
+
+    /// Why the run is over, once [`Self::step`] has given `None`.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    pub(super) fn event(&self, kind: EventKind, rank: Rank) -> Event {
+        let time = self.plan.milliseconds(ticks_f64(self.state.now));
+        Event { time, kind, transition: self.plan.model.rules[rank].id }
+    }
+
+    /// Runs to the end, giving each event to `observe` if `REPORT` is set.
+    pub(super) fn finish<const REPORT: bool>(
+        &mut self,
+        meter: &Meter,
+        mut observe: impl FnMut(&Self, Event) -> Result<()>,
+    ) -> Result<()> {
+        let mut charged = 0;
+        while self.ending.is_none() {
+            // Each firing in progress is an entry of a queue that grows by doubling.
+            let more = (64 * self.state.firings.len).saturating_sub(charged);
+            let allowed = meter.spend(2).and_then(|()| if more > 0 { meter.charge(more) } else { Ok(()) });
+            if let Err(stop) = allowed.and_then(|()| meter.count("firings", self.starts)) {
+                self.ending = Some(Ending::Stopped(stop));
+                break;
+            }
+            charged += more;
+            self.advance::<REPORT>()?;
+            while let Some((kind, rank)) = self.unreported.pop_front() {
+                observe(self, self.event(kind, rank))?;
+            }
+        }
+        meter.release(charged);
+        Ok(())
+    }
+
+    /// Takes one edge of the timed graph, or ends the run.
+    #[inline]
+    fn advance<const REPORT: bool>(&mut self) -> Result<()> {
+        self.ending = self.met_condition();
+        if self.ending.is_some() {
+            return Ok(());
+        }
+        let is_past = |plan: &Plan, time| plan.horizon.is_some_and(|(last, _)| time > last);
+        let outcome = match self.state.ready.draw(&mut self.random) {
+            Some(_) if self.plan.model.by_steps && is_past(&self.plan, self.state.now + 1) => Err(Ending::Time),
+            Some(rank) => Ok(self.start::<REPORT>(rank)),
+            None => match self.state.next_due() {
+                Some(due) if is_past(&self.plan, due) => Err(Ending::Time),
+                Some(due) => Ok(self.wait::<REPORT>(due)),
+                None => Err(Ending::Dead),
+            },
+        };
+        match outcome {
+            Ok(Err(error)) => return Err(self.fail(error)),
+            Ok(Ok(())) => {}
+            Err(ending) => self.ending = Some(ending),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn met_condition(&self) -> Option<Ending> {
+        let Plan { model, firings, firings_of, condition, .. } = &*self.plan;
+        let has_fired = |(rank, count): (Rank, u64)| self.state.activities[rank].starts >= count;
+        if condition.as_ref().is_some_and(|condition| condition.holds(&model.net, self.marking())) {
+            return Some(Ending::Condition);
+        }
+        (self.starts >= *firings || firings_of.is_some_and(has_fired)).then_some(Ending::Firings)
+    }
+
+    #[inline]
+    pub(super) fn start<const REPORT: bool>(&mut self, rank: Rank) -> Result<()> {
+        let model = &self.plan.model;
+        if !model.by_steps && self.starts - self.earlier_starts >= INSTANT_LIMIT {
+            return Err(no_time_passes(&model.net, self.latest.iter().copied()));
+        }
+        let kind = self.state.start(model, rank)?;
+        self.latest[self.starts as usize % REMEMBERED] = model.rules[rank].id;
+        self.starts += 1;
+        if REPORT {
+            self.unreported.push_back((kind, rank));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn wait<const REPORT: bool>(&mut self, due: u128) -> Result<()> {
+        if due > self.state.now {
+            self.earlier_starts = self.starts;
+        }
+        self.state.wait(&self.plan.model, due, |rank| {
+            if REPORT {
+                self.unreported.push_back((EventKind::End, rank));
+            }
+        })
+    }
+
+    /// Says when the error came about and, if the run is short, by which starts.
+    #[cold]
+    fn fail(&mut self, cause: Error) -> Error {
+        let (time, starts) = (self.time().to_decimal(), self.starts);
+        let mut error = Error::new(cause.kind(), format!("{cause} (at time {time}, after {starts} firings)"));
+        if let Some(place) = cause.place() {
+            error = error.with_place(place);
+        }
+        if let Some(trace) = usize::try_from(starts).ok().and_then(|starts| self.latest.get(..starts)) {
+            error = error.with_trace(trace.to_vec());
+        }
+        self.failure.insert(error).clone()
+    }
+
+    /// In ticks. A run that dies before its horizon keeps its marking until then.
+    pub(super) fn end(&self) -> f64 {
+        match (self.ending, self.plan.horizon) {
+            (Some(Ending::Dead | Ending::Time), Some((_, end))) => end,
+            _ => ticks_f64(self.state.now),
+        }
+    }
+
+    pub(super) fn sample(&self, end: f64) -> Option<Sample> {
+        self.state.sample(&self.plan.model, end)
+    }
+
+    /// The latest starts at the present instant.
+    pub(super) fn starts_now(&self) -> impl Iterator<Item = TransitionId> {
+        let numbers = (self.earlier_starts..self.starts).rev().take(REMEMBERED);
+        numbers.map(|number| self.latest[number as usize % REMEMBERED])
+    }
+}
+
+impl Plan {
+    pub(super) fn milliseconds(&self, ticks: f64) -> f64 {
+        ticks * self.tick.0 / self.tick.1
+    }
+
+    pub(super) fn ticks(&self, milliseconds: f64) -> f64 {
+        milliseconds * self.tick.1 / self.tick.0
+    }
+}

@@ -1,0 +1,228 @@
+//! The embedded Markov chain of a decision graph, solved one component at a time.
+
+mod eliminate;
+mod iterate;
+mod scalar;
+
+use dashu_ratio::RBig;
+
+pub(super) use eliminate::{Effort, Unsolved};
+use eliminate::{Row, System};
+pub(super) use scalar::Scalar;
+
+use super::decision::{DecisionGraph, Path};
+use crate::net::Lists;
+use crate::run::{Meter, Stop};
+
+/// A component of at most this many nodes is solved by elimination alone.
+const SMALL: usize = 400;
+/// For larger ones, in turn: the fill up to which nodes are eliminated, and the iterations that
+/// the rest is then given.
+const STAGES: [(usize, usize); 3] = [(2, 60), (64, 4000), (usize::MAX, 1000)];
+
+pub(super) trait Solver: Scalar {
+    /// Replaces what enters each node by its expected visits, up to a factor if none leave.
+    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved>;
+}
+
+impl Solver for RBig {
+    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved> {
+        system.reduce(usize::MAX, effort)?;
+        system.solve_eliminated(values, effort)
+    }
+}
+
+impl Solver for f64 {
+    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved> {
+        let skipped = if values.len() <= SMALL { STAGES.len() - 1 } else { 0 };
+        for (most_fill, iterations) in STAGES.into_iter().skip(skipped) {
+            system.reduce(most_fill, effort)?;
+            if system.left == usize::from(system.is_closed) {
+                return system.solve_eliminated(values, effort);
+            }
+            let mut attempt = values.to_vec();
+            system.pass_on(&mut attempt, effort)?;
+            if iterate::solve(system, &mut attempt, iterations, effort.meter)? {
+                values.copy_from_slice(&attempt);
+                return system.substitute(values, effort);
+            }
+        }
+        Err(Unsolved::TooCostly)
+    }
+}
+
+pub(super) fn probability<S: Scalar>(path: &Path) -> S {
+    S::whole(path.weight.into()) / &S::whole(path.total)
+}
+
+/// The strongly connected components, each before those that it leads to.
+pub(super) struct Components {
+    /// Each in the order in which its nodes were found, which suits Gauss–Seidel.
+    pub(super) members: Lists<u32>,
+    /// By node: its component, and its position there.
+    places: Vec<(u32, u32)>,
+    /// By component: whether no edge leaves it.
+    pub(super) is_closed: Vec<bool>,
+}
+
+impl Components {
+    pub(super) fn of(graph: &DecisionGraph, meter: &Meter) -> Result<Self, Stop> {
+        let (numbers, count) = tarjan(graph, meter)?;
+        let keyed = numbers.iter().enumerate().map(|(node, &number)| (count - 1 - number as usize, node as u32));
+        let members = Lists::grouped(count, keyed);
+        let mut places = meter.filled(graph.node_count(), (0, 0))?;
+        for (component, nodes) in (0..).zip(members.iter()) {
+            (0..).zip(nodes).for_each(|(position, &node)| places[node as usize] = (component, position));
+        }
+        let mut is_closed = vec![true; count];
+        for path in &graph.paths {
+            let (from, to) = (places[path.source as usize].0, places[path.target as usize].0);
+            is_closed[from as usize] &= from == to;
+        }
+        Ok(Self { members, places, is_closed })
+    }
+
+    fn component(&self, node: u32) -> usize {
+        self.places[node as usize].0 as usize
+    }
+}
+
+/// By node, the number of its component, with the last ones first; and how many there are.
+fn tarjan(graph: &DecisionGraph, meter: &Meter) -> Result<(Vec<u32>, usize), Stop> {
+    const OPEN: u32 = u32::MAX;
+    let mut numbers = meter.filled(graph.node_count(), OPEN)?;
+    let mut lows = meter.filled(graph.node_count(), usize::MAX)?;
+    let (mut stack, mut calls, mut count) = (vec![0], vec![(0, 0, graph.leaving(0))], 0);
+    lows[0] = 0;
+    while let Some((node, depth, edges)) = calls.last_mut() {
+        meter.tick()?;
+        let (node, depth) = (*node, *depth);
+        if let Some(target) = edges.next().map(|edge| graph.paths[edge].target as usize) {
+            if lows[target] == usize::MAX {
+                lows[target] = stack.len();
+                meter.push(&mut calls, (target, stack.len(), graph.leaving(target)))?;
+                meter.push(&mut stack, target)?;
+            } else if numbers[target] == OPEN {
+                lows[node] = lows[node].min(lows[target]);
+            }
+            continue;
+        }
+        calls.pop();
+        if lows[node] == depth {
+            stack.drain(depth..).for_each(|member| numbers[member] = count);
+            count += 1;
+        } else if let Some(&(caller, ..)) = calls.last() {
+            lows[caller] = lows[caller].min(lows[node]);
+        }
+    }
+    Ok((numbers, count as usize))
+}
+
+pub(super) struct Solution<S> {
+    /// By node: expected visits if it is transient, and otherwise visits relative to the others of
+    /// its class.
+    pub(super) visits: Vec<S>,
+    /// By closed component: the probability of ending in it.
+    pub(super) reached: Vec<S>,
+    /// By dead state's component: the ticks until it is reached, times that probability.
+    pub(super) arrivals: Vec<S>,
+}
+
+pub(super) fn solve<S: Solver>(
+    graph: &DecisionGraph,
+    components: &Components,
+    effort: &Effort<'_>,
+) -> Result<Solution<S>, Unsolved> {
+    let (meter, count) = (effort.meter, components.members.len());
+    let has_dead = (0..graph.node_count()).any(|node| graph.leaving(node).is_empty());
+    let mut visits = meter.filled(graph.node_count(), S::default())?;
+    // By node: the times of its visits, added up.
+    let mut times = visits.clone();
+    let (mut reached, mut arrivals) = (vec![S::default(); count], vec![S::default(); count]);
+    visits[0] = S::whole(1);
+    for (component, nodes) in components.members.iter().enumerate() {
+        let paths = || nodes.iter().flat_map(|&node| &graph.paths[graph.leaving(node as usize)]);
+        let leaves = |path: &&Path| components.component(path.target) != component;
+        let mut system = system(graph, components, component, effort)?;
+        if components.is_closed[component] {
+            let entering = nodes.iter().map(|&node| std::mem::take(&mut visits[node as usize]));
+            reached[component] = entering.fold(S::default(), |sum, part| sum + &part);
+            arrivals[component] = times[nodes[0] as usize].clone();
+        }
+        solve_at(&mut system, nodes, &mut visits, effort)?;
+        let pass = |values: &mut [S], path: &Path, amount: S| {
+            effort.spend(amount.cost())?;
+            values[path.target as usize].add_product(&amount, &probability(path));
+            Ok::<(), Unsolved>(())
+        };
+        if has_dead && !components.is_closed[component] {
+            for path in paths() {
+                pass(&mut times, path, S::whole(path.ticks) * &visits[path.source as usize])?;
+            }
+            solve_at(&mut system, nodes, &mut times, effort)?;
+        }
+        for path in paths().filter(leaves) {
+            let (visited, timed) = (visits[path.source as usize].clone(), times[path.source as usize].clone());
+            pass(&mut visits, path, visited)?;
+            pass(&mut times, path, timed)?;
+        }
+    }
+    Ok(Solution { visits, reached, arrivals })
+}
+
+fn solve_at<S: Solver>(system: &mut System<'_, S>, nodes: &[u32], all: &mut [S], effort: &Effort<'_>) -> Result<(), Unsolved> {
+    let mut values: Vec<S> = nodes.iter().map(|&node| std::mem::take(&mut all[node as usize])).collect();
+    S::solve(system, &mut values, effort)?;
+    nodes.iter().zip(values).for_each(|(&node, value)| all[node as usize] = value);
+    Ok(())
+}
+
+fn system<'a, S: Scalar>(
+    graph: &DecisionGraph,
+    components: &Components,
+    component: usize,
+    effort: &Effort<'a>,
+) -> Result<System<'a, S>, Unsolved> {
+    let (mut rows, mut exits) = (Vec::new(), Vec::new());
+    for &node in &components.members[component] {
+        let (mut row, mut exit): (Row<S>, S) = Default::default();
+        for path in graph.paths[graph.leaving(node as usize)].iter().filter(|path| path.target != node) {
+            effort.spend(exit.cost())?;
+            match components.places[path.target as usize] {
+                (other, position) if other as usize == component => row.push((position, probability(path))),
+                _ => exit = exit + &probability(path),
+            }
+        }
+        row.sort_by_key(|entry| entry.0);
+        row.dedup_by(|later, kept| {
+            let is_parallel = later.0 == kept.0;
+            if is_parallel {
+                kept.1 = std::mem::take(&mut kept.1) + &later.1;
+            }
+            is_parallel
+        });
+        rows.push(row);
+        exits.push(exit);
+    }
+    Ok(System::new(rows, exits, effort.meter)?)
+}
+
+/// The largest imbalance of a component's equations, as a share of its visits.
+pub(super) fn residual(graph: &DecisionGraph, components: &Components, visits: &[f64]) -> f64 {
+    let mut excess = visits.to_vec();
+    if !components.is_closed[components.component(0)] {
+        excess[0] -= 1.0;
+    }
+    for path in &graph.paths {
+        let (from, to) = (components.component(path.source), components.component(path.target));
+        if from == to || !components.is_closed[to] {
+            excess[path.target as usize] -= visits[path.source as usize] * probability::<f64>(path);
+        }
+    }
+    let moving = components.members.iter().filter(|nodes| !graph.leaving(nodes[0] as usize).is_empty());
+    let shares = moving.map(|nodes| {
+        let sum = |values: &[f64]| nodes.iter().map(|&node| values[node as usize].abs()).sum::<f64>();
+        sum(&excess) / sum(visits).max(f64::MIN_POSITIVE)
+    });
+    shares.max_by(|left, right| left.abs().total_cmp(&right.abs())).unwrap_or(0.0)
+}

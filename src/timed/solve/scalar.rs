@@ -1,0 +1,103 @@
+//! The numbers that a chain is solved in: exact fractions or floating point.
+
+use std::ops::{Add, Div, Mul};
+
+use dashu_base::{BitTest, Gcd};
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+
+use crate::Fraction;
+use crate::timed::Measure;
+
+pub(crate) trait Scalar:
+    Clone + Default + PartialEq + for<'a> Add<&'a Self, Output = Self> + for<'a> Mul<&'a Self, Output = Self> + for<'a> Div<&'a Self, Output = Self>
+{
+    fn whole(value: u128) -> Self;
+    fn fraction(value: &RBig) -> Self;
+    fn measure(self) -> Measure;
+    /// Roughly the nanoseconds that arithmetic on it takes.
+    fn cost(&self) -> usize;
+    /// Whether dividing by it is safe.
+    fn is_pivot(&self) -> bool;
+    /// A factor that brings it back into range, if it nears the end of that.
+    fn rescale(&self) -> Option<Self>;
+    /// Multiplies `values` by a factor that makes them cheap to add up, and gives that factor.
+    fn simplify(values: &mut [Self]) -> Self;
+
+    /// `self += left * right`
+    #[inline]
+    fn add_product(&mut self, left: &Self, right: &Self) {
+        *self = std::mem::take(self) + &(left.clone() * right);
+    }
+}
+
+impl Scalar for f64 {
+    fn whole(value: u128) -> Self {
+        // The conversion from one word is a single instruction.
+        u64::try_from(value).map_or_else(|_| value as f64, |word| word as f64)
+    }
+
+    fn fraction(value: &RBig) -> Self {
+        value.to_f64().value()
+    }
+
+    fn measure(self) -> Measure {
+        Measure { value: self, exact: None }
+    }
+
+    fn cost(&self) -> usize {
+        4
+    }
+
+    fn is_pivot(&self) -> bool {
+        *self > 1e-150
+    }
+
+    fn rescale(&self) -> Option<Self> {
+        (*self > 1e100).then(|| 1.0 / self)
+    }
+
+    fn simplify(_: &mut [Self]) -> Self {
+        1.0
+    }
+}
+
+impl Scalar for RBig {
+    fn whole(value: u128) -> Self {
+        value.into()
+    }
+
+    fn fraction(value: &RBig) -> Self {
+        value.clone()
+    }
+
+    fn measure(self) -> Measure {
+        Measure { value: f64::fraction(&self), exact: Some(Fraction(self)) }
+    }
+
+    fn cost(&self) -> usize {
+        let words = self.numerator().bit_len().max(self.denominator().bit_len()) / 64;
+        300 + 1500 * words + 12 * words * words
+    }
+
+    fn is_pivot(&self) -> bool {
+        !self.is_zero()
+    }
+
+    fn rescale(&self) -> Option<Self> {
+        None
+    }
+
+    fn simplify(values: &mut [Self]) -> Self {
+        let mut common = UBig::ONE;
+        for denominator in values.iter().map(RBig::denominator) {
+            if !(&common % denominator).is_zero() {
+                common *= denominator / (&common).gcd(denominator);
+            }
+        }
+        for value in values {
+            *value = (value.numerator() * (&common / value.denominator())).into();
+        }
+        common.into()
+    }
+}
