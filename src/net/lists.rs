@@ -50,8 +50,13 @@ impl<T> Lists<T> {
     }
 
     /// [`Self::push`] within a budget. After a stop the lists are only fit to be dropped.
-    pub(crate) fn try_push(&mut self, list: impl IntoIterator<Item = T>, meter: &Meter) -> Result<(), Stop> {
-        list.into_iter().try_for_each(|item| meter.push(&mut self.items, item))?;
+    pub(crate) fn try_push(
+        &mut self,
+        list: impl IntoIterator<Item = T>,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        list.into_iter()
+            .try_for_each(|item| meter.push(&mut self.items, item))?;
         meter.push(&mut self.starts, self.items.len())
     }
 

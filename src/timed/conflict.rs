@@ -47,10 +47,17 @@ impl Sharing {
             party.changers.dedup();
             party.retested.dedup();
         }
-        let retested = parties.iter().enumerate().filter(|(_, party)| !party.retested.is_empty());
-        let disturbed =
-            retested.flat_map(|(position, party)| party.changers.iter().map(move |id| (id.index(), position)));
-        Self { disturbed: Lists::grouped(net.transition_count(), disturbed), parties }
+        let retested = parties
+            .iter()
+            .enumerate()
+            .filter(|(_, party)| !party.retested.is_empty());
+        let disturbed = retested.flat_map(|(position, party)| {
+            party.changers.iter().map(move |id| (id.index(), position))
+        });
+        Self {
+            disturbed: Lists::grouped(net.transition_count(), disturbed),
+            parties,
+        }
     }
 
     pub(super) fn disturbed_by(&self, id: TransitionId) -> &[usize] {
@@ -58,7 +65,10 @@ impl Sharing {
     }
 
     pub(super) fn retests(&self, ranks: &[Rank]) -> Lists<Rank> {
-        self.parties.iter().map(|party| party.retested.iter().map(|id| ranks[id.index()])).collect()
+        self.parties
+            .iter()
+            .map(|party| party.retested.iter().map(|id| ranks[id.index()]))
+            .collect()
     }
 
     /// The sets in the order of their first transitions, each in the net's order.
@@ -119,10 +129,21 @@ fn note_variables(net: &Net, id: TransitionId, all: &mut BTreeMap<Shared, Partie
     if let Some(action) = interpretation.actions.get(&id) {
         interpretation.variables.note_effects(action, &mut used);
     }
-    let variable = |slots: &Range<usize>| net.variables().partition_point(|known| known.slots().end <= slots.start);
-    let uses = used.reads.iter().chain(&used.writes).map(|slots| (slots, false));
+    let variable = |slots: &Range<usize>| {
+        net.variables()
+            .partition_point(|known| known.slots().end <= slots.start)
+    };
+    let uses = used
+        .reads
+        .iter()
+        .chain(&used.writes)
+        .map(|slots| (slots, false));
     for (slots, in_guard) in uses.chain(tested.reads.iter().map(|slots| (slots, true))) {
-        let part = if slots.len() == 1 { Shared::Slot(slots.start) } else { Shared::SomeSlot(variable(slots)) };
+        let part = if slots.len() == 1 {
+            Shared::Slot(slots.start)
+        } else {
+            Shared::SomeSlot(variable(slots))
+        };
         for shared in [part, Shared::AnySlot(variable(slots))] {
             let party = all.entry(shared).or_default();
             party.users.push(id);

@@ -53,7 +53,12 @@ impl TimedExplorer {
     /// The graph of markings and values that ignores times and frequencies: any transition whose
     /// arcs and guard allow it may fire, at once.
     pub fn interpreted_graph(&self, budget: &Budget) -> Result<Graph> {
-        with_layout(&self.net.without(&[crate::net::Aspect::Time]), true, budget, search)
+        with_layout(
+            &self.net.without(&[crate::net::Aspect::Time]),
+            true,
+            budget,
+            search,
+        )
     }
 }
 
@@ -67,7 +72,10 @@ fn with_layout<T>(
     let (overall, model) = (Meter::new(budget), Arc::new(Model::new(net, by_steps)?));
     let mut widths = Widths::NARROWEST;
     loop {
-        match build(Layout::new(&model, widths), &Meter::new(&overall.remaining())) {
+        match build(
+            Layout::new(&model, widths),
+            &Meter::new(&overall.remaining()),
+        ) {
             Ok(built) => return Ok(built),
             Err(Halt::Narrow(wider)) => widths = wider,
             Err(Halt::Failed(error)) => return Err(error),
@@ -107,9 +115,20 @@ struct Batch {
 
 fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
     let model = &*layout.model;
-    let kind = if model.by_steps { GraphKind::Interpreted } else { GraphKind::Timed };
+    let kind = if model.by_steps {
+        GraphKind::Interpreted
+    } else {
+        GraphKind::Timed
+    };
     let graph = GraphBuilder::packed(&model.net, kind, layout.place_masks());
-    let mut search = Search { layout: &layout, meter, table: Table::new(), graph, amounts: Vec::new(), current: 0 };
+    let mut search = Search {
+        layout: &layout,
+        meter,
+        table: Table::new(),
+        graph,
+        amounts: Vec::new(),
+        current: 0,
+    };
     let initial = layout.initial()?;
     search.intern(&initial, hash(&initial))?;
     let stop = match search.run() {
@@ -120,11 +139,20 @@ fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
         },
         Err(narrow) => return Err(narrow),
     };
-    let Search { table: Table { records, .. }, graph, mut amounts, .. } = search;
+    let Search {
+        table: Table { records, .. },
+        graph,
+        mut amounts,
+        ..
+    } = search;
     let graph = graph.finish(stop);
     amounts.truncate(graph.edge_count());
     let tick = Fraction(model.tick.clone());
-    Ok(graph.with_details(Details { tick, amounts, rows: Arc::new(PackedRows { layout, records }) }))
+    Ok(graph.with_details(Details {
+        tick,
+        amounts,
+        rows: Arc::new(PackedRows { layout, records }),
+    }))
 }
 
 impl Search<'_> {
@@ -158,10 +186,14 @@ impl Search<'_> {
             self.layout.add_steps(state, &mut batch.steps);
             for &step in &batch.steps[first..] {
                 self.meter.tick()?;
-                self.meter.reserve(&mut batch.states.words, state.len() + 1)?;
-                self.layout.successor(state, step, &mut batch.states.words, &mut batch.values)?;
+                self.meter
+                    .reserve(&mut batch.states.words, state.len() + 1)?;
+                self.layout
+                    .successor(state, step, &mut batch.states.words, &mut batch.values)?;
                 batch.states.close();
-                batch.hashes.push(hash(batch.states.get(batch.hashes.len())));
+                batch
+                    .hashes
+                    .push(hash(batch.states.get(batch.hashes.len())));
             }
             batch.degrees.push(batch.steps.len() - first);
             self.current += 1;
@@ -174,7 +206,8 @@ impl Search<'_> {
         let known = self.table.records.len();
         let number = self.table.insert(state, hash, self.meter)?;
         if number == known {
-            self.graph.add_packed_state(self.layout.place_words(state), self.meter)?;
+            self.graph
+                .add_packed_state(self.layout.place_words(state), self.meter)?;
         }
         Ok(StateId::new(number))
     }
@@ -206,7 +239,11 @@ impl StateRows for PackedRows {
         row.push(clocks.len() as u64);
         row.extend(clocks.as_flattened());
         for firings in layout.firings(state) {
-            row.extend([layout.model.rules[firings.rank].id.index() as u64, firings.remaining, firings.count]);
+            row.extend([
+                layout.model.rules[firings.rank].id.index() as u64,
+                firings.remaining,
+                firings.count,
+            ]);
         }
         row
     }

@@ -13,9 +13,18 @@ const NOTABLE: u64 = 3;
 /// firings of a transition, the tokens of a place, or a variable. It is a hint, not a proof.
 pub fn growth(graph: &Graph) -> Option<String> {
     let (_, last, details) = (graph.stop()?, graph.states().next_back()?, graph.details()?);
-    let firings = graph.firings(last).into_iter().map(|group| (group.transition, group.count));
+    let firings = graph
+        .firings(last)
+        .into_iter()
+        .map(|group| (group.transition, group.count));
     let tick = graph.timed_details().map(|_| &details.tick);
-    describe(graph.net(), &graph.marking(last), &graph.values(last), firings, tick)
+    describe(
+        graph.net(),
+        &graph.marking(last),
+        &graph.values(last),
+        firings,
+        tick,
+    )
 }
 
 pub(super) fn describe(
@@ -33,19 +42,38 @@ pub(super) fn describe(
     let fullest = net.places().zip(marking).max_by_key(|&(_, tokens)| tokens);
     let fullest = fullest.filter(|&(_, &tokens)| tokens >= most_initial + NOTABLE);
     let change = |&slot: &usize| values[slot].abs_diff(net.initial_values()[slot]);
-    let furthest = (0..values.len()).max_by_key(change).filter(|slot| change(slot) >= NOTABLE);
+    let furthest = (0..values.len())
+        .max_by_key(change)
+        .filter(|slot| change(slot) >= NOTABLE);
     let facts = [
-        busiest.map(|(id, count)| format!("transition `{}` has {count} firings in progress", net.transition_name(id))),
+        busiest.map(|(id, count)| {
+            format!(
+                "transition `{}` has {count} firings in progress",
+                net.transition_name(id)
+            )
+        }),
         fullest.map(|(id, tokens)| format!("place `{}` holds {tokens} tokens", net.place_name(id))),
         furthest.and_then(|slot| {
-            let variable = net.variables().iter().find(|variable| variable.slots().contains(&slot))?;
-            Some(format!("variable `{}` has reached {}", variable.name(), values[slot]))
+            let variable = net
+                .variables()
+                .iter()
+                .find(|variable| variable.slots().contains(&slot))?;
+            Some(format!(
+                "variable `{}` has reached {}",
+                variable.name(),
+                values[slot]
+            ))
         }),
     ];
     let facts: Vec<String> = facts.into_iter().flatten().collect();
     if facts.is_empty() {
         let tick = tick?.to_decimal();
-        return Some(format!("clocks differ in steps of {tick} ms: rounder times give fewer states"));
+        return Some(format!(
+            "clocks differ in steps of {tick} ms: rounder times give fewer states"
+        ));
     }
-    Some(format!("in the last state {}, which may grow without bound", facts.join(" and ")))
+    Some(format!(
+        "in the last state {}, which may grow without bound",
+        facts.join(" and ")
+    ))
 }

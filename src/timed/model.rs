@@ -79,7 +79,8 @@ pub(super) fn takes_time(net: &Net) -> bool {
 }
 
 fn times(net: &Net) -> impl Iterator<Item = &RBig> {
-    net.transitions().flat_map(|id| [&net.enabling_time(id).0, &net.firing_time(id).0])
+    net.transitions()
+        .flat_map(|id| [&net.enabling_time(id).0, &net.firing_time(id).0])
 }
 
 /// The largest number of which all `values` are whole multiples.
@@ -102,7 +103,11 @@ impl Model {
         let mut model = Self {
             net: net.clone(),
             by_steps,
-            tick: if by_steps { RBig::ONE } else { common_measure(times(net)) },
+            tick: if by_steps {
+                RBig::ONE
+            } else {
+                common_measure(times(net))
+            },
             rules: Vec::new(),
             ranks: vec![0; net.transition_count()],
             watchers: Lists::default(),
@@ -119,12 +124,25 @@ impl Model {
             for (&id, weight) in set.iter().zip(weights(net, set)?) {
                 model.ranks[id.index()] = model.rules.len();
                 let disturbs = sharing.disturbed_by(id).into();
-                let rule = Rule { weight, set_end, disturbs, ..model.rule(id, &reserved)? };
+                let rule = Rule {
+                    weight,
+                    set_end,
+                    disturbs,
+                    ..model.rule(id, &reserved)?
+                };
                 model.rules.push(rule);
             }
         }
         let watchers = model.rules.iter().enumerate().flat_map(|(rank, rule)| {
-            rule.needs.iter().map(move |need| (need.subject, Need { subject: rank, ..*need }))
+            rule.needs.iter().map(move |need| {
+                (
+                    need.subject,
+                    Need {
+                        subject: rank,
+                        ..*need
+                    },
+                )
+            })
         });
         model.watchers = Lists::grouped(net.place_count(), watchers);
         model.retests = sharing.retests(&model.ranks);
@@ -140,30 +158,49 @@ impl Model {
                     (ArcKind::Inhibitor, weight) => (0, weight - 1),
                     (_, weight) => (weight, u64::MAX),
                 };
-                Need { subject: arc.place.index(), at_least, at_most }
+                Need {
+                    subject: arc.place.index(),
+                    at_least,
+                    at_most,
+                }
             })
         };
-        let taken = |effect: &crate::net::Effect| if effect.reset { u64::MAX } else { effect.consume };
+        let taken = |effect: &crate::net::Effect| {
+            if effect.reset {
+                u64::MAX
+            } else {
+                effect.consume
+            }
+        };
         let moves = |weight: &dyn Fn(&_) -> u64| {
-            let all = effects.iter().map(|effect| Move { place: effect.place.index(), weight: weight(effect) });
+            let all = effects.iter().map(|effect| Move {
+                place: effect.place.index(),
+                weight: weight(effect),
+            });
             all.filter(|step| step.weight > 0).collect()
         };
-        let rooms = effects.iter().filter(|effect| effect.produce > 0).filter_map(|effect| {
-            Some(Room {
-                place: effect.place.index(),
-                reserved: reserved[effect.place.index()],
-                taken: taken(effect),
-                given: effect.produce,
-                capacity: net.capacity(effect.place)?,
-            })
-        });
+        let rooms = effects
+            .iter()
+            .filter(|effect| effect.produce > 0)
+            .filter_map(|effect| {
+                Some(Room {
+                    place: effect.place.index(),
+                    reserved: reserved[effect.place.index()],
+                    taken: taken(effect),
+                    given: effect.produce,
+                    capacity: net.capacity(effect.place)?,
+                })
+            });
         Ok(Rule {
             id,
             enabling: self.ticks(id, net.enabling_time(id))?,
             firing: self.ticks(id, net.firing_time(id))?,
             weight: 0,
             set_end: 0,
-            needs: [ArcKind::Input, ArcKind::Read, ArcKind::Inhibitor].into_iter().flat_map(need).collect(),
+            needs: [ArcKind::Input, ArcKind::Read, ArcKind::Inhibitor]
+                .into_iter()
+                .flat_map(need)
+                .collect(),
             takes: moves(&taken),
             gives: moves(&|effect| effect.produce),
             rooms: rooms.collect(),
@@ -207,7 +244,9 @@ fn weights(net: &Net, set: &[TransitionId]) -> Result<Vec<u64>> {
     let mut total = 0u64;
     let weight = |&id: &TransitionId| {
         let weight = u64::try_from((&net.frequency(id).0 / &unit).numerator()).ok();
-        let Some((weight, sum)) = weight.and_then(|weight| Some((weight, total.checked_add(weight)?))) else {
+        let Some((weight, sum)) =
+            weight.and_then(|weight| Some((weight, total.checked_add(weight)?)))
+        else {
             return Err(Error::too_large(format!(
                 "transition `{}`: the frequencies in its conflict set need more than 64 bits as \
                  whole numbers; round them",

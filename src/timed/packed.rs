@@ -18,7 +18,10 @@ pub(super) struct Widths {
 }
 
 impl Widths {
-    pub(super) const NARROWEST: Self = Self { counter: 4, value: 8 };
+    pub(super) const NARROWEST: Self = Self {
+        counter: 4,
+        value: 8,
+    };
 }
 
 /// Why a successor could not be made.
@@ -100,14 +103,36 @@ impl Layout {
             }
             let (word, shift) = ((used / 64) as u32, (used % 64) as u32);
             used += u64::from(width);
-            Field { word, shift, mask: u64::MAX >> (64 - width) }
+            Field {
+                word,
+                shift,
+                mask: u64::MAX >> (64 - width),
+            }
         };
         let initial = |counter| net.initial_marking().get(counter).copied().unwrap_or(0);
-        let counters = (0..model.counters).map(|counter| field(bits(initial(counter)).max(widths.counter))).collect();
-        let values = net.initial_values().iter().map(|&value| field(bits(zigzag(value)).max(widths.value))).collect();
-        let clocks = model.rules.iter().map(|rule| field(bits(rule.enabling))).collect();
+        let counters = (0..model.counters)
+            .map(|counter| field(bits(initial(counter)).max(widths.counter)))
+            .collect();
+        let values = net
+            .initial_values()
+            .iter()
+            .map(|&value| field(bits(zigzag(value)).max(widths.value)))
+            .collect();
+        let clocks = model
+            .rules
+            .iter()
+            .map(|rule| field(bits(rule.enabling)))
+            .collect();
         let rank_bits = bits(model.rules.len() as u64).max(1);
-        let time_bits = bits(model.rules.iter().map(|rule| rule.firing).max().unwrap_or(0)).max(1);
+        let time_bits = bits(
+            model
+                .rules
+                .iter()
+                .map(|rule| rule.firing)
+                .max()
+                .unwrap_or(0),
+        )
+        .max(1);
         Self {
             model: Arc::clone(model),
             widths,
@@ -116,7 +141,9 @@ impl Layout {
             counters,
             values,
             clocks,
-            delayed: (0..model.rules.len()).filter(|&rank| model.rules[rank].enabling > 0).collect(),
+            delayed: (0..model.rules.len())
+                .filter(|&rank| model.rules[rank].enabling > 0)
+                .collect(),
             count_bits: 64 - rank_bits - time_bits,
             rank_bits,
         }
@@ -124,7 +151,9 @@ impl Layout {
 
     /// The widths of the places, which lie in [`Self::place_words`] as they do in a graph.
     pub(super) fn place_masks(&self) -> impl Iterator<Item = u64> {
-        self.counters[..self.model.net.place_count()].iter().map(|field| field.mask)
+        self.counters[..self.model.net.place_count()]
+            .iter()
+            .map(|field| field.mask)
     }
 
     #[inline]
@@ -133,12 +162,16 @@ impl Layout {
     }
 
     pub(super) fn marking(&self, state: &[u64]) -> impl ExactSizeIterator<Item = u64> {
-        self.counters[..self.model.net.place_count()].iter().map(|field| field.get(state))
+        self.counters[..self.model.net.place_count()]
+            .iter()
+            .map(|field| field.get(state))
     }
 
     pub(super) fn values(&self, state: &[u64]) -> impl ExactSizeIterator<Item = i64> {
         let signed = |coded: u64| (coded >> 1) as i64 ^ -((coded & 1) as i64);
-        self.values.iter().map(move |field| signed(field.get(state)))
+        self.values
+            .iter()
+            .map(move |field| signed(field.get(state)))
     }
 
     /// The remaining enabling time of the transition, if it is enabled.
@@ -148,7 +181,9 @@ impl Layout {
     }
 
     pub(super) fn firings(&self, state: &[u64]) -> impl Iterator<Item = Firings> {
-        state[self.fixed_words..].iter().map(|&word| self.firing(word))
+        state[self.fixed_words..]
+            .iter()
+            .map(|&word| self.firing(word))
     }
 
     #[inline]
@@ -167,9 +202,18 @@ impl Layout {
         let before = steps.len();
         let ready = &state[..self.ready_words];
         let Some(first) = next_bit(ready, 0) else {
-            let clocks = self.delayed.iter().map(|&rank| self.clocks[rank].get(state));
+            let clocks = self
+                .delayed
+                .iter()
+                .map(|&rank| self.clocks[rank].get(state));
             let firing = self.firings(state).next().map(|firings| firings.remaining);
-            return steps.extend(clocks.filter(|&clock| clock > 0).chain(firing).min().map(Step::Wait));
+            return steps.extend(
+                clocks
+                    .filter(|&clock| clock > 0)
+                    .chain(firing)
+                    .min()
+                    .map(Step::Wait),
+            );
         };
         let rules = &self.model.rules;
         let (mut next, mut has_weight) = (Some(first), false);
@@ -187,13 +231,21 @@ impl Layout {
 
     pub(super) fn initial(&self) -> Result<Vec<u64>, Halt> {
         let (mut words, mut values) = (vec![0; self.fixed_words], vec![0; self.values.len()]);
-        self.edit(&mut words, &mut values, true, |store| self.model.initialise(store))?;
+        self.edit(&mut words, &mut values, true, |store| {
+            self.model.initialise(store)
+        })?;
         Ok(words)
     }
 
     /// Appends to `out` the state that `step` leads to. `values` is scratch memory.
     #[inline]
-    pub(super) fn successor(&self, state: &[u64], step: Step, out: &mut Vec<u64>, values: &mut Vec<i64>) -> Result<(), Halt> {
+    pub(super) fn successor(
+        &self,
+        state: &[u64],
+        step: Step,
+        out: &mut Vec<u64>,
+        values: &mut Vec<i64>,
+    ) -> Result<(), Halt> {
         if !self.values.is_empty() {
             values.clear();
             values.extend(self.values(state));
@@ -203,7 +255,9 @@ impl Layout {
             Step::Start(rank) => {
                 out.extend_from_slice(state);
                 let acts = model.rules[rank].action.is_some();
-                self.edit(&mut out[begin..], values, acts, |store| model.start(store, rank))?;
+                self.edit(&mut out[begin..], values, acts, |store| {
+                    model.start(store, rank)
+                })?;
                 if !model.by_steps {
                     self.add_firing(out, begin + self.fixed_words, rank);
                 }
@@ -211,7 +265,9 @@ impl Layout {
             }
             Step::Wait(ticks) => {
                 let (fixed, firings) = state.split_at(self.fixed_words);
-                let ending = firings.iter().take_while(|&&word| self.firing(word).remaining == ticks);
+                let ending = firings
+                    .iter()
+                    .take_while(|&&word| self.firing(word).remaining == ticks);
                 let (ending, going_on) = firings.split_at(ending.count());
                 let elapsed = ticks << self.rank_bits << self.count_bits;
                 out.extend_from_slice(fixed);
@@ -219,8 +275,12 @@ impl Layout {
                 self.run_clocks(&mut out[begin..], ticks);
                 self.edit(&mut out[begin..], values, false, |store| {
                     let ending = ending.iter().map(|&word| self.firing(word));
-                    ending.clone().try_for_each(|firings| model.end(store, firings.rank, firings.count))?;
-                    ending.clone().try_for_each(|firings| model.settle(store, firings.rank))
+                    ending
+                        .clone()
+                        .try_for_each(|firings| model.end(store, firings.rank, firings.count))?;
+                    ending
+                        .clone()
+                        .try_for_each(|firings| model.settle(store, firings.rank))
                 })
             }
         }
@@ -241,8 +301,15 @@ impl Layout {
     #[inline]
     fn add_firing(&self, out: &mut Vec<u64>, from: usize, rank: Rank) {
         let key = self.model.rules[rank].firing << self.rank_bits | rank as u64;
-        let (single, full) = (key << self.count_bits, key << self.count_bits | ((1 << self.count_bits) - 1));
-        let later = out[from..].iter().rev().take_while(|&&word| word > full).count();
+        let (single, full) = (
+            key << self.count_bits,
+            key << self.count_bits | ((1 << self.count_bits) - 1),
+        );
+        let later = out[from..]
+            .iter()
+            .rev()
+            .take_while(|&&word| word > full)
+            .count();
         let position = out.len() - later;
         match out[from..position].last_mut() {
             Some(word) if (single..full).contains(word) => *word += 1,
@@ -258,16 +325,27 @@ impl Layout {
         assigns: bool,
         change: impl FnOnce(&mut Packed<'_>) -> crate::Result<()>,
     ) -> Result<(), Halt> {
-        let mut store = Packed { layout: self, words, values, spilled: 0 };
+        let mut store = Packed {
+            layout: self,
+            words,
+            values,
+            spilled: 0,
+        };
         let outcome = change(&mut store);
         // A count that was cut short makes any error after it meaningless.
         if store.spilled != 0 {
-            return Err(Halt::Narrow(Widths { counter: 2 * self.widths.counter, ..self.widths }));
+            return Err(Halt::Narrow(Widths {
+                counter: 2 * self.widths.counter,
+                ..self.widths
+            }));
         }
         outcome?;
         for (field, &value) in self.values.iter().zip(&*values).filter(|_| assigns) {
             if zigzag(value) > field.mask {
-                return Err(Halt::Narrow(Widths { value: 2 * self.widths.value, ..self.widths }));
+                return Err(Halt::Narrow(Widths {
+                    value: 2 * self.widths.value,
+                    ..self.widths
+                }));
             }
             field.set(words, zigzag(value));
         }

@@ -129,8 +129,12 @@ impl Performance {
         &self.dead_states
     }
 
-    fn pick<'a>(&'a self, pick: impl FnOnce(&'a LongRun) -> Option<&'a Measure>) -> Result<&'a Measure> {
-        pick(self.long_run.as_ref().map_err(Error::clone)?).ok_or_else(|| Error::invalid("the index is out of range"))
+    fn pick<'a>(
+        &'a self,
+        pick: impl FnOnce(&'a LongRun) -> Option<&'a Measure>,
+    ) -> Result<&'a Measure> {
+        pick(self.long_run.as_ref().map_err(Error::clone)?)
+            .ok_or_else(|| Error::invalid("the index is out of range"))
     }
 }
 
@@ -157,7 +161,10 @@ pub struct Analyser<'a> {
 impl<'a> Analyser<'a> {
     /// An analyser of `graph`.
     pub fn new(graph: &'a DecisionGraph) -> Self {
-        Self { graph, precision: Precision::default() }
+        Self {
+            graph,
+            precision: Precision::default(),
+        }
     }
 
     /// Chooses between exact and floating-point arithmetic.
@@ -171,11 +178,14 @@ impl<'a> Analyser<'a> {
         let (graph, meter) = (self.graph, Meter::new(budget));
         meter.report("decisions", graph.node_count() as u64);
         let components = Components::of(graph, &meter)?;
-        let effort = Effort::new(&meter, match self.precision {
-            Precision::Automatic => exact_effort(graph.node_count()),
-            Precision::Exact => usize::MAX,
-            Precision::Approximate => 0,
-        });
+        let effort = Effort::new(
+            &meter,
+            match self.precision {
+                Precision::Automatic => exact_effort(graph.node_count()),
+                Precision::Exact => usize::MAX,
+                Precision::Approximate => 0,
+            },
+        );
         if self.precision != Precision::Approximate {
             let exact = solve::solve::<RBig>(graph, &components, &effort);
             match exact.and_then(|solution| measures(graph, &components, &solution, &effort)) {
@@ -187,8 +197,15 @@ impl<'a> Analyser<'a> {
         let effort = Effort::new(&meter, usize::MAX);
         let approximate = solve::solve::<f64>(graph, &components, &effort).and_then(|solution| {
             let residual = solve::residual(graph, &components, &solution.visits);
-            let residual = Some(Some(residual).filter(|value| value.is_finite()).ok_or(Unsolved::TooCostly)?);
-            Ok(Performance { residual, ..measures(graph, &components, &solution, &effort)? })
+            let residual = Some(
+                Some(residual)
+                    .filter(|value| value.is_finite())
+                    .ok_or(Unsolved::TooCostly)?,
+            );
+            Ok(Performance {
+                residual,
+                ..measures(graph, &components, &solution, &effort)?
+            })
         });
         approximate.map_err(|unsolved| match unsolved {
             Unsolved::Stopped(stop) => stop.into(),
@@ -210,7 +227,11 @@ fn measures<S: Scalar>(
     let mut rates = effort.meter.filled(graph.edge_count(), S::default())?;
     let mut dead_tokens = vec![S::default(); graph.net().place_count()];
     let (mut dead_states, mut timeless) = (Vec::new(), None);
-    let closed = components.members.iter().enumerate().filter(|&(class, _)| components.is_closed[class]);
+    let closed = components
+        .members
+        .iter()
+        .enumerate()
+        .filter(|&(class, _)| components.is_closed[class]);
     for (class, nodes) in closed {
         let edges = || nodes.iter().flat_map(|&node| graph.leaving(node as usize));
         let (first, reached) = (nodes[0] as usize, &solution.reached[class]);
@@ -220,7 +241,11 @@ fn measures<S: Scalar>(
                 dead_tokens[place.index()].add_product(reached, &S::whole(tokens.into()));
             }
             let mean_time = (solution.arrivals[class].clone() / reached * &tick).measure();
-            dead_states.push(DeadState { node: DecisionId::new(first), probability: reached.clone().measure(), mean_time });
+            dead_states.push(DeadState {
+                node: DecisionId::new(first),
+                probability: reached.clone().measure(),
+                mean_time,
+            });
         } else if edges().all(|edge| graph.paths[edge].ticks == 0) {
             let fired = edges().flat_map(|edge| &graph.firings[edge]).copied();
             timeless.get_or_insert_with(|| no_time_passes(graph.net(), fired));
@@ -241,7 +266,11 @@ fn measures<S: Scalar>(
         Some(error) => Err(error),
         None => Ok(long_run(graph, rates, dead_tokens, effort)?),
     };
-    Ok(Performance { long_run, dead_states, residual: None })
+    Ok(Performance {
+        long_run,
+        dead_states,
+        residual: None,
+    })
 }
 
 fn long_run<S: Scalar>(
@@ -251,11 +280,24 @@ fn long_run<S: Scalar>(
     effort: &Effort<'_>,
 ) -> Result<LongRun, Unsolved> {
     let net = graph.net();
-    let shares = rates.iter().zip(&graph.paths).map(|(rate, path)| (S::whole(path.ticks) * rate).measure()).collect();
+    let shares = rates
+        .iter()
+        .zip(&graph.paths)
+        .map(|(rate, path)| (S::whole(path.ticks) * rate).measure())
+        .collect();
     let factor = S::simplify(&mut rates);
-    let (mut starts, mut token_time) = (vec![S::default(); net.transition_count()], vec![S::default(); net.place_count()]);
-    for (edge, rate) in rates.iter().enumerate().filter(|(_, rate)| **rate != S::default()) {
-        effort.meter.spend(1 + graph.firings[edge].len() + graph.token_times[edge].len())?;
+    let (mut starts, mut token_time) = (
+        vec![S::default(); net.transition_count()],
+        vec![S::default(); net.place_count()],
+    );
+    for (edge, rate) in rates
+        .iter()
+        .enumerate()
+        .filter(|(_, rate)| **rate != S::default())
+    {
+        effort
+            .meter
+            .spend(1 + graph.firings[edge].len() + graph.token_times[edge].len())?;
         for started in &graph.firings[edge] {
             starts[started.index()] = std::mem::take(&mut starts[started.index()]) + rate;
         }
@@ -264,12 +306,20 @@ fn long_run<S: Scalar>(
         }
     }
     let per_millisecond = S::fraction(&graph.tick) * &factor;
-    let throughputs: Vec<S> = starts.into_iter().map(|starts| starts / &per_millisecond).collect();
-    let busy = |(id, throughput): (_, &S)| (S::fraction(&net.firing_time(id).0) * throughput).measure();
+    let throughputs: Vec<S> = starts
+        .into_iter()
+        .map(|starts| starts / &per_millisecond)
+        .collect();
+    let busy =
+        |(id, throughput): (_, &S)| (S::fraction(&net.firing_time(id).0) * throughput).measure();
     Ok(LongRun {
         utilisations: net.transitions().zip(&throughputs).map(busy).collect(),
         throughputs: throughputs.into_iter().map(S::measure).collect(),
-        tokens: token_time.into_iter().zip(dead_tokens).map(|(time, dead)| (time / &factor + &dead).measure()).collect(),
+        tokens: token_time
+            .into_iter()
+            .zip(dead_tokens)
+            .map(|(time, dead)| (time / &factor + &dead).measure())
+            .collect(),
         shares,
     })
 }
@@ -278,8 +328,19 @@ fn long_run<S: Scalar>(
 pub(super) fn no_time_passes(net: &Net, fired: impl Iterator<Item = TransitionId>) -> Error {
     const MOST_NAMED: usize = 20;
     let fired = BTreeSet::from_iter(fired);
-    let names: Vec<_> = fired.iter().take(MOST_NAMED).map(|&id| format!("`{}`", net.transition_name(id))).collect();
-    let (names, more) = (names.join(", "), if fired.len() > MOST_NAMED { " and others" } else { "" });
+    let names: Vec<_> = fired
+        .iter()
+        .take(MOST_NAMED)
+        .map(|&id| format!("`{}`", net.transition_name(id)))
+        .collect();
+    let (names, more) = (
+        names.join(", "),
+        if fired.len() > MOST_NAMED {
+            " and others"
+        } else {
+            ""
+        },
+    );
     Error::invalid(format!(
         "no time passes in the cycle of {names}{more}, so there are no measures over time: give \
          one of these transitions a time"

@@ -35,7 +35,8 @@ impl Model {
         }
         if let Some(action) = &rule.action {
             let variables = &self.net.interpretation().variables;
-            (variables.execute(action, store.values())).map_err(|fault| self.net.failed(rule.id, "action", &fault))?;
+            (variables.execute(action, store.values()))
+                .map_err(|fault| self.net.failed(rule.id, "action", &fault))?;
         }
         store.disable(rank);
         if self.by_steps {
@@ -59,7 +60,12 @@ impl Model {
     #[inline]
     pub(super) fn end(&self, store: &mut impl Store, rank: Rank, count: u64) -> Result<()> {
         for room in &self.rules[rank].rooms {
-            store.set_count(room.reserved, store.count(room.reserved).saturating_sub(room.given * count));
+            store.set_count(
+                room.reserved,
+                store
+                    .count(room.reserved)
+                    .saturating_sub(room.given * count),
+            );
         }
         self.give(store, rank, count)
     }
@@ -78,7 +84,10 @@ impl Model {
     #[inline]
     fn give(&self, store: &mut impl Store, rank: Rank, count: u64) -> Result<()> {
         for &Move { place, weight } in &self.rules[rank].gives {
-            match store.count(place).saturating_add(weight.saturating_mul(count)) {
+            match store
+                .count(place)
+                .saturating_add(weight.saturating_mul(count))
+            {
                 tokens @ ..=MAX_TOKENS => store.set_count(place, tokens),
                 _ => return Err(self.net.too_many_tokens(PlaceId::new(place))),
             }
@@ -95,7 +104,9 @@ impl Model {
                 let is_met = need.at_least <= tokens && tokens <= need.at_most;
                 match (is_met, store.is_enabled(need.subject)) {
                     (false, true) => store.disable(need.subject),
-                    (true, false) if self.allows(store, need.subject)? => store.enable(need.subject),
+                    (true, false) if self.allows(store, need.subject)? => {
+                        store.enable(need.subject)
+                    }
                     _ => {}
                 }
             }
@@ -105,7 +116,10 @@ impl Model {
 
     #[inline]
     fn retest_disturbed(&self, store: &mut impl Store, rank: Rank) -> Result<()> {
-        let mut concerned = self.rules[rank].disturbs.iter().flat_map(|&list| &self.retests[list]);
+        let mut concerned = self.rules[rank]
+            .disturbs
+            .iter()
+            .flat_map(|&list| &self.retests[list]);
         concerned.try_for_each(|&other| self.retest(store, other))
     }
 
@@ -124,16 +138,23 @@ impl Model {
         let rule = &self.rules[rank];
         let fits = |room: &Room| {
             let kept = store.count(room.place).saturating_sub(room.taken);
-            (kept + store.count(room.reserved)).saturating_add(room.given) <= room.capacity.min(MAX_TOKENS)
+            (kept + store.count(room.reserved)).saturating_add(room.given)
+                <= room.capacity.min(MAX_TOKENS)
         };
-        let is_met = |need: &Need| (need.at_least..=need.at_most).contains(&store.count(need.subject));
+        let is_met =
+            |need: &Need| (need.at_least..=need.at_most).contains(&store.count(need.subject));
         if !rule.needs.iter().all(is_met) || !rule.rooms.iter().all(fits) {
             return Ok(false);
         }
         let Some(guard) = &rule.guard else {
             return Ok(true);
         };
-        match self.net.interpretation().variables.evaluate(guard, store.values()) {
+        match self
+            .net
+            .interpretation()
+            .variables
+            .evaluate(guard, store.values())
+        {
             Ok(value) => Ok(value != 0),
             Err(fault) => Err(self.net.failed(rule.id, "guard", &fault)),
         }

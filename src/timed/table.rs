@@ -15,7 +15,10 @@ pub(super) struct Records {
 
 impl Default for Records {
     fn default() -> Self {
-        Self { words: Vec::new(), bounds: vec![0] }
+        Self {
+            words: Vec::new(),
+            bounds: vec![0],
+        }
     }
 }
 
@@ -57,7 +60,10 @@ pub(super) fn hash(state: &[u64]) -> u32 {
 
 impl Table {
     pub(super) fn new() -> Self {
-        Self { records: Records::default(), slots: vec![0; 64] }
+        Self {
+            records: Records::default(),
+            slots: vec![0; 64],
+        }
     }
 
     #[inline]
@@ -73,7 +79,12 @@ impl Table {
 
     /// The number of `state`, which is the former length if it is new.
     #[inline]
-    pub(super) fn insert(&mut self, state: &[u64], hash: u32, meter: &Meter) -> Result<usize, Stop> {
+    pub(super) fn insert(
+        &mut self,
+        state: &[u64],
+        hash: u32,
+        meter: &Meter,
+    ) -> Result<usize, Stop> {
         let number = self.records.len();
         if 3 * number > 2 * self.slots.len() {
             self.grow(meter)?;
@@ -86,7 +97,9 @@ impl Table {
             }
             position = (position + 1) & (self.slots.len() - 1);
         }
-        meter.count("states", number as u64 + 1).or_else(|stop| if number == 0 { Ok(()) } else { Err(stop) })?;
+        meter
+            .count("states", number as u64 + 1)
+            .or_else(|stop| if number == 0 { Ok(()) } else { Err(stop) })?;
         meter.reserve(&mut self.records.words, state.len())?;
         meter.reserve(&mut self.records.bounds, 1)?;
         self.records.words.extend_from_slice(state);

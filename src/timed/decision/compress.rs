@@ -18,7 +18,12 @@ pub(super) trait Walk {
     /// Replaces `labels` by those of the edges that leave `state`.
     fn labels(&mut self, state: &Self::State, labels: &mut Vec<Label>);
     /// Moves along the edge at `position`, which has `label`.
-    fn follow(&mut self, state: &mut Self::State, position: usize, label: Label) -> Result<(), Halt>;
+    fn follow(
+        &mut self,
+        state: &mut Self::State,
+        position: usize,
+        label: Label,
+    ) -> Result<(), Halt>;
     fn read_marking(&self, state: &Self::State, marking: &mut [u64]);
     /// A total order in which the initial state comes first.
     fn precedes(&self, state: &Self::State, other: &Self::State) -> bool;
@@ -41,7 +46,13 @@ pub(super) struct Compressor<'a, W: Walk> {
 }
 
 impl<'a, W: Walk> Compressor<'a, W> {
-    pub(super) fn new(walk: W, initial: W::State, net: &Net, tick: &RBig, meter: &'a Meter) -> Self {
+    pub(super) fn new(
+        walk: W,
+        initial: W::State,
+        net: &Net,
+        tick: &RBig,
+        meter: &'a Meter,
+    ) -> Self {
         let graph = DecisionGraph {
             net: net.clone(),
             tick: tick.clone(),
@@ -52,7 +63,17 @@ impl<'a, W: Walk> Compressor<'a, W> {
             token_times: Lists::default(),
         };
         let (marking, token_time) = (vec![0; net.place_count()], vec![0; net.place_count()]);
-        Self { walk, state: initial, graph, meter, labels: Vec::new(), marking, ticks: 0, firings: Vec::new(), token_time }
+        Self {
+            walk,
+            state: initial,
+            graph,
+            meter,
+            labels: Vec::new(),
+            marking,
+            ticks: 0,
+            firings: Vec::new(),
+            token_time,
+        }
     }
 
     pub(super) fn run(&mut self) -> Result<(), Halt> {
@@ -61,14 +82,17 @@ impl<'a, W: Walk> Compressor<'a, W> {
         while let Some(node) = self.walk.node(self.graph.starts.len() - 1) {
             self.walk.read_marking(&node, &mut self.marking);
             let marked = self.graph.net.places().zip(self.marking.iter().copied());
-            self.graph.markings.try_push(marked.filter(|&(_, tokens)| tokens > 0), self.meter)?;
+            self.graph
+                .markings
+                .try_push(marked.filter(|&(_, tokens)| tokens > 0), self.meter)?;
             self.walk.labels(&node, &mut choices);
             let total = choices.iter().map(|&label| u128::from(weight(label))).sum();
             for (position, &label) in choices.iter().enumerate() {
                 self.trace_path(&node, position, label)?;
                 self.add_path(weight(label), total)?;
             }
-            self.meter.push(&mut self.graph.starts, self.graph.paths.len())?;
+            self.meter
+                .push(&mut self.graph.starts, self.graph.paths.len())?;
         }
         Ok(())
     }
@@ -116,7 +140,10 @@ impl<'a, W: Walk> Compressor<'a, W> {
 
     fn only_label(&mut self) -> Option<Label> {
         self.walk.labels(&self.state, &mut self.labels);
-        self.labels.first().copied().filter(|_| self.labels.len() == 1)
+        self.labels
+            .first()
+            .copied()
+            .filter(|_| self.labels.len() == 1)
     }
 
     /// The same state wherever the cycle was entered.
@@ -142,21 +169,48 @@ impl<'a, W: Walk> Compressor<'a, W> {
             self.walk.read_marking(&self.state, &mut self.marking);
             for (sum, &tokens) in self.token_time.iter_mut().zip(&self.marking) {
                 let more = sum.checked_add(u128::from(tokens) * u128::from(ticks));
-                *sum = more.ok_or_else(|| Error::overflow("the tokens of a place times their time need more than 128 bits"))?;
+                *sum = more.ok_or_else(|| {
+                    Error::overflow(
+                        "the tokens of a place times their time need more than 128 bits",
+                    )
+                })?;
             }
         }
         self.walk.follow(&mut self.state, position, label)?;
-        Ok(label.0.map_or(Ok(()), |started| self.meter.push(&mut self.firings, started))?)
+        Ok(label.0.map_or(Ok(()), |started| {
+            self.meter.push(&mut self.firings, started)
+        })?)
     }
 
     fn add_path(&mut self, weight: u64, total: u128) -> Result<(), Stop> {
         let target = self.walk.make_node(&self.state, self.meter)? as u32;
         let (graph, meter) = (&mut self.graph, self.meter);
         let source = graph.starts.len() as u32 - 1;
-        meter.push(&mut graph.paths, Path { source, target, weight, total, ticks: self.ticks })?;
-        graph.firings.try_push(self.firings.iter().copied(), meter)?;
-        let spent = self.token_time.iter().enumerate().filter(|&(_, &amount)| amount > 0);
-        graph.token_times.try_push(spent.map(|(place, &amount)| TokenTime { place: PlaceId::new(place), amount }), meter)
+        meter.push(
+            &mut graph.paths,
+            Path {
+                source,
+                target,
+                weight,
+                total,
+                ticks: self.ticks,
+            },
+        )?;
+        graph
+            .firings
+            .try_push(self.firings.iter().copied(), meter)?;
+        let spent = self
+            .token_time
+            .iter()
+            .enumerate()
+            .filter(|&(_, &amount)| amount > 0);
+        graph.token_times.try_push(
+            spent.map(|(place, &amount)| TokenTime {
+                place: PlaceId::new(place),
+                amount,
+            }),
+            meter,
+        )
     }
 
     /// The starts from the initial state to where the walk has got to.
@@ -165,7 +219,14 @@ impl<'a, W: Walk> Compressor<'a, W> {
         let mut node = self.graph.starts.len() as u32 - 1;
         // The first path to a node is the one that found it, and comes from an earlier node.
         let mut found_by = vec![0; node as usize + 1];
-        for (index, path) in self.graph.paths.iter().enumerate().rev().filter(|(_, path)| path.target <= node) {
+        for (index, path) in self
+            .graph
+            .paths
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, path)| path.target <= node)
+        {
             found_by[path.target as usize] = index;
         }
         while node > 0 {

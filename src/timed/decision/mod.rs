@@ -82,7 +82,9 @@ impl DecisionGraph {
 
     /// The number of nodes that several edges leave.
     pub fn decision_count(&self) -> usize {
-        self.nodes().filter(|&node| self.successors(node).len() > 1).count()
+        self.nodes()
+            .filter(|&node| self.successors(node).len() > 1)
+            .count()
     }
 
     /// All nodes, the initial state first.
@@ -93,13 +95,16 @@ impl DecisionGraph {
     /// The marking of a node. Tokens that firings in progress have taken are in no place.
     pub fn marking(&self, node: DecisionId) -> Vec<u64> {
         let mut marking = vec![0; self.net.place_count()];
-        self.markings[node.index()].iter().for_each(|&(place, tokens)| marking[place.index()] = tokens);
+        self.markings[node.index()]
+            .iter()
+            .for_each(|&(place, tokens)| marking[place.index()] = tokens);
         marking
     }
 
     /// The edges that leave a node. A dead state has none.
     pub fn successors(&self, node: DecisionId) -> impl ExactSizeIterator<Item = DecisionEdge<'_>> {
-        self.leaving(node.index()).map(|index| DecisionEdge { graph: self, index })
+        self.leaving(node.index())
+            .map(|index| DecisionEdge { graph: self, index })
     }
 
     /// All edges, sorted by source.
@@ -161,6 +166,8 @@ impl<'a> DecisionEdge<'a> {
     pub fn token_time(self, place: PlaceId) -> Fraction {
         let entries = &self.graph.token_times[self.index];
         let found = entries.binary_search_by_key(&place, |entry| entry.place);
-        Fraction(RBig::from(found.map_or(0, |position| entries[position].amount)) * &self.graph.tick)
+        Fraction(
+            RBig::from(found.map_or(0, |position| entries[position].amount)) * &self.graph.tick,
+        )
     }
 }

@@ -14,14 +14,24 @@ const NO_NODE: u32 = u32::MAX;
 
 pub(super) fn build_from(graph: &Graph, meter: &Meter) -> Result<DecisionGraph> {
     let Some(details) = graph.timed_details() else {
-        return Err(Error::invalid("a decision graph is made from a timed graph"));
+        return Err(Error::invalid(
+            "a decision graph is made from a timed graph",
+        ));
     };
     if !graph.is_complete() {
-        return Err(Error::invalid("the timed graph is partial, so it has no decision graph"));
+        return Err(Error::invalid(
+            "the timed graph is partial, so it has no decision graph",
+        ));
     }
     let numbers = meter.filled(graph.state_count(), NO_NODE)?;
-    let walk = Stored { graph, amounts: &details.amounts, numbers, nodes: Vec::new() };
-    let mut compressor = Compressor::new(walk, graph.initial(), graph.net(), &details.tick.0, meter);
+    let walk = Stored {
+        graph,
+        amounts: &details.amounts,
+        numbers,
+        nodes: Vec::new(),
+    };
+    let mut compressor =
+        Compressor::new(walk, graph.initial(), graph.net(), &details.tick.0, meter);
     match compressor.run() {
         Ok(()) => Ok(compressor.graph),
         Err(Halt::Failed(error)) => Err(error),
@@ -42,7 +52,11 @@ impl Walk for Stored<'_> {
 
     fn labels(&mut self, state: &StateId, labels: &mut Vec<Label>) {
         labels.clear();
-        labels.extend(self.graph.successors(*state).map(|edge| (edge.transition, self.amounts[edge.index])));
+        labels.extend(
+            self.graph
+                .successors(*state)
+                .map(|edge| (edge.transition, self.amounts[edge.index])),
+        );
     }
 
     fn follow(&mut self, state: &mut StateId, position: usize, _: Label) -> Result<(), Halt> {
@@ -73,9 +87,18 @@ impl Walk for Stored<'_> {
     }
 }
 
-pub(in crate::timed) fn build_directly(layout: Layout, meter: &Meter) -> Result<DecisionGraph, Halt> {
+pub(in crate::timed) fn build_directly(
+    layout: Layout,
+    meter: &Meter,
+) -> Result<DecisionGraph, Halt> {
     let model = &*layout.model;
-    let walk = Direct { layout: &layout, nodes: Table::new(), steps: Vec::new(), next: Vec::new(), values: Vec::new() };
+    let walk = Direct {
+        layout: &layout,
+        nodes: Table::new(),
+        steps: Vec::new(),
+        next: Vec::new(),
+        values: Vec::new(),
+    };
     let mut compressor = Compressor::new(walk, layout.initial()?, &model.net, &model.tick, meter);
     let error = match compressor.run() {
         Ok(()) => return Ok(compressor.graph),
@@ -86,10 +109,25 @@ pub(in crate::timed) fn build_directly(layout: Layout, meter: &Meter) -> Result<
         return Err(error.with_trace(compressor.trace()).into());
     };
     let last = &compressor.state;
-    let (marking, values) = (Vec::from_iter(layout.marking(last)), Vec::from_iter(layout.values(last)));
-    let firings = layout.firings(last).map(|firings| (model.rules[firings.rank].id, firings.count));
-    let hint = describe(&model.net, &marking, &values, firings, Some(&Fraction(model.tick.clone())));
-    Err(Error::new(error.kind(), format!("{error}; {}", hint.unwrap_or_default())).into())
+    let (marking, values) = (
+        Vec::from_iter(layout.marking(last)),
+        Vec::from_iter(layout.values(last)),
+    );
+    let firings = layout
+        .firings(last)
+        .map(|firings| (model.rules[firings.rank].id, firings.count));
+    let hint = describe(
+        &model.net,
+        &marking,
+        &values,
+        firings,
+        Some(&Fraction(model.tick.clone())),
+    );
+    Err(Error::new(
+        error.kind(),
+        format!("{error}; {}", hint.unwrap_or_default()),
+    )
+    .into())
 }
 
 struct Direct<'a> {
@@ -107,7 +145,11 @@ impl Walk for Direct<'_> {
         self.steps.clear();
         self.layout.add_steps(state, &mut self.steps);
         labels.clear();
-        labels.extend(self.steps.iter().map(|&step| label(&self.layout.model, step)));
+        labels.extend(
+            self.steps
+                .iter()
+                .map(|&step| label(&self.layout.model, step)),
+        );
     }
 
     fn follow(&mut self, state: &mut Vec<u64>, _: usize, label: Label) -> Result<(), Halt> {
@@ -116,13 +158,17 @@ impl Walk for Direct<'_> {
             (None, ticks) => Step::Wait(ticks),
         };
         self.next.clear();
-        self.layout.successor(state, step, &mut self.next, &mut self.values)?;
+        self.layout
+            .successor(state, step, &mut self.next, &mut self.values)?;
         std::mem::swap(state, &mut self.next);
         Ok(())
     }
 
     fn read_marking(&self, state: &Vec<u64>, marking: &mut [u64]) {
-        marking.iter_mut().zip(self.layout.marking(state)).for_each(|(slot, tokens)| *slot = tokens);
+        marking
+            .iter_mut()
+            .zip(self.layout.marking(state))
+            .for_each(|(slot, tokens)| *slot = tokens);
     }
 
     fn precedes(&self, state: &Vec<u64>, other: &Vec<u64>) -> bool {

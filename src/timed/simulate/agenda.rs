@@ -30,7 +30,9 @@ impl Agenda {
         distinct.sort_unstable();
         distinct.dedup();
         Self {
-            delays: delays.map(|delay| (delay, distinct.partition_point(|&other| other < delay))).collect(),
+            delays: delays
+                .map(|delay| (delay, distinct.partition_point(|&other| other < delay)))
+                .collect(),
             queues: vec![VecDeque::new(); distinct.len()],
             heads: BinaryHeap::new(),
             len: 0,
@@ -77,6 +79,8 @@ impl Agenda {
         self.queues.iter_mut().for_each(|queue| queue.retain(&keep));
         self.len = self.queues.iter().map(VecDeque::len).sum();
         let heads = self.queues.iter().enumerate();
-        self.heads = heads.filter_map(|(queue, entries)| Some(Reverse((entries.front()?.due, queue)))).collect();
+        self.heads = heads
+            .filter_map(|(queue, entries)| Some(Reverse((entries.front()?.due, queue))))
+            .collect();
     }
 }

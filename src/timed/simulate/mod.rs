@@ -127,12 +127,19 @@ impl Simulator {
 
     /// Makes all the runs.
     pub fn run(&self, budget: &Budget) -> Result<Statistics> {
-        self.replicate(&Meter::new(budget), |first, meter| first.finish::<false>(meter, |_, _| Ok(())))
+        self.replicate(&Meter::new(budget), |first, meter| {
+            first.finish::<false>(meter, |_, _| Ok(()))
+        })
     }
 
     /// Makes all the runs, and writes the events of the first to `out` as they happen.
     /// [`Recording::read`] reads them back.
-    pub fn run_traced(&self, out: &mut dyn Write, format: TraceFormat, budget: &Budget) -> Result<Statistics> {
+    pub fn run_traced(
+        &self,
+        out: &mut dyn Write,
+        format: TraceFormat,
+        budget: &Budget,
+    ) -> Result<Statistics> {
         self.replicate(&Meter::new(budget), |first, meter| {
             let mut writer = TraceWriter::begin(out, format, first)?;
             first.finish::<true>(meter, |run, event| writer.event(run, event))?;
@@ -145,7 +152,11 @@ impl Simulator {
         Recording::of(self.start()?, &Meter::new(budget))
     }
 
-    fn replicate(&self, meter: &Meter, first: impl FnOnce(&mut Simulation, &Meter) -> Result<()>) -> Result<Statistics> {
+    fn replicate(
+        &self,
+        meter: &Meter,
+        first: impl FnOnce(&mut Simulation, &Meter) -> Result<()>,
+    ) -> Result<Statistics> {
         let (plan, mut streams, mut first) = (self.plan()?, self.streams(), Some(first));
         let mut statistics = Statistics::new(plan.model.by_steps);
         while statistics.runs() < self.replications && statistics.stop().is_none() {
@@ -172,11 +183,21 @@ impl Simulator {
         let ticks = |time: &Fraction| &time.0 / &model.tick;
         let horizon = self.horizon.as_ref().map(ticks);
         Ok(Arc::new(Plan {
-            tick: (model.tick.numerator().to_f64().value(), model.tick.denominator().to_f64().value()),
+            tick: (
+                model.tick.numerator().to_f64().value(),
+                model.tick.denominator().to_f64().value(),
+            ),
             warm_up: ticks(&self.warm_up).to_f64().value(),
-            horizon: horizon.map(|end| (u128::try_from(end.floor()).unwrap_or(u128::MAX), end.to_f64().value())),
+            horizon: horizon.map(|end| {
+                (
+                    u128::try_from(end.floor()).unwrap_or(u128::MAX),
+                    end.to_f64().value(),
+                )
+            }),
             firings: self.firings,
-            firings_of: self.firings_of.map(|(id, count)| (model.ranks[id.index()], count)),
+            firings_of: self
+                .firings_of
+                .map(|(id, count)| (model.ranks[id.index()], count)),
             condition: self.condition.clone(),
             model,
         }))
@@ -186,15 +207,27 @@ impl Simulator {
         if let Some(condition) = &self.condition {
             condition.evaluate(&self.net, self.net.initial_marking())?;
         }
-        let mistake = if self.horizon.iter().chain([&self.warm_up]).any(|time| time.0 < RBig::ZERO) {
+        let mistake = if self
+            .horizon
+            .iter()
+            .chain([&self.warm_up])
+            .any(|time| time.0 < RBig::ZERO)
+        {
             "a time cannot be negative"
-        } else if self.horizon.as_ref().is_some_and(|end| self.warm_up.0 > RBig::ZERO && self.warm_up >= *end) {
+        } else if self
+            .horizon
+            .as_ref()
+            .is_some_and(|end| self.warm_up.0 > RBig::ZERO && self.warm_up >= *end)
+        {
             "the warm-up must end before the run does"
         } else if self.replications == 0 {
             "there must be at least one replication"
         } else if !(self.confidence > 0.0 && self.confidence < 1.0) {
             "the confidence level lies between 0 and 1, as 0.95 does"
-        } else if self.firings_of.is_some_and(|(id, _)| id.index() >= self.net.transition_count()) {
+        } else if self
+            .firings_of
+            .is_some_and(|(id, _)| id.index() >= self.net.transition_count())
+        {
             "the transition to count is not one of the net's"
         } else {
             return Ok(());

@@ -39,19 +39,40 @@ pub(super) struct Ready {
 impl Ready {
     pub(super) fn new(model: &Model) -> Self {
         let (mut seats, mut buckets, mut sets) = (Vec::new(), Vec::<Bucket>::new(), Vec::new());
-        for rules in model.rules.chunk_by(|left, right| left.set_end == right.set_end) {
-            let sizes = rules.iter().fold(0u128, |sizes, rule| sizes | 1 << bits(rule.weight));
+        for rules in model
+            .rules
+            .chunk_by(|left, right| left.set_end == right.set_end)
+        {
+            let sizes = rules
+                .iter()
+                .fold(0u128, |sizes, rule| sizes | 1 << bits(rule.weight));
             let first_bucket = buckets.len();
-            buckets.resize(first_bucket + sizes.count_ones() as usize, Bucket::default());
+            buckets.resize(
+                first_bucket + sizes.count_ones() as usize,
+                Bucket::default(),
+            );
             for rule in rules {
                 let bucket = first_bucket + (sizes >> bits(rule.weight)).count_ones() as usize - 1;
                 buckets[bucket].heaviest = buckets[bucket].heaviest.max(rule.weight);
-                seats.push(Seat { set: sets.len(), bucket, weight: rule.weight, position: None });
+                seats.push(Seat {
+                    set: sets.len(),
+                    bucket,
+                    weight: rule.weight,
+                    position: None,
+                });
             }
-            sets.push(ConflictSet { first_bucket, ..ConflictSet::default() });
+            sets.push(ConflictSet {
+                first_bucket,
+                ..ConflictSet::default()
+            });
         }
         let busy = [64, 64 * 64].map(|span| vec![0; sets.len().div_ceil(span)]);
-        Self { seats, buckets, sets, busy }
+        Self {
+            seats,
+            buckets,
+            sets,
+            busy,
+        }
     }
 
     #[inline]
@@ -75,7 +96,9 @@ impl Ready {
     #[inline]
     pub(super) fn remove(&mut self, rank: Rank) {
         let seat = self.seats[rank];
-        let Some(position) = seat.position else { return };
+        let Some(position) = seat.position else {
+            return;
+        };
         let (bucket, set) = (&mut self.buckets[seat.bucket], &mut self.sets[seat.set]);
         self.seats[bucket.members[bucket.members.len() - 1]].position = Some(position);
         self.seats[rank].position = None;
@@ -98,7 +121,9 @@ impl Ready {
     #[inline]
     pub(super) fn draw(&self, random: &mut fastrand::Rng) -> Option<Rank> {
         let set = &self.sets[next_bit(&self.busy[0], 64 * next_bit(&self.busy[1], 0)?)?];
-        let mut buckets = self.buckets[set.first_bucket..].iter().filter(|bucket| !bucket.members.is_empty());
+        let mut buckets = self.buckets[set.first_bucket..]
+            .iter()
+            .filter(|bucket| !bucket.members.is_empty());
         let mut bucket = buckets.next()?;
         if set.ready == 1 {
             return Some(bucket.members[0]);

@@ -27,7 +27,11 @@ impl Recording {
     pub(super) fn of(mut run: Simulation, meter: &Meter) -> Result<Self> {
         let mut events = Vec::new();
         run.finish::<true>(meter, |_, event| Ok(meter.push(&mut events, event)?))?;
-        Ok(Self { net: run.plan.model.net.clone(), events, end: run.plan.milliseconds(run.end()) })
+        Ok(Self {
+            net: run.plan.model.net.clone(),
+            events,
+            end: run.plan.milliseconds(run.end()),
+        })
     }
 
     /// Reads a saved trace of `net`, in either format. Each event is replayed: one that the net
@@ -40,7 +44,9 @@ impl Recording {
     /// [`Self::read`] for the file at `path`.
     pub fn read_file(net: &Net, path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
-        Source::with_file(path.as_ref(), &meter, |source| Self::parse(net, &source.text(&meter)?, &meter))
+        Source::with_file(path.as_ref(), &meter, |source| {
+            Self::parse(net, &source.text(&meter)?, &meter)
+        })
     }
 
     fn parse(net: &Net, text: &str, meter: &Meter) -> Result<Self> {
@@ -49,19 +55,38 @@ impl Recording {
         trace_file::read(text, |row| {
             meter.spend(8)?;
             match row {
-                _ if end.is_some() => return Err(Error::syntax("nothing may follow the `stop` row")),
+                _ if end.is_some() => {
+                    return Err(Error::syntax("nothing may follow the `stop` row"));
+                }
                 Row::Stop(time) => end = Some(run.repeat_stop(time)?),
                 Row::Event(time, kind, name) => {
-                    let found = net.find_transition(name).or_else(|| net.find_transition(name.trim()));
-                    let transition = found.ok_or_else(|| Error::invalid(format!("the net has no transition `{name:.80}`")))?;
-                    meter.push(&mut events, run.repeat(Event { time, kind, transition })?)?;
+                    let found = net
+                        .find_transition(name)
+                        .or_else(|| net.find_transition(name.trim()));
+                    let transition = found.ok_or_else(|| {
+                        Error::invalid(format!("the net has no transition `{name:.80}`"))
+                    })?;
+                    meter.push(
+                        &mut events,
+                        run.repeat(Event {
+                            time,
+                            kind,
+                            transition,
+                        })?,
+                    )?;
                 }
             }
             Ok(())
         })?;
         let last = text.trim_end().len();
-        let end = end.ok_or_else(|| Error::syntax("the trace has no `stop` row: it was cut short").at(text, last..last))?;
-        Ok(Self { net: net.clone(), events, end })
+        let end = end.ok_or_else(|| {
+            Error::syntax("the trace has no `stop` row: it was cut short").at(text, last..last)
+        })?;
+        Ok(Self {
+            net: net.clone(),
+            events,
+            end,
+        })
     }
 
     /// The net that ran.
@@ -86,25 +111,44 @@ impl Recording {
 
     /// The measures of the run after its first `warm_up` milliseconds or steps.
     pub fn statistics(&self, warm_up: impl Into<Fraction>, budget: &Budget) -> Result<Statistics> {
-        let (mut run, meter) = (Simulator::new(&self.net).warm_up(warm_up).start()?, Meter::new(budget));
+        let (mut run, meter) = (
+            Simulator::new(&self.net).warm_up(warm_up).start()?,
+            Meter::new(budget),
+        );
         for &event in &self.events {
             meter.spend(2)?;
             run.repeat(event)?;
         }
         let is_dead = run.state.ready.is_empty() && run.state.next_due().is_none();
         let mut statistics = Statistics::new(self.is_by_steps());
-        statistics.add(&run, is_dead.then_some(Ending::Dead), run.plan.ticks(self.end));
+        statistics.add(
+            &run,
+            is_dead.then_some(Ending::Dead),
+            run.plan.ticks(self.end),
+        );
         Ok(statistics)
     }
 
     /// Changes `marking` as `event` did, and tells `changed` each place that it touched.
-    pub(crate) fn apply(&self, event: &Event, marking: &mut [u64], mut changed: impl FnMut(usize, u64)) {
+    pub(crate) fn apply(
+        &self,
+        event: &Event,
+        marking: &mut [u64],
+        mut changed: impl FnMut(usize, u64),
+    ) {
         let kinds: &[ArcKind] = match event.kind {
             EventKind::Start => &[ArcKind::Input, ArcKind::Reset],
             EventKind::End => &[ArcKind::Output],
             EventKind::Fire => &[ArcKind::Input, ArcKind::Reset, ArcKind::Output],
         };
-        let arcs = || kinds.iter().flat_map(|&kind| self.net.arcs(event.transition, kind).iter().map(move |arc| (kind, arc)));
+        let arcs = || {
+            kinds.iter().flat_map(|&kind| {
+                self.net
+                    .arcs(event.transition, kind)
+                    .iter()
+                    .map(move |arc| (kind, arc))
+            })
+        };
         for (kind, arc) in arcs() {
             let tokens = &mut marking[arc.place.index()];
             *tokens = match kind {
@@ -126,15 +170,28 @@ impl Simulation {
     fn repeat(&mut self, wanted: Event) -> Result<Event> {
         let rank = self.plan.model.ranks[wanted.transition.index()];
         while self.unreported.is_empty() && self.state.ready.is_empty() {
-            let Some(due) = self.state.next_due() else { break };
+            let Some(due) = self.state.next_due() else {
+                break;
+            };
             self.wait::<true>(due)?;
         }
         if self.unreported.is_empty() && self.state.ready.contains(rank) {
             self.start::<true>(rank)?;
         }
-        let happened = self.unreported.pop_front().map(|(kind, rank)| self.event(kind, rank));
-        let agrees = |event: &Event| is_close(event.time, wanted.time) && Event { time: wanted.time, ..*event } == wanted;
-        happened.filter(agrees).ok_or_else(|| self.impossible(wanted.transition, wanted.time))
+        let happened = self
+            .unreported
+            .pop_front()
+            .map(|(kind, rank)| self.event(kind, rank));
+        let agrees = |event: &Event| {
+            is_close(event.time, wanted.time)
+                && Event {
+                    time: wanted.time,
+                    ..*event
+                } == wanted
+        };
+        happened
+            .filter(agrees)
+            .ok_or_else(|| self.impossible(wanted.transition, wanted.time))
     }
 
     /// Checks that nothing had to happen before `end`.
@@ -142,17 +199,24 @@ impl Simulation {
         let milliseconds = |run: &Self, ticks: u128| run.plan.milliseconds(ticks as f64);
         let now = milliseconds(self, self.state.now);
         let next = match self.state.ready.is_empty() {
-            true => self.state.next_due().map_or(f64::INFINITY, |due| milliseconds(self, due)),
+            true => self
+                .state
+                .next_due()
+                .map_or(f64::INFINITY, |due| milliseconds(self, due)),
             false => milliseconds(self, self.state.now + u128::from(self.plan.model.by_steps)),
         };
         match end.clamp(now, next) {
             possible if is_close(possible, end) && self.unreported.is_empty() => Ok(possible),
-            _ => Err(Error::invalid(format!("the run cannot stop at time {end} after the events above"))),
+            _ => Err(Error::invalid(format!(
+                "the run cannot stop at time {end} after the events above"
+            ))),
         }
     }
 
     fn impossible(&self, transition: TransitionId, time: f64) -> Error {
         let name = self.plan.model.net.transition_name(transition);
-        Error::invalid(format!("transition `{name}` cannot do this at time {time}: is the trace of this net, with these constants?"))
+        Error::invalid(format!(
+            "transition `{name}` cannot do this at time {time}: is the trace of this net, with these constants?"
+        ))
     }
 }

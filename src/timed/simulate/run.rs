@@ -108,7 +108,10 @@ impl Simulation {
         while self.unreported.is_empty() && self.ending.is_none() {
             self.advance::<true>()?;
         }
-        Ok(self.unreported.pop_front().map(|(kind, rank)| self.event(kind, rank)))
+        Ok(self
+            .unreported
+            .pop_front()
+            .map(|(kind, rank)| self.event(kind, rank)))
     }
 
     /// The exact time of the last event, in milliseconds or steps.
@@ -133,7 +136,11 @@ impl Simulation {
 
     pub(super) fn event(&self, kind: EventKind, rank: Rank) -> Event {
         let time = self.plan.milliseconds(ticks_f64(self.state.now));
-        Event { time, kind, transition: self.plan.model.rules[rank].id }
+        Event {
+            time,
+            kind,
+            transition: self.plan.model.rules[rank].id,
+        }
     }
 
     /// Runs to the end, giving each event to `observe` if `REPORT` is set.
@@ -146,7 +153,9 @@ impl Simulation {
         while self.ending.is_none() {
             // Each firing in progress is an entry of a queue that grows by doubling.
             let more = (64 * self.state.firings.len).saturating_sub(charged);
-            let allowed = meter.spend(2).and_then(|()| if more > 0 { meter.charge(more) } else { Ok(()) });
+            let allowed = meter
+                .spend(2)
+                .and_then(|()| if more > 0 { meter.charge(more) } else { Ok(()) });
             if let Err(stop) = allowed.and_then(|()| meter.count("firings", self.starts)) {
                 self.ending = Some(Ending::Stopped(stop));
                 break;
@@ -170,7 +179,9 @@ impl Simulation {
         }
         let is_past = |plan: &Plan, time| plan.horizon.is_some_and(|(last, _)| time > last);
         let outcome = match self.state.ready.draw(&mut self.random) {
-            Some(_) if self.plan.model.by_steps && is_past(&self.plan, self.state.now + 1) => Err(Ending::Time),
+            Some(_) if self.plan.model.by_steps && is_past(&self.plan, self.state.now + 1) => {
+                Err(Ending::Time)
+            }
             Some(rank) => Ok(self.start::<REPORT>(rank)),
             None => match self.state.next_due() {
                 Some(due) if is_past(&self.plan, due) => Err(Ending::Time),
@@ -188,9 +199,18 @@ impl Simulation {
 
     #[inline]
     fn met_condition(&self) -> Option<Ending> {
-        let Plan { model, firings, firings_of, condition, .. } = &*self.plan;
+        let Plan {
+            model,
+            firings,
+            firings_of,
+            condition,
+            ..
+        } = &*self.plan;
         let has_fired = |(rank, count): (Rank, u64)| self.state.activities[rank].starts >= count;
-        if condition.as_ref().is_some_and(|condition| condition.holds(&model.net, self.marking())) {
+        if condition
+            .as_ref()
+            .is_some_and(|condition| condition.holds(&model.net, self.marking()))
+        {
             return Some(Ending::Condition);
         }
         (self.starts >= *firings || firings_of.is_some_and(has_fired)).then_some(Ending::Firings)
@@ -227,11 +247,17 @@ impl Simulation {
     #[cold]
     fn fail(&mut self, cause: Error) -> Error {
         let (time, starts) = (self.time().to_decimal(), self.starts);
-        let mut error = Error::new(cause.kind(), format!("{cause} (at time {time}, after {starts} firings)"));
+        let mut error = Error::new(
+            cause.kind(),
+            format!("{cause} (at time {time}, after {starts} firings)"),
+        );
         if let Some(place) = cause.place() {
             error = error.with_place(place);
         }
-        if let Some(trace) = usize::try_from(starts).ok().and_then(|starts| self.latest.get(..starts)) {
+        if let Some(trace) = usize::try_from(starts)
+            .ok()
+            .and_then(|starts| self.latest.get(..starts))
+        {
             error = error.with_trace(trace.to_vec());
         }
         self.failure.insert(error).clone()

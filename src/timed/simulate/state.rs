@@ -1,9 +1,8 @@
 //! The state of one run, with the sums that its statistics come from.
 
-
+use super::EventKind;
 use super::agenda::{Agenda, Entry};
 use super::ready::Ready;
-use super::EventKind;
 use crate::Result;
 use crate::timed::model::{Model, Rank};
 use crate::timed::rules::Store;
@@ -18,7 +17,10 @@ struct Area {
 impl Area {
     #[inline]
     fn extend(&mut self, count: u64, now: f64) {
-        *self = Self { until: now, sum: self.sum + count as i64 as f64 * (now - self.until) };
+        *self = Self {
+            until: now,
+            sum: self.sum + count as i64 as f64 * (now - self.until),
+        };
     }
 }
 
@@ -104,14 +106,23 @@ impl State {
     /// When a firing next ends or a clock runs out.
     #[inline]
     pub(super) fn next_due(&mut self) -> Option<u128> {
-        while self.clocks.take_if(|entry| entry.stamp != self.stamps[entry.rank]).is_some() {}
+        while self
+            .clocks
+            .take_if(|entry| entry.stamp != self.stamps[entry.rank])
+            .is_some()
+        {}
         let firsts = self.clocks.first().into_iter().chain(self.firings.first());
         firsts.map(|entry| entry.due).min()
     }
 
     /// Lets time pass until `due`, and gives the firings that end then to `report`.
     #[inline]
-    pub(super) fn wait(&mut self, model: &Model, due: u128, mut report: impl FnMut(Rank)) -> Result<()> {
+    pub(super) fn wait(
+        &mut self,
+        model: &Model,
+        due: u128,
+        mut report: impl FnMut(Rank),
+    ) -> Result<()> {
         self.move_to(due);
         while let Some(Entry { rank, stamp, .. }) = self.clocks.take_if(|entry| entry.due == due) {
             if stamp == self.stamps[rank] {
@@ -141,10 +152,18 @@ impl State {
         };
         let activities = || model.ranks.iter().map(|&rank| &self.activities[rank]);
         let milliseconds = span * model.tick.to_f64().value();
-        let places = self.areas.iter().zip(&self.counters).take(model.net.place_count());
+        let places = self
+            .areas
+            .iter()
+            .zip(&self.counters)
+            .take(model.net.place_count());
         Some(Sample {
-            throughputs: activities().map(|activity| activity.measured_starts as f64 / milliseconds).collect(),
-            utilisations: activities().map(|activity| mean(activity.busy, activity.in_progress)).collect(),
+            throughputs: activities()
+                .map(|activity| activity.measured_starts as f64 / milliseconds)
+                .collect(),
+            utilisations: activities()
+                .map(|activity| mean(activity.busy, activity.in_progress))
+                .collect(),
             tokens: places.map(|(&area, &tokens)| mean(area, tokens)).collect(),
         })
     }
@@ -186,7 +205,8 @@ impl Store for State {
         }
         // Long time-outs that keep being stopped would otherwise pile up.
         if self.clocks.len > 2 * self.stamps.len() + 64 {
-            self.clocks.retain(|entry| entry.stamp == self.stamps[entry.rank]);
+            self.clocks
+                .retain(|entry| entry.stamp == self.stamps[entry.rank]);
         }
         self.clocks.add(self.now, rank, self.stamps[rank]);
     }

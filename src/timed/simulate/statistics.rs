@@ -21,7 +21,9 @@ pub struct Estimate {
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.mean.fmt(f)?;
-        self.margin.map_or(Ok(()), |margin| f.write_str(" ± ").and_then(|()| margin.fmt(f)))
+        self.margin.map_or(Ok(()), |margin| {
+            f.write_str(" ± ").and_then(|()| margin.fmt(f))
+        })
     }
 }
 
@@ -62,7 +64,16 @@ pub struct Statistics {
 impl Statistics {
     pub(super) fn new(by_steps: bool) -> Self {
         let (duration, measures) = (Moments::default(), Ok(Default::default()));
-        Self { runs: 0, dead_runs: 0, firings: 0, stop: None, by_steps, spread: None, duration, measures }
+        Self {
+            runs: 0,
+            dead_runs: 0,
+            firings: 0,
+            stop: None,
+            by_steps,
+            spread: None,
+            duration,
+            measures,
+        }
     }
 
     /// Takes in a run that lasted until `end`, in ticks. One that the budget cut short counts only
@@ -78,23 +89,37 @@ impl Statistics {
         self.runs += 1;
         self.dead_runs += u64::from(is_dead);
         self.firings += run.starts;
-        let lasted = if is_dead { ticks_f64(run.state.now) } else { end };
+        let lasted = if is_dead {
+            ticks_f64(run.state.now)
+        } else {
+            end
+        };
         self.duration.add(run.plan.milliseconds(lasted), self.runs);
         match (run.sample(end), &mut self.measures) {
             (Some(sample), Ok(measures)) => {
-                for (moments, values) in measures.iter_mut().zip([sample.throughputs, sample.utilisations, sample.tokens]) {
+                for (moments, values) in measures.iter_mut().zip([
+                    sample.throughputs,
+                    sample.utilisations,
+                    sample.tokens,
+                ]) {
                     moments.resize(values.len(), Moments::default());
-                    moments.iter_mut().zip(values).for_each(|(moments, value)| moments.add(value, self.runs));
+                    moments
+                        .iter_mut()
+                        .zip(values)
+                        .for_each(|(moments, value)| moments.add(value, self.runs));
                 }
             }
-            (None, Ok(_)) => self.measures = Err(self.stop.map_or_else(|| unmeasured(run), Error::from)),
+            (None, Ok(_)) => {
+                self.measures = Err(self.stop.map_or_else(|| unmeasured(run), Error::from))
+            }
             (_, Err(_)) => {}
         }
     }
 
     pub(super) fn with_confidence(mut self, level: f64) -> Self {
         let runs = self.runs as f64;
-        self.spread = (self.runs > 1).then(|| student(level, self.runs - 1) / (runs * (runs - 1.0)).sqrt());
+        self.spread =
+            (self.runs > 1).then(|| student(level, self.runs - 1) / (runs * (runs - 1.0)).sqrt());
         self
     }
 
@@ -145,22 +170,32 @@ impl Statistics {
 
     fn pick(&self, measure: usize, index: usize) -> Result<Estimate> {
         let moments = self.measures.as_ref().map_err(Error::clone)?[measure].get(index);
-        moments.map(|&moments| self.estimate(moments)).ok_or_else(|| Error::invalid("the index is out of range"))
+        moments
+            .map(|&moments| self.estimate(moments))
+            .ok_or_else(|| Error::invalid("the index is out of range"))
     }
 
     fn estimate(&self, Moments { mean, squares }: Moments) -> Estimate {
-        Estimate { mean, margin: self.spread.map(|spread| spread * squares.sqrt()) }
+        Estimate {
+            mean,
+            margin: self.spread.map(|spread| spread * squares.sqrt()),
+        }
     }
 }
 
 fn unmeasured(run: &Simulation) -> Error {
     // More starts at one instant than there are transitions point to a cycle.
     let net = &run.plan.model.net;
-    if run.ending() == Some(Ending::Firings) && !run.plan.model.by_steps && run.starts_now().count() > net.transition_count() {
+    if run.ending() == Some(Ending::Firings)
+        && !run.plan.model.by_steps
+        && run.starts_now().count() > net.transition_count()
+    {
         return crate::timed::performance::no_time_passes(net, run.starts_now());
     }
     let time = run.time().to_decimal();
-    Error::invalid(format!("a run ended at time {time}, with no time passed since its warm-up, so there are no measures over time"))
+    Error::invalid(format!(
+        "a run ended at time {time}, with no time passed since its warm-up, so there are no measures over time"
+    ))
 }
 
 /// The `t` for which Student's distribution has `level` of its mass within `-t..t`.
@@ -175,12 +210,20 @@ fn student(level: f64, freedom: u64) -> f64 {
             sum += term;
             term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
         }
-        if freedom % 2 == 1 { (angle + sine * sum) / FRAC_PI_2 } else { sine * sum }
+        if freedom % 2 == 1 {
+            (angle + sine * sum) / FRAC_PI_2
+        } else {
+            sine * sum
+        }
     };
     let (mut low, mut high) = (0.0, FRAC_PI_2);
     for _ in 0..60 {
         let middle = f64::midpoint(low, high);
-        *(if mass(middle) < level { &mut low } else { &mut high }) = middle;
+        *(if mass(middle) < level {
+            &mut low
+        } else {
+            &mut high
+        }) = middle;
     }
     (freedom as f64).sqrt() * low.tan()
 }
@@ -189,8 +232,17 @@ fn student(level: f64, freedom: u64) -> f64 {
 mod tests {
     #[test]
     fn quantiles_match_the_tables() {
-        for (level, freedom, tabled) in [(0.95, 1, 12.706), (0.95, 2, 4.303), (0.99, 9, 3.250), (0.9, 30, 1.697), (0.95, 1 << 40, 1.960)] {
-            assert!((super::student(level, freedom) - tabled).abs() < 1e-3, "{level} {freedom}");
+        for (level, freedom, tabled) in [
+            (0.95, 1, 12.706),
+            (0.95, 2, 4.303),
+            (0.99, 9, 3.250),
+            (0.9, 30, 1.697),
+            (0.95, 1 << 40, 1.960),
+        ] {
+            assert!(
+                (super::student(level, freedom) - tabled).abs() < 1e-3,
+                "{level} {freedom}"
+            );
         }
     }
 }

@@ -33,12 +33,20 @@ impl From<Stop> for Unsolved {
 
 impl<'a> Effort<'a> {
     pub(crate) fn new(meter: &'a Meter, limit: usize) -> Self {
-        Self { meter, left: limit.into() }
+        Self {
+            meter,
+            left: limit.into(),
+        }
     }
 
     #[inline]
     pub(crate) fn spend(&self, cost: usize) -> Result<(), Unsolved> {
-        self.left.set(self.left.get().checked_sub(cost).ok_or(Unsolved::TooCostly)?);
+        self.left.set(
+            self.left
+                .get()
+                .checked_sub(cost)
+                .ok_or(Unsolved::TooCostly)?,
+        );
         Ok(self.meter.spend(1 + cost / 32)?)
     }
 }
@@ -79,7 +87,8 @@ impl<'a, S: Scalar> System<'a, S> {
         meter.charge(charged)?;
         let mut sources = vec![Vec::new(); rows.len()];
         for (node, row) in rows.iter().enumerate() {
-            row.iter().for_each(|(target, _)| sources[*target as usize].push(node as u32));
+            row.iter()
+                .for_each(|(target, _)| sources[*target as usize].push(node as u32));
         }
         Ok(Self {
             is_left: vec![true; rows.len()],
@@ -101,7 +110,9 @@ impl<'a, S: Scalar> System<'a, S> {
     }
 
     pub(super) fn outflow(&self, node: usize) -> S {
-        self.rows[node].iter().fold(self.exits[node].clone(), |sum, (_, entry)| sum + entry)
+        self.rows[node]
+            .iter()
+            .fold(self.exits[node].clone(), |sum, (_, entry)| sum + entry)
     }
 
     /// Eliminates nodes, the cheapest first, while one creates no more than `most_fill` entries.
@@ -110,7 +121,9 @@ impl<'a, S: Scalar> System<'a, S> {
             let fill = system.fill(node);
             (system.is_left[node] && fill <= most_fill).then_some(Reverse((fill, node)))
         };
-        let mut queue: BinaryHeap<_> = (0..self.rows.len()).filter_map(|node| candidate(self, node)).collect();
+        let mut queue: BinaryHeap<_> = (0..self.rows.len())
+            .filter_map(|node| candidate(self, node))
+            .collect();
         while let Some(Reverse((fill, node))) = queue.pop() {
             if !self.is_left[node] || fill != self.fill(node) {
                 continue;
@@ -119,9 +132,14 @@ impl<'a, S: Scalar> System<'a, S> {
             if !outflow.is_pivot() {
                 continue;
             }
-            let sources = self.sources[node].iter().map(|&source| self.rows[source as usize].len());
+            let sources = self.sources[node]
+                .iter()
+                .map(|&source| self.rows[source as usize].len());
             let moves: usize = sources.sum();
-            let cost = self.rows[node].iter().map(|(_, entry)| entry.cost()).fold(outflow.cost(), usize::max);
+            let cost = self.rows[node]
+                .iter()
+                .map(|(_, entry)| entry.cost())
+                .fold(outflow.cost(), usize::max);
             effort.spend((1 + fill) * cost + 2 * moves)?;
             let step = self.eliminate(node, outflow)?;
             let neighbours = step.row.iter().chain(&step.column);
@@ -132,9 +150,13 @@ impl<'a, S: Scalar> System<'a, S> {
     }
 
     fn eliminate(&mut self, node: usize, outflow: S) -> Result<Eliminated<S>, Stop> {
-        let (row, exit) = (std::mem::take(&mut self.rows[node]), self.exits[node].clone());
+        let (row, exit) = (
+            std::mem::take(&mut self.rows[node]),
+            self.exits[node].clone(),
+        );
         (self.is_left[node], self.left) = (false, self.left - 1);
-        row.iter().for_each(|(target, _)| self.in_degrees[*target as usize] -= 1);
+        row.iter()
+            .for_each(|(target, _)| self.in_degrees[*target as usize] -= 1);
         let mut column = Vec::new();
         for source in std::mem::take(&mut self.sources[node]) {
             let entries = &mut self.rows[source as usize];
@@ -145,12 +167,18 @@ impl<'a, S: Scalar> System<'a, S> {
             let factor = entry.clone() / &outflow;
             self.meter.spend(1 + row.len() * factor.cost() / 32)?;
             self.exits[source as usize].add_product(&factor, &exit);
-            let bytes = self.add_row(source, &factor, &row) * (2 * size_of::<(u32, S)>() + factor.cost() / 100);
+            let bytes = self.add_row(source, &factor, &row)
+                * (2 * size_of::<(u32, S)>() + factor.cost() / 100);
             self.meter.charge(bytes)?;
             self.charged += bytes;
             column.push((source, entry));
         }
-        Ok(Eliminated { node, outflow, row, column })
+        Ok(Eliminated {
+            node,
+            outflow,
+            row,
+            column,
+        })
     }
 
     /// Adds `factor * row` to the row of `source`, and counts the new entries.
@@ -176,7 +204,11 @@ impl<'a, S: Scalar> System<'a, S> {
     }
 
     /// Solves a system of which nothing is left but, if it is closed, one node.
-    pub(super) fn solve_eliminated(&self, values: &mut [S], effort: &Effort<'_>) -> Result<(), Unsolved> {
+    pub(super) fn solve_eliminated(
+        &self,
+        values: &mut [S],
+        effort: &Effort<'_>,
+    ) -> Result<(), Unsolved> {
         match self.is_left.iter().position(|&is_left| is_left) {
             Some(last) => values[last] = S::whole(1),
             None => self.pass_on(values, effort)?,
@@ -186,23 +218,37 @@ impl<'a, S: Scalar> System<'a, S> {
 
     /// Passes what enters at eliminated nodes on to those that are left.
     pub(super) fn pass_on(&self, entering: &mut [S], effort: &Effort<'_>) -> Result<(), Unsolved> {
-        for Eliminated { node, outflow, row, .. } in &self.eliminated {
+        for Eliminated {
+            node, outflow, row, ..
+        } in &self.eliminated
+        {
             let share = entering[*node].clone() / outflow;
             effort.spend(row.len() * share.cost())?;
-            row.iter().for_each(|(target, entry)| entering[*target as usize].add_product(&share, entry));
+            row.iter()
+                .for_each(|(target, entry)| entering[*target as usize].add_product(&share, entry));
         }
         Ok(())
     }
 
     /// Turns what enters the eliminated nodes into their solution, given that of the others.
     pub(super) fn substitute(&self, values: &mut [S], effort: &Effort<'_>) -> Result<(), Unsolved> {
-        for Eliminated { node, outflow, column, .. } in self.eliminated.iter().rev() {
+        for Eliminated {
+            node,
+            outflow,
+            column,
+            ..
+        } in self.eliminated.iter().rev()
+        {
             let mut inflow = std::mem::take(&mut values[*node]);
-            column.iter().for_each(|(source, entry)| inflow.add_product(&values[*source as usize], entry));
+            column
+                .iter()
+                .for_each(|(source, entry)| inflow.add_product(&values[*source as usize], entry));
             effort.spend(column.len() * inflow.cost())?;
             values[*node] = inflow / outflow;
             if let Some(factor) = values[*node].rescale().filter(|_| self.is_closed) {
-                values.iter_mut().for_each(|value| *value = std::mem::take(value) * &factor);
+                values
+                    .iter_mut()
+                    .for_each(|value| *value = std::mem::take(value) * &factor);
             }
         }
         Ok(())

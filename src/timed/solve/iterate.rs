@@ -14,8 +14,15 @@ struct Core {
 }
 
 /// Replaces what enters the nodes that are left by their solution, and says whether it converged.
-pub(super) fn solve(system: &System<'_, f64>, values: &mut [f64], mut iterations: usize, meter: &Meter) -> Result<bool, Stop> {
-    let nodes: Vec<usize> = (0..values.len()).filter(|&node| system.is_left[node]).collect();
+pub(super) fn solve(
+    system: &System<'_, f64>,
+    values: &mut [f64],
+    mut iterations: usize,
+    meter: &Meter,
+) -> Result<bool, Stop> {
+    let nodes: Vec<usize> = (0..values.len())
+        .filter(|&node| system.is_left[node])
+        .collect();
     let (mut numbers, mut outflows) = (vec![0; values.len()], vec![0.0; values.len()]);
     for (number, &node) in nodes.iter().enumerate() {
         (numbers[node], outflows[node]) = (number, system.outflow(node));
@@ -23,18 +30,29 @@ pub(super) fn solve(system: &System<'_, f64>, values: &mut [f64], mut iterations
     let entries = nodes.iter().flat_map(|&node| {
         let (numbers, outflows) = (&numbers, &outflows);
         system.rows[node].iter().map(move |&(target, entry)| {
-            (numbers[target as usize], (numbers[node] as u32, entry / outflows[target as usize]))
+            (
+                numbers[target as usize],
+                (numbers[node] as u32, entry / outflows[target as usize]),
+            )
         })
     });
-    let core = Core { columns: Lists::grouped(nodes.len(), entries) };
-    let entering: Vec<f64> = nodes.iter().map(|&node| values[node] / outflows[node]).collect();
+    let core = Core {
+        columns: Lists::grouped(nodes.len(), entries),
+    };
+    let entering: Vec<f64> = nodes
+        .iter()
+        .map(|&node| values[node] / outflows[node])
+        .collect();
     let mut solution = vec![if system.is_closed { 1.0 } else { 0.0 }; nodes.len()];
     loop {
         let mut change = solution.clone();
         core.sweep(&mut change, |node| entering[node]);
         add_scaled(&mut change, -1.0, &solution);
         if norm(&change) <= TOLERANCE * norm(&solution) && norm(&solution).is_finite() {
-            nodes.iter().zip(solution).for_each(|(&node, value)| values[node] = value.max(0.0));
+            nodes
+                .iter()
+                .zip(solution)
+                .for_each(|(&node, value)| values[node] = value.max(0.0));
             return Ok(true);
         }
         if iterations == 0 {
@@ -47,7 +65,9 @@ pub(super) fn solve(system: &System<'_, f64>, values: &mut [f64], mut iterations
 impl Core {
     fn sweep(&self, values: &mut [f64], entering: impl Fn(usize) -> f64) {
         for (node, column) in self.columns.iter().enumerate() {
-            let inflow = column.iter().map(|&(source, entry)| values[source as usize] * entry);
+            let inflow = column
+                .iter()
+                .map(|&(source, entry)| values[source as usize] * entry);
             values[node] = inflow.fold(entering(node), |sum, part| sum + part);
         }
     }
@@ -56,18 +76,27 @@ impl Core {
     fn apply(&self, vector: &[f64], image: &mut [f64]) {
         image.copy_from_slice(vector);
         self.sweep(image, |_| 0.0);
-        image.iter_mut().zip(vector).for_each(|(swept, value)| *swept = value - *swept);
+        image
+            .iter_mut()
+            .zip(vector)
+            .for_each(|(swept, value)| *swept = value - *swept);
     }
 
     /// Improves `solution` until its `residual` is small, or the recurrence breaks down.
-    fn correct(&self, solution: &mut [f64], mut residual: Vec<f64>, iterations: &mut usize, meter: &Meter) -> Result<(), Stop> {
+    fn correct(
+        &self,
+        solution: &mut [f64],
+        mut residual: Vec<f64>,
+        iterations: &mut usize,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
         let mut random = fastrand::Rng::with_seed(*iterations as u64);
         let shadow: Vec<f64> = residual.iter().map(|_| random.f64() - 0.5).collect();
         let mut direction = residual.clone();
         let (mut along, mut smoothed) = (vec![0.0; residual.len()], vec![0.0; residual.len()]);
         let mut rho = dot(&shadow, &residual);
         while *iterations > 0 {
-*iterations -= 1;
+            *iterations -= 1;
             meter.spend(self.columns.items().len() / 4)?;
             self.apply(&direction, &mut along);
             let alpha = rho / dot(&shadow, &along);
@@ -97,7 +126,9 @@ impl Core {
 }
 
 fn add_scaled(sum: &mut [f64], factor: f64, other: &[f64]) {
-    sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += factor * other);
+    sum.iter_mut()
+        .zip(other)
+        .for_each(|(sum, other)| *sum += factor * other);
 }
 
 /// Adds up `term` in independent lanes, which the compiler can vectorise.
@@ -107,7 +138,10 @@ fn sum_pairs(left: &[f64], right: &[f64], term: impl Fn(f64, f64) -> f64) -> f64
     for (left, right) in left.iter().zip(right) {
         (0..8).for_each(|lane| lanes[lane] += term(left[lane], right[lane]));
     }
-    let rest = left_rest.iter().zip(right_rest).map(|(&left, &right)| term(left, right));
+    let rest = left_rest
+        .iter()
+        .zip(right_rest)
+        .map(|(&left, &right)| term(left, right));
     lanes.into_iter().chain(rest).sum()
 }
 

@@ -22,19 +22,35 @@ const STAGES: [(usize, usize); 3] = [(2, 60), (64, 4000), (usize::MAX, 1000)];
 
 pub(super) trait Solver: Scalar {
     /// Replaces what enters each node by its expected visits, up to a factor if none leave.
-    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved>;
+    fn solve(
+        system: &mut System<'_, Self>,
+        values: &mut [Self],
+        effort: &Effort<'_>,
+    ) -> Result<(), Unsolved>;
 }
 
 impl Solver for RBig {
-    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved> {
+    fn solve(
+        system: &mut System<'_, Self>,
+        values: &mut [Self],
+        effort: &Effort<'_>,
+    ) -> Result<(), Unsolved> {
         system.reduce(usize::MAX, effort)?;
         system.solve_eliminated(values, effort)
     }
 }
 
 impl Solver for f64 {
-    fn solve(system: &mut System<'_, Self>, values: &mut [Self], effort: &Effort<'_>) -> Result<(), Unsolved> {
-        let skipped = if values.len() <= SMALL { STAGES.len() - 1 } else { 0 };
+    fn solve(
+        system: &mut System<'_, Self>,
+        values: &mut [Self],
+        effort: &Effort<'_>,
+    ) -> Result<(), Unsolved> {
+        let skipped = if values.len() <= SMALL {
+            STAGES.len() - 1
+        } else {
+            0
+        };
         for (most_fill, iterations) in STAGES.into_iter().skip(skipped) {
             system.reduce(most_fill, effort)?;
             if system.left == usize::from(system.is_closed) {
@@ -68,18 +84,30 @@ pub(super) struct Components {
 impl Components {
     pub(super) fn of(graph: &DecisionGraph, meter: &Meter) -> Result<Self, Stop> {
         let (numbers, count) = tarjan(graph, meter)?;
-        let keyed = numbers.iter().enumerate().map(|(node, &number)| (count - 1 - number as usize, node as u32));
+        let keyed = numbers
+            .iter()
+            .enumerate()
+            .map(|(node, &number)| (count - 1 - number as usize, node as u32));
         let members = Lists::grouped(count, keyed);
         let mut places = meter.filled(graph.node_count(), (0, 0))?;
         for (component, nodes) in (0..).zip(members.iter()) {
-            (0..).zip(nodes).for_each(|(position, &node)| places[node as usize] = (component, position));
+            (0..)
+                .zip(nodes)
+                .for_each(|(position, &node)| places[node as usize] = (component, position));
         }
         let mut is_closed = vec![true; count];
         for path in &graph.paths {
-            let (from, to) = (places[path.source as usize].0, places[path.target as usize].0);
+            let (from, to) = (
+                places[path.source as usize].0,
+                places[path.target as usize].0,
+            );
             is_closed[from as usize] &= from == to;
         }
-        Ok(Self { members, places, is_closed })
+        Ok(Self {
+            members,
+            places,
+            is_closed,
+        })
     }
 
     fn component(&self, node: u32) -> usize {
@@ -109,7 +137,9 @@ fn tarjan(graph: &DecisionGraph, meter: &Meter) -> Result<(Vec<u32>, usize), Sto
         }
         calls.pop();
         if lows[node] == depth {
-            stack.drain(depth..).for_each(|member| numbers[member] = count);
+            stack
+                .drain(depth..)
+                .for_each(|member| numbers[member] = count);
             count += 1;
         } else if let Some(&(caller, ..)) = calls.last() {
             lows[caller] = lows[caller].min(lows[node]);
@@ -141,11 +171,17 @@ pub(super) fn solve<S: Solver>(
     let (mut reached, mut arrivals) = (vec![S::default(); count], vec![S::default(); count]);
     visits[0] = S::whole(1);
     for (component, nodes) in components.members.iter().enumerate() {
-        let paths = || nodes.iter().flat_map(|&node| &graph.paths[graph.leaving(node as usize)]);
+        let paths = || {
+            nodes
+                .iter()
+                .flat_map(|&node| &graph.paths[graph.leaving(node as usize)])
+        };
         let leaves = |path: &&Path| components.component(path.target) != component;
         let mut system = system(graph, components, component, effort)?;
         if components.is_closed[component] {
-            let entering = nodes.iter().map(|&node| std::mem::take(&mut visits[node as usize]));
+            let entering = nodes
+                .iter()
+                .map(|&node| std::mem::take(&mut visits[node as usize]));
             reached[component] = entering.fold(S::default(), |sum, part| sum + &part);
             arrivals[component] = times[nodes[0] as usize].clone();
         }
@@ -157,23 +193,45 @@ pub(super) fn solve<S: Solver>(
         };
         if has_dead && !components.is_closed[component] {
             for path in paths() {
-                pass(&mut times, path, S::whole(path.ticks) * &visits[path.source as usize])?;
+                pass(
+                    &mut times,
+                    path,
+                    S::whole(path.ticks) * &visits[path.source as usize],
+                )?;
             }
             solve_at(&mut system, nodes, &mut times, effort)?;
         }
         for path in paths().filter(leaves) {
-            let (visited, timed) = (visits[path.source as usize].clone(), times[path.source as usize].clone());
+            let (visited, timed) = (
+                visits[path.source as usize].clone(),
+                times[path.source as usize].clone(),
+            );
             pass(&mut visits, path, visited)?;
             pass(&mut times, path, timed)?;
         }
     }
-    Ok(Solution { visits, reached, arrivals })
+    Ok(Solution {
+        visits,
+        reached,
+        arrivals,
+    })
 }
 
-fn solve_at<S: Solver>(system: &mut System<'_, S>, nodes: &[u32], all: &mut [S], effort: &Effort<'_>) -> Result<(), Unsolved> {
-    let mut values: Vec<S> = nodes.iter().map(|&node| std::mem::take(&mut all[node as usize])).collect();
+fn solve_at<S: Solver>(
+    system: &mut System<'_, S>,
+    nodes: &[u32],
+    all: &mut [S],
+    effort: &Effort<'_>,
+) -> Result<(), Unsolved> {
+    let mut values: Vec<S> = nodes
+        .iter()
+        .map(|&node| std::mem::take(&mut all[node as usize]))
+        .collect();
     S::solve(system, &mut values, effort)?;
-    nodes.iter().zip(values).for_each(|(&node, value)| all[node as usize] = value);
+    nodes
+        .iter()
+        .zip(values)
+        .for_each(|(&node, value)| all[node as usize] = value);
     Ok(())
 }
 
@@ -186,10 +244,15 @@ fn system<'a, S: Scalar>(
     let (mut rows, mut exits) = (Vec::new(), Vec::new());
     for &node in &components.members[component] {
         let (mut row, mut exit): (Row<S>, S) = Default::default();
-        for path in graph.paths[graph.leaving(node as usize)].iter().filter(|path| path.target != node) {
+        for path in graph.paths[graph.leaving(node as usize)]
+            .iter()
+            .filter(|path| path.target != node)
+        {
             effort.spend(exit.cost())?;
             match components.places[path.target as usize] {
-                (other, position) if other as usize == component => row.push((position, probability(path))),
+                (other, position) if other as usize == component => {
+                    row.push((position, probability(path)))
+                }
                 _ => exit = exit + &probability(path),
             }
         }
@@ -214,15 +277,28 @@ pub(super) fn residual(graph: &DecisionGraph, components: &Components, visits: &
         excess[0] -= 1.0;
     }
     for path in &graph.paths {
-        let (from, to) = (components.component(path.source), components.component(path.target));
+        let (from, to) = (
+            components.component(path.source),
+            components.component(path.target),
+        );
         if from == to || !components.is_closed[to] {
             excess[path.target as usize] -= visits[path.source as usize] * probability::<f64>(path);
         }
     }
-    let moving = components.members.iter().filter(|nodes| !graph.leaving(nodes[0] as usize).is_empty());
+    let moving = components
+        .members
+        .iter()
+        .filter(|nodes| !graph.leaving(nodes[0] as usize).is_empty());
     let shares = moving.map(|nodes| {
-        let sum = |values: &[f64]| nodes.iter().map(|&node| values[node as usize].abs()).sum::<f64>();
+        let sum = |values: &[f64]| {
+            nodes
+                .iter()
+                .map(|&node| values[node as usize].abs())
+                .sum::<f64>()
+        };
         sum(&excess) / sum(visits).max(f64::MIN_POSITIVE)
     });
-    shares.max_by(|left, right| left.abs().total_cmp(&right.abs())).unwrap_or(0.0)
+    shares
+        .max_by(|left, right| left.abs().total_cmp(&right.abs()))
+        .unwrap_or(0.0)
 }

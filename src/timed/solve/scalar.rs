@@ -10,7 +10,12 @@ use crate::Fraction;
 use crate::timed::Measure;
 
 pub(crate) trait Scalar:
-    Clone + Default + PartialEq + for<'a> Add<&'a Self, Output = Self> + for<'a> Mul<&'a Self, Output = Self> + for<'a> Div<&'a Self, Output = Self>
+    Clone
+    + Default
+    + PartialEq
+    + for<'a> Add<&'a Self, Output = Self>
+    + for<'a> Mul<&'a Self, Output = Self>
+    + for<'a> Div<&'a Self, Output = Self>
 {
     fn whole(value: u128) -> Self;
     fn fraction(value: &RBig) -> Self;
@@ -42,7 +47,10 @@ impl Scalar for f64 {
     }
 
     fn measure(self) -> Measure {
-        Measure { value: self, exact: None }
+        Measure {
+            value: self,
+            exact: None,
+        }
     }
 
     fn cost(&self) -> usize {
@@ -72,7 +80,10 @@ impl Scalar for RBig {
     }
 
     fn measure(self) -> Measure {
-        Measure { value: f64::fraction(&self), exact: Some(Fraction(self)) }
+        Measure {
+            value: f64::fraction(&self),
+            exact: Some(Fraction(self)),
+        }
     }
 
     fn cost(&self) -> usize {
