@@ -1,0 +1,105 @@
+//! What `timed` and `simulate` print alike.
+
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use placet::expr::parse_time;
+use placet::formats::write_file;
+use placet::net::Net;
+use placet::{Error, ErrorKind, Fraction, PlaceId, Result, TransitionId};
+use serde_json::{Map, Value};
+
+/// Aligned columns after an empty line. Without rows it prints nothing.
+pub(crate) struct Table(Vec<Vec<String>>);
+
+impl Table {
+    pub(crate) fn new(headings: &[&str]) -> Self {
+        Self(vec![headings.iter().map(ToString::to_string).collect()])
+    }
+
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.0.push(cells.into_iter().collect());
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column: usize| self.0.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+        let widths: Vec<usize> = (0..self.0[0].len()).filter_map(width).map(|width| width.min(60)).collect();
+        for row in self.0.iter().filter(|_| self.0.len() > 1) {
+            let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            write!(f, "\n{}", cells.join("  ").trim_end())?;
+        }
+        f.write_str(if self.0.len() > 1 { "\n" } else { "" })
+    }
+}
+
+/// The three long-run measures, exact or estimated.
+pub(crate) struct Measures<'a, T> {
+    pub(crate) throughput: &'a dyn Fn(TransitionId) -> Result<T>,
+    pub(crate) utilisation: &'a dyn Fn(TransitionId) -> Result<T>,
+    pub(crate) mean_tokens: &'a dyn Fn(PlaceId) -> Result<T>,
+}
+
+impl<T> Measures<'_, T> {
+    /// Adds them to the JSON object and to the text, each with its way of showing a figure.
+    pub(crate) fn add(
+        &self,
+        net: &Net,
+        unit: &str,
+        (json, value): (&mut Value, impl Fn(&T) -> Value),
+        (text, cell): (&mut String, impl Fn(&T) -> String),
+    ) -> Result<()> {
+        let mut objects: [Map<String, Value>; 3] = Default::default();
+        let mut transitions = Table::new(&["transition", &format!("throughput (per {unit})"), "utilisation"]);
+        for id in net.transitions() {
+            let (name, throughput, utilisation) = (net.transition_name(id), (self.throughput)(id)?, (self.utilisation)(id)?);
+            objects[0].insert(name.to_owned(), value(&throughput));
+            objects[1].insert(name.to_owned(), value(&utilisation));
+            transitions.row([name.to_owned(), cell(&throughput), cell(&utilisation)]);
+        }
+        let mut places = Table::new(&["place", "mean tokens"]);
+        for id in net.places() {
+            let (name, tokens) = (net.place_name(id), (self.mean_tokens)(id)?);
+            objects[2].insert(name.to_owned(), value(&tokens));
+            places.row([name.to_owned(), cell(&tokens)]);
+        }
+        for (key, object) in ["throughput", "utilisation", "mean_tokens"].into_iter().zip(objects) {
+            json[key] = object.into();
+        }
+        let _ = write!(text, "{transitions}{places}");
+        Ok(())
+    }
+}
+
+/// `value` to six significant digits.
+pub(crate) fn significant(value: f64) -> String {
+    match format!("{value:.5e}").parse::<f64>() {
+        Ok(rounded) if rounded == 0.0 || (1e-7..1e15).contains(&rounded.abs()) => rounded.to_string(),
+        _ => format!("{value:.5e}"),
+    }
+}
+
+/// The marked places as a JSON object, and as `p q(2)`.
+pub(crate) fn marking_json(net: &Net, marking: &[u64]) -> (Value, String) {
+    let marked = || net.places().zip(marking).filter(|&(_, &tokens)| tokens > 0).map(|(id, &tokens)| (net.place_name(id), tokens));
+    let items = marked().map(|(name, tokens)| if tokens == 1 { name.to_owned() } else { format!("{name}({tokens})") });
+    (marked().collect(), items.collect::<Vec<_>>().join(" "))
+}
+
+pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Reads an argument such as `250`, `1.5s` or `2min`.
+pub(crate) fn time(text: &str) -> Result<Fraction, String> {
+    parse_time(text).map_err(|error| error.message().to_owned())
+}
+
+pub(crate) fn transition_named(net: &Net, name: &str) -> Result<TransitionId> {
+    net.find_transition(name).ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no transition `{name}`")))
+}
+
+pub(crate) fn place_named(net: &Net, name: &str) -> Result<PlaceId> {
+    net.find_place(name).ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`")))
+}
