@@ -15,9 +15,15 @@ impl<'a> Picture<'a> {
     /// A decision graph, with the probability, delay and firings of each edge.
     pub fn decision_graph(graph: &'a DecisionGraph) -> Self {
         Self::of(move |options, _| {
-            options.check_size(graph.node_count(), graph.edge_count(), "draw a smaller instance of the net")?;
+            options.check_size(
+                graph.node_count(),
+                graph.edge_count(),
+                "draw a smaller instance of the net",
+            )?;
             let mut drawing = Drawing::new("Decision graph");
-            drawing.notes.push("edges: probability · delay, then the transitions that start".to_owned());
+            drawing
+                .notes
+                .push("edges: probability · delay, then the transitions that start".to_owned());
             drawing.nodes = graph.nodes().map(|id| node(graph, id)).collect();
             drawing.edges = graph.edges().map(|path| edge(graph, path)).collect();
             if drawing.nodes.iter().any(|node| node.tone == Tone::Alert) {
@@ -40,14 +46,30 @@ fn node(graph: &DecisionGraph, id: DecisionId) -> Node {
         (_, 0) => Tone::Start,
         _ => Tone::Plain,
     };
-    Node { text, tone, root: id.index() == 0, ..Node::new(Shape::Rounded) }
+    Node {
+        text,
+        tone,
+        root: id.index() == 0,
+        ..Node::new(Shape::Rounded)
+    }
 }
 
 fn edge(graph: &DecisionGraph, path: DecisionEdge<'_>) -> Edge {
     let fired = path.firings();
-    let names = fired.iter().take(MOST_FIRINGS).map(|&id| format!("{} ", transition_text(graph.net(), id)));
-    let rest = (fired.len() > MOST_FIRINGS).then(|| format!("… {} more", fired.len() - MOST_FIRINGS));
-    let mut label = vec![format!("{} · {} ms", path.probability().to_decimal(), path.delay().to_decimal())];
+    let names = fired
+        .iter()
+        .take(MOST_FIRINGS)
+        .map(|&id| format!("{} ", transition_text(graph.net(), id)));
+    let rest =
+        (fired.len() > MOST_FIRINGS).then(|| format!("… {} more", fired.len() - MOST_FIRINGS));
+    let mut label = vec![format!(
+        "{} · {} ms",
+        path.probability().to_decimal(),
+        path.delay().to_decimal()
+    )];
     label.extend(text::fill(names.chain(rest), COLUMNS));
-    Edge { label, ..Edge::new(path.source().index(), path.target().index()) }
+    Edge {
+        label,
+        ..Edge::new(path.source().index(), path.target().index())
+    }
 }

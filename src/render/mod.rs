@@ -11,6 +11,8 @@
 //! # Ok::<(), placet::Error>(())
 //! ```
 
+mod animation;
+mod decisions;
 mod dot;
 mod drawing;
 mod graph;
@@ -22,9 +24,12 @@ mod petri_graph;
 mod picture;
 mod prefix;
 mod printer;
+mod plot;
 mod svg;
 mod text;
 mod witness;
 
+pub use animation::Animation;
 pub use picture::{Direction, Picture};
 pub use printer::Printer;
+pub use plot::Plot;

@@ -11,7 +11,7 @@ use crate::run::{Budget, Meter};
 use crate::unfold::Prefix;
 use crate::{Error, PlaceId, Result};
 
-const SVG_LIMIT: usize = 500;
+pub(super) const SVG_LIMIT: usize = 500;
 const DOT_LIMIT: usize = 20_000;
 /// Edges allowed for each node of the limit.
 const EDGES_PER_NODE: usize = 4;

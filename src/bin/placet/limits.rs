@@ -45,6 +45,7 @@ pub(crate) struct Run {
     /// The limits, counted from the start of the process.
     pub(crate) budget: Budget,
     pub(crate) json: bool,
+    limits_size: bool,
     progress: ProgressBar,
 }
 
@@ -79,7 +80,16 @@ impl Run {
         Self {
             budget,
             json: options.json,
+            limits_size: options.state_limit.or(options.memory_limit).is_some(),
             progress,
+        }
+    }
+
+    /// The budget, with a limit of `states` if the user limited neither states nor memory.
+    pub(crate) fn budget_or_states(&self, states: u64) -> Budget {
+        match self.limits_size {
+            true => self.budget.clone(),
+            false => self.budget.clone().state_limit(states),
         }
     }
 

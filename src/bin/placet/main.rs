@@ -6,6 +6,7 @@ mod explorer;
 mod input;
 mod limits;
 mod machines;
+mod measures;
 mod output;
 
 use std::process::ExitCode;

@@ -24,10 +24,23 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = |column: usize| self.0.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
-        let widths: Vec<usize> = (0..self.0[0].len()).filter_map(width).map(|width| width.min(60)).collect();
+        let width = |column: usize| {
+            self.0
+                .iter()
+                .filter_map(|row| row.get(column))
+                .map(|cell| cell.chars().count())
+                .max()
+        };
+        let widths: Vec<usize> = (0..self.0[0].len())
+            .filter_map(width)
+            .map(|width| width.min(60))
+            .collect();
         for row in self.0.iter().filter(|_| self.0.len() > 1) {
-            let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+            let cells: Vec<_> = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell:width$}"))
+                .collect();
             write!(f, "\n{}", cells.join("  ").trim_end())?;
         }
         f.write_str(if self.0.len() > 1 { "\n" } else { "" })
@@ -51,9 +64,17 @@ impl<T> Measures<'_, T> {
         (text, cell): (&mut String, impl Fn(&T) -> String),
     ) -> Result<()> {
         let mut objects: [Map<String, Value>; 3] = Default::default();
-        let mut transitions = Table::new(&["transition", &format!("throughput (per {unit})"), "utilisation"]);
+        let mut transitions = Table::new(&[
+            "transition",
+            &format!("throughput (per {unit})"),
+            "utilisation",
+        ]);
         for id in net.transitions() {
-            let (name, throughput, utilisation) = (net.transition_name(id), (self.throughput)(id)?, (self.utilisation)(id)?);
+            let (name, throughput, utilisation) = (
+                net.transition_name(id),
+                (self.throughput)(id)?,
+                (self.utilisation)(id)?,
+            );
             objects[0].insert(name.to_owned(), value(&throughput));
             objects[1].insert(name.to_owned(), value(&utilisation));
             transitions.row([name.to_owned(), cell(&throughput), cell(&utilisation)]);
@@ -64,7 +85,10 @@ impl<T> Measures<'_, T> {
             objects[2].insert(name.to_owned(), value(&tokens));
             places.row([name.to_owned(), cell(&tokens)]);
         }
-        for (key, object) in ["throughput", "utilisation", "mean_tokens"].into_iter().zip(objects) {
+        for (key, object) in ["throughput", "utilisation", "mean_tokens"]
+            .into_iter()
+            .zip(objects)
+        {
             json[key] = object.into();
         }
         let _ = write!(text, "{transitions}{places}");
@@ -75,15 +99,28 @@ impl<T> Measures<'_, T> {
 /// `value` to six significant digits.
 pub(crate) fn significant(value: f64) -> String {
     match format!("{value:.5e}").parse::<f64>() {
-        Ok(rounded) if rounded == 0.0 || (1e-7..1e15).contains(&rounded.abs()) => rounded.to_string(),
+        Ok(rounded) if rounded == 0.0 || (1e-7..1e15).contains(&rounded.abs()) => {
+            rounded.to_string()
+        }
         _ => format!("{value:.5e}"),
     }
 }
 
 /// The marked places as a JSON object, and as `p q(2)`.
 pub(crate) fn marking_json(net: &Net, marking: &[u64]) -> (Value, String) {
-    let marked = || net.places().zip(marking).filter(|&(_, &tokens)| tokens > 0).map(|(id, &tokens)| (net.place_name(id), tokens));
-    let items = marked().map(|(name, tokens)| if tokens == 1 { name.to_owned() } else { format!("{name}({tokens})") });
+    let marked = || {
+        net.places()
+            .zip(marking)
+            .filter(|&(_, &tokens)| tokens > 0)
+            .map(|(id, &tokens)| (net.place_name(id), tokens))
+    };
+    let items = marked().map(|(name, tokens)| {
+        if tokens == 1 {
+            name.to_owned()
+        } else {
+            format!("{name}({tokens})")
+        }
+    });
     (marked().collect(), items.collect::<Vec<_>>().join(" "))
 }
 
@@ -97,9 +134,15 @@ pub(crate) fn time(text: &str) -> Result<Fraction, String> {
 }
 
 pub(crate) fn transition_named(net: &Net, name: &str) -> Result<TransitionId> {
-    net.find_transition(name).ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no transition `{name}`")))
+    net.find_transition(name).ok_or_else(|| {
+        Error::new(
+            ErrorKind::Invalid,
+            format!("the net has no transition `{name}`"),
+        )
+    })
 }
 
 pub(crate) fn place_named(net: &Net, name: &str) -> Result<PlaceId> {
-    net.find_place(name).ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`")))
+    net.find_place(name)
+        .ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`")))
 }

@@ -9,7 +9,9 @@ use crate::timed::Recording;
 use crate::{PlaceId, Result, TransitionId};
 
 /// Told apart with any kind of colour vision (Okabe and Ito).
-const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const COLOURS: [&str; 6] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
+];
 /// The width of the area that holds the data.
 const WIDTH: f64 = 720.0;
 
@@ -43,7 +45,14 @@ pub struct Plot<'a> {
 
 impl<'a> Plot<'a> {
     fn of(subject: Subject<'a>, title: &str) -> Self {
-        Self { subject, title: title.to_owned(), places: None, transitions: None, window: None, curves: Vec::new() }
+        Self {
+            subject,
+            title: title.to_owned(),
+            places: None,
+            transitions: None,
+            window: None,
+            curves: Vec::new(),
+        }
     }
 
     /// The tokens of each place over time, one lane for each.
@@ -58,7 +67,10 @@ impl<'a> Plot<'a> {
 
     /// Measures against a swept constant. Add each with [`Self::curve`].
     pub fn curves(x_label: &str, y_label: &str) -> Self {
-        let subject = Subject::Curves { x_label: x_label.to_owned(), y_label: y_label.to_owned() };
+        let subject = Subject::Curves {
+            x_label: x_label.to_owned(),
+            y_label: y_label.to_owned(),
+        };
         Self::of(subject, &format!("{y_label} against {x_label}"))
     }
 

@@ -26,6 +26,9 @@ use crate::net::Net;
 use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result, TransitionId};
 
+/// The starts that are allowed at one instant, beside four for each initial token.
+const INSTANT_LIMIT: u64 = 1 << 20;
+
 /// Follows random paths of a net's timed graph.
 ///
 /// A net without enabling and firing times runs by steps: one enabled transition, drawn by
@@ -181,6 +184,12 @@ impl Simulator {
         self.validate()?;
         let model = Model::new(&self.net, !takes_time(&self.net))?;
         let ticks = |time: &Fraction| &time.0 / &model.tick;
+        let tokens = self
+            .net
+            .initial_marking()
+            .iter()
+            .copied()
+            .fold(0, u64::saturating_add);
         let horizon = self.horizon.as_ref().map(ticks);
         Ok(Arc::new(Plan {
             tick: (
@@ -194,6 +203,7 @@ impl Simulator {
                     end.to_f64().value(),
                 )
             }),
+            instant_limit: INSTANT_LIMIT + 4 * tokens.min(4 * INSTANT_LIMIT),
             firings: self.firings,
             firings_of: self
                 .firings_of

@@ -10,8 +10,6 @@ use crate::timed::model::{Model, Rank};
 use crate::timed::performance::no_time_passes;
 use crate::{Error, Fraction, Result, TransitionId};
 
-/// A run that starts this many firings at one instant is taken to be in a cycle without time.
-const INSTANT_LIMIT: u64 = 1 << 22;
 /// The last starts that are kept for the trace of an error.
 const REMEMBERED: usize = 1024;
 
@@ -63,6 +61,8 @@ pub(super) struct Plan {
     pub(super) warm_up: f64,
     /// The last tick at which anything happens, and the end in ticks.
     pub(super) horizon: Option<(u128, f64)>,
+    /// A run that starts this many firings at one instant is taken to be in a cycle without time.
+    pub(super) instant_limit: u64,
     pub(super) firings: u64,
     pub(super) firings_of: Option<(Rank, u64)>,
     pub(super) condition: Option<Formula>,
@@ -219,7 +219,7 @@ impl Simulation {
     #[inline]
     pub(super) fn start<const REPORT: bool>(&mut self, rank: Rank) -> Result<()> {
         let model = &self.plan.model;
-        if !model.by_steps && self.starts - self.earlier_starts >= INSTANT_LIMIT {
+        if !model.by_steps && self.starts - self.earlier_starts >= self.plan.instant_limit {
             return Err(no_time_passes(&model.net, self.latest.iter().copied()));
         }
         let kind = self.state.start(model, rank)?;
@@ -275,10 +275,26 @@ impl Simulation {
         self.state.sample(&self.plan.model, end)
     }
 
-    /// The latest starts at the present instant.
-    pub(super) fn starts_now(&self) -> impl Iterator<Item = TransitionId> {
-        let numbers = (self.earlier_starts..self.starts).rev().take(REMEMBERED);
-        numbers.map(|number| self.latest[number as usize % REMEMBERED])
+    /// Looks ahead, since a run that was ended in a cycle without time has meaningless rates.
+    pub(super) fn check_time_passes(&self) -> Result<()> {
+        let (mut ahead, now) = (self.clone(), self.state.now);
+        let mut outcome = Ok(());
+        while outcome.is_ok() && ahead.state.now == now {
+            outcome = match (
+                ahead.state.ready.draw(&mut ahead.random),
+                ahead.state.next_due(),
+            ) {
+                (Some(rank), _) => ahead.start::<false>(rank),
+                (None, Some(due)) => ahead.wait::<false>(due),
+                (None, None) => break,
+            };
+        }
+        // Any other fault lies past the end of the run.
+        if ahead.starts - ahead.earlier_starts >= self.plan.instant_limit {
+            outcome
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -95,6 +95,12 @@ impl Statistics {
             end
         };
         self.duration.add(run.plan.milliseconds(lasted), self.runs);
+        if matches!(ending, None | Some(Ending::Firings))
+            && self.measures.is_ok()
+            && let Err(error) = run.check_time_passes()
+        {
+            self.measures = Err(error);
+        }
         match (run.sample(end), &mut self.measures) {
             (Some(sample), Ok(measures)) => {
                 for (moments, values) in measures.iter_mut().zip([
@@ -184,14 +190,6 @@ impl Statistics {
 }
 
 fn unmeasured(run: &Simulation) -> Error {
-    // More starts at one instant than there are transitions point to a cycle.
-    let net = &run.plan.model.net;
-    if run.ending() == Some(Ending::Firings)
-        && !run.plan.model.by_steps
-        && run.starts_now().count() > net.transition_count()
-    {
-        return crate::timed::performance::no_time_passes(net, run.starts_now());
-    }
     let time = run.time().to_decimal();
     Error::invalid(format!(
         "a run ended at time {time}, with no time passed since its warm-up, so there are no measures over time"

@@ -11,6 +11,9 @@ mod replay;
 mod soundness;
 mod states;
 mod unfold;
+mod simulate;
+mod sweep;
+mod timed;
 
 use placet::Result;
 
@@ -31,6 +34,10 @@ pub(crate) enum Command {
     Soundness(soundness::Args),
     /// Replay a sequence of labels, through silent transitions
     Replay(replay::Args),
+    /// Compute the exact throughput, utilisation and mean tokens of a timed net
+    Timed(timed::Args),
+    /// Follow random runs of a net: statistics, traces, plots and animations
+    Simulate(simulate::Args),
     /// Prove a counter machine or a thread program safe for any number of processes
     Cover(cover::Args),
     /// Check a certificate that `cover` wrote
@@ -52,6 +59,8 @@ impl Command {
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),
+            Self::Timed(args) => args.run(run),
+            Self::Simulate(args) => args.run(run),
             Self::Cover(args) => args.run(run),
             Self::Certify(args) => args.run(run),
             Self::Compare(args) => args.run(run),

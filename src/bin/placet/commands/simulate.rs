@@ -74,10 +74,20 @@ struct Pictures {
     #[arg(long, value_name = "FILE")]
     plot_timeline: Option<PathBuf>,
     /// Plot only these places
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "plot_tokens")]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        requires = "plot_tokens"
+    )]
     places: Vec<String>,
     /// Plot only these transitions
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "plot_timeline")]
+    #[arg(
+        long,
+        value_name = "NAMES",
+        value_delimiter = ',',
+        requires = "plot_timeline"
+    )]
     transitions: Vec<String>,
     /// Plot only this stretch of time, such as 2s..3s
     #[arg(long, value_name = "FROM..TO", value_parser = window)]
@@ -98,7 +108,9 @@ fn window(text: &str) -> Result<(f64, f64), String> {
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
-        let statistics = self.simulate(&net, run).map_err(|error| with_named_trace(error, &net))?;
+        let statistics = self
+            .simulate(&net, run)
+            .map_err(|error| with_named_trace(error, &net))?;
         if self.runs.trace.as_deref() != Some(Path::new("-")) {
             self.print(&net, &statistics, run)?;
         }
@@ -112,33 +124,50 @@ impl Args {
             return recording.statistics(self.warm_up.clone(), &run.budget);
         }
         let simulator = self.runs.simulator(net)?.warm_up(self.warm_up.clone());
-        let Pictures { plot_tokens, plot_timeline, animate, .. } = &self.pictures;
+        let Pictures {
+            plot_tokens,
+            plot_timeline,
+            animate,
+            ..
+        } = &self.pictures;
         if plot_tokens.is_some() || plot_timeline.is_some() || animate.is_some() {
             self.pictures.draw(&simulator.record(&run.budget)?, run)?;
         }
         let Some(path) = &self.runs.trace else {
             return simulator.run(&run.budget);
         };
-        let named = self.runs.trace_format.as_deref().or_else(|| path.extension()?.to_str());
+        let named = self
+            .runs
+            .trace_format
+            .as_deref()
+            .or_else(|| path.extension()?.to_str());
         let format = match named {
             Some("jsonl" | "ndjson" | "json") => TraceFormat::JsonLines,
             _ => TraceFormat::Csv,
         };
         if path == Path::new("-") {
             let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-            return simulator.replications(1).run_traced(&mut out, format, &run.budget);
+            return simulator
+                .replications(1)
+                .run_traced(&mut out, format, &run.budget);
         }
         // The trace of a run that fails is kept: it leads to the fault.
         let mut outcome = None;
-        write_file(path, |out| match outcome.insert(simulator.run_traced(out, format, &run.budget)) {
-            Err(error) if error.kind() == ErrorKind::Io => Err(error.clone()),
-            _ => Ok(()),
+        write_file(path, |out| {
+            match outcome.insert(simulator.run_traced(out, format, &run.budget)) {
+                Err(error) if error.kind() == ErrorKind::Io => Err(error.clone()),
+                _ => Ok(()),
+            }
         })?;
         outcome.expect("a written file was filled")
     }
 
     fn print(&self, net: &Net, statistics: &Statistics, run: &Run) -> Result<()> {
-        let unit = if statistics.is_by_steps() { "step" } else { "ms" };
+        let unit = if statistics.is_by_steps() {
+            "step"
+        } else {
+            "ms"
+        };
         let mut json = json!({
             "outcome": if statistics.stop().is_some() { "stopped" } else { "complete" },
             "runs": statistics.runs(),
@@ -150,7 +179,9 @@ impl Args {
         if statistics.runs() > 1 {
             json["confidence"] = self.runs.confidence.into();
         }
-        statistics.stop().inspect(|stop| json["reason"] = stop.to_string().into());
+        statistics
+            .stop()
+            .inspect(|stop| json["reason"] = stop.to_string().into());
         add_ignored(&mut json, net.dropped());
         let mut text = fields_text(&json);
         json["duration"] = value(&statistics.duration());
@@ -161,7 +192,13 @@ impl Args {
         };
         match measures.add(net, unit, (&mut json, value), (&mut text, cell)) {
             // A run that is over at once still has a length to report.
-            Err(error) if statistics.stop().is_some() || statistics.dead_runs() > 0 || self.runs.has_goal() => run.print_note(error.message()),
+            Err(error)
+                if statistics.stop().is_some()
+                    || statistics.dead_runs() > 0
+                    || self.runs.has_goal() =>
+            {
+                run.print_note(error.message())
+            }
             outcome => outcome?,
         }
         run.print(&json, &text)
@@ -173,8 +210,13 @@ fn value(estimate: &Estimate) -> Value {
 }
 
 fn cell(estimate: &Estimate) -> String {
-    let margin = estimate.margin.map(|margin| format!("{margin:.1e}").parse().unwrap_or(margin));
-    significant(estimate.mean) + &margin.map_or(String::new(), |margin| format!(" ± {}", significant(margin)))
+    let margin = estimate
+        .margin
+        .map(|margin| format!("{margin:.1e}").parse().unwrap_or(margin));
+    significant(estimate.mean)
+        + &margin.map_or(String::new(), |margin| {
+            format!(" ± {}", significant(margin))
+        })
 }
 
 impl Runs {
@@ -183,7 +225,10 @@ impl Runs {
     }
 
     fn simulator(&self, net: &Net) -> Result<Simulator> {
-        let mut simulator = Simulator::new(net).seed(self.seed).replications(self.replications).confidence(self.confidence);
+        let mut simulator = Simulator::new(net)
+            .seed(self.seed)
+            .replications(self.replications)
+            .confidence(self.confidence);
         let default = (self.until.is_none() && !self.has_goal()).then_some(DEFAULT_FIRINGS);
         if let Some(count) = self.firings.or(default) {
             simulator = simulator.until_firings(count);
@@ -192,7 +237,9 @@ impl Runs {
             simulator = simulator.until_time(time.clone());
         }
         if let Some(text) = &self.until_fired {
-            let counted = text.rsplit_once('=').and_then(|(name, count)| Some((name, count.parse().ok()?)));
+            let counted = text
+                .rsplit_once('=')
+                .and_then(|(name, count)| Some((name, count.parse().ok()?)));
             let (name, count) = counted.unwrap_or((text, 1));
             simulator = simulator.until_fired(transition_named(net, name)?, count);
         }
@@ -206,9 +253,20 @@ impl Runs {
 impl Pictures {
     fn draw(&self, recording: &Recording, run: &Run) -> Result<()> {
         let net = recording.net();
-        let places = self.places.iter().map(|name| place_named(net, name)).collect::<Result<Vec<_>>>()?;
-        let transitions = self.transitions.iter().map(|name| transition_named(net, name)).collect::<Result<Vec<_>>>()?;
-        for (path, mut plot) in [(&self.plot_tokens, Plot::tokens(recording)), (&self.plot_timeline, Plot::timeline(recording))] {
+        let places = self
+            .places
+            .iter()
+            .map(|name| place_named(net, name))
+            .collect::<Result<Vec<_>>>()?;
+        let transitions = self
+            .transitions
+            .iter()
+            .map(|name| transition_named(net, name))
+            .collect::<Result<Vec<_>>>()?;
+        for (path, mut plot) in [
+            (&self.plot_tokens, Plot::tokens(recording)),
+            (&self.plot_timeline, Plot::timeline(recording)),
+        ] {
             let Some(path) = path else { continue };
             if !places.is_empty() {
                 plot = plot.places(&places);
@@ -222,7 +280,12 @@ impl Pictures {
             write_text(path, &plot.svg(&run.budget)?)?;
         }
         match &self.animate {
-            Some(path) => write_text(path, &Animation::new(recording).events(self.frames).svg(&run.budget)?),
+            Some(path) => write_text(
+                path,
+                &Animation::new(recording)
+                    .events(self.frames)
+                    .svg(&run.budget)?,
+            ),
             None => Ok(()),
         }
     }

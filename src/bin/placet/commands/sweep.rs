@@ -52,9 +52,17 @@ fn wanted(text: &str) -> Result<Wanted, String> {
         Some(("throughput", name)) => (Kind::Throughput, name),
         Some(("utilisation" | "utilization", name)) => (Kind::Utilisation, name),
         Some(("tokens", name)) => (Kind::Tokens, name),
-        _ => return Err("expected throughput:TRANSITION, utilisation:TRANSITION or tokens:PLACE".to_owned()),
+        _ => {
+            return Err(
+                "expected throughput:TRANSITION, utilisation:TRANSITION or tokens:PLACE".to_owned(),
+            );
+        }
     };
-    Ok(Wanted { text: text.to_owned(), kind, name: name.to_owned() })
+    Ok(Wanted {
+        text: text.to_owned(),
+        kind,
+        name: name.to_owned(),
+    })
 }
 
 fn values(text: &str) -> Result<(String, Vec<Fraction>), String> {
@@ -65,7 +73,9 @@ fn values(text: &str) -> Result<(String, Vec<Fraction>), String> {
         let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
         let (mut value, last, step) = (time(first)?, time(last)?, time(step)?);
         if value > last || step <= Fraction::from(0) {
-            return Err(format!("`{item}` must rise from its first value to its last"));
+            return Err(format!(
+                "`{item}` must rise from its first value to its last"
+            ));
         }
         while value <= last {
             if values.len() == MOST_POINTS {
@@ -94,9 +104,18 @@ type Point<'a> = (&'a Fraction, Result<(Vec<Measure>, Option<f64>), String>);
 
 impl Sweep {
     /// `None` if no sweep is asked for.
-    pub(crate) fn run(&self, input: &NetInput, precision: Precision, run: &Run) -> Result<Option<Status>> {
-        let Some((constant, values)) = &self.sweep else { return Ok(None) };
-        let piped = (input.path == Path::new("-")).then(|| std::io::read_to_string(std::io::stdin())).transpose()?;
+    pub(crate) fn run(
+        &self,
+        input: &NetInput,
+        precision: Precision,
+        run: &Run,
+    ) -> Result<Option<Status>> {
+        let Some((constant, values)) = &self.sweep else {
+            return Ok(None);
+        };
+        let piped = (input.path == Path::new("-"))
+            .then(|| std::io::read_to_string(std::io::stdin()))
+            .transpose()?;
         let mut points = Vec::new();
         for value in values {
             let reader = input.reader().define(constant, value.clone());
@@ -104,10 +123,15 @@ impl Sweep {
                 Some(text) => reader.read_bytes(text.as_bytes(), &run.budget),
                 None => reader.read_file(&input.path, &run.budget),
             };
-            match net.and_then(|net| self.measure(&net, precision, run).map_err(|error| with_named_trace(error, &net))) {
+            match net.and_then(|net| {
+                self.measure(&net, precision, run)
+                    .map_err(|error| with_named_trace(error, &net))
+            }) {
                 Ok(measured) => points.push((value, Ok(measured))),
                 Err(error) => {
-                    let ErrorKind::Stopped(stop) = error.kind() else { return Err(error) };
+                    let ErrorKind::Stopped(stop) = error.kind() else {
+                        return Err(error);
+                    };
                     points.push((value, Err(error.to_string())));
                     if matches!(stop, Stop::Time | Stop::Cancelled) {
                         break;
@@ -121,23 +145,53 @@ impl Sweep {
         self.print(constant, &points, run).map(Some)
     }
 
-    fn measure(&self, net: &Net, precision: Precision, run: &Run) -> Result<(Vec<Measure>, Option<f64>)> {
-        let decisions = TimedExplorer::new(net).decision_graph(&run.budget_or_states(DEFAULT_STATES))?;
-        let performance = Analyser::new(&decisions).precision(precision).solve(&run.budget)?;
-        let measures = self.measures.iter().map(|wanted| wanted.of(net, &performance));
+    fn measure(
+        &self,
+        net: &Net,
+        precision: Precision,
+        run: &Run,
+    ) -> Result<(Vec<Measure>, Option<f64>)> {
+        let decisions =
+            TimedExplorer::new(net).decision_graph(&run.budget_or_states(DEFAULT_STATES))?;
+        let performance = Analyser::new(&decisions)
+            .precision(precision)
+            .solve(&run.budget)?;
+        let measures = self
+            .measures
+            .iter()
+            .map(|wanted| wanted.of(net, &performance));
         Ok((measures.collect::<Result<_>>()?, performance.residual()))
     }
 
     fn plotted(&self, constant: &str, points: &[Point<'_>]) -> Plot<'static> {
         let kind = self.measures[0].kind;
         let is_uniform = self.measures.iter().all(|wanted| wanted.kind == kind);
-        let label = if is_uniform { ["throughput per ms", "utilisation", "mean tokens"][kind as usize] } else { "measures" };
-        self.measures.iter().enumerate().fold(Plot::curves(constant, label), |plot, (position, wanted)| {
-            let point = |(value, measured): &Point<'_>| {
-                (value.to_f64(), measured.as_ref().map_or(f64::NAN, |(measures, _)| measures[position].value()))
-            };
-            plot.curve(if is_uniform { &wanted.name } else { &wanted.text }, &Vec::from_iter(points.iter().map(point)))
-        })
+        let label = if is_uniform {
+            ["throughput per ms", "utilisation", "mean tokens"][kind as usize]
+        } else {
+            "measures"
+        };
+        self.measures.iter().enumerate().fold(
+            Plot::curves(constant, label),
+            |plot, (position, wanted)| {
+                let point = |(value, measured): &Point<'_>| {
+                    (
+                        value.to_f64(),
+                        measured
+                            .as_ref()
+                            .map_or(f64::NAN, |(measures, _)| measures[position].value()),
+                    )
+                };
+                plot.curve(
+                    if is_uniform {
+                        &wanted.name
+                    } else {
+                        &wanted.text
+                    },
+                    &Vec::from_iter(points.iter().map(point)),
+                )
+            },
+        )
     }
 
     fn print(&self, constant: &str, points: &[Point<'_>], run: &Run) -> Result<Status> {
@@ -145,11 +199,17 @@ impl Sweep {
         let mut table = Table::new(&Vec::from_iter([constant].into_iter().chain(names())));
         let mut list = Vec::new();
         for (value, measured) in points {
-            let (mut entry, mut cells) = (json!({ "value": value.to_string() }), vec![value.to_decimal()]);
+            let (mut entry, mut cells) = (
+                json!({ "value": value.to_string() }),
+                vec![value.to_decimal()],
+            );
             match measured {
                 Ok((measures, residual)) => {
-                    let named = names().zip(measures).map(|(name, measure)| (name.to_owned(), measure.to_string().into()));
-                    (entry["measures"], entry["exact"]) = (Map::from_iter(named).into(), residual.is_none().into());
+                    let named = names()
+                        .zip(measures)
+                        .map(|(name, measure)| (name.to_owned(), measure.to_string().into()));
+                    (entry["measures"], entry["exact"]) =
+                        (Map::from_iter(named).into(), residual.is_none().into());
                     residual.inspect(|&residual| entry["residual"] = residual.into());
                     cells.extend(measures.iter().map(|measure| significant(measure.value())));
                 }
@@ -161,11 +221,19 @@ impl Sweep {
             list.push(entry);
             table.row(cells);
         }
-        let measured = points.iter().filter_map(|(value, measured)| Some((value, measured.as_ref().ok()?.0[0].value())));
+        let measured = points
+            .iter()
+            .filter_map(|(value, measured)| Some((value, measured.as_ref().ok()?.0[0].value())));
         let highest = measured.reduce(|best, next| if next.1 > best.1 { next } else { best });
         let mut text = table.to_string().trim_start().to_owned();
         if let Some((value, figure)) = highest {
-            let _ = write!(text, "\nhighest {}: {} at {constant} = {}", self.measures[0].text, significant(figure), value.to_decimal());
+            let _ = write!(
+                text,
+                "\nhighest {}: {} at {constant} = {}",
+                self.measures[0].text,
+                significant(figure),
+                value.to_decimal()
+            );
         }
         let is_whole = points.iter().all(|point| point.1.is_ok());
         let outcome = if is_whole { "complete" } else { "stopped" };

@@ -3,7 +3,9 @@ use std::path::PathBuf;
 
 use placet::net::Net;
 use placet::render::Picture;
-use placet::timed::{Analyser, DecisionGraph, Measure, Performance, Precision, TimedExplorer, growth};
+use placet::timed::{
+    Analyser, DecisionGraph, Measure, Performance, Precision, TimedExplorer, growth,
+};
 use placet::{Error, ErrorKind, Result};
 use serde_json::{Map, Value, json};
 
@@ -65,23 +67,47 @@ impl Args {
             }
             Err(error) => return Err(with_named_trace(error, &net)),
         };
-        let is_flat = |value: &Value| !value.is_object() && value.get(0).is_none_or(Value::is_string) && *value != json!([]);
-        let summary = json.as_object().into_iter().flatten().filter(|(_, value)| is_flat(value));
+        let is_flat = |value: &Value| {
+            !value.is_object() && value.get(0).is_none_or(Value::is_string) && *value != json!([])
+        };
+        let summary = json
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| is_flat(value));
         let summary = Map::from_iter(summary.map(|(key, value)| (key.clone(), value.clone())));
         run.print(&json, &(fields_text(&summary.into()) + &tables))?;
         Ok(status)
     }
 
-    fn analyse(&self, net: &Net, precision: Precision, run: &Run, json: &mut Value, text: &mut String) -> Result<()> {
+    fn analyse(
+        &self,
+        net: &Net,
+        precision: Precision,
+        run: &Run,
+        json: &mut Value,
+        text: &mut String,
+    ) -> Result<()> {
         let decisions = self.decision_graph(net, run, json)?;
         json["decisions"] = decisions.decision_count().into();
         if let Some(path) = &self.picture {
             let picture = Picture::decision_graph(&decisions);
-            let is_dot = path.extension().is_some_and(|extension| extension == "dot" || extension == "gv");
-            write_text(path, &if is_dot { picture.dot(&run.budget) } else { picture.svg(&run.budget) }?)?;
+            let is_dot = path
+                .extension()
+                .is_some_and(|extension| extension == "dot" || extension == "gv");
+            write_text(
+                path,
+                &if is_dot {
+                    picture.dot(&run.budget)
+                } else {
+                    picture.svg(&run.budget)
+                }?,
+            )?;
         }
         let analyser = Analyser::new(&decisions).precision(precision);
-        let performance = (!self.graph_only).then(|| analyser.solve(&run.budget)).transpose()?;
+        let performance = (!self.graph_only)
+            .then(|| analyser.solve(&run.budget))
+            .transpose()?;
         if let Some(performance) = &performance {
             add_measures(net, performance, json, text)?;
             add_dead_states(&decisions, performance, json, text);
@@ -93,7 +119,10 @@ impl Args {
     }
 
     fn decision_graph(&self, net: &Net, run: &Run, json: &mut Value) -> Result<DecisionGraph> {
-        let (explorer, budget) = (TimedExplorer::new(net), run.budget_or_states(DEFAULT_STATES));
+        let (explorer, budget) = (
+            TimedExplorer::new(net),
+            run.budget_or_states(DEFAULT_STATES),
+        );
         if self.direct {
             return explorer.decision_graph(&budget);
         }
@@ -112,13 +141,22 @@ impl Args {
 /// A decimal, followed by the fraction if that is short and says more.
 fn cell(measure: &Measure) -> String {
     let decimal = significant(measure.value());
-    match measure.exact().filter(|exact| exact.to_decimal() != decimal).map(ToString::to_string) {
+    match measure
+        .exact()
+        .filter(|exact| exact.to_decimal() != decimal)
+        .map(ToString::to_string)
+    {
         Some(fraction) if fraction.len() <= LONGEST_FRACTION => format!("{decimal} ({fraction})"),
         _ => decimal,
     }
 }
 
-fn add_measures(net: &Net, performance: &Performance, json: &mut Value, text: &mut String) -> Result<()> {
+fn add_measures(
+    net: &Net,
+    performance: &Performance,
+    json: &mut Value,
+    text: &mut String,
+) -> Result<()> {
     json["exact"] = performance.is_exact().into();
     if let Some(residual) = performance.residual() {
         json["residual"] = residual.into();
@@ -128,14 +166,32 @@ fn add_measures(net: &Net, performance: &Performance, json: &mut Value, text: &m
         utilisation: &|id| performance.utilisation(id),
         mean_tokens: &|id| performance.mean_tokens(id),
     };
-    measures.add(net, "ms", (json, |measure| measure.to_string().into()), (text, |measure| cell(measure)))
+    measures.add(
+        net,
+        "ms",
+        (json, |measure| measure.to_string().into()),
+        (text, |measure| cell(measure)),
+    )
 }
 
-fn add_dead_states(graph: &DecisionGraph, performance: &Performance, json: &mut Value, text: &mut String) {
-    let (mut list, mut table) = (Vec::new(), Table::new(&["dead state", "probability", "mean time (ms)", "marking"]));
+fn add_dead_states(
+    graph: &DecisionGraph,
+    performance: &Performance,
+    json: &mut Value,
+    text: &mut String,
+) {
+    let (mut list, mut table) = (
+        Vec::new(),
+        Table::new(&["dead state", "probability", "mean time (ms)", "marking"]),
+    );
     for dead in performance.dead_states() {
         let (marking, shown) = marking_json(graph.net(), &graph.marking(dead.node));
-        table.row([dead.node.index().to_string(), cell(&dead.probability), cell(&dead.mean_time), shown]);
+        table.row([
+            dead.node.index().to_string(),
+            cell(&dead.probability),
+            cell(&dead.mean_time),
+            shown,
+        ]);
         list.push(json!({
             "node": dead.node.index(),
             "marking": marking,
@@ -147,14 +203,45 @@ fn add_dead_states(graph: &DecisionGraph, performance: &Performance, json: &mut 
     let _ = write!(text, "{table}");
 }
 
-fn add_edges(graph: &DecisionGraph, performance: Option<&Performance>, json: &mut Value, text: &mut String) {
-    let (mut list, mut table) = (Vec::new(), Table::new(&["from", "to", "probability", "delay (ms)", "share of time", "fires"]));
+fn add_edges(
+    graph: &DecisionGraph,
+    performance: Option<&Performance>,
+    json: &mut Value,
+    text: &mut String,
+) {
+    let (mut list, mut table) = (
+        Vec::new(),
+        Table::new(&[
+            "from",
+            "to",
+            "probability",
+            "delay (ms)",
+            "share of time",
+            "fires",
+        ]),
+    );
     for edge in graph.edges() {
-        let fires: Vec<&str> = edge.firings().iter().map(|&id| graph.net().transition_name(id)).collect();
+        let fires: Vec<&str> = edge
+            .firings()
+            .iter()
+            .map(|&id| graph.net().transition_name(id))
+            .collect();
         let share = performance.and_then(|performance| performance.time_share(edge.index()).ok());
-        let (from, to, probability, delay) = (edge.source().index(), edge.target().index(), edge.probability(), edge.delay());
+        let (from, to, probability, delay) = (
+            edge.source().index(),
+            edge.target().index(),
+            edge.probability(),
+            edge.delay(),
+        );
         let share_text = share.map_or("-".to_owned(), |share| significant(share.value()));
-        table.row([from.to_string(), to.to_string(), probability.to_decimal(), delay.to_decimal(), share_text, fires.join(" ")]);
+        table.row([
+            from.to_string(),
+            to.to_string(),
+            probability.to_decimal(),
+            delay.to_decimal(),
+            share_text,
+            fires.join(" "),
+        ]);
         list.push(json!({
             "from": from,
             "to": to,
