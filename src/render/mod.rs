@@ -22,14 +22,14 @@ mod paint;
 mod part;
 mod petri_graph;
 mod picture;
+mod plot;
 mod prefix;
 mod printer;
-mod plot;
 mod svg;
 mod text;
 mod witness;
 
 pub use animation::Animation;
 pub use picture::{Direction, Picture};
-pub use printer::Printer;
 pub use plot::Plot;
+pub use printer::Printer;

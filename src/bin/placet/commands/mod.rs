@@ -12,8 +12,10 @@ mod soundness;
 mod states;
 mod unfold;
 mod simulate;
+mod states;
 mod sweep;
 mod timed;
+mod unfold;
 
 use placet::Result;
 
