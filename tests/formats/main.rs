@@ -4,7 +4,10 @@
 mod common;
 
 mod bad_input;
+#[cfg(feature = "cli")]
+mod commands;
 mod dialects;
+mod other_readers;
 mod round_trips;
 mod text_formats;
 mod variants;

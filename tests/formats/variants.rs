@@ -30,6 +30,23 @@ fn utf_16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
         .collect()
 }
 
+pub(crate) fn ways_of_saving(text: &str) -> [(&'static str, Vec<u8>); 8] {
+    let marked = format!("\u{feff}{text}");
+    [
+        ("byte order mark", marked.clone().into_bytes()),
+        ("CRLF", text.replace('\n', "\r\n").into_bytes()),
+        ("CR", text.replace('\n', "\r").into_bytes()),
+        ("no final newline", text.trim_end().into()),
+        (
+            "stray white space",
+            format!("\n \n{}", text.replace('\n', " \t\n\n\t ")).into_bytes(),
+        ),
+        ("UTF-16LE", utf_16(&marked, u16::to_le_bytes)),
+        ("UTF-16BE", utf_16(&marked, u16::to_be_bytes)),
+        ("gzip", gzip(marked.as_bytes())),
+    ]
+}
+
 #[test]
 fn the_samples_hold_one_net() {
     for (format, text) in samples() {
@@ -56,20 +73,7 @@ fn the_samples_hold_one_net() {
 fn the_way_of_saving_changes_nothing() {
     for (format, text) in samples() {
         let clean = read(format, &text).unwrap();
-        let marked = format!("\u{feff}{text}");
-        for (variant, bytes) in [
-            ("byte order mark", marked.clone().into_bytes()),
-            ("CRLF", text.replace('\n', "\r\n").into_bytes()),
-            ("CR", text.replace('\n', "\r").into_bytes()),
-            ("no final newline", text.trim_end().into()),
-            (
-                "stray white space",
-                format!("\n \n{}", text.replace('\n', " \t\n\n\t ")).into_bytes(),
-            ),
-            ("UTF-16LE", utf_16(&marked, u16::to_le_bytes)),
-            ("UTF-16BE", utf_16(&marked, u16::to_be_bytes)),
-            ("gzip", gzip(marked.as_bytes())),
-        ] {
+        for (variant, bytes) in ways_of_saving(&text) {
             assert_eq!(
                 read(format, &bytes).as_ref().ok(),
                 Some(&clean),
