@@ -7,6 +7,7 @@ mod number;
 
 pub mod backward;
 pub mod check;
+pub mod diagram;
 pub mod explore;
 pub mod expr;
 pub mod formats;

@@ -73,3 +73,14 @@ impl PlaceBounds {
         Ok(bounds)
     }
 }
+
+/// The places of each place semiflow that is found in about `work` steps.
+pub(crate) fn semiflow_supports(
+    net: &Net,
+    work: usize,
+    meter: &Meter,
+) -> Result<Vec<Vec<u32>>, Stop> {
+    let semiflows = some_semiflows(incidence_rows(net), net.transition_count(), work, meter)?;
+    let support = |semiflow: SparseVector| semiflow.into_iter().map(|(place, _)| place).collect();
+    Ok(semiflows.into_iter().map(support).collect())
+}

@@ -8,13 +8,13 @@ mod cover;
 mod example;
 mod info;
 mod replay;
+mod simulate;
 mod soundness;
 mod states;
-mod unfold;
-mod simulate;
 mod states;
 mod sweep;
 mod timed;
+mod unfold;
 mod unfold;
 
 use placet::Result;
