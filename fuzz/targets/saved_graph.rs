@@ -1,0 +1,8 @@
+#![no_main]
+
+use placet::explore::Graph;
+use placet_fuzz::{accepted, budget};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    accepted(Graph::load(data, &budget()));
+});
