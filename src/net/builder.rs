@@ -244,7 +244,13 @@ impl NetBuilder {
         let ends = |&(transition, place, _): &LooseArc| {
             (transition.index() as u64) << 32 | place.index() as u64
         };
-        arcs.sort_unstable_by_key(ends);
+        // Most files list the arcs of one transition after another.
+        if arcs.is_sorted_by_key(|arc| arc.0) {
+            let runs = arcs.chunk_by_mut(|a, b| a.0 == b.0);
+            runs.for_each(|run| run.sort_unstable_by_key(ends));
+        } else {
+            arcs.sort_unstable_by_key(ends);
+        }
         arcs.dedup_by(|later, kept| {
             let parallel = ends(later) == ends(kept);
             if parallel {

@@ -352,3 +352,28 @@ fn one_of_several_nets_can_be_chosen() {
         "a=4"
     );
 }
+
+#[test]
+fn attributes_read_alike_in_any_quotes_and_spacing() {
+    for (attributes, id) in [
+        (r#"id="a b" x="""#, "a b"),
+        (r#"x="1" id="é" "#, "é"),
+        (r#"x="1"  id = "a""#, "a"),
+        (r#"x="1" id="a&amp;&#9;b""#, "a&\tb"),
+        ("x=\"1\"\nid=\"a\nb\"", "a b"),
+        (r#"x:id="1" x1="'" id='"'"#, "\""),
+    ] {
+        assert_eq!(
+            outline(&body(&format!("<place {attributes}/>")).unwrap()),
+            format!("{id}=0")
+        );
+    }
+    for attributes in [r#"id="a" id="b""#, "id=a", r#"id="a" x"#] {
+        assert_refused(
+            body(&format!("<place {attributes}/>")),
+            ErrorKind::Syntax,
+            2,
+            "malformed XML",
+        );
+    }
+}

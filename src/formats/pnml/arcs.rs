@@ -39,34 +39,26 @@ impl Facts {
 
 impl Draft<'_> {
     pub(super) fn arc(&mut self, element: Element<'_>) -> Result<()> {
+        let ids = [element.required("source")?, element.required("target")?];
+        if is_bare(element) {
+            return self.add_arc(element, ids, Role::Flow, 1);
+        }
         let facts = self.arc_facts(element)?;
         if facts.read > 0 {
-            self.add_arc(
-                element,
-                ["source", "target"],
-                Role::Fixed(ArcKind::Read),
-                facts.read,
-            )?;
+            self.add_arc(element, ids, Role::Fixed(ArcKind::Read), facts.read)?;
         }
-        self.add_arc(element, ["source", "target"], facts.role, facts.weight())
+        self.add_arc(element, ids, facts.role, facts.weight())
     }
 
     /// TAPAAL's arc that carries tokens through a transition and keeps their age.
     pub(super) fn transport_arc(&mut self, element: Element<'_>) -> Result<()> {
         self.drop_or_refuse(Aspect::Time, "<transportArc>")?;
         let facts = self.arc_facts(element)?;
-        self.add_arc(
-            element,
-            ["source", "transition"],
-            facts.role,
-            facts.weight(),
-        )?;
-        self.add_arc(
-            element,
-            ["transition", "target"],
-            facts.role,
-            facts.weight(),
-        )
+        for [from, to] in [["source", "transition"], ["transition", "target"]] {
+            let ids = [element.required(from)?, element.required(to)?];
+            self.add_arc(element, ids, facts.role, facts.weight())?;
+        }
+        Ok(())
     }
 
     fn arc_facts(&mut self, element: Element<'_>) -> Result<Facts> {
@@ -150,4 +142,10 @@ impl Draft<'_> {
         }
         Ok(role)
     }
+}
+
+/// Whether an arc that has its two ends has nothing else but an id, as most have.
+fn is_bare(arc: Element<'_>) -> bool {
+    let expected = 2 + usize::from(arc.attribute("id").is_some());
+    arc.attributes().len() == expected && arc.children().next().is_none() && arc.name() == "arc"
 }

@@ -46,15 +46,14 @@ impl OpenArcs {
 }
 
 impl Draft<'_> {
-    /// Adds the arc between the nodes that the two attributes `ends` name.
+    /// Adds the arc between the nodes with these `ids`, the source first.
     pub(super) fn add_arc(
         &mut self,
         element: Element<'_>,
-        ends: [&str; 2],
+        ids: [&str; 2],
         role: Role,
         weight: u64,
     ) -> Result<()> {
-        let ids = [element.required(ends[0])?, element.required(ends[1])?];
         charge_arc(self.meter)?;
         // A tag is far shorter than 4 GiB.
         let arc = OpenArc {

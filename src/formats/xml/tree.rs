@@ -1,10 +1,7 @@
-use std::borrow::Cow;
 use std::ops::Range;
 
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
-use quick_xml::events::attributes::Attribute;
-use quick_xml::name::QName;
 
 use crate::run::Meter;
 use crate::{Error, Result};
@@ -54,10 +51,15 @@ impl Tree {
         meter: &Meter,
     ) -> Result<usize> {
         let whole = self.store(start, meter)?;
-        let name_end = whole.start + start.name().into_inner().len();
-        let name = name_end - start.local_name().into_inner().len()..name_end;
+        let qualified = start.name().into_inner();
+        let prefix = qualified
+            .bytes()
+            .position(|byte| byte == b':')
+            .map_or(0, |colon| colon + 1);
+        let name = whole.start + prefix..whole.start + qualified.len();
         let first = self.attributes.len();
-        if name_end < whole.end && !self.add_plain_attributes(start, whole.start, meter)? {
+        meter.reserve(&mut self.attributes, FEW_ATTRIBUTES)?;
+        if self.add_plain_attributes(name.end).is_none() {
             self.attributes.truncate(first);
             self.add_any_attributes(start, &tag, meter)?;
         }
@@ -73,42 +75,38 @@ impl Tree {
         Ok(index)
     }
 
-    /// Points into the copy of the tag at `offset`, if its attributes need no checks or changes.
-    fn add_plain_attributes(
-        &mut self,
-        start: &BytesStart<'_>,
-        offset: usize,
-        meter: &Meter,
-    ) -> Result<bool> {
-        // Without an early exit this loop is vectorised.
-        if start
-            .bytes()
-            .fold(false, |any, byte| any | (byte == b'&') | (byte < b' '))
-        {
-            return Ok(false);
-        }
-        let span = |part: &str| {
-            let from = offset + part.as_ptr().addr() - start.as_ptr().addr();
-            from..from + part.len()
-        };
-        let first = self.attributes.len();
-        for attribute in start.attributes().with_checks(false) {
-            let Ok(Attribute {
-                key: QName(key),
-                value: Cow::Borrowed(value),
-            }) = attribute
-            else {
-                return Ok(false);
-            };
-            let earlier = &self.attributes[first..];
-            if earlier.len() == FEW_ATTRIBUTES
-                || earlier.iter().any(|(old, _)| self.holds(old, key))
-            {
-                return Ok(false);
+    /// Splits the end of `strings`, from `at` on, if it is a few attributes like ` key="value"` that
+    /// need no unescaping. On files that are mostly attributes, this halves the time spent on them.
+    fn add_plain_attributes(&mut self, mut at: usize) -> Option<()> {
+        let (bytes, first) = (self.strings.as_bytes(), self.attributes.len());
+        while let [b' ', rest @ ..] = &bytes[at..] {
+            if rest.is_empty() {
+                return Some(());
             }
-            meter.push(&mut self.attributes, (span(key), span(value)))?;
+            let key = &rest[..rest.iter().position(|byte| !byte.is_ascii_alphabetic())?];
+            let [b'=', b'"', rest @ ..] = &rest[key.len()..] else {
+                return None;
+            };
+            let length = rest
+                .iter()
+                .position(|&byte| byte < b' ' || byte == b'"' || byte == b'&')?;
+            let earlier = &self.attributes[first..];
+            let is_repeated = |(old, _): &(Range<usize>, _)| {
+                old.len() == key.len() && bytes[old.start] == key[0] && bytes[old.clone()] == *key
+            };
+            if key.is_empty()
+                || rest[length] != b'"'
+                || earlier.len() == FEW_ATTRIBUTES
+                || earlier.iter().any(is_repeated)
+            {
+                return None;
+            }
+            let key = at + " ".len()..at + " ".len() + key.len();
+            let value = key.end + "=\"".len()..key.end + "=\"".len() + length;
+            at = value.end + "\"".len();
+            self.attributes.push((key, value));
         }
-        Ok(true)
+        (at == bytes.len()).then_some(())
     }
 
     fn add_any_attributes(
@@ -150,14 +148,9 @@ impl Tree {
         Ok(span)
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(&self, span: &Range<usize>, text: &str) -> bool {
-        // Names are too short to be worth a call of `memcmp`.
-        span.len() == text.len()
-            && self.strings.as_bytes()[span.clone()]
-                .iter()
-                .zip(text.bytes())
-                .all(|(&a, b)| a == b)
+        self.strings.as_bytes()[span.clone()] == *text.as_bytes()
     }
 }
 
@@ -174,6 +167,7 @@ impl<'a> Element<'a> {
     }
 
     /// The name, without a namespace prefix.
+    #[inline]
     pub(crate) fn name(self) -> &'a str {
         &self.tree.strings[self.node().name.clone()]
     }
@@ -184,23 +178,26 @@ impl<'a> Element<'a> {
     }
 
     /// Each attribute's name, with any prefix, and its value.
-    pub(crate) fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+    pub(crate) fn attributes(self) -> impl ExactSizeIterator<Item = (&'a str, &'a str)> {
         let strings = &self.tree.strings;
         self.tree.attributes[self.node().attributes.clone()]
             .iter()
             .map(|(key, value)| (&strings[key.clone()], &strings[value.clone()]))
     }
 
-    #[inline]
+    // Comparing with a constant `name` takes a few instructions, and no call.
+    #[inline(always)]
     pub(crate) fn attribute(self, name: &str) -> Option<&'a str> {
-        self.tree.attributes[self.node().attributes.clone()]
-            .iter()
-            .find(|(key, _)| self.tree.holds(key, name))
-            .map(|(_, value)| &self.tree.strings[value.clone()])
+        for (key, value) in &self.tree.attributes[self.node().attributes.clone()] {
+            if self.tree.holds(key, name) {
+                return Some(&self.tree.strings[value.clone()]);
+            }
+        }
+        None
     }
 
     /// An attribute that must be there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn required(self, name: &str) -> Result<&'a str> {
         self.attribute(name).ok_or_else(|| {
             let element = self.name();
