@@ -11,10 +11,8 @@ mod replay;
 mod simulate;
 mod soundness;
 mod states;
-mod states;
 mod sweep;
 mod timed;
-mod unfold;
 mod unfold;
 
 use placet::Result;
