@@ -95,21 +95,17 @@ impl Reader {
             Some(format) => format,
             None => Format::from_start(&encoding_rs::UTF_8.decode(&source.head(TELLING_BYTES)?).0),
         };
-        let with_notes =
-            |text: &str, read: &dyn Fn(&str) -> Result<Net>| match Abilities::of(format).notes {
-                Some(notes) => notes.read(read(text)?, text, meter),
-                None => read(text),
-            };
+        // An old file's comments may be in any encoding. Its reader sees to the rest.
+        let with_notes = |read: &dyn Fn(&str) -> Result<Net>| {
+            let text = source.text_with_any_comments(meter)?;
+            let mut notes = Abilities::of(format).notes.into_iter();
+            notes.try_fold(read(&text)?, |net, notes| notes.read(net, &text, meter))
+        };
         let net = match format {
             Format::Pnml => pnml::read(source, self, meter)?,
-            Format::Tina => {
-                with_notes(&source.text(meter)?, &|text| tina::read(text, self, meter))?
-            }
-            Format::Lola => with_notes(&source.text(meter)?, &|text| lola::read(text, meter))?,
-            // PEP names no encoding, and its arcs use numbers, so a stray byte only spoils a name.
-            Format::Pep => with_notes(&source.text_with_any_comments(meter)?, &|text| {
-                pep::read(text, meter)
-            })?,
+            Format::Tina => with_notes(&|text| tina::read(text, self, meter))?,
+            Format::Lola => with_notes(&|text| lola::read(text, meter))?,
+            Format::Pep => with_notes(&|text| pep::read(text, meter))?,
             Format::Pnut => pnut::read(&source.text(meter)?, &self.defines, meter)?,
         };
         Ok(net.without(&self.ignored))

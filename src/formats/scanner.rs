@@ -10,6 +10,20 @@ use crate::{Error, Result};
 /// Gives the length of the comment that a text starts with, or 0.
 pub(super) type CommentRule = fn(&str) -> Result<usize>;
 
+/// Whether decoding replaced none of the text's bytes, as it may in a comment.
+fn is_legible(text: &str) -> bool {
+    text.is_ascii() || !text.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// Whether a name that is written with `character` reads back, on one line.
+pub(super) fn is_writable(character: char) -> bool {
+    !character.is_control() && character != char::REPLACEMENT_CHARACTER
+}
+
+fn illegible() -> Error {
+    Error::syntax("the text is not valid UTF-8; save the file as UTF-8")
+}
+
 /// A cursor in a text that always rests at a token, or at the end.
 pub(super) struct Scanner<'a> {
     text: &'a str,
@@ -55,6 +69,9 @@ impl<'a> Scanner<'a> {
     /// Takes a token of `length` bytes, and the white space and comments after it.
     pub(super) fn take(&mut self, length: usize) -> Result<&'a str> {
         self.last = self.position..self.position + length;
+        if !is_legible(&self.rest()[..length]) {
+            return Err(self.blame_last(illegible()));
+        }
         let mut skipped = length;
         loop {
             self.meter.spend(1 + skipped / 32)?;
@@ -90,6 +107,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn expected(&self, what: &str) -> Error {
         match self.next_token() {
             "" => self.blame_last(Error::syntax(format!("expected {what}, but the file ends"))),
+            found if !is_legible(found) => self.blame_next(illegible()),
             found => self.blame_next(Error::syntax(format!(
                 "expected {what}, but found `{found:.80}`"
             ))),

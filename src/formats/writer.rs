@@ -16,7 +16,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy)]
 pub(super) struct Abilities {
     pub(super) arcs: &'static [ArcKind],
-    pub(super) capacities: bool,
+    /// `None` if it has no capacities.
+    pub(super) least_capacity: Option<u64>,
     /// Whether it holds times, guards and the like.
     pub(super) aspects: bool,
     /// Whether a transition needs another name than any place.
@@ -31,7 +32,7 @@ pub(super) struct Abilities {
 impl Abilities {
     pub(super) const ALL: Self = Self {
         arcs: &ArcKind::ALL,
-        capacities: true,
+        least_capacity: Some(0),
         aspects: true,
         one_namespace: false,
         in_name: |_| true,
@@ -43,7 +44,7 @@ impl Abilities {
     /// What the formats of most tools hold: input and output arcs.
     pub(super) const PLAIN: Self = Self {
         arcs: &[ArcKind::Input, ArcKind::Output],
-        capacities: false,
+        least_capacity: None,
         aspects: false,
         ..Self::ALL
     };
@@ -65,9 +66,10 @@ impl Abilities {
                 "the net's {aspect}; drop that first (`--ignore {aspect}`)"
             ));
         }
+        let is_barred = |capacity| self.least_capacity.is_none_or(|least| capacity < least);
         if let Some(place) = net
             .places()
-            .find(|&place| !self.capacities && net.capacity(place).is_some())
+            .find(|&place| net.capacity(place).is_some_and(is_barred))
         {
             return Some(format!("the capacity of `{}`", net.place_name(place)));
         }

@@ -302,6 +302,12 @@ fn colours_routing_and_subprocesses_are_refused() {
             "depends on the marking",
             arc("<inscription><value>Default,#(p)</value></inscription>"),
         ),
+        ("<readArc>", "<readArc source='p' target='t'/>".to_owned()),
+        (
+            "weight 0",
+            arc("<type value='inhibitor'/><inscription><value>Default,0</value></inscription>")
+                + "<token/>",
+        ),
         ("`magic`", arc("<type value='magic'/>")),
         (
             "jointype",

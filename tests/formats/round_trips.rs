@@ -22,7 +22,7 @@ const KINDS: [ArcKind; 5] = [
 
 /// Names made of what some format reserves, escapes or trims. They often collide once cleaned.
 fn awkward_name() -> impl Strategy<Value = String> + Clone {
-    let pieces = "a|_|_2|7| |\t|\n|\r|\0|\u{a0}|\u{2028}|\u{feff}|\u{ffff}|é|😀|,|;|:|(|{|}|\\|\"|'|<|>|&amp;|]]>|#|%|/*|*/|->|tr|net|PLACE|SAFE|FORMULA|PL|place|arc3|# placet 1 {}";
+    let pieces = "a|_|_2|7| |\t|\n|\r|\0|\u{a0}|\u{2028}|\u{feff}|\u{ffff}|\u{fffd}|é|😀|,|;|:|(|{|}|\\|\"|'|<|>|&amp;|]]>|#|%|/*|*/|->|tr|net|PLACE|SAFE|FORMULA|PL|place|arc3|# placet 1 {}";
     let piece = prop::sample::select(pieces.split('|').collect::<Vec<_>>());
     prop::collection::vec(piece, 0..3).prop_map(|pieces| pieces.concat())
 }
@@ -176,6 +176,7 @@ fn a_refusal_names_what_would_be_lost() {
         (Format::Lola, "t: ?p ->", "read arc"),
         (Format::Tina, "t: ~p ->", "reset arc"),
         (Format::Tina, "p<=1", "capacity of `p`"),
+        (Format::Pep, "p<=0", "capacity of `p`"),
         (Format::Pep, "t: !p ->", "inhibitor arc"),
     ] {
         let error = write(&Writer::new(format), &net(text)).unwrap_err();

@@ -120,7 +120,18 @@ fn xml_is_read_in_its_declared_encoding() {
 }
 
 #[test]
-fn text_that_is_not_utf_8_names_its_line() {
+fn text_that_is_not_utf_8_names_its_line_unless_it_is_a_comment() {
+    assert_eq!(
+        outline(&read(Format::Tina, b"# caf\xe9\npl p").unwrap()),
+        "p=0"
+    );
+    assert_eq!(
+        outline(&read(Format::Lola, b"{ caf\xe9 } PLACE p; MARKING;").unwrap()),
+        "p=0"
+    );
+    for text in [&b"\npl caf\xe9"[..], b"\npl {caf\xe9}"] {
+        assert_refused(read(Format::Tina, text), ErrorKind::Syntax, 2, "UTF-8");
+    }
     assert_refused(
         read(Format::Lola, b"PLACE\ncaf\xe9; MARKING;"),
         ErrorKind::Syntax,

@@ -13,7 +13,7 @@ pub(super) use shape::only_place_without;
 use crate::logic::{Answer, Property, Reason, Verdict};
 use crate::net::Net;
 use crate::run::{Budget, Meter};
-use crate::{Result, TransitionId};
+use crate::{ErrorKind, Result, TransitionId};
 
 /// One of the conditions that together make a net sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,7 @@ impl<'a> Soundness<'a> {
             None => behaviour::explore(&workflow, &meter),
         });
         let behaviour = match behaviour {
-            Err(error) if matches!(error.kind(), crate::ErrorKind::Stopped(_)) => {
+            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => {
                 Behaviour::unknown(&Answer::unknown(error))
             }
             behaviour => behaviour?,

@@ -2,12 +2,13 @@ use std::io::Write;
 
 use super::{KEYWORDS, in_name};
 use crate::formats::notes::Notes;
+use crate::formats::scanner::is_writable;
 use crate::formats::writer::Abilities;
 use crate::net::{ArcKind, Net};
 use crate::{PlaceId, Result};
 
 pub(in crate::formats) const ABILITIES: Abilities = Abilities {
-    in_name: |character| in_name(character) && !character.is_control(),
+    in_name: |character| in_name(character) && is_writable(character),
     is_reserved: |name| name.is_empty() || name.starts_with("/*") || KEYWORDS.contains(&name),
     notes: Some(Notes {
         open: "/* ",

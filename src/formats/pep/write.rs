@@ -1,9 +1,9 @@
 use std::io::Write;
 
+use crate::Result;
 use crate::formats::notes::Notes;
 use crate::formats::writer::Abilities;
-use crate::net::{ArcKind, Net};
-use crate::{Error, Result};
+use crate::net::{ArcKind, MAX_TOKENS, Net};
 
 /// Quotations have no escapes.
 const fn is_quotable(letter: char) -> bool {
@@ -12,7 +12,8 @@ const fn is_quotable(letter: char) -> bool {
 
 pub(in crate::formats) const ABILITIES: Abilities = Abilities {
     arcs: &[ArcKind::Input, ArcKind::Output, ArcKind::Read],
-    capacities: true,
+    // A capacity of 0 means unlimited.
+    least_capacity: Some(1),
     in_name: is_quotable,
     in_label: is_quotable,
     is_reserved: str::is_empty,
@@ -33,13 +34,7 @@ pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
             write!(out, "M{tokens}m{tokens}")?;
         }
         match net.capacity(place) {
-            Some(0) => {
-                return Err(Error::unsupported(format!(
-                    "PEP cannot give `{}` a capacity of 0",
-                    net.place_name(place)
-                )));
-            }
-            Some(capacity) => writeln!(out, "k{capacity}")?,
+            Some(capacity) => writeln!(out, "k{}", capacity.min(MAX_TOKENS))?,
             None => writeln!(out)?,
         }
     }

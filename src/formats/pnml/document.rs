@@ -70,6 +70,13 @@ fn read_net(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
                 let message = format!("<{name}> inside a net is a subprocess; flatten it first");
                 return Err(stream.element().blame(Error::unsupported(message)));
             }
+            name if ["source", "target"]
+                .iter()
+                .all(|end| stream.element().attribute(end).is_some()) =>
+            {
+                let error = Error::unsupported(format!("<{name}> is an unknown kind of arc"));
+                return Err(stream.element().blame(error));
+            }
             _ => {
                 stream.skip_element()?;
                 continue;

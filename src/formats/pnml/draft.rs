@@ -45,7 +45,7 @@ pub(super) struct Draft<'a> {
     /// The markings of TAPAAL's shared places.
     pub(super) shared_places: HashMap<String, u64>,
     pub(super) has_net_type: bool,
-    has_token_classes: bool,
+    pub(super) has_token_classes: bool,
     /// The one PIPE token class that is in use.
     token_class: Option<String>,
     constants: HashMap<String, String>,

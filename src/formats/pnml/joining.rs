@@ -155,6 +155,15 @@ impl Draft<'_> {
             (Node::Transition(_), _) => return alike("transitions"),
         };
         let (tests_for_zero, weight) = (self.is_pipe_5(), arc.weight);
+        if arc.role == Role::Fixed(ArcKind::Inhibitor)
+            && weight == 0
+            && self.has_token_classes
+            && !tests_for_zero
+        {
+            let message =
+                "a PIPE inhibitor of weight 0 could mean no arc, or one that always blocks";
+            return Err(Error::unsupported(message).at_offset(arc.span.clone()));
+        }
         let builder = &mut self.builder;
         match arc.role {
             Role::Flow => builder.arc(flow, place, transition, weight),

@@ -4,6 +4,7 @@ use std::io::Write;
 use super::{ESCAPED, KEYWORDS, in_bare_name};
 use crate::Result;
 use crate::formats::notes::Notes;
+use crate::formats::scanner::is_writable;
 use crate::formats::writer::Abilities;
 use crate::net::{ArcKind, Net};
 
@@ -14,7 +15,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         ArcKind::Read,
         ArcKind::Inhibitor,
     ],
-    in_name: |character| !character.is_control(),
+    in_name: is_writable,
     is_reserved: str::is_empty,
     notes: Some(Notes {
         open: "# ",
@@ -26,7 +27,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
 };
 
 fn holds_label(label: &str) -> bool {
-    !label.is_empty() && !label.contains(char::is_control)
+    !label.is_empty() && label.chars().all(is_writable)
 }
 
 pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {

@@ -3,7 +3,7 @@ use std::fmt::Write;
 use placet::Result;
 use placet::check::{Condition, Soundness, SoundnessReport};
 use placet::logic::Verdict;
-use placet::net::Net;
+use placet::net::{Net, Trace};
 use serde_json::{Value, json};
 
 use crate::input::{NetInput, add_ignored};
@@ -64,7 +64,7 @@ fn describe(report: &SoundnessReport, condition: Condition, net: &Net) -> (Value
         details = format!("\n    after: {}", labelled_trace_text(witness, net));
         add_witness(&mut json, witness, net);
     } else if condition == Condition::NoDeadTransitions && !report.dead_transitions().is_empty() {
-        let dead = placet::net::Trace::new(report.dead_transitions().to_vec());
+        let dead = Trace::new(report.dead_transitions().to_vec());
         details = format!("\n    dead: {}", labelled_trace_text(&dead, net));
         json["transitions"] = dead.names(net).collect();
     }
