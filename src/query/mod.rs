@@ -20,6 +20,7 @@ mod builtin;
 mod code;
 mod compile;
 mod context;
+mod lines;
 mod machine;
 mod operator;
 mod reply;
@@ -27,6 +28,7 @@ mod session;
 mod set;
 mod value;
 
+pub use lines::is_unfinished;
 pub use reply::Reply;
 pub use session::Session;
 pub use set::Set;

@@ -1,11 +1,14 @@
 //! The arguments that name a net, and reading it.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use placet::explore::Graph;
 use placet::expr::parse_time;
 use placet::formats::{Format, Reader};
 use placet::net::{Aspect, Net};
-use placet::{Fraction, Result};
+use placet::{Error, ErrorKind, Fraction, Result};
 use serde_json::Value;
 
 use crate::limits::Run;
@@ -54,22 +57,69 @@ impl NetInput {
         for (name, value) in &self.constants {
             reader = reader.define(name, value.clone());
         }
-        self.ignore.iter().fold(reader, |reader, ignored| {
-            reader.ignore(match ignored {
-                Ignored::Time => Aspect::Time,
-                Ignored::Guards => Aspect::Guards,
-                Ignored::Priorities => Aspect::Priorities,
-            })
+        self.ignored().fold(reader, Reader::ignore)
+    }
+
+    fn ignored(&self) -> impl Iterator<Item = Aspect> {
+        self.ignore.iter().map(|ignored| match ignored {
+            Ignored::Time => Aspect::Time,
+            Ignored::Guards => Aspect::Guards,
+            Ignored::Priorities => Aspect::Priorities,
         })
     }
 
+    /// The net in the file, or the one that a saved graph was built from.
     pub(crate) fn read(&self, run: &Run) -> Result<Net> {
-        if self.path != Path::new("-") {
-            return self.reader().read_file(&self.path, &run.budget);
-        }
-        self.reader()
-            .read_from(std::io::stdin().lock(), &run.budget)
+        Ok(match self.read_model(run)? {
+            Model::Net(net) => net,
+            Model::Graph(graph) => graph.net().without(&Vec::from_iter(self.ignored())),
+        })
     }
+
+    pub(crate) fn read_model(&self, run: &Run) -> Result<Model> {
+        let (path, budget) = (&self.path, &run.budget);
+        let graph = if path == Path::new("-") {
+            let (start, rest) = peek(io::stdin().lock())?;
+            let whole = start.as_slice().chain(rest);
+            if !Graph::is_saved(&start) {
+                return self.reader().read_from(whole, budget).map(Model::Net);
+            }
+            Graph::load(whole, budget)?
+        } else if self.names_saved_graph() {
+            Graph::load_file(path, budget)?
+        } else {
+            return self.reader().read_file(path, budget).map(Model::Net);
+        };
+        if !self.constants.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "-D cannot change a saved graph",
+            ));
+        }
+        Ok(Model::Graph(Box::new(
+            graph.without(&Vec::from_iter(self.ignored())),
+        )))
+    }
+
+    /// A named pipe cannot be looked into without using it up, so there the extension decides.
+    fn names_saved_graph(&self) -> bool {
+        let start = || File::open(&self.path).and_then(peek);
+        self.path.extension().is_some_and(|it| it == "graph")
+            || (self.path.is_file() && start().is_ok_and(|(start, _)| Graph::is_saved(&start)))
+    }
+}
+
+/// What a file that is given as a net can hold.
+pub(crate) enum Model {
+    Net(Net),
+    Graph(Box<Graph>),
+}
+
+/// Enough of the start to tell a saved graph, even a gzipped one, and the rest.
+fn peek<R: Read>(mut input: R) -> io::Result<(Vec<u8>, R)> {
+    let mut start = Vec::new();
+    input.by_ref().take(4096).read_to_end(&mut start)?;
+    Ok((start, input))
 }
 
 pub(crate) fn aspect_names(aspects: &[Aspect]) -> Value {

@@ -1,12 +1,13 @@
 //! The options that every command takes, and the budget made from them.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use placet::run::{Budget, CancelToken, Progress};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Limits and output")]
 pub(crate) struct Options {
     /// Stop after this much wall-clock time, and print what is known
@@ -45,17 +46,49 @@ pub(crate) struct Run {
     /// The limits, counted from the start of the process.
     pub(crate) budget: Budget,
     pub(crate) json: bool,
-    limits_size: bool,
     progress: ProgressBar,
+    options: Options,
+    started: Instant,
+    interrupt: Arc<Mutex<CancelToken>>,
 }
 
 impl Run {
     pub(crate) fn start(options: &Options) -> Self {
         let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
-        let progress = ProgressBar::new_spinner().with_style(style.expect("a valid template"));
-        let line = progress.clone();
+        let mut run = Self {
+            budget: Budget::new(),
+            json: options.json,
+            progress: ProgressBar::new_spinner().with_style(style.expect("a valid template")),
+            options: options.clone(),
+            started: Instant::now(),
+            interrupt: cancel_on_interrupt(),
+        };
+        run.budget = run.share(1.0);
+        run
+    }
+
+    /// This fraction of the time and the memory, for a phase that must leave some to the next.
+    pub(crate) fn share(&self, fraction: f64) -> Budget {
+        self.budget_from(self.started, fraction)
+    }
+
+    /// The limits for work on a partial result, which an earlier Ctrl-C does not cancel.
+    pub(crate) fn resumed(&self) -> Budget {
+        *lock(&self.interrupt) = CancelToken::new();
+        self.share(1.0)
+    }
+
+    /// [`Self::resumed`] with the clock set back, for each query at a prompt.
+    pub(crate) fn restarted(&self) -> Budget {
+        *lock(&self.interrupt) = CancelToken::new();
+        self.progress.reset_elapsed();
+        self.budget_from(Instant::now(), 1.0)
+    }
+
+    fn budget_from(&self, start: Instant, fraction: f64) -> Budget {
+        let (line, options) = (self.progress.clone(), &self.options);
         let mut budget = Budget::new()
-            .cancel_token(&cancel_on_interrupt())
+            .cancel_token(&lock(&self.interrupt))
             .on_progress(move |now: &Progress| {
                 line.set_message(format!(
                     "{} {}, {}",
@@ -65,31 +98,29 @@ impl Run {
                 ));
                 line.tick();
             });
-        if let Some(deadline) = options
-            .time_limit
-            .and_then(|limit| Instant::now().checked_add(limit))
-        {
+        let time = options.time_limit.map(|limit| limit.mul_f64(fraction));
+        if let Some(deadline) = time.and_then(|limit| start.checked_add(limit)) {
             budget = budget.deadline(deadline);
         }
         if let Some(bytes) = options.memory_limit {
-            budget = budget.process_memory_limit(bytes);
+            budget = budget.process_memory_limit((bytes as f64 * fraction) as u64);
         }
         if let Some(states) = options.state_limit {
             budget = budget.state_limit(states);
         }
-        Self {
-            budget,
-            json: options.json,
-            limits_size: options.state_limit.or(options.memory_limit).is_some(),
-            progress,
-        }
+        budget
     }
 
     /// The budget, with a limit of `states` if the user limited neither states nor memory.
     pub(crate) fn budget_or_states(&self, states: u64) -> Budget {
-        match self.limits_size {
-            true => self.budget.clone(),
-            false => self.budget.clone().state_limit(states),
+        self.or_states(self.budget.clone(), states)
+    }
+
+    /// [`Self::budget_or_states`] for another of this run's budgets.
+    pub(crate) fn or_states(&self, budget: Budget, states: u64) -> Budget {
+        match self.options.state_limit.or(self.options.memory_limit) {
+            Some(_) => budget,
+            None => budget.state_limit(states),
         }
     }
 
@@ -103,13 +134,18 @@ impl Run {
     }
 }
 
+fn lock(token: &Mutex<CancelToken>) -> MutexGuard<'_, CancelToken> {
+    token.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The first Ctrl-C asks for the partial result; a second one ends the process.
-fn cancel_on_interrupt() -> CancelToken {
+fn cancel_on_interrupt() -> Arc<Mutex<CancelToken>> {
     const INTERRUPTED: i32 = 130;
-    let token = CancelToken::new();
-    let cancel = token.clone();
+    let token = Arc::default();
+    let current = Arc::clone(&token);
     // Without a handler Ctrl-C still ends the process, so a failure here loses nothing else.
     let _ = ctrlc::set_handler(move || {
+        let cancel = lock(&current);
         if cancel.is_cancelled() {
             std::process::exit(INTERRUPTED);
         }

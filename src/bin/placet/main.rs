@@ -3,6 +3,7 @@
 
 mod commands;
 mod explorer;
+mod graphs;
 mod input;
 mod limits;
 mod machines;

@@ -9,7 +9,7 @@ use placet::unfold::Unfolder;
 use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
-use crate::input::{NetInput, add_ignored};
+use crate::input::{Model, NetInput, add_ignored};
 use crate::limits::Run;
 use crate::output::{Status, add_witness, count_json, trace_text};
 
@@ -103,9 +103,13 @@ impl Questions {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let net = self.net.read(run)?;
+        let (net, saved) = match self.net.read_model(run)? {
+            Model::Net(net) => (net, None),
+            Model::Graph(graph) => (graph.net().clone(), Some(graph)),
+        };
         let properties = self.questions.properties(&net, run)?;
         let answers = match self.engine {
+            None if let Some(graph) = &saved => graph.check(&properties, &run.budget),
             None | Some(Engine::Explicit) => {
                 self.explorer.explorer(&net).check(&properties, &run.budget)
             }

@@ -5,11 +5,14 @@ mod check;
 mod compare;
 mod convert;
 mod cover;
+mod coverability;
 mod example;
+mod graph;
 mod info;
 mod replay;
 mod simulate;
 mod soundness;
+mod query;
 mod states;
 mod sweep;
 mod timed;
@@ -28,6 +31,12 @@ pub(crate) enum Command {
     States(states::Args),
     /// Decide deadlock, reachability, CTL formulas and more
     Check(check::Args),
+    /// Build a state graph, and save it or sum it up
+    Graph(graph::Args),
+    /// Ask questions about a state graph, in a first-order language
+    Query(query::Args),
+    /// List the minimal coverability set
+    Coverability(coverability::Args),
     /// Write a net in another format
     Convert(convert::Args),
     /// Check that a workflow net is sound
@@ -56,6 +65,9 @@ impl Command {
             Self::Info(args) => args.run(run),
             Self::States(args) => args.run(run),
             Self::Check(args) => args.run(run),
+            Self::Graph(args) => args.run(run),
+            Self::Query(args) => args.run(run),
+            Self::Coverability(args) => args.run(run),
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),

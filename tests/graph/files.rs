@@ -1,0 +1,141 @@
+use placet::explore::{Coverability, Graph, GraphKind};
+use placet::logic::Property;
+use placet::net::Aspect;
+use placet::run::Budget;
+use placet::timed::TimedExplorer;
+use placet::{ErrorKind, TransitionId};
+use proptest::prelude::*;
+
+use crate::common::{self, any_nets, seeded};
+use crate::{answer, example, graph_of, philosophers};
+
+fn saved(graph: &Graph) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    graph.save(&mut bytes, &Budget::new()).unwrap();
+    bytes
+}
+
+fn assert_same(a: &Graph, b: &Graph) {
+    assert_eq!(
+        (a.net(), a.kind(), a.stop(), a.state_count()),
+        (b.net(), b.kind(), b.stop(), b.state_count())
+    );
+    assert!(a.edges().eq(b.edges()));
+    let of_state = |it: &Graph, state| {
+        (
+            it.marking(state),
+            it.is_expanded(state),
+            it.values(state),
+            it.clocks(state),
+            it.firings(state),
+        )
+    };
+    assert!(
+        a.states()
+            .all(|state| of_state(a, state) == of_state(b, state))
+    );
+    assert!(
+        a.edges().all(
+            |edge| (a.delay(edge), a.probability(edge)) == (b.delay(edge), b.probability(edge))
+        )
+    );
+}
+
+fn reloaded(graph: &Graph) -> Graph {
+    let loaded = Graph::load(saved(graph).as_slice(), &Budget::new()).unwrap();
+    assert_same(graph, &loaded);
+    loaded
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn complete_partial_and_coverability_graphs_load_as_saved(net in any_nets()) {
+        reloaded(&graph_of(&net, 50));
+        if let Ok(graph) = Coverability::new(&net).graph(&Budget::new().state_limit(50)) {
+            reloaded(&graph);
+        }
+    }
+}
+
+#[test]
+fn times_variables_and_names_are_kept() {
+    reloaded(&philosophers(3));
+    let mut builder = example("bus").to_builder();
+    let (first, place) = (TransitionId::new(0), builder.place("größe \"1\"", 0));
+    builder
+        .variable("x", -1)
+        .array("a", &[1, 2])
+        .guard(first, "x < a[1]")
+        .action(first, "x := 1 - x");
+    builder
+        .place_label(place, "size")
+        .transition_label(first, "first")
+        .silent(first)
+        .final_marking(&[(place, 2)]);
+    let explorer = TimedExplorer::new(&builder.build().unwrap());
+    let budget = Budget::new().state_limit(500);
+    reloaded(&explorer.graph(&budget).unwrap());
+    reloaded(&explorer.interpreted_graph(&budget).unwrap());
+}
+
+#[test]
+fn saving_does_not_make_ignored_time_harmless() {
+    let loaded = reloaded(&graph_of(&example("bus"), 1000));
+    assert_eq!(
+        answer(&loaded, Property::deadlock()).verdict().to_bool(),
+        None
+    );
+    let untimed = reloaded(&loaded.without(&[Aspect::Time]));
+    assert_eq!(untimed.net().dropped(), [Aspect::Time]);
+    assert_eq!(
+        answer(&untimed, Property::deadlock()).verdict().to_bool(),
+        Some(false)
+    );
+}
+
+#[test]
+fn a_file_of_the_first_version_still_opens() {
+    let graph = Graph::load_file("tests/graph/protocol-v1.graph", &Budget::new()).unwrap();
+    assert_eq!(
+        (graph.kind(), graph.state_count(), graph.edge_count()),
+        (GraphKind::Timed, 18, 20)
+    );
+    let longest = graph.edges().filter_map(|edge| graph.delay(edge)).max();
+    assert_eq!(longest.unwrap().to_string(), "8933/10");
+    assert_eq!(
+        graph.marking(graph.initial()),
+        graph.net().initial_marking()
+    );
+}
+
+#[test]
+fn truncated_damaged_and_newer_files_are_refused() {
+    let bytes = saved(&graph_of(&common::net("p=2; t: p -> q"), 10));
+    let load = |bytes: &[u8]| Graph::load(bytes, &Budget::new().memory_limit(1 << 20)).unwrap_err();
+    for at in 0..bytes.len() {
+        assert!(load(&bytes[..at]).message().contains("truncated"));
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 0x41;
+        assert!(matches!(
+            load(&damaged).kind(),
+            ErrorKind::Syntax | ErrorKind::Unsupported
+        ));
+    }
+    let mut newer = bytes.clone();
+    newer["placet graph\n".len()] = 2;
+    assert!(load(&newer).message().contains("version 2"));
+    assert!(Graph::is_saved(&bytes[..20]) && !Graph::is_saved(b"place p"));
+}
+
+#[test]
+fn aldebaran_labels_stay_text() {
+    let graph = graph_of(&common::net("p=1; say\"hi\": p -> q; i: q -> p"), 10);
+    let mut text = Vec::new();
+    graph.write_aut(&mut text, &Budget::new()).unwrap();
+    assert_eq!(
+        String::from_utf8(text).unwrap(),
+        "des (0, 2, 2)\n(0, \"say%22hi%22\", 1)\n(1, \"%69\", 0)\n"
+    );
+}
