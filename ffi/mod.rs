@@ -23,6 +23,7 @@ mod net;
 mod omega;
 mod prefix;
 mod query;
+mod structure;
 mod syntax;
 mod trace;
 mod unfold;

@@ -272,6 +272,36 @@
 #define PLACET_PREFIX_HISTORY_EVENTS 6
 
 /**
+ * A basis of the weights on places whose sum of tokens never changes. They may be negative.
+ */
+#define PLACET_STRUCTURE_PLACE_FLOWS 0
+
+/**
+ * Those with positive weights and minimal sets of places.
+ */
+#define PLACET_STRUCTURE_PLACE_SEMIFLOWS 1
+
+/**
+ * A basis of the counts of firings that leave the marking as it was. They may be negative.
+ */
+#define PLACET_STRUCTURE_TRANSITION_FLOWS 2
+
+/**
+ * Those with positive counts and minimal sets of transitions.
+ */
+#define PLACET_STRUCTURE_TRANSITION_SEMIFLOWS 3
+
+/**
+ * Minimal sets of places that stay empty once they are empty. Their weights are 1.
+ */
+#define PLACET_STRUCTURE_SIPHONS 4
+
+/**
+ * Minimal sets of places that stay marked once they are marked. Their weights are 1.
+ */
+#define PLACET_STRUCTURE_TRAPS 5
+
+/**
  * Histories are compared by their number of events alone.
  */
 #define PLACET_UNFOLD_ORDER_SIZE 0
@@ -604,6 +634,11 @@ typedef struct placet_unfolder placet_unfolder;
 typedef struct placet_value placet_value;
 
 /**
+ * Invariants, siphons or traps, each as a list of terms.
+ */
+typedef struct placet_vectors placet_vectors;
+
+/**
  * Options for writing nets, and the names that the last write had to change.
  */
 typedef struct placet_writer placet_writer;
@@ -698,6 +733,20 @@ typedef struct placet_arc {
    */
   uint64_t weight;
 } placet_arc;
+
+/**
+ * A place or a transition, with its weight.
+ */
+typedef struct placet_term {
+  /**
+   * The place or the transition.
+   */
+  size_t node;
+  /**
+   * Never 0.
+   */
+  int64_t weight;
+} placet_term;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1629,6 +1678,51 @@ enum placet_status placet_value_text(const struct placet_value *value,
  * Frees a value that a call returned through `out`, never one that was lent.
  */
 void placet_value_free(struct placet_value *value);
+
+/**
+ * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
+ */
+enum placet_status placet_net_structure(const struct placet_net *net,
+                                        uint32_t which,
+                                        const struct placet_budget *budget,
+                                        struct placet_vectors **out,
+                                        struct placet_error **error);
+
+/**
+ * The number of invariants, siphons or traps.
+ */
+size_t placet_vectors_count(const struct placet_vectors *vectors);
+
+/**
+ * Lends the terms of one of them, or NULL, and stores their number in `count`.
+ */
+const struct placet_term *placet_vectors_get(const struct placet_vectors *vectors,
+                                             size_t index,
+                                             size_t *count);
+
+/**
+ * Frees the vectors.
+ */
+void placet_vectors_free(struct placet_vectors *vectors);
+
+/**
+ * The largest of the `PLACET_STRUCTURE_SIPHONS` or `PLACET_STRUCTURE_TRAPS` among `places`.
+ */
+enum placet_status placet_net_largest_within(const struct placet_net *net,
+                                             uint32_t which,
+                                             const size_t *places,
+                                             size_t count,
+                                             struct placet_indexes **out,
+                                             struct placet_error **error);
+
+/**
+ * Answers what the state equation with traps can, without visiting states.
+ */
+enum placet_status placet_net_check_state_equation(const struct placet_net *net,
+                                                   const struct placet_properties *properties,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_answers **out,
+                                                   struct placet_error **error);
 
 /**
  * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.

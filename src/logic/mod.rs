@@ -3,6 +3,7 @@
 mod answer;
 mod formula;
 mod property;
+mod substitute;
 mod sum;
 mod syntax;
 

@@ -1,11 +1,12 @@
 //! Semiflows by Farkas's elimination, within a limit on work.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use dashu_base::Gcd;
 
 use crate::run::{Meter, Stop};
+use crate::{Error, Result};
 
 /// The entries that are not 0, sorted by position.
 pub(crate) type SparseVector = Vec<(u32, i64)>;
@@ -72,7 +73,12 @@ impl Row {
 }
 
 /// `a * left + b * right`, unless it overflows.
-fn combine(left: &[(u32, i64)], a: i64, right: &[(u32, i64)], b: i64) -> Option<SparseVector> {
+pub(super) fn combine(
+    left: &[(u32, i64)],
+    a: i64,
+    right: &[(u32, i64)],
+    b: i64,
+) -> Option<SparseVector> {
     let mut sum = Vec::with_capacity(left.len() + right.len());
     let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
     while let Some(position) = left
@@ -118,9 +124,19 @@ struct Table {
     columns: Vec<Column>,
     cheapest: BinaryHeap<Reverse<(i64, u32)>>,
     work: usize,
+    /// Whether every pair of rows is combined, however many that makes.
+    exhaustive: bool,
+    overflowed: bool,
 }
 
 impl Table {
+    fn solutions(self) -> impl Iterator<Item = Row> {
+        self.rows
+            .into_iter()
+            .flatten()
+            .filter(|row| row.entries.is_empty())
+    }
+
     fn tally(&mut self, row: &Row, step: i64) {
         self.work += row.entries.len() + row.weights.len() / 4;
         for &(index, value) in &row.entries {
@@ -164,7 +180,7 @@ impl Table {
     fn eliminate(&mut self, column: u32, work: usize, meter: &Meter) -> Result<(), Stop> {
         /// Past this many new rows, each old one gets a single partner: fewer semiflows, all sound.
         const MOST_GROWTH: i64 = 2000;
-        let crowded = self.columns[column as usize].growth() > MOST_GROWTH;
+        let crowded = !self.exhaustive && self.columns[column as usize].growth() > MOST_GROWTH;
         let members = std::mem::take(&mut self.columns[column as usize].rows);
         let members: Vec<Row> = members
             .into_iter()
@@ -186,6 +202,7 @@ impl Table {
             let partner = if crowded { pair } else { pair / above.len() };
             let Some(row) = above[pair % above.len()].cancel(&below[partner % below.len()], column)
             else {
+                self.overflowed = true;
                 continue;
             };
             let before = self.work;
@@ -201,6 +218,10 @@ impl Table {
                 1
             };
             if !redundant {
+                if self.exhaustive && multiplies {
+                    meter
+                        .charge(size_of::<Row>() + 32 * (row.entries.len() + row.weights.len()))?;
+                }
                 self.insert(row);
             }
             meter.spend(self.work - before)?;
@@ -221,12 +242,61 @@ pub(crate) fn some_semiflows(
     work: usize,
     meter: &Meter,
 ) -> Result<Vec<SparseVector>, Stop> {
+    let rows = eliminate_all(rows, columns, Some(work), meter)?.solutions();
+    Ok(rows.map(|row| row.weights).collect())
+}
+
+/// Every semiflow whose rows include those of no other.
+pub(super) fn all_semiflows(
+    rows: Vec<Option<SparseVector>>,
+    columns: usize,
+    meter: &Meter,
+) -> Result<Vec<SparseVector>> {
+    let table = eliminate_all(rows, columns, None, meter)?;
+    if table.overflowed {
+        return Err(weight_overflow());
+    }
+    let mut rows: Vec<Row> = table.solutions().collect();
+    rows.sort_by_key(|row| row.weights.len());
+    // By the first of its rows, which any semiflow that includes it has too.
+    let mut minimal = BTreeMap::<u32, Vec<Row>>::new();
+    for row in rows {
+        let mut rivals = row
+            .weights
+            .iter()
+            .filter_map(|weight| minimal.get(&weight.0))
+            .flatten();
+        meter.spend(row.weights.len() + rivals.clone().count() / 8)?;
+        if !rivals.any(|rival| row.uses_all_of(rival)) {
+            minimal.entry(row.weights[0].0).or_default().push(row);
+        }
+    }
+    Ok(minimal
+        .into_values()
+        .flatten()
+        .map(|row| row.weights)
+        .collect())
+}
+
+pub(super) fn weight_overflow() -> Error {
+    Error::overflow("a weight of an invariant does not fit in 64 bits")
+}
+
+fn eliminate_all(
+    rows: Vec<Option<SparseVector>>,
+    columns: usize,
+    limit: Option<usize>,
+    meter: &Meter,
+) -> Result<Table, Stop> {
+    let work = limit.unwrap_or(usize::MAX);
     let mut table = Table {
         rows: Vec::new(),
         live: Vec::new(),
         columns: vec![Column::default(); columns],
         cheapest: BinaryHeap::new(),
         work: 0,
+        exhaustive: limit.is_none(),
+        overflowed: false,
     };
     for (index, entries) in (0..)
         .zip(rows)
@@ -239,11 +309,5 @@ pub(crate) fn some_semiflows(
         meter.tick()?;
         table.eliminate(column, work, meter)?;
     }
-    Ok(table
-        .rows
-        .into_iter()
-        .flatten()
-        .filter(|row| row.entries.is_empty())
-        .map(|row| row.weights)
-        .collect())
+    Ok(table)
 }

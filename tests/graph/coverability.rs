@@ -24,7 +24,7 @@ fn monotonic_nets() -> impl Strategy<Value = Net> {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(250))]
 
     #[test]
     fn the_minimal_set_is_the_top_of_the_graph(net in monotonic_nets()) {

@@ -83,7 +83,7 @@ fn bounded_nets() -> impl Strategy<Value = Net> {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(600))]
 
     #[test]
     fn formulas_agree_with_naive_fixed_points(

@@ -261,7 +261,7 @@ fn errors_point_at_the_fault_and_the_session_goes_on() {
         ),
         (
             "forall s in S [nsucc(s)]",
-            "nsucc(s)",
+            "[nsucc(s)]",
             "expected a truth value, found a number",
         ),
         ("forall s in S [s + 1 > 0]", "s + 1", "a state and a number"),

@@ -2,14 +2,13 @@
 
 use placet::explore::{Coverability, Graph, GraphKind, Outcome};
 use placet::net::{Aspect, Net};
-use placet::run::Budget;
 use placet::timed::TimedExplorer;
 use placet::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
 use crate::input::{Model, NetInput};
-use crate::limits::Run;
+use crate::limits::{DEFAULT_TIMED_STATES, Run};
 use crate::output::with_named_trace;
 
 #[derive(clap::Args)]
@@ -50,7 +49,7 @@ impl GraphInput {
     pub(crate) fn read(&self, run: &Run) -> Result<Graph> {
         let graph = match self.net.read_model(run)? {
             Model::Net(net) => self
-                .build(&net, &run.share(0.75))
+                .build(&net, run)
                 .map_err(|it| with_named_trace(it, &net))?,
             Model::Graph(graph) => *graph,
         };
@@ -64,10 +63,12 @@ impl GraphInput {
         Ok(graph)
     }
 
-    fn build(&self, net: &Net, budget: &Budget) -> Result<Graph> {
+    fn build(&self, net: &Net, run: &Run) -> Result<Graph> {
+        let budget = &run.share(0.75);
+        let endless = run.or_states(budget.clone(), DEFAULT_TIMED_STATES);
         match self.kind.asked() {
-            Some(GraphKind::Timed) => TimedExplorer::new(net).graph(budget),
-            Some(GraphKind::Interpreted) => TimedExplorer::new(net).interpreted_graph(budget),
+            Some(GraphKind::Timed) => TimedExplorer::new(net).graph(&endless),
+            Some(GraphKind::Interpreted) => TimedExplorer::new(net).interpreted_graph(&endless),
             Some(_) => Coverability::new(net).graph(budget),
             None => {
                 let (graph, summary) = self.explorer.explorer(net).graph(budget)?;

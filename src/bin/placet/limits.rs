@@ -7,6 +7,9 @@ use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use placet::run::{Budget, CancelToken, Progress};
 
+/// Nothing shows that a timed graph is endless, so this many states are its limit by default.
+pub(crate) const DEFAULT_TIMED_STATES: u64 = 10_000_000;
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Limits and output")]
 pub(crate) struct Options {

@@ -186,9 +186,11 @@ impl Compiler<'_> {
     fn operand(&mut self, indexes: bool) -> Result<Known> {
         let start = self.cursor.start();
         if self.cursor.eat("(") {
-            self.bracketed(")", Self::sequence)
+            let known = self.bracketed(")", Self::sequence)?;
+            self.application(known, start)
         } else if self.cursor.eat("{") {
-            self.bracketed("}", |this| this.set(start))
+            let known = self.bracketed("}", |this| this.set(start))?;
+            self.application(known, start)
         } else if self.cursor.eat_any(&["not", "!", "¬"]) {
             self.typed(Type::Truth, Level::Comparison, indexes)?;
             self.emit(Instruction::Not, start);

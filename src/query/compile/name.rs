@@ -115,7 +115,7 @@ impl<'a> Compiler<'a> {
                     self.emit(load, start);
                     None
                 }
-                None if self.is_function(word, called) => return self.call(word, called, start),
+                None if self.is_function(word, called) => self.call(word, called, start)?,
                 None => self.node(word, start)?,
             },
             Cow::Owned(name) => self.node(&name, start)?,
@@ -197,7 +197,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Reads the `(s)` that looks at a place or a transition in a state, if it comes next.
-    fn application(&mut self, node: Known, start: usize) -> Result<Known> {
+    pub(super) fn application(&mut self, node: Known, start: usize) -> Result<Known> {
         if !(self.on_same_line() && self.cursor.eat("(")) {
             return Ok(node);
         }

@@ -9,11 +9,12 @@ mod coverability;
 mod example;
 mod graph;
 mod info;
+mod query;
 mod replay;
 mod simulate;
 mod soundness;
-mod query;
 mod states;
+mod structure;
 mod sweep;
 mod timed;
 mod unfold;
@@ -37,6 +38,8 @@ pub(crate) enum Command {
     Query(query::Args),
     /// List the minimal coverability set
     Coverability(coverability::Args),
+    /// Find invariants, siphons and traps
+    Structure(structure::Args),
     /// Write a net in another format
     Convert(convert::Args),
     /// Check that a workflow net is sound
@@ -68,6 +71,7 @@ impl Command {
             Self::Graph(args) => args.run(run),
             Self::Query(args) => args.run(run),
             Self::Coverability(args) => args.run(run),
+            Self::Structure(args) => args.run(run),
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),

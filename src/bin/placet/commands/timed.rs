@@ -11,12 +11,10 @@ use serde_json::{Map, Value, json};
 
 use super::sweep::Sweep;
 use crate::input::{NetInput, add_ignored};
-use crate::limits::Run;
+use crate::limits::{DEFAULT_TIMED_STATES, Run};
 use crate::measures::{Table, marking_json, significant, write_text};
 use crate::output::{Status, fields_text, with_named_trace};
 
-/// States that are stored when the user sets no limit of states or memory.
-const DEFAULT_STATES: u64 = 10_000_000;
 /// Longer fractions are left to `--json`.
 const LONGEST_FRACTION: usize = 24;
 
@@ -121,7 +119,7 @@ impl Args {
     fn decision_graph(&self, net: &Net, run: &Run, json: &mut Value) -> Result<DecisionGraph> {
         let (explorer, budget) = (
             TimedExplorer::new(net),
-            run.budget_or_states(DEFAULT_STATES),
+            run.budget_or_states(DEFAULT_TIMED_STATES),
         );
         if self.direct {
             return explorer.decision_graph(&budget);

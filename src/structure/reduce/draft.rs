@@ -1,0 +1,226 @@
+//! A net that rules can edit. Nodes keep their numbers until it is finished.
+
+use super::questions::{Needs, Outcome};
+use super::steps::{Sequence, Steps};
+use crate::net::{Effect, MAX_TOKENS, Net, NetBuilder};
+use crate::run::{Meter, Stop};
+use crate::{PlaceId, Result, TransitionId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fate {
+    Kept,
+    /// Nothing depends on its tokens.
+    Dropped,
+    /// It always holds this many tokens more than the other place, or than none.
+    Implied(Option<PlaceId>, i128),
+}
+
+pub(super) struct Place {
+    pub(super) tokens: u64,
+    pub(super) visible: bool,
+    /// No transition resets it or limits it from above, so that more tokens never do harm.
+    pub(super) plain: bool,
+    pub(super) fate: Fate,
+    /// The transitions with an effect on it, and some that are gone.
+    pub(super) users: Vec<usize>,
+}
+
+pub(super) struct Transition {
+    /// Sorted by place.
+    pub(super) effects: Vec<Effect>,
+    pub(super) meaning: Sequence,
+}
+
+impl Transition {
+    pub(super) fn on(&self, place: PlaceId) -> Option<&Effect> {
+        let found = self
+            .effects
+            .binary_search_by_key(&place, |effect| effect.place);
+        found.ok().map(|at| &self.effects[at])
+    }
+}
+
+pub(super) fn tests(effect: &Effect) -> bool {
+    effect.at_least > 0 || effect.at_most < u64::MAX
+}
+
+pub(super) struct Draft<'a> {
+    given: &'a Net,
+    pub(super) needs: &'a Needs,
+    pub(super) places: Vec<Place>,
+    pub(super) transitions: Vec<Option<Transition>>,
+    /// For a given transition that was dropped for being the same as another, that one.
+    pub(super) twins: Vec<Option<usize>>,
+    pub(super) steps: Steps,
+    pub(super) has_dead_transition: bool,
+    pub(super) changes: usize,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(given: &'a Net, needs: &'a Needs, meter: &Meter) -> Result<Self, Stop> {
+        let place = |(&tokens, &visible): (&u64, &bool)| Place {
+            tokens,
+            visible,
+            plain: true,
+            fate: Fate::Kept,
+            users: Vec::new(),
+        };
+        let mut draft = Self {
+            given,
+            needs,
+            places: given
+                .initial_marking()
+                .iter()
+                .zip(&needs.visible)
+                .map(place)
+                .collect(),
+            transitions: Vec::new(),
+            twins: vec![None; given.transition_count()],
+            steps: Steps::new(given.transition_count()),
+            has_dead_transition: false,
+            changes: 0,
+        };
+        for transition in given.transitions() {
+            let (effects, meaning) = (
+                given.effects(transition).to_vec(),
+                Sequence(transition.index()),
+            );
+            draft.add(Transition { effects, meaning }, meter)?;
+        }
+        Ok(draft)
+    }
+
+    pub(super) fn add(&mut self, transition: Transition, meter: &Meter) -> Result<(), Stop> {
+        meter.spend(1 + transition.effects.len())?;
+        meter.charge(size_of_val(transition.effects.as_slice()))?;
+        for effect in &transition.effects {
+            meter.push(
+                &mut self.places[effect.place.index()].users,
+                self.transitions.len(),
+            )?;
+        }
+        meter.push(&mut self.transitions, Some(transition))
+    }
+
+    pub(super) fn remove(&mut self, transition: usize) {
+        self.changes += usize::from(self.transitions[transition].take().is_some());
+    }
+
+    /// Its effects go at the next [`Self::tidy`].
+    pub(super) fn remove_place(&mut self, place: PlaceId, fate: Fate) {
+        self.places[place.index()].fate = fate;
+        self.changes += 1;
+    }
+
+    /// Drops what refers to removed nodes, and finds out again which places are plain.
+    pub(super) fn tidy(&mut self, meter: &Meter) -> Result<(), Stop> {
+        for place in &mut self.places {
+            place.plain = true;
+            place.users.clear();
+        }
+        for (number, transition) in self.transitions.iter_mut().enumerate() {
+            let Some(Transition { effects, .. }) = transition else {
+                continue;
+            };
+            meter.spend(1 + effects.len())?;
+            effects.retain(|effect| self.places[effect.place.index()].fate == Fate::Kept);
+            for effect in effects {
+                let place = &mut self.places[effect.place.index()];
+                place.plain &= !effect.reset && effect.at_most == u64::MAX;
+                place.users.push(number);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn kept_places(&self) -> Vec<PlaceId> {
+        self.given
+            .places()
+            .filter(|it| self.places[it.index()].fate == Fate::Kept)
+            .collect()
+    }
+
+    pub(super) fn kept_transitions(&self) -> impl Iterator<Item = (usize, &Transition)> {
+        self.transitions
+            .iter()
+            .enumerate()
+            .filter_map(|(number, it)| Some((number, it.as_ref()?)))
+    }
+
+    /// Each transition that touches the place, with its effect there.
+    pub(super) fn uses(&self, place: PlaceId) -> impl Iterator<Item = (usize, &Effect)> + Clone {
+        let users = self.places[place.index()].users.iter();
+        users.filter_map(move |&it| Some((it, self.transitions[it].as_ref()?.on(place)?)))
+    }
+
+    pub(super) fn effects(&self, transition: usize) -> &[Effect] {
+        self.transitions[transition]
+            .as_ref()
+            .map_or(&[], |it| &it.effects)
+    }
+
+    pub(super) fn finish(mut self) -> Result<Outcome> {
+        let mut builder = NetBuilder::new();
+        builder.name(self.given.name());
+        let mut place_ids = vec![None; self.places.len()];
+        for place in self.kept_places() {
+            let tokens = self.places[place.index()].tokens;
+            place_ids[place.index()] = Some(builder.place(self.given.place_name(place), tokens));
+        }
+        let (mut transition_ids, mut meanings) = (vec![None; self.transitions.len()], Vec::new());
+        for (number, transition) in self.kept_transitions() {
+            let id = builder.transition(&format!("t{number}"));
+            for effect in &transition.effects {
+                place_ids[effect.place.index()]
+                    .into_iter()
+                    .for_each(|it| add_arcs(&mut builder, it, id, effect));
+            }
+            transition_ids[number] = Some(id);
+            meanings.push(transition.meaning);
+        }
+        let twin_of = |it| std::iter::successors(Some(it), |&it| *self.twins.get(it)?).last();
+        let transitions = (0..self.twins.len())
+            .map(|it| transition_ids[twin_of(it)?])
+            .collect();
+        let places = self
+            .given
+            .places()
+            .map(|it| self.resolve(it, &place_ids))
+            .collect();
+        self.steps.meanings = meanings;
+        Ok(Outcome {
+            net: builder.build()?,
+            steps: self.steps,
+            places,
+            transitions,
+            has_dead_transition: self.has_dead_transition,
+        })
+    }
+
+    fn resolve(&self, mut place: PlaceId, ids: &[Option<PlaceId>]) -> (Option<PlaceId>, i128) {
+        let mut offset = 0;
+        loop {
+            match self.places[place.index()].fate {
+                Fate::Implied(Some(other), more) => (place, offset) = (other, offset + more),
+                Fate::Implied(None, more) => return (None, offset + more),
+                Fate::Kept | Fate::Dropped => return (ids[place.index()], offset),
+            }
+        }
+    }
+}
+
+/// A capacity comes back as an inhibitor arc.
+fn add_arcs(builder: &mut NetBuilder, place: PlaceId, transition: TransitionId, effect: &Effect) {
+    builder
+        .input(place, transition, effect.consume)
+        .output(transition, place, effect.produce);
+    if effect.at_least > effect.consume {
+        builder.read(place, transition, effect.at_least);
+    }
+    if effect.at_most < MAX_TOKENS {
+        builder.inhibitor(place, transition, effect.at_most + 1);
+    }
+    if effect.reset {
+        builder.reset(place, transition);
+    }
+}

@@ -1,0 +1,146 @@
+//! What properties need a reduction to keep, and their wording for the smaller net.
+
+use super::steps::Steps;
+use crate::logic::{Formula, Node, Property, Question, Sum};
+use crate::net::Net;
+use crate::{PlaceId, TransitionId};
+
+/// Beyond the reachable values of the visible places, which are always kept.
+#[derive(Default)]
+pub(super) struct Needs {
+    pub(super) visible: Vec<bool>,
+    /// Whether a deadlock is reachable.
+    pub(super) deadlocks: bool,
+    /// Whether all transitions are live, or all can fire.
+    pub(super) transitions: bool,
+    /// Which choices are open when, up to steps that change nothing visible.
+    pub(super) branching: bool,
+    /// Every single step.
+    pub(super) steps: bool,
+    /// Every place, with no formula to reword.
+    pub(super) places: bool,
+}
+
+impl Needs {
+    pub(super) fn of(net: &Net, properties: &[Property]) -> Self {
+        let mut needs = Self {
+            visible: vec![false; net.place_count()],
+            ..Self::default()
+        };
+        let mut named = Vec::new();
+        for property in properties.iter().filter(|it| it.screen(net).is_none()) {
+            match property.question() {
+                Question::Holds(formula) => match property.as_reachability(net) {
+                    Some(search) if *search.goal.node() == Node::Deadlock => needs.deadlocks = true,
+                    search => {
+                        needs.branching |= search.is_none();
+                        formula.for_each_node(&mut |node| needs.note(node, &mut named));
+                    }
+                },
+                Question::Bound(sum) => needs.see(sum),
+                Question::Live => needs.transitions = true,
+                Question::QuasiLive => (needs.transitions, needs.steps) = (true, true),
+                _ => (needs.places, needs.steps) = (true, true),
+            }
+        }
+        // Where steps are kept so are transitions, and their places need not be watched.
+        for transition in named.into_iter().filter(|_| !needs.steps) {
+            let tested = net
+                .effects(transition)
+                .iter()
+                .filter(|it| it.at_least > 0 || it.at_most < u64::MAX);
+            tested.for_each(|effect| needs.visible[effect.place.index()] = true);
+        }
+        needs.branching |= needs.steps;
+        needs.deadlocks |= needs.branching || needs.transitions;
+        if needs.places {
+            needs.visible.fill(true);
+        }
+        needs
+    }
+
+    fn note(&mut self, node: &Node, named: &mut Vec<TransitionId>) {
+        match node {
+            Node::AtMost(sum, _) => self.see(sum),
+            Node::Enabled(transitions) => named.extend(transitions),
+            Node::Deadlock | Node::Next(..) => self.steps = true,
+            _ => {}
+        }
+    }
+
+    fn see(&mut self, sum: &Sum) {
+        sum.terms()
+            .iter()
+            .for_each(|(place, _)| self.visible[place.index()] = true);
+    }
+}
+
+pub(super) struct Outcome {
+    pub(super) net: Net,
+    pub(super) steps: Steps,
+    /// For each visible place of the given net: its tokens, as those of a place plus a constant.
+    pub(super) places: Vec<(Option<PlaceId>, i128)>,
+    /// Where steps are kept: for each given transition that can fire, one that is enabled with it.
+    pub(super) transitions: Vec<Option<TransitionId>>,
+    pub(super) has_dead_transition: bool,
+}
+
+impl Outcome {
+    /// The property for the smaller net, and what to add to its value if it is a bound.
+    pub(super) fn translate(
+        &self,
+        net: &Net,
+        property: &Property,
+        needs: &Needs,
+    ) -> (Property, i128) {
+        let constant = |value| Question::Holds(Formula::constant(value));
+        let (question, offset) = match property.question() {
+            _ if property.screen(net).is_some() => (constant(true), 0),
+            Question::Holds(formula) => (Question::Holds(self.formula(net, formula, needs)), 0),
+            Question::Bound(sum) => {
+                let (sum, offset) = self.sum(sum);
+                (Question::Bound(sum), offset)
+            }
+            Question::Live | Question::QuasiLive if self.has_dead_transition => {
+                (constant(false), 0)
+            }
+            other => (other.clone(), 0),
+        };
+        (Property::new(property.name(), question), offset)
+    }
+
+    fn formula(&self, net: &Net, formula: &Formula, needs: &Needs) -> Formula {
+        formula.substitute(&mut |part| match part.node() {
+            Node::AtMost(sum, bound) => {
+                let (sum, offset) = self.sum(sum);
+                Some(sum.at_most_wide(bound - offset))
+            }
+            Node::Enabled(named) if needs.steps => {
+                let left: Vec<_> = named
+                    .iter()
+                    .filter_map(|it| self.transitions[it.index()])
+                    .collect();
+                Some(if left.is_empty() {
+                    Formula::constant(false)
+                } else {
+                    Formula::enabled(left)
+                })
+            }
+            Node::Enabled(named) => {
+                Some(self.formula(net, &Formula::enabling(net, named.iter().copied()), needs))
+            }
+            _ => None,
+        })
+    }
+
+    fn sum(&self, sum: &Sum) -> (Sum, i128) {
+        let terms = || {
+            sum.terms()
+                .iter()
+                .map(|&(place, weight)| (self.places[place.index()], weight))
+        };
+        let kept = terms().filter_map(|((place, _), weight)| Some((place?, weight)));
+        let offset = terms().map(|((_, constant), weight)| constant * i128::from(weight));
+        (Sum::new(kept), offset.sum())
+    }
+}

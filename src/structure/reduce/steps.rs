@@ -1,0 +1,74 @@
+//! The firings of the given net that each transition of the smaller one stands for.
+
+use crate::net::Trace;
+use crate::{Error, Result, TransitionId};
+
+const MAX_STEPS: usize = 1 << 22;
+
+/// A sequence of firings. Those below the number of given transitions are these transitions alone.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sequence(pub(super) usize);
+
+#[derive(Clone, Debug)]
+pub(super) struct Steps {
+    given: usize,
+    /// A sequence, and another that follows it so many times.
+    joined: Vec<(Sequence, Sequence, u64)>,
+    /// What fires, and how often, before the smaller net starts.
+    pub(super) prelude: Vec<(Sequence, u64)>,
+    /// By transition of the smaller net.
+    pub(super) meanings: Vec<Sequence>,
+}
+
+pub(super) fn push_step(steps: &mut Vec<TransitionId>, step: TransitionId) -> Result<()> {
+    if steps.len() == MAX_STEPS {
+        return Err(Error::too_large(format!(
+            "the witness has over {MAX_STEPS} steps"
+        )));
+    }
+    steps.push(step);
+    Ok(())
+}
+
+impl Steps {
+    pub(super) fn new(given: usize) -> Self {
+        Self {
+            given,
+            joined: Vec::new(),
+            prelude: Vec::new(),
+            meanings: Vec::new(),
+        }
+    }
+
+    pub(super) fn join(&mut self, first: Sequence, then: Sequence, times: u64) -> Sequence {
+        self.joined.push((first, then, times));
+        Sequence(self.given + self.joined.len() - 1)
+    }
+
+    pub(super) fn expand(&self, trace: &Trace) -> Result<Trace> {
+        let meaning = |step: &TransitionId| (self.meanings[step.index()], 1);
+        let (stem, cycle) = trace
+            .steps()
+            .split_at(trace.loop_start().unwrap_or(trace.steps().len()));
+        let stem = self.spell(self.prelude.iter().copied().chain(stem.iter().map(meaning)))?;
+        Ok(match trace.loop_start() {
+            Some(_) => Trace::lasso(stem, &self.spell(cycle.iter().map(meaning))?),
+            None => Trace::new(stem),
+        })
+    }
+
+    fn spell(
+        &self,
+        sequences: impl DoubleEndedIterator<Item = (Sequence, u64)>,
+    ) -> Result<Vec<TransitionId>> {
+        let (mut steps, mut pending) = (Vec::new(), Vec::from_iter(sequences.rev()));
+        while let Some((sequence, times)) = pending.pop() {
+            pending.extend((times > 1).then_some((sequence, times - 1)));
+            match sequence.0.checked_sub(self.given).map(|it| self.joined[it]) {
+                Some((first, then, times)) => pending.extend([(then, times), (first, 1)]),
+                None => push_step(&mut steps, TransitionId::new(sequence.0))?,
+            }
+        }
+        Ok(steps)
+    }
+}

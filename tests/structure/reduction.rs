@@ -1,0 +1,128 @@
+use placet::logic::{Answer, Formula, Property, Verdict};
+use placet::net::Net;
+use placet::run::Budget;
+use placet::structure::Reduction;
+use proptest::prelude::*;
+
+use crate::common::{self, seeded};
+use crate::{cases, explore, gist, sketch};
+
+fn through_reduction(net: &Net, properties: &[Property]) -> (Reduction, Vec<Answer>) {
+    let reduction = Reduction::new(net, properties, &Budget::new()).unwrap();
+    let answers = explore(reduction.net(), reduction.properties());
+    let lifted = answers
+        .iter()
+        .enumerate()
+        .map(|(index, it)| reduction.lift(index, it))
+        .collect();
+    (reduction, lifted)
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn answers_stay_the_same((properties, net) in cases(), partner in 0..12usize) {
+        let expected = explore(&net, &properties);
+        for (property, expected) in properties.iter().zip(&expected) {
+            for asked in [vec![property.clone()], vec![property.clone(), properties[partner].clone()]] {
+                let (reduction, found) = through_reduction(&net, &asked);
+                let nets = || format!("{asked:?}\n{}\n{}", sketch(&net), sketch(reduction.net()));
+                prop_assert_eq!(gist(&found[0]), gist(expected), "{}", nets());
+                if ["reachable", "invariant", "deadlock"].contains(&property.name()) && expected.witness().is_some() {
+                    prop_assert!(found[0].witness().is_some_and(|it| net.replay(it.steps()).is_ok()), "{}", nets());
+                }
+            }
+        }
+    }
+}
+
+/// The size of the smaller net, and the witness in the given one.
+fn reduced(net: &str, formula: &str) -> (usize, usize, String) {
+    let net = common::net(net);
+    let (reduction, answers) = through_reduction(
+        &net,
+        &[Property::holds(Formula::parse(formula, &net).unwrap())],
+    );
+    assert_eq!(answers[0].verdict(), &Verdict::True, "{formula}");
+    let witness: Vec<&str> = answers[0].witness().unwrap().names(&net).collect();
+    (
+        reduction.net().place_count(),
+        reduction.net().transition_count(),
+        witness.join(" "),
+    )
+}
+
+#[test]
+fn each_rule_does_its_work() {
+    for (net, formula, places, transitions, witness) in [
+        (
+            "a=1; s: a -> b; t: b -> c; u: c -> d",
+            "EF d",
+            2,
+            1,
+            "s t u",
+        ),
+        (
+            "a=1; fork: a -> b c; l: b -> d; r: c -> e; join: d e -> f",
+            "EF (f && !a)",
+            3,
+            2,
+            "fork l r join",
+        ),
+        (
+            "a=1; x=1; s: a -> b; noise: x -> y; never: z -> a; twin: a -> b",
+            "EF (!a && b)",
+            2,
+            1,
+            "s",
+        ),
+        (
+            "a=2; s: a*2 -> b*3; t: b -> c; u: c*3 -> d",
+            "EF (d && !a)",
+            3,
+            2,
+            "s t t t u",
+        ),
+        (
+            "a=1; k=1; s: a*1 -> b; t: b k z -> a; u: k -> z",
+            "EF deadlock",
+            2,
+            1,
+            "u s",
+        ),
+    ] {
+        let found = reduced(net, formula);
+        assert!(
+            found.0 <= places && found.1 <= transitions,
+            "{net}: {found:?}"
+        );
+        let sorted = |text: &str| {
+            text.split(' ')
+                .map(str::to_owned)
+                .collect::<std::collections::BTreeSet<_>>()
+        };
+        assert_eq!(
+            (sorted(&found.2), found.2.len()),
+            (sorted(witness), witness.len()),
+            "{net}"
+        );
+    }
+}
+
+#[test]
+fn no_order_is_hidden_and_no_transition_forgotten() {
+    let apart = "a=1; b=1; s: a -> c; t: b -> d";
+    assert_eq!(reduced(apart, "EF (a && d)").2, "t");
+    assert_eq!(reduced(apart, "EF (b && c)").2, "s");
+    assert_eq!(reduced("a=1; b=1; spin: a -> a; t: b -> c", "EF c").2, "t");
+}
+
+#[test]
+fn a_long_chain_collapses_without_deep_recursion() {
+    let chain: String = (0..30_000)
+        .map(|it| format!("t{it}: p{it} -> p{};", it + 1))
+        .collect();
+    let (places, _, witness) = reduced(&format!("p0=1; {chain}"), "EF (p30000 && !p0)");
+    assert_eq!((places, witness.split(' ').count()), (3, 30_000));
+}
