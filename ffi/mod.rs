@@ -11,6 +11,7 @@
 )]
 
 mod answer;
+mod approximate;
 mod boundary;
 mod budget;
 mod builder;
@@ -19,12 +20,17 @@ mod error;
 mod formats;
 mod formula;
 mod graph;
+mod hypergraph;
 mod net;
 mod omega;
+mod petri_graph;
+mod picture;
 mod prefix;
+mod printer;
 mod query;
 mod structure;
 mod syntax;
+mod system;
 mod trace;
 mod unfold;
 mod workflow;

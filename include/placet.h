@@ -237,6 +237,16 @@
 #define PLACET_ASPECT_PRIORITIES 4
 
 /**
+ * A picture that reads from top to bottom.
+ */
+#define PLACET_DIRECTION_DOWN 0
+
+/**
+ * A picture that reads from left to right.
+ */
+#define PLACET_DIRECTION_RIGHT 1
+
+/**
  * The conditions that an event consumes.
  */
 #define PLACET_PREFIX_PRESET 0
@@ -446,6 +456,24 @@ typedef enum placet_stop {
 } placet_stop;
 
 /**
+ * What is known of a pattern.
+ */
+typedef enum placet_finding {
+  /**
+   * Nothing was shown.
+   */
+  PLACET_FINDING_UNKNOWN = 0,
+  /**
+   * No reachable graph contains it.
+   */
+  PLACET_FINDING_ABSENT = 1,
+  /**
+   * A replayed sequence of steps reaches a graph that contains it.
+   */
+  PLACET_FINDING_OCCURS = 2,
+} placet_finding;
+
+/**
  * What the states of a graph stand for. Later versions may add values.
  */
 typedef enum placet_graph_kind {
@@ -524,6 +552,11 @@ typedef struct placet_answer placet_answer;
 typedef struct placet_answers placet_answers;
 
 /**
+ * Builds the Petri graph of a system, and decides error patterns with it.
+ */
+typedef struct placet_approximator placet_approximator;
+
+/**
  * Limits on each call that it is passed to, and the means to cancel them.
  */
 typedef struct placet_budget placet_budget;
@@ -549,6 +582,11 @@ typedef struct placet_coverability_set placet_coverability_set;
 typedef struct placet_error placet_error;
 
 /**
+ * What a check found for each of its patterns.
+ */
+typedef struct placet_findings placet_findings;
+
+/**
  * A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
  */
 typedef struct placet_formula placet_formula;
@@ -559,14 +597,39 @@ typedef struct placet_formula placet_formula;
 typedef struct placet_graph placet_graph;
 
 /**
+ * Named nodes and labelled edges: an initial graph, a side of a rule or an error pattern.
+ */
+typedef struct placet_hypergraph placet_hypergraph;
+
+/**
  * A list of numbers of states, edges or transitions.
  */
 typedef struct placet_indexes placet_indexes;
 
 /**
+ * The largest numbers of edges, by label, that a Petri graph allows together.
+ */
+typedef struct placet_label_bounds placet_label_bounds;
+
+/**
  * An immutable net with its initial marking.
  */
 typedef struct placet_net placet_net;
+
+/**
+ * A list of error patterns.
+ */
+typedef struct placet_patterns placet_patterns;
+
+/**
+ * A hypergraph whose edges are also the places of a net.
+ */
+typedef struct placet_petri_graph placet_petri_graph;
+
+/**
+ * A picture of something, which it keeps alive. Options that do not apply to it are ignored.
+ */
+typedef struct placet_picture placet_picture;
 
 /**
  * A finite part of a net's unfolding. Events, conditions and histories are numbered from 0.
@@ -577,6 +640,11 @@ typedef struct placet_prefix placet_prefix;
  * An incremental SAT solver over one prefix.
  */
 typedef struct placet_prefix_solver placet_prefix_solver;
+
+/**
+ * Prints a graph, which it keeps alive, as a tree of state numbers and a list of markings.
+ */
+typedef struct placet_printer placet_printer;
 
 /**
  * A list of named questions about a net.
@@ -612,6 +680,16 @@ typedef struct placet_session placet_session;
  * Whether a net is a sound workflow net, and which conditions fail if it is not.
  */
 typedef struct placet_soundness placet_soundness;
+
+/**
+ * Initial graphs, and rules that rewrite them.
+ */
+typedef struct placet_system placet_system;
+
+/**
+ * Collects the parts of a system. It copies the graphs that it is given.
+ */
+typedef struct placet_system_builder placet_system_builder;
 
 /**
  * Text that the caller owns.
@@ -845,6 +923,113 @@ struct placet_str placet_answer_technique(const struct placet_answer *answer);
  * Lends the replayed example or counterexample, or NULL.
  */
 const struct placet_trace *placet_answer_witness(const struct placet_answer *answer);
+
+/**
+ * An approximator that starts from the system's first initial graph.
+ */
+enum placet_status placet_approximator_new(const struct placet_system *system,
+                                           struct placet_approximator **out,
+                                           struct placet_error **error);
+
+/**
+ * Starts from the initial graph at this position.
+ */
+enum placet_status placet_approximator_set_initial(struct placet_approximator *approximator,
+                                                   size_t position,
+                                                   struct placet_error **error);
+
+/**
+ * Fixes the depth k, above which nothing is merged.
+ */
+enum placet_status placet_approximator_set_depth(struct placet_approximator *approximator,
+                                                 size_t depth,
+                                                 struct placet_error **error);
+
+/**
+ * Ends each search for a rewriting sequence once its graphs have this many edges in all.
+ */
+enum placet_status placet_approximator_set_search_effort(struct placet_approximator *approximator,
+                                                         size_t edges,
+                                                         struct placet_error **error);
+
+/**
+ * The Petri graph, at depth 0 unless one was set. The end of the budget is an error.
+ */
+enum placet_status placet_approximator_unfold(const struct placet_approximator *approximator,
+                                              const struct placet_budget *budget,
+                                              struct placet_petri_graph **out,
+                                              struct placet_error **error);
+
+/**
+ * Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
+ * or the budget ends, so give the budget a limit.
+ */
+enum placet_status placet_approximator_check(const struct placet_approximator *approximator,
+                                             const struct placet_patterns *patterns,
+                                             const struct placet_budget *budget,
+                                             struct placet_findings **out,
+                                             struct placet_error **error);
+
+/**
+ * Frees the approximator.
+ */
+void placet_approximator_free(struct placet_approximator *approximator);
+
+/**
+ * What is known of the pattern at this position. Unknown if there is none.
+ */
+enum placet_finding placet_findings_get(const struct placet_findings *findings, size_t pattern);
+
+/**
+ * Why a pattern is unknown. The text is empty if it is not.
+ */
+enum placet_status placet_findings_reason(const struct placet_findings *findings,
+                                          size_t pattern,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * What ended the check early, if the budget did.
+ */
+enum placet_stop placet_findings_stop(const struct placet_findings *findings);
+
+/**
+ * The deepest Petri graph that was finished. An error if the budget ended before any was.
+ */
+enum placet_status placet_findings_petri_graph(const struct placet_findings *findings,
+                                               struct placet_petri_graph **out,
+                                               struct placet_error **error);
+
+/**
+ * The rule of each step that leads to a pattern that occurs.
+ */
+enum placet_status placet_findings_rules(const struct placet_findings *findings,
+                                         size_t pattern,
+                                         struct placet_indexes **out,
+                                         struct placet_error **error);
+
+/**
+ * The edges that one of those steps matches, as `placet_system_rewrite` takes them. One past the
+ * last step, the edges that the pattern matches in the result.
+ */
+enum placet_status placet_findings_matched_edges(const struct placet_findings *findings,
+                                                 size_t pattern,
+                                                 size_t step,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * The graph that those steps lead to.
+ */
+enum placet_status placet_findings_result(const struct placet_findings *findings,
+                                          size_t pattern,
+                                          struct placet_hypergraph **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the findings.
+ */
+void placet_findings_free(struct placet_findings *findings);
 
 /**
  * The text of a NUL-terminated string, for passing to placet.
@@ -1346,6 +1531,117 @@ enum placet_status placet_graph_read_file(struct placet_str path,
 void placet_graph_free(struct placet_graph *graph);
 
 /**
+ * An empty graph. Its name may be empty.
+ */
+enum placet_status placet_hypergraph_new(struct placet_str name,
+                                         struct placet_hypergraph **out,
+                                         struct placet_error **error);
+
+/**
+ * Reads a graph without a name from edges such as `Link(x,y) Tail(y)`.
+ */
+enum placet_status placet_hypergraph_parse(struct placet_str text,
+                                           struct placet_hypergraph **out,
+                                           struct placet_error **error);
+
+/**
+ * Adds an edge that is attached to the `count` nodes named in `nodes`, and those that are new.
+ */
+enum placet_status placet_hypergraph_add_edge(struct placet_hypergraph *graph,
+                                              struct placet_str label,
+                                              const struct placet_str *nodes,
+                                              size_t count,
+                                              struct placet_error **error);
+
+/**
+ * Lends the graph's name.
+ */
+struct placet_str placet_hypergraph_name(const struct placet_hypergraph *graph);
+
+/**
+ * The number of nodes.
+ */
+size_t placet_hypergraph_node_count(const struct placet_hypergraph *graph);
+
+/**
+ * Lends a node's name, which is empty if there is no such node.
+ */
+struct placet_str placet_hypergraph_node_name(const struct placet_hypergraph *graph, size_t node);
+
+/**
+ * The number of edges.
+ */
+size_t placet_hypergraph_edge_count(const struct placet_hypergraph *graph);
+
+/**
+ * Lends an edge's label, which is empty if there is no such edge.
+ */
+struct placet_str placet_hypergraph_edge_label(const struct placet_hypergraph *graph, size_t edge);
+
+/**
+ * The nodes that an edge is attached to, in order.
+ */
+enum placet_status placet_hypergraph_edge_nodes(const struct placet_hypergraph *graph,
+                                                size_t edge,
+                                                struct placet_indexes **out,
+                                                struct placet_error **error);
+
+/**
+ * The edges as text, such as `Link(x,y) Tail(y)`.
+ */
+enum placet_status placet_hypergraph_text(const struct placet_hypergraph *graph,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the graph.
+ */
+void placet_hypergraph_free(struct placet_hypergraph *graph);
+
+/**
+ * An empty list.
+ */
+struct placet_patterns *placet_patterns_new(void);
+
+/**
+ * Reads the patterns in the file at `path`, which holds GXL or `error` lines.
+ */
+enum placet_status placet_patterns_read_file(struct placet_str path,
+                                             const struct placet_budget *budget,
+                                             struct placet_patterns **out,
+                                             struct placet_error **error);
+
+/**
+ * Reads the patterns in the `contents` of a file.
+ */
+enum placet_status placet_patterns_read_bytes(struct placet_str contents,
+                                              const struct placet_budget *budget,
+                                              struct placet_patterns **out,
+                                              struct placet_error **error);
+
+/**
+ * Adds a copy of `pattern`.
+ */
+enum placet_status placet_patterns_add(struct placet_patterns *patterns,
+                                       const struct placet_hypergraph *pattern,
+                                       struct placet_error **error);
+
+/**
+ * The number of patterns.
+ */
+size_t placet_patterns_count(const struct placet_patterns *patterns);
+
+/**
+ * Lends a pattern's name, which is empty if there is no such pattern.
+ */
+struct placet_str placet_patterns_name(const struct placet_patterns *patterns, size_t pattern);
+
+/**
+ * Frees the list.
+ */
+void placet_patterns_free(struct placet_patterns *patterns);
+
+/**
  * The number of places, which is the length of a marking.
  */
 size_t placet_net_place_count(const struct placet_net *net);
@@ -1502,6 +1798,209 @@ enum placet_status placet_coverability_set_marking(const struct placet_coverabil
 void placet_coverability_set_free(struct placet_coverability_set *set);
 
 /**
+ * The depth k at which it was built.
+ */
+size_t placet_petri_graph_depth(const struct placet_petri_graph *graph);
+
+/**
+ * The number of nodes of its hypergraph.
+ */
+size_t placet_petri_graph_node_count(const struct placet_petri_graph *graph);
+
+/**
+ * Its net, which every engine and writer takes.
+ */
+enum placet_status placet_petri_graph_net(const struct placet_petri_graph *graph,
+                                          struct placet_net **out,
+                                          struct placet_error **error);
+
+/**
+ * Lends the label that a place has as an edge, which is empty if there is no such place.
+ */
+struct placet_str placet_petri_graph_label(const struct placet_petri_graph *graph, size_t place);
+
+/**
+ * The nodes that a place is attached to as an edge.
+ */
+enum placet_status placet_petri_graph_nodes(const struct placet_petri_graph *graph,
+                                            size_t place,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The rule whose steps a transition stands for.
+ */
+enum placet_status placet_petri_graph_rule(const struct placet_petri_graph *graph,
+                                           size_t transition,
+                                           size_t *out,
+                                           struct placet_error **error);
+
+/**
+ * The other labels, as positions for `placet_system_label`, whose edges may share a node with an
+ * edge of `label`. The node is at `position` in both, or anywhere if that is `SIZE_MAX`.
+ */
+enum placet_status placet_petri_graph_labels_meeting(const struct placet_petri_graph *graph,
+                                                     struct placet_str label,
+                                                     size_t position,
+                                                     struct placet_indexes **out,
+                                                     struct placet_error **error);
+
+/**
+ * The Petri graph as a GXL document.
+ */
+enum placet_status placet_petri_graph_gxl(const struct placet_petri_graph *graph,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Computes the minimal coverability set of the net, from which all bounds follow.
+ */
+enum placet_status placet_petri_graph_bounds(const struct placet_petri_graph *graph,
+                                             const struct placet_budget *budget,
+                                             struct placet_label_bounds **out,
+                                             struct placet_error **error);
+
+/**
+ * Frees the Petri graph.
+ */
+void placet_petri_graph_free(struct placet_petri_graph *graph);
+
+/**
+ * In decimal, a bound on the edges that have any of the `count` labels, all counted together. The
+ * text is empty if the approximation gives no bound.
+ */
+enum placet_status placet_label_bounds_of(const struct placet_label_bounds *bounds,
+                                          const struct placet_str *labels,
+                                          size_t count,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the bounds.
+ */
+void placet_label_bounds_free(struct placet_label_bounds *bounds);
+
+/**
+ * A picture of the net with its initial marking.
+ */
+enum placet_status placet_picture_of_net(const struct placet_net *net,
+                                         struct placet_picture **out,
+                                         struct placet_error **error);
+
+/**
+ * A picture of the markings along `count` firings. Those from `loop_start` on repeat forever,
+ * unless that is `SIZE_MAX`.
+ */
+enum placet_status placet_picture_of_witness(const struct placet_net *net,
+                                             const size_t *steps,
+                                             size_t count,
+                                             size_t loop_start,
+                                             struct placet_picture **out,
+                                             struct placet_error **error);
+
+/**
+ * A picture of a state graph of any kind.
+ */
+enum placet_status placet_picture_of_graph(const struct placet_graph *graph,
+                                           struct placet_picture **out,
+                                           struct placet_error **error);
+
+/**
+ * A picture of the events and conditions of a prefix.
+ */
+enum placet_status placet_picture_of_prefix(const struct placet_prefix *prefix,
+                                            struct placet_picture **out,
+                                            struct placet_error **error);
+
+/**
+ * A picture of a Petri graph: whole if `with_net` is set, or else its hypergraph alone.
+ */
+enum placet_status placet_picture_of_petri_graph(const struct placet_petri_graph *graph,
+                                                 bool with_net,
+                                                 struct placet_picture **out,
+                                                 struct placet_error **error);
+
+/**
+ * Shows what can be reached from this state of a graph or, if `backward`, what can reach it.
+ */
+enum placet_status placet_picture_set_start(struct placet_picture *picture,
+                                            size_t state,
+                                            bool backward,
+                                            struct placet_error **error);
+
+/**
+ * Shows only what is near a place in a net: within two arcs, unless a depth is set.
+ */
+enum placet_status placet_picture_set_around(struct placet_picture *picture,
+                                             size_t place,
+                                             struct placet_error **error);
+
+/**
+ * Shows only what is within `depth` edges of a graph's start, arcs of a net's marked places, or
+ * events of a prefix's beginning.
+ */
+enum placet_status placet_picture_set_depth(struct placet_picture *picture,
+                                            size_t depth,
+                                            struct placet_error **error);
+
+/**
+ * Marks a run of `count` firings in a graph or a net. A net shows the marking that it reaches.
+ */
+enum placet_status placet_picture_set_highlight(struct placet_picture *picture,
+                                                const size_t *steps,
+                                                size_t count,
+                                                struct placet_error **error);
+
+/**
+ * Whether a graph shows its markings and transitions, as it does by default, or numbers alone.
+ */
+enum placet_status placet_picture_set_labels(struct placet_picture *picture,
+                                             bool labels,
+                                             struct placet_error **error);
+
+/**
+ * Sets one of the `PLACET_DIRECTION_*`. By default a picture reads down, unless that is very wide.
+ */
+enum placet_status placet_picture_set_direction(struct placet_picture *picture,
+                                                uint32_t direction,
+                                                struct placet_error **error);
+
+/**
+ * Replaces the heading.
+ */
+enum placet_status placet_picture_set_title(struct placet_picture *picture,
+                                            struct placet_str title,
+                                            struct placet_error **error);
+
+/**
+ * Allows this many nodes, and four times as many edges: by default 500 in SVG and 20,000 in DOT.
+ */
+enum placet_status placet_picture_set_limit(struct placet_picture *picture,
+                                            size_t nodes,
+                                            struct placet_error **error);
+
+/**
+ * The picture as an SVG document. One past the limit is an error that gives advice.
+ */
+enum placet_status placet_picture_svg(const struct placet_picture *picture,
+                                      const struct placet_budget *budget,
+                                      struct placet_text **out,
+                                      struct placet_error **error);
+
+/**
+ * The picture in Graphviz's DOT language.
+ */
+enum placet_status placet_picture_dot(const struct placet_picture *picture,
+                                      const struct placet_budget *budget,
+                                      struct placet_text **out,
+                                      struct placet_error **error);
+
+/**
+ * Frees the picture.
+ */
+void placet_picture_free(struct placet_picture *picture);
+
+/**
  * Why the prefix is not complete, if it is not.
  */
 enum placet_stop placet_prefix_stop(const struct placet_prefix *prefix);
@@ -1587,6 +2086,55 @@ enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
  * Frees the prefix.
  */
 void placet_prefix_free(struct placet_prefix *prefix);
+
+/**
+ * A printer of the whole graph, in 80 columns.
+ */
+enum placet_status placet_printer_new(const struct placet_graph *graph,
+                                      struct placet_printer **out,
+                                      struct placet_error **error);
+
+/**
+ * Starts at `state`, and follows edges from target to source if `backward` is set.
+ */
+enum placet_status placet_printer_set_start(struct placet_printer *printer,
+                                            size_t state,
+                                            bool backward,
+                                            struct placet_error **error);
+
+/**
+ * Shows only the states within `depth` edges of the start.
+ */
+enum placet_status placet_printer_set_depth(struct placet_printer *printer,
+                                            size_t depth,
+                                            struct placet_error **error);
+
+/**
+ * Keeps lines within this many columns, unless a single name is too long for that.
+ */
+enum placet_status placet_printer_set_width(struct placet_printer *printer,
+                                            size_t columns,
+                                            struct placet_error **error);
+
+/**
+ * Whether edges show their transitions, as they do by default.
+ */
+enum placet_status placet_printer_set_labels(struct placet_printer *printer,
+                                             bool labels,
+                                             struct placet_error **error);
+
+/**
+ * The whole text.
+ */
+enum placet_status placet_printer_text(const struct placet_printer *printer,
+                                       const struct placet_budget *budget,
+                                       struct placet_text **out,
+                                       struct placet_error **error);
+
+/**
+ * Frees the printer.
+ */
+void placet_printer_free(struct placet_printer *printer);
 
 /**
  * A session in which nothing is defined yet.
@@ -1749,6 +2297,119 @@ enum placet_status placet_properties_add_file(struct placet_properties *properti
                                               const struct placet_net *net,
                                               const struct placet_budget *budget,
                                               struct placet_error **error);
+
+/**
+ * A builder without graphs or rules.
+ */
+struct placet_system_builder *placet_system_builder_new(void);
+
+/**
+ * Adds an initial graph. Each is analysed by itself.
+ */
+enum placet_status placet_system_builder_add_initial(struct placet_system_builder *builder,
+                                                     const struct placet_hypergraph *graph,
+                                                     struct placet_error **error);
+
+/**
+ * Adds a rule that deletes the edges of `left` and adds those of `right`. Nodes of the same name
+ * are the same node, and those that only `right` has are fresh.
+ */
+enum placet_status placet_system_builder_add_rule(struct placet_system_builder *builder,
+                                                  struct placet_str name,
+                                                  const struct placet_hypergraph *left,
+                                                  const struct placet_hypergraph *right,
+                                                  struct placet_error **error);
+
+/**
+ * The system so far. A rule outside the theory is refused here, with its name and the reason.
+ */
+enum placet_status placet_system_builder_build(const struct placet_system_builder *builder,
+                                               struct placet_system **out,
+                                               struct placet_error **error);
+
+/**
+ * Frees the builder.
+ */
+void placet_system_builder_free(struct placet_system_builder *builder);
+
+/**
+ * Reads the file at `path`: GTXL, rules as text, or an object-based graph grammar.
+ */
+enum placet_status placet_system_read_file(struct placet_str path,
+                                           const struct placet_budget *budget,
+                                           struct placet_system **out,
+                                           struct placet_error **error);
+
+/**
+ * Reads the system in the `contents` of a file.
+ */
+enum placet_status placet_system_read_bytes(struct placet_str contents,
+                                            const struct placet_budget *budget,
+                                            struct placet_system **out,
+                                            struct placet_error **error);
+
+/**
+ * The system in the text syntax for rules.
+ */
+enum placet_status placet_system_text(const struct placet_system *system,
+                                      struct placet_text **out,
+                                      struct placet_error **error);
+
+/**
+ * The number of initial graphs.
+ */
+size_t placet_system_initial_count(const struct placet_system *system);
+
+/**
+ * A copy of an initial graph.
+ */
+enum placet_status placet_system_initial(const struct placet_system *system,
+                                         size_t position,
+                                         struct placet_hypergraph **out,
+                                         struct placet_error **error);
+
+/**
+ * The number of rules.
+ */
+size_t placet_system_rule_count(const struct placet_system *system);
+
+/**
+ * Lends a rule's name, which is empty if there is no such rule.
+ */
+struct placet_str placet_system_rule_name(const struct placet_system *system, size_t rule);
+
+/**
+ * The number of labels.
+ */
+size_t placet_system_label_count(const struct placet_system *system);
+
+/**
+ * Lends a label, which is empty if there is none at this position.
+ */
+struct placet_str placet_system_label(const struct placet_system *system, size_t position);
+
+/**
+ * A copy of the error patterns that the system's file declared.
+ */
+enum placet_status placet_system_patterns(const struct placet_system *system,
+                                          struct placet_patterns **out,
+                                          struct placet_error **error);
+
+/**
+ * The graph after one step, in which the rule's left edges match the `count` positions in `edges`.
+ */
+enum placet_status placet_system_rewrite(const struct placet_system *system,
+                                         const struct placet_hypergraph *graph,
+                                         size_t rule,
+                                         const size_t *edges,
+                                         size_t count,
+                                         struct placet_hypergraph **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the system.
+ */
+void placet_system_free(struct placet_system *system);
 
 /**
  * The number of steps.

@@ -22,5 +22,5 @@ pub use format::Format;
 pub use names::{Renaming, Subject};
 pub use properties::PropertyReader;
 pub use reader::Reader;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, read_to_end};
 pub use writer::Writer;

@@ -13,6 +13,8 @@ use crate::{Error, PlaceId, Result};
 
 pub(super) const SVG_LIMIT: usize = 500;
 const DOT_LIMIT: usize = 20_000;
+/// Wider than most windows.
+const WIDE: f64 = 1800.0;
 /// Edges allowed for each node of the limit.
 const EDGES_PER_NODE: usize = 4;
 
@@ -69,7 +71,7 @@ type Subject<'a> = Box<dyn Fn(&Options, &Meter) -> Result<Drawing> + Send + Sync
 pub struct Picture<'a> {
     subject: Subject<'a>,
     options: Options,
-    direction: Direction,
+    direction: Option<Direction>,
     title: Option<String>,
     limit: Option<usize>,
 }
@@ -81,7 +83,7 @@ impl<'a> Picture<'a> {
         Self {
             subject: Box::new(subject),
             options: Options::default(),
-            direction: Direction::default(),
+            direction: None,
             title: None,
             limit: None,
         }
@@ -156,9 +158,10 @@ impl<'a> Picture<'a> {
         self
     }
 
-    /// Sets the way in which the picture reads.
+    /// Sets the way in which the picture reads. By default that is down, unless an SVG is then very
+    /// wide and the other way is narrower.
     pub fn direction(mut self, direction: Direction) -> Self {
-        self.direction = direction;
+        self.direction = Some(direction);
         self
     }
 
@@ -178,8 +181,15 @@ impl<'a> Picture<'a> {
     /// The picture as an SVG document.
     pub fn svg(&self, budget: &Budget) -> Result<String> {
         let meter = Meter::new(budget);
-        let drawing = self.drawing(SVG_LIMIT, &meter)?;
-        let layout = Layout::new(&drawing, &meter)?;
+        let mut drawing = self.drawing(SVG_LIMIT, &meter)?;
+        let mut layout = Layout::new(&drawing, &meter)?;
+        if self.direction.is_none() && layout.width > WIDE {
+            drawing.direction = Direction::Right;
+            let turned = Layout::new(&drawing, &meter)?;
+            if turned.width < layout.width {
+                layout = turned;
+            }
+        }
         Ok(paint::paint(&drawing, &layout).finish())
     }
 
@@ -195,7 +205,7 @@ impl<'a> Picture<'a> {
             ..self.options.clone()
         };
         let mut drawing = (self.subject)(&options, meter)?;
-        drawing.direction = self.direction;
+        drawing.direction = self.direction.unwrap_or_default();
         if let Some(title) = &self.title {
             drawing.title.clone_from(title);
         }

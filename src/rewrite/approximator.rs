@@ -1,7 +1,7 @@
 //! The front door: unfolding, and deciding error patterns.
 
 use super::matching::{Host, Pattern};
-use super::search::{Guide, Outcome, Search};
+use super::search::{Guide, Search};
 use super::unfolding::{Cover, Unfolding};
 use super::{Finding, Hypergraph, PetriGraph, Report, System};
 use crate::logic::Reason;
@@ -16,18 +16,18 @@ const FIRST_ALLOWANCE: usize = 4_000;
 /// Builds the Petri graph of a system, and decides error patterns with it.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Approximator<'a> {
-    system: &'a System,
+pub struct Approximator {
+    system: System,
     initial: usize,
     depth: Option<usize>,
     search_effort: usize,
 }
 
-impl<'a> Approximator<'a> {
+impl Approximator {
     /// An approximator that starts from the system's first initial graph.
-    pub fn new(system: &'a System) -> Self {
+    pub fn new(system: &System) -> Self {
         Self {
-            system,
+            system: system.clone(),
             initial: 0,
             depth: None,
             search_effort: SEARCH_EFFORT,
@@ -107,7 +107,7 @@ impl<'a> Approximator<'a> {
         meter: &Meter,
     ) -> Result<PetriGraph> {
         let unfolding =
-            Unfolding::build(self.system, self.initial, depth, most_transitions, meter)?;
+            Unfolding::build(&self.system, self.initial, depth, most_transitions, meter)?;
         PetriGraph::new(unfolding, depth)
     }
 
@@ -139,7 +139,7 @@ impl<'a> Approximator<'a> {
                 Err(error) => return Err(error),
             }
             let search = Search::new(
-                self.system,
+                &self.system,
                 self.initial,
                 best.as_ref().map(PetriGraph::unfolding),
             );
@@ -149,11 +149,7 @@ impl<'a> Approximator<'a> {
             {
                 let wanted = (question.named, &question.pattern);
                 let account = Meter::new(&meter.remaining());
-                question.finding = match search.run(wanted, &question.guide, effort, &account)? {
-                    Outcome::Found(derivation) => Some(Finding::Occurs(derivation)),
-                    Outcome::Exhausted => Some(Finding::Absent),
-                    Outcome::GaveUp => None,
-                };
+                question.finding = search.run(wanted, &question.guide, effort, &account)?;
             }
             let is_decided = questions.iter().all(|question| question.finding.is_some());
             if is_fixed || (is_decided && best.is_some()) {

@@ -59,6 +59,12 @@ impl Hypergraph {
         }
     }
 
+    /// Replaces the name.
+    pub fn set_name(&mut self, name: &str) -> &mut Self {
+        name.clone_into(&mut self.name);
+        self
+    }
+
     /// Adds an edge, and those of its nodes that are new. Equal edges count separately.
     pub fn add_edge<S: AsRef<str>>(
         &mut self,

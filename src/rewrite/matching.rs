@@ -44,6 +44,16 @@ pub(super) struct Match<'a> {
 /// Whether to go on to the next match.
 pub(super) type Visit = Result<ControlFlow<()>, Stop>;
 
+/// Which edges of a host can be in one match.
+pub(super) trait Company {
+    fn admits(&self, chosen: &[u32], edge: u32) -> bool;
+
+    /// A list of fewer than `most` edges that has all the admitted ones, if one is quick to make.
+    fn shortlist(&self, _chosen: &[u32], _most: usize) -> Option<Vec<u32>> {
+        None
+    }
+}
+
 /// A graph to look in.
 pub(super) struct Host<'a> {
     graph: &'a Skeleton,
@@ -70,12 +80,12 @@ impl<'a> Host<'a> {
         }
     }
 
-    /// Visits each match in which `admits(chosen, edge)` let every edge join those chosen before.
+    /// Visits each match in which `company` admits every edge to those chosen before it.
     pub(super) fn visit_matches(
         &self,
         pattern: &Pattern,
         meter: &Meter,
-        admits: impl Fn(&[u32], u32) -> bool,
+        company: &impl Company,
         visit: impl FnMut(Match<'_>) -> Visit,
     ) -> Visit {
         let has_edges = |label: u32| {
@@ -88,7 +98,7 @@ impl<'a> Host<'a> {
             host: self,
             pattern,
             meter,
-            admits,
+            company,
             visit,
             chosen: Few::new(),
             edges: Few::from_elem(UNBOUND, pattern.order.len()),
@@ -98,18 +108,18 @@ impl<'a> Host<'a> {
     }
 }
 
-struct Matcher<'a, A, V> {
+struct Matcher<'a, C, V> {
     host: &'a Host<'a>,
     pattern: &'a Pattern,
     meter: &'a Meter,
-    admits: A,
+    company: &'a C,
     visit: V,
     chosen: Few,
     edges: Few,
     nodes: Vec<u32>,
 }
 
-impl<A: Fn(&[u32], u32) -> bool, V: FnMut(Match<'_>) -> Visit> Matcher<'_, A, V> {
+impl<C: Company, V: FnMut(Match<'_>) -> Visit> Matcher<'_, C, V> {
     fn extend(&mut self) -> Visit {
         let (host, pattern) = (self.host, self.pattern);
         let Some(&position) = pattern.order.get(self.chosen.len()) else {
@@ -129,8 +139,9 @@ impl<A: Fn(&[u32], u32) -> bool, V: FnMut(Match<'_>) -> Visit> Matcher<'_, A, V>
             }
         }
         self.meter.spend(1 + candidates.len() / 4)?;
-        for &candidate in candidates {
-            if !(self.admits)(&self.chosen, candidate) {
+        let shortlist = self.company.shortlist(&self.chosen, candidates.len());
+        for &candidate in shortlist.as_deref().unwrap_or(candidates) {
+            if !self.company.admits(&self.chosen, candidate) {
                 continue;
             }
             let edge = &host.graph.edges[candidate as usize];

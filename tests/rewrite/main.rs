@@ -1,5 +1,8 @@
 //! Graph transformation systems and their approximation.
 
+#[path = "../common/command.rs"]
+mod command;
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod examples;

@@ -2,6 +2,7 @@
 
 use placet::explore::{Coverability, Graph, GraphKind, Outcome};
 use placet::net::{Aspect, Net};
+use placet::run::Budget;
 use placet::timed::TimedExplorer;
 use placet::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -47,9 +48,23 @@ impl Kind {
 impl GraphInput {
     /// Loads or builds the graph. Building leaves some of the limits for work on a partial graph.
     pub(crate) fn read(&self, run: &Run) -> Result<Graph> {
-        let graph = match self.net.read_model(run)? {
+        self.graph_of(self.net.read_model(run)?, run, None)
+    }
+
+    pub(crate) fn names_a_kind(&self) -> bool {
+        self.kind.asked().is_some()
+    }
+
+    /// [`Self::read`] for a model at hand, of which `most_states` are enough.
+    pub(crate) fn graph_of(
+        &self,
+        model: Model,
+        run: &Run,
+        most_states: Option<u64>,
+    ) -> Result<Graph> {
+        let graph = match model {
             Model::Net(net) => self
-                .build(&net, run)
+                .build(&net, run, most_states)
                 .map_err(|it| with_named_trace(it, &net))?,
             Model::Graph(graph) => *graph,
         };
@@ -63,9 +78,10 @@ impl GraphInput {
         Ok(graph)
     }
 
-    fn build(&self, net: &Net, run: &Run) -> Result<Graph> {
-        let budget = &run.share(0.75);
-        let endless = run.or_states(budget.clone(), DEFAULT_TIMED_STATES);
+    fn build(&self, net: &Net, run: &Run, most_states: Option<u64>) -> Result<Graph> {
+        let limited = |budget| most_states.into_iter().fold(budget, Budget::state_limit);
+        let budget = &limited(run.share(0.75));
+        let endless = limited(run.or_states(budget.clone(), DEFAULT_TIMED_STATES));
         match self.kind.asked() {
             Some(GraphKind::Timed) => TimedExplorer::new(net).graph(&endless),
             Some(GraphKind::Interpreted) => TimedExplorer::new(net).interpreted_graph(&endless),

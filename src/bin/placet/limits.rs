@@ -75,6 +75,20 @@ impl Run {
         self.budget_from(self.started, fraction)
     }
 
+    /// All of the memory, until this fraction of the time has passed.
+    pub(crate) fn time_share(&self, fraction: f64) -> Budget {
+        let memory = self.options.memory_limit.into_iter();
+        memory.fold(self.share(fraction), Budget::process_memory_limit)
+    }
+
+    pub(crate) fn has_time_limit(&self) -> bool {
+        self.options.time_limit.is_some()
+    }
+
+    pub(crate) fn has_state_limit(&self) -> bool {
+        self.options.state_limit.is_some()
+    }
+
     /// The limits for work on a partial result, which an earlier Ctrl-C does not cancel.
     pub(crate) fn resumed(&self) -> Budget {
         *lock(&self.interrupt) = CancelToken::new();

@@ -9,6 +9,7 @@ mod limits;
 mod machines;
 mod measures;
 mod output;
+mod pictures;
 
 use std::process::ExitCode;
 

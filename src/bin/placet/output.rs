@@ -4,6 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use clap::CommandFactory;
 use placet::net::{Net, Trace};
 use placet::{Count, Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -68,6 +69,13 @@ impl Run {
             let _ = self.print_line(&json.to_string());
         }
     }
+}
+
+/// Ends the process as for any other mistake in the arguments.
+pub(crate) fn usage_error(message: &str) -> ! {
+    crate::Cli::command()
+        .error(clap::error::ErrorKind::ArgumentConflict, message)
+        .exit()
 }
 
 /// The error with the line that it points at.

@@ -12,6 +12,7 @@ mod order;
 mod rank;
 mod route;
 mod spread;
+mod tags;
 
 pub(crate) use geometry::{Frame, Point, Route};
 
@@ -44,7 +45,9 @@ impl Layout {
         order::untangle(&mut layers, meter)?;
         let size = spread::spread(&mut layers, meter)?;
         let (frames, routes) = route::route(drawing, &layers);
-        Ok(Self::on_page(drawing, size, frames, routes))
+        let mut layout = Self::on_page(drawing, size, frames, routes);
+        tags::place(drawing, &mut layout.routes, meter)?;
+        Ok(layout)
     }
 
     /// Turns the layout to its direction, and moves it under the heading.

@@ -43,7 +43,7 @@ pub(super) fn route(drawing: &Drawing, layers: &Layers) -> (Vec<Frame>, Vec<Rout
         let beside = layers.cells[chain.label.unwrap_or(top)].centre + Point::new(TEXT_GAP, 0.0);
         let (label, anchor) = text_after(beside, &edge.label, drawing.direction);
         routes.push(Route {
-            tag: tag_point(&points),
+            tag: (points[0] + points[points.len() - 1]) * 0.5,
             points,
             label,
             anchor,
@@ -220,16 +220,6 @@ fn curves(knots: &[Knot]) -> Vec<Point> {
         points.extend([from.at + handle(from), to.at - handle(to), to.at]);
     }
     points
-}
-
-/// The middle of the first long curve: near the source, where tags of different edges are apart.
-fn tag_point(points: &[Point]) -> Point {
-    let curves = || points.windows(4).step_by(3);
-    let length = |curve: &[Point]| (curve[3].y - curve[0].y).abs();
-    let curve = curves()
-        .find(|curve| length(curve) > 1.5 * STUB)
-        .unwrap_or(&points[..4]);
-    (curve[0] + curve[3] + (curve[1] + curve[2]) * 3.0) * 0.125
 }
 
 /// A loop beside its node, with its label after it. Both are taken from the `free` room.

@@ -5,8 +5,10 @@ use super::layers::Layers;
 use crate::Result;
 use crate::run::Meter;
 
-const NODE_GAP: f64 = 22.0;
-const WAYPOINT_GAP: f64 = 12.0;
+/// Between two cells in a row, by how many of them are waypoints.
+const GAPS: [f64; 3] = [24.0, 19.0, 13.0];
+/// How much a link wants to be straight, by how many of its ends are waypoints.
+const PULLS: [f64; 3] = [1.0, 1.5, 6.0];
 const LAYER_GAP: f64 = 34.0;
 const WIDEST_LAYER_GAP: f64 = 170.0;
 /// Sweeps go on up to about this many visits of cells.
@@ -88,14 +90,14 @@ pub(super) fn spread(layers: &mut Layers, meter: &Meter) -> Result<Point> {
 /// reached by reweighting, then `straighten` as many links as they can.
 fn settle(layers: &mut Layers, layer: usize, straighten: bool) {
     let row = &layers.rows[layer];
+    let waypoints = |a, b| usize::from(layers.is_waypoint(a)) + usize::from(layers.is_waypoint(b));
     let wish = |(position, &index): (usize, &usize)| {
         let cell = &layers.cells[index];
         let mut weight = 1e-4;
         let mut sum = cell.centre.x * weight;
         for &other in cell.above.iter().chain(&cell.below) {
-            let waypoints = [index, other].map(|end| usize::from(layers.is_waypoint(end)));
             let at = layers.cells[other].centre.x;
-            let mut pull = [1.0, 1.5, 6.0][waypoints[0] + waypoints[1]];
+            let mut pull = PULLS[waypoints(index, other)];
             if straighten {
                 pull /= (at - cell.centre.x).abs().max(3.0);
             }
@@ -103,9 +105,8 @@ fn settle(layers: &mut Layers, layer: usize, straighten: bool) {
             sum += pull * at;
         }
         let clearance = position.checked_sub(1).map_or(0.0, |before| {
-            let slim = layers.is_waypoint(index) || layers.is_waypoint(row[before]);
+            let gap = GAPS[waypoints(index, row[before])];
             let before = &layers.cells[row[before]];
-            let gap = if slim { WAYPOINT_GAP } else { NODE_GAP };
             (before.size.x + cell.size.x) / 2.0 + before.extra.x + gap
         });
         Wish {

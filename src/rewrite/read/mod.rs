@@ -4,13 +4,14 @@ mod gtxl;
 mod objects;
 mod text;
 
+use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
 pub(super) use text::spelled;
 
 use super::{Hypergraph, System, SystemBuilder};
-use crate::formats::{Source, xml};
+use crate::formats::{Source, read_to_end, xml};
 use crate::run::{Budget, Meter};
 use crate::{Error, Result};
 
@@ -41,6 +42,12 @@ impl Reader {
     /// Reads a system from the contents of a file.
     pub fn read_bytes(&self, bytes: &[u8], budget: &Budget) -> Result<System> {
         system(Source::Bytes(bytes), &Meter::new(budget))
+    }
+
+    /// Reads a system from `input`, such as standard input, to its end.
+    pub fn read_from(&self, input: impl Read, budget: &Budget) -> Result<System> {
+        let meter = Meter::new(budget);
+        system(Source::Bytes(&read_to_end(input, &meter)?), &meter)
     }
 
     /// Reads the error patterns in the file at `path`.

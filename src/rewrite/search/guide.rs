@@ -24,8 +24,8 @@ impl Guide {
         meter: &Meter,
     ) -> Result<Option<Self>> {
         let mut targets = Vec::new();
-        let admits = |chosen: &[u32], place| cover.concurrency.admits(chosen, place);
-        let _ = host.visit_matches(pattern, meter, admits, |found| {
+
+        let _ = host.visit_matches(pattern, meter, &cover.concurrency, |found| {
             meter.push(&mut targets, multiset(found.edges))?;
             Ok(ControlFlow::Continue(()))
         })?;

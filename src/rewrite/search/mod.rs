@@ -21,16 +21,9 @@ use tagged::Tagged;
 use super::matching::{Host, Match, Pattern};
 use super::skeleton::{Edge, Few};
 use super::unfolding::{Occurrence, Unfolding};
-use super::{Derivation, Hypergraph, RuleId, Step, System};
+use super::{Derivation, Finding, Hypergraph, RuleId, Step, System};
 use crate::Result;
 use crate::run::{Meter, Stop};
-
-pub(super) enum Outcome {
-    Found(Derivation),
-    /// Every reachable graph was seen, and none contains the pattern.
-    Exhausted,
-    GaveUp,
-}
 
 /// A step as the search made it, on the sorted edges of state `parent`.
 #[derive(Default)]
@@ -68,13 +61,14 @@ impl<'a> Search<'a> {
     }
 
     /// Looks for `pattern` until the graphs that it has made have `effort` edges in all.
+    /// It is absent if every reachable graph was seen before that.
     pub(super) fn run(
         &self,
         (named, pattern): (&Hypergraph, &Pattern),
         guide: &Guide,
         effort: usize,
         meter: &Meter,
-    ) -> Result<Outcome> {
+    ) -> Result<Option<Finding>> {
         let mut frontier = Frontier::new(guide, effort, meter);
         let start = self.system.start(self.initial)?;
         let places = match &self.unfolding {
@@ -86,19 +80,19 @@ impl<'a> Search<'a> {
             let current = frontier.states[index].tagged.clone();
             meter.spend(2 * current.tags.len())?;
             let host = Host::new(&current.graph);
-            let admits = |chosen: &[u32], edge| current.admits(chosen, edge);
+
             let mut edges = Few::new();
-            let first = host.visit_matches(pattern, meter, admits, |found| {
+            let first = host.visit_matches(pattern, meter, &current, |found| {
                 edges = found.edges.into();
                 Ok(ControlFlow::Break(()))
             })?;
             if first.is_break() {
                 return self
                     .derivation(&frontier.states, index, named, &edges)
-                    .map(Outcome::Found);
+                    .map(|derivation| Some(Finding::Occurs(derivation)));
             }
             for (number, rule) in self.system.rules().iter().enumerate() {
-                let all = host.visit_matches(&rule.needs, meter, admits, |found| {
+                let all = host.visit_matches(&rule.needs, meter, &current, |found| {
                     let places = self.output_places(number, current.tags_of(found.edges).collect());
                     let origin = Origin {
                         parent: index,
@@ -114,11 +108,11 @@ impl<'a> Search<'a> {
                     })
                 })?;
                 if all.is_break() {
-                    return Ok(Outcome::GaveUp);
+                    return Ok(None);
                 }
             }
         }
-        Ok(Outcome::Exhausted)
+        Ok(Some(Finding::Absent))
     }
 
     /// The places of the edges that a step makes. Without a Petri graph they are all 0.

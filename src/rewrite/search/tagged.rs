@@ -1,7 +1,7 @@
 //! The graphs of a search, in a form that most isomorphic graphs share.
 
 use crate::rewrite::Rule;
-use crate::rewrite::matching::Match;
+use crate::rewrite::matching::{Company, Match};
 use crate::rewrite::skeleton::Skeleton;
 
 /// How far a node's colour sees.
@@ -39,15 +39,6 @@ impl Tagged {
         }
     }
 
-    /// Whether `edge` may join the `chosen` ones in a match. Equal edges are taken in order only.
-    pub(super) fn admits(&self, chosen: &[u32], edge: u32) -> bool {
-        let edges = &self.graph.edges;
-        !chosen.contains(&edge)
-            && (edge == 0
-                || edges[edge as usize - 1] != edges[edge as usize]
-                || chosen.contains(&(edge - 1)))
-    }
-
     /// The graph after a step, in which the new edges get `new_tags`.
     pub(super) fn rewrite(
         &self,
@@ -73,6 +64,17 @@ impl Tagged {
 
     pub(super) fn tags_of(&self, edges: &[u32]) -> impl Iterator<Item = u32> {
         edges.iter().map(|&edge| self.tags[edge as usize])
+    }
+}
+
+/// Edges are distinct, and equal ones are taken in their order only.
+impl Company for Tagged {
+    fn admits(&self, chosen: &[u32], edge: u32) -> bool {
+        let edges = &self.graph.edges;
+        !chosen.contains(&edge)
+            && (edge == 0
+                || edges[edge as usize - 1] != edges[edge as usize]
+                || chosen.contains(&(edge - 1)))
     }
 }
 

@@ -4,6 +4,7 @@
 //! an unfolding that is not yet folded it is exact.
 
 use super::Unfolding;
+use crate::rewrite::matching::Company;
 use crate::run::{Meter, Stop};
 
 /// A symmetric matrix of bits. A place is related to itself if it may hold two tokens.
@@ -72,10 +73,7 @@ impl Concurrency {
                 }
                 for &place in &transition.outputs {
                     for (index, &word) in bystanders.iter().enumerate() {
-                        let mut new = word & !self.row(place)[index];
-                        while new != 0 {
-                            let other = index as u32 * 64 + new.trailing_zeros();
-                            new &= new - 1;
+                        for other in ones(index, word & !self.row(place)[index]) {
                             self.join(place, other);
                             (grown_at[place as usize], grown_at[other as usize]) = (clock, clock);
                         }
@@ -94,11 +92,31 @@ impl Concurrency {
         self.bits[a as usize * self.row_words + b as usize / 64] |= 1 << (b % 64);
         self.bits[b as usize * self.row_words + a as usize / 64] |= 1 << (a % 64);
     }
+}
 
-    /// Whether a token in `place` may be there beside each of the `chosen` tokens.
+impl Company for Concurrency {
     #[inline]
-    pub(in crate::rewrite) fn admits(&self, chosen: &[u32], place: u32) -> bool {
+    fn admits(&self, chosen: &[u32], place: u32) -> bool {
         let related = |&other: &u32| self.row(other)[place as usize / 64] >> (place % 64) & 1 == 1;
         chosen.iter().all(related)
     }
+
+    fn shortlist(&self, chosen: &[u32], most: usize) -> Option<Vec<u32>> {
+        let row = self.row(*chosen.last().filter(|_| most > self.row_words)?);
+        let words = row.iter().enumerate().filter(|&(_, &word)| word != 0);
+        let places: Vec<u32> = words
+            .flat_map(|(index, &word)| ones(index, word))
+            .take(most)
+            .collect();
+        (places.len() < most).then_some(places)
+    }
+}
+
+/// The places whose bits are set in the word at `index` of a row.
+fn ones(index: usize, mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (word != 0).then(|| index as u32 * 64 + word.trailing_zeros());
+        word &= word.wrapping_sub(1);
+        lowest
+    })
 }

@@ -10,16 +10,19 @@ use std::collections::BinaryHeap;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::Unfolding;
 use super::concurrency::Concurrency;
+use super::{Transition, Unfolding};
 use crate::backward::Backward;
 use crate::logic::{Formula, Property, Reason, Sum, Verdict};
 use crate::net::Lists;
+use crate::rewrite::matching::Company;
 use crate::run::{Meter, Stop};
 use crate::{Error, PlaceId, Result};
 
 /// The effort that a target gets before it goes to the backward engine, relative to its first.
 const SECOND_EFFORT: usize = 64;
+/// Undoing firings can double a multiset each time, so a dive has an end.
+const DEEPEST_DIVE: usize = 1_000;
 
 /// Tokens, each as its place, the youngest place first.
 pub(in crate::rewrite) type Multiset = SmallVec<[u32; 8]>;
@@ -147,8 +150,59 @@ impl<'a> Cover<'a> {
         before
     }
 
+    /// What is known of a multiset without a search.
+    fn lookup(&self, tokens: &Multiset) -> Option<bool> {
+        self.known
+            .get(tokens)
+            .map(Option::is_some)
+            .or_else(|| self.is_initial(tokens).then_some(true))
+    }
+
+    /// The goals one firing before `tokens`, as far as their places may be marked together.
+    fn steps_back(&self, tokens: &[u32], parent: usize) -> impl Iterator<Item = Goal> {
+        let places = tokens.chunk_by(|a, b| a == b).map(|same| same[0]);
+        let producers = places.flat_map(|place| &self.producers[place as usize]);
+        producers.filter_map(move |&transition| {
+            let Transition {
+                occurrence,
+                outputs,
+            } = &self.unfolding.transitions[transition as usize];
+            let mut bystanders = tokens.iter().filter(|place| !outputs.contains(place));
+            bystanders
+                .all(|&place| self.concurrency.admits(&occurrence.inputs, place))
+                .then(|| Goal {
+                    tokens: self.undo(tokens, transition),
+                    parent,
+                    transition,
+                })
+        })
+    }
+
+    /// Goes back to older and older places without a second try, which mostly finds a run.
+    fn dive(&mut self, target: &Multiset) -> Result<bool, Stop> {
+        let mut goals = vec![Goal::target(target)];
+        loop {
+            let last = goals.len() - 1;
+            let tokens = &goals[last].tokens;
+            self.meter.spend(4 * tokens.len())?;
+            if self.lookup(tokens) == Some(true) {
+                return self.remember_run(&goals, last).map(|()| true);
+            }
+            let older = self
+                .steps_back(tokens, last)
+                .find(|goal| goal.tokens < *tokens);
+            match older {
+                Some(goal) if last < DEEPEST_DIVE => goals.push(goal),
+                _ => return Ok(false),
+            }
+        }
+    }
+
     /// Whether the target is coverable, unless that takes more than `effort` steps to tell.
     fn search(&mut self, target: &Multiset, effort: usize) -> Result<Option<bool>, Stop> {
+        if self.dive(target)? {
+            return Ok(Some(true));
+        }
         let mut goals = vec![Goal::target(target)];
         let mut seen = HashSet::from_iter([target.clone()]);
         let mut queue = BinaryHeap::from([Reverse((target.clone(), 0))]);
@@ -159,28 +213,16 @@ impl<'a> Cover<'a> {
                 }
                 return Ok(Some(false));
             };
-            match self.known.get(&tokens) {
-                Some(None) => continue,
-                None if !self.is_initial(&tokens) => {}
-                _ => return self.remember_run(&goals, index).map(|()| Some(true)),
+            match self.lookup(&tokens) {
+                Some(false) => continue,
+                Some(true) => return self.remember_run(&goals, index).map(|()| Some(true)),
+                None => self.meter.tick()?,
             }
-            for &place in tokens.chunk_by(|a, b| a == b).map(|same| &same[0]) {
-                for &transition in &self.producers[place as usize] {
-                    self.meter.spend(2 + tokens.len())?;
-                    let before = self.undo(&tokens, transition);
-                    let is_possible = (1..before.len())
-                        .all(|at| self.concurrency.admits(&before[..at], before[at]));
-                    if is_possible
-                        && !is_detour(&goals, index, &before)
-                        && seen.insert(before.clone())
-                    {
-                        queue.push(Reverse((before.clone(), goals.len())));
-                        goals.push(Goal {
-                            tokens: before,
-                            parent: index,
-                            transition,
-                        });
-                    }
+            for goal in self.steps_back(&tokens, index) {
+                self.meter.spend(4 + tokens.len())?;
+                if !is_detour(&goals, index, &goal.tokens) && seen.insert(goal.tokens.clone()) {
+                    queue.push(Reverse((goal.tokens.clone(), goals.len())));
+                    goals.push(goal);
                 }
             }
         }

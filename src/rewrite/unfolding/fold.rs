@@ -114,7 +114,7 @@ fn kinds(
             members.len() - 1
         });
         members[kind] += 1;
-        meter.push(&mut kinds, kind)?;
+        kinds.push(kind);
     }
     Ok((kinds, members))
 }

@@ -48,8 +48,10 @@ impl Classes {
 }
 
 /// Merges the `pairs` of places, then their nodes and the transitions that have become equal.
+/// The `pending` matches follow, and those that now have a transition or a twin are dropped.
 pub(super) fn merge(
     unfolding: &mut Unfolding,
+    pending: &mut Vec<Occurrence>,
     pairs: &[(u32, u32)],
     meter: &Meter,
 ) -> Result<(), Stop> {
@@ -90,9 +92,16 @@ pub(super) fn merge(
             .iter_mut()
             .chain(&mut transition.outputs)
     });
-    for place in arcs.chain(&mut unfolding.initial_places) {
+    let pending_places = pending.iter_mut().flat_map(|found| &mut found.inputs);
+    for place in arcs
+        .chain(&mut unfolding.initial_places)
+        .chain(pending_places)
+    {
         *place = place_numbers[*place as usize];
     }
+    meter.spend(pending.len())?;
+    let mut known = unfolding.index();
+    pending.retain(|found| known.insert(found.clone(), 0).is_none());
     (unfolding.graph, unfolding.tokens) = (graph, tokens);
     (unfolding.node_depths, unfolding.place_depths) = (node_depths, place_depths);
     Ok(())

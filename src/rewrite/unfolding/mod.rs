@@ -1,8 +1,8 @@
 //! The approximated unfolding of Baldan, Corradini and König.
 //!
 //! A step that applies still applies after any other, so the result does not depend on their order.
-//! Each round therefore finds all the new coverable matches, and then makes all the folds or, if
-//! there is none, all the unfoldings.
+//! Each round therefore finds the new coverable matches, and then folds for as long as it can or,
+//! if it cannot, unfolds them all.
 
 mod concurrency;
 mod cover;
@@ -12,7 +12,7 @@ mod merge;
 use std::ops::ControlFlow;
 
 pub(super) use cover::{Cover, Multiset, includes, multiset};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::System;
 use super::matching::Host;
@@ -69,31 +69,50 @@ impl Unfolding {
             place_depths: vec![0; graph.edges.len()],
             graph,
         };
+        // Coverable matches that have no transition yet.
+        let mut pending = Vec::new();
         let mut effort = FIRST_EFFORT;
         loop {
             // Each round's tables are dropped with its account.
             let round = Meter::new(&meter.remaining());
             round.report("transitions", unfolding.transitions.len() as u64);
-            round.charge(unfolding.bytes())?;
-            let matches = unfolding.new_matches(effort, &round)?;
-            let merges = fold::folds(&unfolding, &matches, depth, &round)?;
-            if !merges.is_empty() {
-                merge::merge(&mut unfolding, &merges, &round)?;
-            } else if matches.is_empty() {
-                unfolding
-                    .transitions
-                    .sort_by_key(|transition| transition.occurrence.rule);
-                return Ok(unfolding);
-            } else if unfolding.transitions.len() + matches.len() > most_transitions {
-                return Err(Stop::States.into());
-            } else {
-                matches
-                    .into_iter()
+            round.charge(unfolding.bytes() + size_of_val(&pending[..]))?;
+            unfolding.add_new_matches(&mut pending, effort, &round)?;
+            if !unfolding.fold_all(&mut pending, depth, &round)? {
+                if pending.is_empty() {
+                    unfolding
+                        .transitions
+                        .sort_by_key(|transition| transition.occurrence.rule);
+                    return Ok(unfolding);
+                }
+                if unfolding.transitions.len() + pending.len() > most_transitions {
+                    return Err(Stop::States.into());
+                }
+                pending
+                    .drain(..)
                     .try_for_each(|found| unfolding.unfold(found, &round))?;
             }
             meter.count("transitions", unfolding.transitions.len() as u64)?;
             meter.poll()?;
             effort += 4;
+        }
+    }
+
+    /// Folds for as long as the known matches allow, and tells whether they did.
+    fn fold_all(
+        &mut self,
+        pending: &mut Vec<Occurrence>,
+        depth: usize,
+        meter: &Meter,
+    ) -> Result<bool, Stop> {
+        let places = self.tokens.len();
+        loop {
+            let merges = fold::folds(self, pending, depth, meter)?;
+            if merges.is_empty() {
+                return Ok(self.tokens.len() < places);
+            }
+            merge::merge(self, pending, &merges, meter)?;
+            meter.free(merges);
         }
     }
 
@@ -112,31 +131,44 @@ impl Unfolding {
         occurrences.zip(0..).collect()
     }
 
-    /// Coverable matches that have no transition: none only if there are none.
-    fn new_matches(&self, effort: usize, meter: &Meter) -> Result<Vec<Occurrence>> {
+    /// Adds coverable matches that are neither pending nor have a transition, if there are any.
+    fn add_new_matches(
+        &self,
+        pending: &mut Vec<Occurrence>,
+        effort: usize,
+        meter: &Meter,
+    ) -> Result<()> {
         let mut cover = Cover::new(self, meter)?;
-        let (host, known) = (Host::new(&self.graph), self.index());
+        let occurrences = self
+            .transitions
+            .iter()
+            .map(|transition| &transition.occurrence)
+            .chain(&*pending);
+        let known: HashSet<(u32, &[u32])> = occurrences
+            .map(|known| (known.rule, &known.inputs[..]))
+            .collect();
+        let host = Host::new(&self.graph);
         let mut open = Vec::new();
         for (rule, number) in self.system.rules().iter().zip(0..) {
-            let admits = |chosen: &[u32], place| cover.concurrency.admits(chosen, place);
-            let _ = host.visit_matches(&rule.needs, meter, admits, |found| {
-                let occurrence = Occurrence {
-                    rule: number,
-                    inputs: found.edges.into(),
-                };
-                if !known.contains_key(&occurrence) {
-                    meter.push(&mut open, occurrence)?;
+            let _ = host.visit_matches(&rule.needs, meter, &cover.concurrency, |found| {
+                if !known.contains(&(number, found.edges)) {
+                    meter.push(
+                        &mut open,
+                        Occurrence {
+                            rule: number,
+                            inputs: found.edges.into(),
+                        },
+                    )?;
                 }
                 Ok(ControlFlow::Continue(()))
             })?;
         }
+        meter.charge(open.len() * size_of::<Multiset>())?;
         let targets: Vec<Multiset> = open.iter().map(|found| multiset(&found.inputs)).collect();
-        meter.charge(size_of_val(&targets[..]))?;
         let covered = cover.some_of(&targets, effort, usize::MAX)?;
-        Ok(covered
-            .into_iter()
-            .map(|position| open[position].clone())
-            .collect())
+        meter.reserve(pending, covered.len())?;
+        pending.extend(covered.into_iter().map(|position| open[position].clone()));
+        Ok(())
     }
 
     fn unfold(&mut self, occurrence: Occurrence, meter: &Meter) -> Result<(), Stop> {

@@ -1,13 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
 use placet::Result;
 use placet::formats::{Format, Renaming, Writer};
 use serde_json::{Value, json};
 
 use crate::input::{NetInput, add_ignored};
 use crate::limits::Run;
-use crate::output::Status;
+use crate::output::{Status, usage_error};
 
 /// How many renamings are listed without `--json`.
 const RENAMINGS_SHOWN: usize = 20;
@@ -77,9 +76,7 @@ impl Args {
                     "the extension of `{}` names no format; give one with `--to`",
                     self.output.display()
                 );
-                crate::Cli::command()
-                    .error(clap::error::ErrorKind::MissingRequiredArgument, message)
-                    .exit()
+                usage_error(&message)
             })
     }
 }

@@ -1,14 +1,17 @@
 //! One module for each subcommand.
 
+mod approximate;
 mod certify;
 mod check;
 mod compare;
 mod convert;
 mod cover;
 mod coverability;
+mod draw;
 mod example;
 mod graph;
 mod info;
+mod print;
 mod query;
 mod replay;
 mod simulate;
@@ -40,6 +43,12 @@ pub(crate) enum Command {
     Coverability(coverability::Args),
     /// Find invariants, siphons and traps
     Structure(structure::Args),
+    /// Print a state graph as a tree
+    Print(print::Args),
+    /// Draw a net, a state graph, a prefix or a run as SVG or DOT
+    Draw(draw::Args),
+    /// Verify a graph transformation system by approximated unfolding
+    Approximate(approximate::Args),
     /// Write a net in another format
     Convert(convert::Args),
     /// Check that a workflow net is sound
@@ -72,6 +81,9 @@ impl Command {
             Self::Query(args) => args.run(run),
             Self::Coverability(args) => args.run(run),
             Self::Structure(args) => args.run(run),
+            Self::Print(args) => args.run(run),
+            Self::Draw(args) => args.run(run),
+            Self::Approximate(args) => args.run(run),
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),

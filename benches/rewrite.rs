@@ -1,0 +1,135 @@
+//! Time against the depth k of the approximated unfolding, and the ring beside explicit search.
+//!
+//! Each system goes on until a depth takes more than a minute, or `PLACET_PEER_LIMIT` seconds.
+
+mod common;
+
+use std::time::{Duration, Instant};
+
+use common::{header, measure, peer_limit, placet, row, selected};
+use placet::explore::Explorer;
+use placet::net::{Net, NetBuilder};
+use placet::rewrite::{Approximator, Reader};
+use placet::run::Budget;
+
+const MEMORY_LIMIT: &str = "8G";
+
+fn example(name: &str) -> String {
+    format!("{}/examples/graphs/{name}.gts", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn against_depth(name: &str, limit: Duration) {
+    header(&[name, "nodes", "places", "transitions", "CPU s (MB)"]);
+    for depth in 0.. {
+        let mut command = placet();
+        command.args([
+            "approximate",
+            &example(name),
+            "--json",
+            "--no-patterns",
+            "--memory-limit",
+            MEMORY_LIMIT,
+        ]);
+        command.args([
+            "--depth",
+            &depth.to_string(),
+            "--time-limit",
+            &limit.as_secs_f64().to_string(),
+        ]);
+        let sample = measure(&mut command, limit * 2);
+        let json = sample.json();
+        let size = |key: &str| {
+            json[key]
+                .as_u64()
+                .map_or("–".to_owned(), |size| size.to_string())
+        };
+        let cost = match json["reason"].as_str() {
+            Some(reason) => format!("{}: {reason}", sample.cell()),
+            None => sample.cell(),
+        };
+        row(&[
+            format!("k = {depth}"),
+            size("nodes"),
+            size("places"),
+            size("transitions"),
+            cost,
+        ]);
+        if !sample.succeeded {
+            break;
+        }
+    }
+}
+
+/// Five counters from 0 to 9: exactly 100,000 states, and few edges for each.
+fn counters() -> Net {
+    let mut builder = NetBuilder::new();
+    for digit in 0..5 {
+        let (left, done) = (
+            builder.place(&format!("left{digit}"), 9),
+            builder.place(&format!("done{digit}"), 0),
+        );
+        let step = builder.transition(&format!("step{digit}"));
+        builder.input(left, step, 1).output(step, done, 1);
+    }
+    builder.build().expect("a sound net")
+}
+
+fn median_milliseconds(mut work: impl FnMut()) -> f64 {
+    let mut times = [(); 21].map(|()| {
+        let start = Instant::now();
+        work();
+        start.elapsed()
+    });
+    times.sort_unstable();
+    times[times.len() / 2].as_secs_f64() * 1e3
+}
+
+fn beside_explicit_search() {
+    let (budget, net) = (Budget::new(), counters());
+    let system = Reader::new()
+        .read_file(example("ring"), &budget)
+        .expect("the example reads");
+    let ring = median_milliseconds(|| {
+        let report = Approximator::new(&system)
+            .depth(1)
+            .check(system.patterns(), &budget);
+        assert!(
+            report
+                .expect("sound patterns")
+                .findings()
+                .iter()
+                .all(|finding| finding.to_string() == "absent")
+        );
+    });
+    let explicit = median_milliseconds(|| {
+        assert_eq!(
+            Explorer::new(&net)
+                .count(&budget)
+                .expect("a bounded net")
+                .states,
+            100_000
+        );
+    });
+    header(&[
+        "ring at k = 1, with its patterns (ms)",
+        "100,000 states (ms)",
+        "ratio",
+    ]);
+    row(&[
+        format!("{ring:.2}"),
+        format!("{explicit:.2}"),
+        format!("{:.2}", ring / explicit),
+    ]);
+}
+
+fn main() {
+    if selected("explicit") {
+        beside_explicit_search();
+    }
+    for name in ["ring", "philosophers"]
+        .into_iter()
+        .filter(|name| selected(name))
+    {
+        against_depth(name, peer_limit(60.0));
+    }
+}

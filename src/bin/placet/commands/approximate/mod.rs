@@ -1,0 +1,179 @@
+mod analyses;
+mod exports;
+mod findings;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use placet::rewrite::{Approximator, Hypergraph, Reader, Report, System};
+use placet::run::Budget;
+use placet::{Error, ErrorKind, Result};
+use serde_json::{Value, json};
+
+use crate::limits::Run;
+use crate::output::{Status, usage_error};
+
+/// Deepening need never end, so it gets this long if no time limit is given.
+const DEEPENING_TIME: Duration = Duration::from_secs(30);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// GTXL, rules as text, or an object-based graph grammar; `-` for standard input
+    #[arg(value_name = "SYSTEM")]
+    path: PathBuf,
+    /// Decide the error patterns in this file, instead of any that the system declares
+    #[arg(long, value_name = "FILE")]
+    errors: Vec<PathBuf>,
+    /// Decide this pattern likewise, as in 'token(a) token(b)'
+    #[arg(long, value_name = "EDGES")]
+    pattern: Vec<String>,
+    /// Leave out the patterns that the system declares
+    #[arg(long, conflicts_with_all = ["errors", "pattern"])]
+    no_patterns: bool,
+    /// Fix the depth [default: deepen from 0 until all patterns are decided, or the time limit or
+    /// else 30 seconds have passed]
+    #[arg(long, short = 'k', value_name = "K")]
+    depth: Option<usize>,
+    /// Analyse only this initial graph, given by name or by position from 1
+    #[arg(long, value_name = "GRAPH")]
+    initial: Option<String>,
+    /// End a search for a rewriting sequence when its graphs have this many edges [default: 500000]
+    #[arg(long, value_name = "EDGES")]
+    search_effort: Option<usize>,
+    /// Only print the system as rules in text
+    #[arg(long)]
+    translate: bool,
+    #[command(flatten)]
+    analyses: analyses::Analyses,
+    #[command(flatten)]
+    exports: exports::Exports,
+}
+
+/// What is printed about one initial graph.
+struct Section {
+    json: Value,
+    text: String,
+    is_answered: bool,
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        self.exports.check_names();
+        let system = self.system(run)?;
+        if self.translate {
+            run.print(&json!({ "text": system.to_string() }), &system.to_string())?;
+            return Ok(Status::Answered);
+        }
+        let (patterns, starts) = (self.patterns(&system, run)?, self.starts(&system)?);
+        self.analyses.check_labels(&system)?;
+        if starts.len() > 1 && self.exports.are_wanted() {
+            usage_error(
+                "the system has several initial graphs; choose one to write with --initial",
+            );
+        }
+        let mut sections = Vec::new();
+        for (done, &start) in starts.iter().enumerate() {
+            let share = |part: f64| run.time_share((done as f64 + part) / starts.len() as f64);
+            let has_more_to_do = self.analyses.are_wanted() || self.exports.are_wanted();
+            let is_open_ended = self.depth.is_none() && !patterns.is_empty();
+            let mut budget = share(if has_more_to_do && is_open_ended {
+                0.6
+            } else {
+                1.0
+            });
+            if is_open_ended && !run.has_time_limit() {
+                budget = budget.time_limit(DEEPENING_TIME / starts.len() as u32);
+            }
+            let report = self.check(&system, start, &patterns, &budget)?;
+            let mut section = findings::section(&system, start, &patterns, &report)?;
+            if let Some(graph) = report.petri_graph() {
+                self.analyses.add(&mut section, graph, &share(1.0))?;
+                self.exports.write(graph, run)?;
+            }
+            sections.push(section);
+        }
+        let all = findings::combined(sections, &patterns);
+        run.print(&all.json, &all.text)?;
+        Ok(Status::answered_if(all.is_answered))
+    }
+
+    fn system(&self, run: &Run) -> Result<System> {
+        if self.path != Path::new("-") {
+            return Reader::new().read_file(&self.path, &run.budget);
+        }
+        Reader::new().read_from(std::io::stdin().lock(), &run.budget)
+    }
+
+    fn patterns(&self, system: &System, run: &Run) -> Result<Vec<Hypergraph>> {
+        let mut patterns = Vec::new();
+        for path in &self.errors {
+            patterns.extend(Reader::new().read_patterns_file(path, &run.budget)?);
+        }
+        for text in &self.pattern {
+            let mut pattern: Hypergraph = text.parse()?;
+            pattern.set_name(text);
+            patterns.push(pattern);
+        }
+        if patterns.is_empty() && !self.no_patterns {
+            patterns = system.patterns().to_vec();
+        }
+        let (mut names, mut labels) = (
+            HashSet::new(),
+            HashSet::<&str>::from_iter(system.labels().iter().map(String::as_str)),
+        );
+        for pattern in &patterns {
+            if !names.insert(pattern.name()) {
+                return Err(invalid(format!(
+                    "two patterns are called `{}`",
+                    pattern.name()
+                )));
+            }
+            for edge in pattern.edges().filter(|edge| labels.insert(edge.label())) {
+                let (name, label) = (pattern.name(), edge.label());
+                run.print_note(&format!(
+                    "pattern `{name}` has the label `{label}`, which the system never uses"
+                ));
+            }
+        }
+        Ok(patterns)
+    }
+
+    fn starts(&self, system: &System) -> Result<Vec<usize>> {
+        let graphs = system.initial_graphs();
+        let Some(wanted) = &self.initial else {
+            return Ok((0..graphs.len()).collect());
+        };
+        let numbered = || (0..graphs.len()).find(|position| (position + 1).to_string() == *wanted);
+        let found = graphs
+            .iter()
+            .position(|graph| graph.name() == wanted)
+            .or_else(numbered);
+        Ok(vec![found.ok_or_else(|| {
+            invalid(format!("the system has no initial graph `{wanted}`"))
+        })?])
+    }
+
+    fn check(
+        &self,
+        system: &System,
+        start: usize,
+        patterns: &[Hypergraph],
+        budget: &Budget,
+    ) -> Result<Report> {
+        let mut approximator = Approximator::new(system).initial(start);
+        approximator = self
+            .depth
+            .into_iter()
+            .fold(approximator, Approximator::depth);
+        approximator = self
+            .search_effort
+            .into_iter()
+            .fold(approximator, Approximator::search_effort);
+        approximator.check(patterns, budget)
+    }
+}

@@ -1,0 +1,87 @@
+use std::io::{self, BufWriter, Write};
+
+use placet::Result;
+use placet::explore::StateId;
+use placet::render::Printer;
+
+use crate::graphs::{GraphInput, graph_json, graph_text, ignored};
+use crate::input::add_ignored;
+use crate::limits::Run;
+use crate::output::Status;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "In the tree, (7) is a state that branches elsewhere, 7... goes on below, 7! is dead, \
+                  and 7? has edges that are not shown."
+)]
+pub(crate) struct Args {
+    /// Start at this state instead of the initial one
+    #[arg(long, value_name = "STATE", default_value_t = 0)]
+    start: usize,
+    /// Show only the states within this many edges of the start
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Follow edges from their targets to their sources
+    #[arg(long)]
+    backward: bool,
+    /// Keep lines within this many columns [default: the terminal's, or 80]
+    #[arg(long, value_name = "COLUMNS")]
+    width: Option<usize>,
+    /// Leave the transitions out of the tree
+    #[arg(long)]
+    no_labels: bool,
+    #[command(flatten)]
+    graph: GraphInput,
+}
+
+impl Args {
+    pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let graph = self.graph.read(run)?;
+        let mut printer = Printer::new(&graph)
+            .start(StateId::new(self.start))
+            .backward(self.backward)
+            .labels(!self.no_labels);
+        let terminal = || {
+            console::Term::stdout()
+                .size_checked()
+                .map(|(_, columns)| columns.into())
+        };
+        printer = self
+            .width
+            .or_else(terminal)
+            .into_iter()
+            .fold(printer, Printer::width);
+        printer = self.depth.into_iter().fold(printer, Printer::depth);
+        if run.json {
+            let mut json = graph_json(&graph);
+            json["text"] = printer.text(&run.resumed())?.into();
+            add_ignored(&mut json, &ignored(&graph));
+            run.print(&json, "")?;
+        } else {
+            run.clear_progress();
+            if !graph.is_complete() || !ignored(&graph).is_empty() {
+                run.print_note(&graph_text(&graph));
+            }
+            let mut out = Pipe { is_closed: false };
+            let written = printer.write(BufWriter::new(&mut out), &run.resumed());
+            written.or_else(|error| if out.is_closed { Ok(()) } else { Err(error) })?;
+        }
+        Ok(Status::answered_if(graph.is_complete()))
+    }
+}
+
+/// Standard output, which notes a reader that has gone away, as `head` does.
+struct Pipe {
+    is_closed: bool,
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = io::stdout().write(bytes);
+        written.inspect_err(|error| self.is_closed |= error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
