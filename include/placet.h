@@ -87,6 +87,46 @@
 #define PLACET_ARC_RESET 4
 
 /**
+ * Packed for short markings, and a tree for long ones. The default.
+ */
+#define PLACET_ENCODING_AUTO 0
+
+/**
+ * One bit for each place.
+ */
+#define PLACET_ENCODING_BIT 1
+
+/**
+ * One byte for each place.
+ */
+#define PLACET_ENCODING_BYTE 2
+
+/**
+ * 31 bits for each place.
+ */
+#define PLACET_ENCODING_WORD 3
+
+/**
+ * Fields sized from place invariants, and widened when they overflow.
+ */
+#define PLACET_ENCODING_PACKED 4
+
+/**
+ * Packed markings cut into pieces, each of which is stored once.
+ */
+#define PLACET_ENCODING_TREE 5
+
+/**
+ * Expand the oldest waiting state first. The default.
+ */
+#define PLACET_SEARCH_BREADTH_FIRST 0
+
+/**
+ * Expand the newest waiting state first.
+ */
+#define PLACET_SEARCH_DEPTH_FIRST 1
+
+/**
  * The format that a file's extension stands for. In reading, failing that, its first word decides.
  */
 #define PLACET_FORMAT_AUTO 0
@@ -542,6 +582,24 @@ typedef enum placet_value_type {
 } placet_value_type;
 
 /**
+ * How an exploration ended. Later versions may add values.
+ */
+typedef enum placet_outcome {
+  /**
+   * The budget or a visitor ended it.
+   */
+  PLACET_OUTCOME_STOPPED = 0,
+  /**
+   * Every reachable marking was seen.
+   */
+  PLACET_OUTCOME_COMPLETE = 1,
+  /**
+   * There are infinitely many.
+   */
+  PLACET_OUTCOME_UNBOUNDED = 2,
+} placet_outcome;
+
+/**
  * What an engine found out about one property.
  */
 typedef struct placet_answer placet_answer;
@@ -577,6 +635,11 @@ typedef struct placet_components placet_components;
 typedef struct placet_coverability_set placet_coverability_set;
 
 /**
+ * A marking encoding of the caller's own.
+ */
+typedef struct placet_encoding placet_encoding;
+
+/**
  * Why a call failed.
  */
 typedef struct placet_error placet_error;
@@ -585,6 +648,9 @@ typedef struct placet_error placet_error;
  * What a check found for each of its patterns.
  */
 typedef struct placet_findings placet_findings;
+ * Lists the reachable markings of a net, one by one.
+ */
+typedef struct placet_explorer placet_explorer;
 
 /**
  * A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
@@ -690,6 +756,14 @@ typedef struct placet_system placet_system;
  * Collects the parts of a system. It copies the graphs that it is given.
  */
 typedef struct placet_system_builder placet_system_builder;
+ * A reachable marking, lent to a visitor for one call.
+ */
+typedef struct placet_state placet_state;
+
+/**
+ * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
+ */
+typedef struct placet_summary placet_summary;
 
 /**
  * Text that the caller owns.
@@ -757,6 +831,68 @@ typedef struct placet_progress_callbacks {
    */
   int32_t (*report)(void *user, struct placet_str unit, uint64_t done, uint64_t memory);
 } placet_progress_callbacks;
+
+/**
+ * A way to write each marking of one net in a fixed number of bytes. Decoding a marking's code
+ * must give that marking back, and one marking must always get the same code.
+ */
+typedef struct placet_encoding_callbacks {
+  /**
+   * `sizeof(placet_encoding_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the encoding and every explorer that uses it are freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * The number of bytes in a code.
+   */
+  size_t code_size;
+  /**
+   * Writes `marking` to `code`, which starts as zeros, and returns `PLACET_OK`. Or stores in
+   * `place` a place whose tokens do not fit, and returns `PLACET_ERROR_OVERFLOW`.
+   */
+  int32_t (*encode)(void *user, const uint64_t *marking, size_t places, uint8_t *code, size_t *place);
+  /**
+   * Writes the tokens of every place to `marking`, and returns `PLACET_OK`.
+   */
+  int32_t (*decode)(void *user, const uint8_t *code, uint64_t *marking, size_t places);
+  /**
+   * Not 0 if several threads may call these at once.
+   */
+  size_t thread_safe;
+} placet_encoding_callbacks;
+
+/**
+ * Sees each reachable marking once.
+ */
+typedef struct placet_visitor {
+  /**
+   * `sizeof(placet_visitor)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the search ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
+   */
+  int32_t (*visit)(void *user, const struct placet_state *state);
+  /**
+   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
+   */
+  size_t thread_safe;
+} placet_visitor;
 
 /**
  * A text that a format could not hold. Its strings are lent until the writer's next write.
@@ -1203,6 +1339,27 @@ enum placet_verdict placet_components_is_live(const struct placet_components *co
 void placet_components_free(struct placet_components *components);
 
 /**
+ * An encoding that calls `callbacks`.
+ */
+enum placet_status placet_encoding_new(const struct placet_encoding_callbacks *callbacks,
+                                       struct placet_encoding **out,
+                                       struct placet_error **error);
+
+/**
+ * Tests the encoding on the first 100,000 reachable markings of `net`. If it breaks its contract,
+ * the status is `PLACET_ERROR_CALLBACK` and the error has the trace to the marking.
+ */
+enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
+                                         const struct placet_net *net,
+                                         const struct placet_budget *budget,
+                                         struct placet_error **error);
+
+/**
+ * Frees the encoding.
+ */
+void placet_encoding_free(struct placet_encoding *encoding);
+
+/**
  * The status that the failed call returned.
  */
 enum placet_status placet_error_status(const struct placet_error *error);
@@ -1236,6 +1393,107 @@ const struct placet_trace *placet_error_trace(const struct placet_error *error);
  * Frees the error.
  */
 void placet_error_free(struct placet_error *error);
+
+/**
+ * An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
+ */
+enum placet_status placet_explorer_new(const struct placet_net *net,
+                                       struct placet_explorer **out,
+                                       struct placet_error **error);
+
+/**
+ * Sets the order of the search to one of `PLACET_SEARCH_*`.
+ */
+enum placet_status placet_explorer_set_order(struct placet_explorer *explorer,
+                                             uint32_t order,
+                                             struct placet_error **error);
+
+/**
+ * Uses up to this many threads, unless a callback that is not thread-safe takes part.
+ */
+enum placet_status placet_explorer_set_threads(struct placet_explorer *explorer,
+                                               size_t threads,
+                                               struct placet_error **error);
+
+/**
+ * Stores markings in one of `PLACET_ENCODING_*`. If a bit, a byte or a word overflows, the search
+ * fails with the place and a trace.
+ */
+enum placet_status placet_explorer_set_encoding(struct placet_explorer *explorer,
+                                                uint32_t encoding,
+                                                struct placet_error **error);
+
+/**
+ * Stores markings in the caller's own encoding, which the explorer keeps alive.
+ */
+enum placet_status placet_explorer_set_custom_encoding(struct placet_explorer *explorer,
+                                                       const struct placet_encoding *encoding,
+                                                       struct placet_error **error);
+
+/**
+ * Skips the watch for unboundedness. An unbounded net then runs until the budget ends.
+ */
+enum placet_status placet_explorer_set_assume_bounded(struct placet_explorer *explorer,
+                                                      bool assume,
+                                                      struct placet_error **error);
+
+/**
+ * Counts states and edges, and keeps neither.
+ */
+enum placet_status placet_explorer_count(const struct placet_explorer *explorer,
+                                         const struct placet_budget *budget,
+                                         struct placet_summary **out,
+                                         struct placet_error **error);
+
+/**
+ * Keeps every state and edge. Unless `summary` is NULL, it gets a handle that says how the search
+ * ended.
+ */
+enum placet_status placet_explorer_graph(const struct placet_explorer *explorer,
+                                         const struct placet_budget *budget,
+                                         struct placet_graph **out,
+                                         struct placet_summary **summary,
+                                         struct placet_error **error);
+
+/**
+ * Answers each property, with a replayed witness where there is one.
+ */
+enum placet_status placet_explorer_check(const struct placet_explorer *explorer,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Lends the tokens in each place.
+ */
+const uint64_t *placet_state_marking(const struct placet_state *state);
+
+/**
+ * The number of transitions that can fire.
+ */
+size_t placet_state_enabled_count(const struct placet_state *state);
+
+/**
+ * The firings by which the search came here.
+ */
+enum placet_status placet_state_trace(const struct placet_state *state,
+                                      struct placet_trace **out,
+                                      struct placet_error **error);
+
+/**
+ * Shows each reachable marking to `visitor`.
+ */
+enum placet_status placet_explorer_visit(const struct placet_explorer *explorer,
+                                         const struct placet_visitor *visitor,
+                                         const struct placet_budget *budget,
+                                         struct placet_summary **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the explorer.
+ */
+void placet_explorer_free(struct placet_explorer *explorer);
 
 /**
  * A reader with no option set.
@@ -2271,6 +2529,59 @@ enum placet_status placet_net_check_state_equation(const struct placet_net *net,
                                                    const struct placet_budget *budget,
                                                    struct placet_answers **out,
                                                    struct placet_error **error);
+ * How the exploration ended.
+ */
+enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
+
+/**
+ * What stopped the exploration, if anything did.
+ */
+enum placet_stop placet_summary_stop(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings, in decimal.
+ */
+struct placet_str placet_summary_states(const struct placet_summary *summary);
+
+/**
+ * Lends the number of pairs of a marking and a transition that it enables, in decimal.
+ */
+struct placet_str placet_summary_edges(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings that enable nothing, in decimal.
+ */
+struct placet_str placet_summary_deadlocks(const struct placet_summary *summary);
+
+/**
+ * The most tokens in one place.
+ */
+uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
+
+/**
+ * Lends the most tokens in one marking, in decimal.
+ */
+struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
+
+/**
+ * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
+ */
+const struct placet_trace *placet_summary_pump(const struct placet_summary *summary);
+
+/**
+ * The number of places that the pump makes grow.
+ */
+size_t placet_summary_growing_count(const struct placet_summary *summary);
+
+/**
+ * Lends the places that the pump makes grow.
+ */
+const size_t *placet_summary_growing(const struct placet_summary *summary);
+
+/**
+ * Frees the summary.
+ */
+void placet_summary_free(struct placet_summary *summary);
 
 /**
  * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.
