@@ -10,7 +10,7 @@ use crate::structure::{Feasibility, Simplex};
 /// The inequalities that are known so far, and the linear program that finds more.
 pub(super) struct Invariants<'a> {
     machine: &'a CounterMachine,
-    /// The greatest initial value of each variable, or [`OMEGA`].
+    /// The greatest initial value of each variable, or [`OMEGA`] if it is known to be unbounded.
     initial: Vec<u64>,
     markable: Vec<bool>,
     /// Whether each rule can fire, as far as `markable` tells.
@@ -21,6 +21,8 @@ pub(super) struct Invariants<'a> {
     /// Each inequality's limit, less what the region under test has used of it.
     slack: Vec<u64>,
     program: Option<Program>,
+    /// The steps that linear programs have taken.
+    pub(super) work: usize,
 }
 
 /// The state inequation `initial + flows·x >= region`, on the variables that start bounded.
@@ -49,6 +51,7 @@ impl<'a> Invariants<'a> {
             known: Vec::new(),
             slack: Vec::new(),
             program: None,
+            work: 0,
         };
         let unmarked = machine
             .variables()
@@ -94,54 +97,48 @@ impl<'a> Invariants<'a> {
     }
 
     /// Looks for a new inequality that excludes `region`, for about `max_work` steps at most.
-    pub(super) fn learn(
-        &mut self,
-        region: &Region,
-        max_work: usize,
-        meter: &Meter,
-    ) -> Result<bool> {
+    /// Tells whether there is one, unless the work ran out.
+    pub(super) fn learn(&mut self, region: &Region, max_work: usize, meter: &Meter) -> Result<Option<bool>> {
         let mut program = self.program.take().unwrap_or_else(|| self.program());
         let lacking = |&variable: &VariableId| {
             i128::from(region.bound(variable).low) - i128::from(self.initial[variable.index()])
         };
         let demand: Vec<i128> = program.variables.iter().map(lacking).collect();
+        let start = program.simplex.work();
         let learnt = match program.simplex.refute(&demand, max_work, meter)? {
             Feasibility::Refuted(weights) => {
-                let terms = weights
-                    .into_iter()
-                    .map(|(row, weight)| (program.variables[row], weight));
-                self.add(terms.collect(), meter)?
+                let terms = weights.into_iter().map(|(row, weight)| (program.variables[row], weight));
+                Some(self.add(terms.collect(), meter)?)
             }
-            Feasibility::NotRefuted => false,
+            Feasibility::NotRefuted => Some(false),
+            Feasibility::Unfinished => None,
         };
+        self.work += program.simplex.work() - start + demand.len() / 4;
         self.program = Some(program);
         Ok(learnt)
     }
 
-    /// Looks for an inequality that bounds `variable`, unless one is known.
-    pub(super) fn bound(
-        &mut self,
-        variable: VariableId,
-        max_work: usize,
-        meter: &Meter,
-    ) -> Result<()> {
+    /// A region that only a bound on `variable` can exclude, unless it is known whether there is one.
+    pub(super) fn probe(&self, variable: VariableId) -> Option<Region> {
         let start = self.initial[variable.index()];
-        if start != OMEGA && self.weights[variable.index()].is_empty() {
-            // Far enough to tell bounded from unbounded, and near enough for floating point.
-            let far = start
-                .saturating_mul(2)
-                .saturating_add(1 << 16)
-                .min(MAX_TOKENS);
-            self.learn(&Region::new().at_least(variable, far), max_work, meter)?;
-        }
-        Ok(())
+        // Far enough to tell bounded from unbounded, and near enough for floating point.
+        let far = start.saturating_mul(2).saturating_add(1 << 16).min(MAX_TOKENS);
+        (start != OMEGA && self.weights[variable.index()].is_empty()).then(|| Region::new().at_least(variable, far))
     }
 
-    /// The steps that linear programs have taken.
-    pub(super) fn work(&self) -> usize {
-        self.program
-            .as_ref()
-            .map_or(0, |program| program.simplex.work())
+    /// Notes variables that reachable states make as large as one likes. They can be in no
+    /// inequality, so the linear program starts over without them once they are many.
+    pub(super) fn note_unbounded(&mut self, is_unbounded: impl Fn(VariableId) -> bool, meter: &Meter) {
+        for variable in self.machine.variables().filter(|&variable| is_unbounded(variable)) {
+            self.initial[variable.index()] = OMEGA;
+        }
+        let outdated = |program: &mut Program| {
+            let useless = program.variables.iter().filter(|it| self.initial[it.index()] == OMEGA);
+            4 * useless.count() > program.variables.len()
+        };
+        if let Some(program) = self.program.take_if(outdated) {
+            meter.release(program.simplex.charged());
+        }
     }
 
     /// Keeps a sum that no rule raises, if the initial states bound it.

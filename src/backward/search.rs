@@ -87,9 +87,11 @@ impl<'a> Search<'a> {
 
     fn invariants(&self, meter: &Meter) -> Result<Invariants<'a>> {
         let mut invariants = Invariants::new(self.machine, meter)?;
-        self.machine
-            .variables()
-            .try_for_each(|variable| invariants.bound(variable, usize::MAX, meter))?;
+        for variable in self.machine.variables() {
+            if let Some(probe) = invariants.probe(variable) {
+                invariants.learn(&probe, usize::MAX, meter)?;
+            }
+        }
         Ok(invariants)
     }
 }

@@ -21,6 +21,8 @@ pub(crate) enum Feasibility {
     Refuted(Vec<(usize, u64)>),
     /// There seems to be a solution, or the arithmetic was too coarse to tell.
     NotRefuted,
+    /// The work ran out. Another call with the same system goes on from here.
+    Unfinished,
 }
 
 /// The matrix `A`, with the basis at which the last system ended.
@@ -66,6 +68,11 @@ impl Simplex {
         simplex
     }
 
+    /// The bytes that were charged to the meter.
+    pub(crate) fn charged(&self) -> usize {
+        self.charged
+    }
+
     /// The steps taken so far, in the units of a [`Meter`].
     pub(crate) fn work(&self) -> usize {
         self.work
@@ -84,14 +91,15 @@ impl Simplex {
                 .sum::<f64>()
         };
         let mut values: Vec<f64> = self.inverse.iter().map(value).collect();
-        let end = self.work.saturating_add(max_work);
         let entries = self.inverse.iter().map(Vec::len).sum();
         self.account(entries, meter)?;
+        let end = self.work.saturating_add(max_work);
         // Degenerate systems can cycle, so there is a limit even without one on the work.
         for _ in 0..1000 + 20 * self.rows.len() {
-            let Some(leaving) = self.most_violated(&values).filter(|_| self.work < end) else {
-                break;
-            };
+            let Some(leaving) = self.most_violated(&values) else { break };
+            if self.work >= end {
+                return Ok(Feasibility::Unfinished);
+            }
             let touched = self.price(leaving);
             let entering = self.ratio_test(&touched);
             let steps = entering.map_or(0, |entering| {

@@ -1,4 +1,4 @@
-//! The default engine: three searches that take turns on one thread and share what they learn.
+//! The default engine: searches that take turns on one thread and share what they learn.
 
 mod forward;
 mod proof;
@@ -9,14 +9,12 @@ use self::forward::Forward;
 use self::proof::{Finding, Proof};
 use super::invariants::Invariants;
 use super::outcome::Claim;
-use super::{Certificate, CounterMachine, Outcome, Region, Update};
+use super::{Certificate, CounterMachine, Outcome, Region, Update, VariableId};
 use crate::Result;
 use crate::run::{Budget, Meter};
 
 /// The steps of the first and of the longest turn.
 const TURNS: (usize, usize) = (1 << 11, 1 << 18);
-/// The most steps that one linear program gets.
-const MAX_PROGRAM_WORK: usize = 1 << 24;
 
 /// Decides whether a [`CounterMachine`] can reach its target, as fast as this library can.
 ///
@@ -48,17 +46,18 @@ struct Knowledge<'a> {
     writers: Vec<Vec<(usize, &'a Update)>>,
     /// The steps that linear programs may still spend without success.
     credit: isize,
+    /// How many of the targets, and then of the variables, have had their linear program.
+    examined: usize,
     meter: &'a Meter,
 }
 
 fn search(machine: &CounterMachine, meter: &Meter) -> Result<Claim> {
     let mut known = Knowledge::new(machine, meter)?;
     let mut proofs = [true, false].map(|widens| Proof::new(&machine.targets, widens));
-    let mut unbounded = machine.variables();
     let mut turn = TURNS.0;
     loop {
         known.forward.explore(turn)?;
-        known.credit = known.credit.min(0) + turn as isize / 2;
+        known.examine(turn)?;
         for proof in &mut proofs {
             match proof.advance(&mut known, turn)? {
                 Some(Finding::Closed(regions)) => {
@@ -71,14 +70,6 @@ fn search(machine: &CounterMachine, meter: &Meter) -> Result<Claim> {
                     return witness::unwind(&known.forward, state, &machine.targets[target], meter);
                 }
                 None => {}
-            }
-        }
-        let end = known.invariants.work() + turn;
-        while known.invariants.work() < end
-            && let Some(variable) = unbounded.next()
-        {
-            if !known.forward.states.is_unbounded(variable) {
-                known.invariants.bound(variable, MAX_PROGRAM_WORK, meter)?;
             }
         }
         turn = (turn + turn / 4).min(TURNS.1);
@@ -105,29 +96,45 @@ impl<'a> Knowledge<'a> {
             invariants,
             writers,
             credit: 0,
+            examined: 0,
             meter,
         })
     }
 
-    /// Tries to exclude `region` by a new inequality, if it is a target or there is credit left.
-    fn refute_linearly(
-        &mut self,
-        region: &Region,
-        is_target: bool,
-        work: &mut usize,
-    ) -> Result<bool> {
-        if !is_target && self.credit <= 0 {
+    /// Gives linear programs a turn: at excluding the targets, and then at bounding the variables.
+    /// What they leave of it is credit for [`Self::refute_linearly`].
+    fn examine(&mut self, steps: usize) -> Result<()> {
+        let (machine, states) = (self.forward.machine, &self.forward.states);
+        self.invariants.note_unbounded(|variable| states.is_unbounded(variable), self.meter);
+        self.credit = self.credit.min(steps as isize) + steps as isize;
+        while self.credit > 0 && self.examined < machine.targets.len() + machine.variable_count() {
+            let (start, mut work) = (self.invariants.work, 1);
+            let region = match machine.targets.get(self.examined) {
+                Some(target) => (!self.invariants.excludes(target, &mut work)).then(|| target.clone()),
+                None => self.invariants.probe(VariableId::new(self.examined - machine.targets.len())),
+            };
+            let finished = match region {
+                Some(region) => self.invariants.learn(&region, self.credit as usize, self.meter)?.is_some(),
+                None => true,
+            };
+            self.examined += usize::from(finished);
+            self.credit -= (self.invariants.work - start + work) as isize;
+        }
+        Ok(())
+    }
+
+    /// Tries to exclude `region` by a new inequality. Only a failure uses up credit.
+    fn refute_linearly(&mut self, region: &Region, work: &mut usize) -> Result<bool> {
+        if self.credit <= 0 {
             return Ok(false);
         }
-        let start = self.invariants.work();
-        let refuted = self
-            .invariants
-            .learn(region, MAX_PROGRAM_WORK, self.meter)?;
-        let spent = self.invariants.work() - start;
-        if refuted || is_target {
+        let start = self.invariants.work;
+        let refuted = self.invariants.learn(region, self.credit as usize, self.meter)? == Some(true);
+        let spent = self.invariants.work - start;
+        if refuted {
             *work += spent;
         } else {
-            self.credit -= spent as isize;
+            self.credit -= 2 * spent as isize;
         }
         Ok(refuted)
     }

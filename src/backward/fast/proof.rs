@@ -29,7 +29,7 @@ pub(super) enum Finding {
 enum Status {
     Open,
     Expanded,
-    /// Included in its one support.
+    /// Excluded by an inequality, or included in its one support.
     Redundant,
     Withdrawn,
 }
@@ -55,6 +55,8 @@ pub(super) struct Proof {
     work: usize,
     /// The work after which a pass over all nodes is affordable again.
     next_survey: usize,
+    /// The number of inequalities that the last such pass knew.
+    inequalities: usize,
 }
 
 impl Proof {
@@ -70,6 +72,7 @@ impl Proof {
             queue: BinaryHeap::new(),
             work: 0,
             next_survey: 0,
+            inequalities: 0,
         }
     }
 
@@ -95,17 +98,23 @@ impl Proof {
         Ok(None)
     }
 
-    /// Queues just the open nodes that the targets rest on, and tests those against new states.
+    /// Queues just the open nodes that the targets rest on, and tests those against what is new.
     fn survey(&mut self, known: &mut Knowledge) -> Result<Option<Finding>> {
         let start = self.work;
         let mut is_needed = vec![false; self.nodes.len()];
         let mut needed: Vec<usize> = (0..self.targets).collect();
+        let learnt = std::mem::replace(&mut self.inequalities, known.invariants.known.len()) < self.inequalities;
         self.queue.clear();
         self.work += 1 + self.nodes.len() / 64;
         for next in 0.. {
             let Some(&id) = needed.get(next) else { break };
             if let Some(finding) = self.recheck(id, known)? {
                 return Ok(Some(finding));
+            }
+            let node = &mut self.nodes[id];
+            if learnt && node.status != Status::Withdrawn && known.invariants.excludes(&node.region, &mut self.work) {
+                node.status = Status::Redundant;
+                node.supports.clear();
             }
             let node = &self.nodes[id];
             known.meter.spend(1 + node.supports.len())?;
@@ -221,7 +230,7 @@ impl Proof {
             return self.link(id, rule, wider, known).map(|()| None);
         }
         let reached = known.forward.state_in(&region, &mut self.work)?;
-        if reached.is_some() || known.refute_linearly(&region, id < self.targets, &mut self.work)? {
+        if reached.is_some() || known.refute_linearly(&region, &mut self.work)? {
             return Ok(reached);
         }
         let region = if self.widens {
