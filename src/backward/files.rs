@@ -7,11 +7,7 @@ use crate::Result;
 use crate::formats::Source;
 use crate::run::{Budget, Meter};
 
-pub(super) fn read_with<T>(
-    path: &Path,
-    budget: &Budget,
-    parse: impl FnOnce(&str) -> Result<T>,
-) -> Result<T> {
+fn read_with<T>(path: &Path, budget: &Budget, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let meter = Meter::new(budget);
     Source::with_file(path, &meter, |source| {
         parse(&source.text_with_any_comments(&meter)?)
@@ -19,9 +15,18 @@ pub(super) fn read_with<T>(
 }
 
 impl CounterMachine {
-    /// Reads a `.spec` file, which may be gzipped. See [`Self::parse`].
+    /// Reads a thread program (`.cbp`), Global Machines (`.gm`) or else the `.spec` language.
+    ///
+    /// The file may be gzipped.
     pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
-        let mut machine = read_with(path.as_ref(), budget, Self::parse)?;
+        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
+        let mut machine = read_with(path.as_ref(), budget, |text| {
+            match name.trim_end_matches(".gz").rsplit_once('.') {
+                Some((_, "cbp")) => Self::from_program(text, budget),
+                Some((_, "gm")) => Self::from_global_machines(text, budget),
+                _ => Self::parse(text),
+            }
+        })?;
         let warnings = machine.warnings.drain(..);
         machine.warnings = warnings
             .map(|it| it.in_file(path.as_ref().display()))

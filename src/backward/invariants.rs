@@ -98,7 +98,12 @@ impl<'a> Invariants<'a> {
 
     /// Looks for a new inequality that excludes `region`, for about `max_work` steps at most.
     /// Tells whether there is one, unless the work ran out.
-    pub(super) fn learn(&mut self, region: &Region, max_work: usize, meter: &Meter) -> Result<Option<bool>> {
+    pub(super) fn learn(
+        &mut self,
+        region: &Region,
+        max_work: usize,
+        meter: &Meter,
+    ) -> Result<Option<bool>> {
         let mut program = self.program.take().unwrap_or_else(|| self.program());
         let lacking = |&variable: &VariableId| {
             i128::from(region.bound(variable).low) - i128::from(self.initial[variable.index()])
@@ -107,7 +112,9 @@ impl<'a> Invariants<'a> {
         let start = program.simplex.work();
         let learnt = match program.simplex.refute(&demand, max_work, meter)? {
             Feasibility::Refuted(weights) => {
-                let terms = weights.into_iter().map(|(row, weight)| (program.variables[row], weight));
+                let terms = weights
+                    .into_iter()
+                    .map(|(row, weight)| (program.variables[row], weight));
                 Some(self.add(terms.collect(), meter)?)
             }
             Feasibility::NotRefuted => Some(false),
@@ -122,18 +129,33 @@ impl<'a> Invariants<'a> {
     pub(super) fn probe(&self, variable: VariableId) -> Option<Region> {
         let start = self.initial[variable.index()];
         // Far enough to tell bounded from unbounded, and near enough for floating point.
-        let far = start.saturating_mul(2).saturating_add(1 << 16).min(MAX_TOKENS);
-        (start != OMEGA && self.weights[variable.index()].is_empty()).then(|| Region::new().at_least(variable, far))
+        let far = start
+            .saturating_mul(2)
+            .saturating_add(1 << 16)
+            .min(MAX_TOKENS);
+        (start != OMEGA && self.weights[variable.index()].is_empty())
+            .then(|| Region::new().at_least(variable, far))
     }
 
     /// Notes variables that reachable states make as large as one likes. They can be in no
     /// inequality, so the linear program starts over without them once they are many.
-    pub(super) fn note_unbounded(&mut self, is_unbounded: impl Fn(VariableId) -> bool, meter: &Meter) {
-        for variable in self.machine.variables().filter(|&variable| is_unbounded(variable)) {
+    pub(super) fn note_unbounded(
+        &mut self,
+        is_unbounded: impl Fn(VariableId) -> bool,
+        meter: &Meter,
+    ) {
+        for variable in self
+            .machine
+            .variables()
+            .filter(|&variable| is_unbounded(variable))
+        {
             self.initial[variable.index()] = OMEGA;
         }
         let outdated = |program: &mut Program| {
-            let useless = program.variables.iter().filter(|it| self.initial[it.index()] == OMEGA);
+            let useless = program
+                .variables
+                .iter()
+                .filter(|it| self.initial[it.index()] == OMEGA);
             4 * useless.count() > program.variables.len()
         };
         if let Some(program) = self.program.take_if(outdated) {

@@ -128,25 +128,22 @@ struct Sketch {
 }
 
 impl Sketch {
-    fn tokens(&mut self, names: &str) -> BTreeMap<VariableId, u64> {
-        let mut tokens = BTreeMap::new();
-        for name in names.split_whitespace() {
-            *tokens.entry(self.builder.variable(name)).or_default() += 1;
-        }
-        tokens
-    }
-
-    fn covering(&mut self, names: &str) -> Region {
-        self.tokens(names)
-            .into_iter()
-            .map(|(variable, count)| Bound::new(variable, count, None))
+    fn tokens(&mut self, names: &str) -> Vec<VariableId> {
+        names
+            .split_whitespace()
+            .map(|name| self.builder.variable(name))
             .collect()
     }
 
     fn start(&mut self, names: &str) {
-        for (variable, count) in self.tokens(names) {
-            self.initial
-                .insert(variable, Bound::new(variable, count, Some(count)));
+        for &bound in Region::covering(&self.tokens(names)).bounds() {
+            self.initial.insert(
+                bound.variable,
+                Bound {
+                    high: bound.low,
+                    ..bound
+                },
+            );
         }
     }
 
@@ -156,7 +153,7 @@ impl Sketch {
     }
 
     fn target(&mut self, names: &str) {
-        let region = self.covering(names);
+        let region = Region::covering(&self.tokens(names));
         self.builder.target(region);
     }
 
@@ -173,33 +170,9 @@ impl Sketch {
 
     /// A step in which all other tokens of `hearers` move to `into`.
     fn broadcast(&mut self, taken: &str, given: &str, hearers: &str, into: &str) {
-        let mut rule = Rule::new(self.covering(taken));
-        let (hearers, into) = (self.tokens(hearers), self.tokens(into).into_keys().next());
-        let destination = |variable| {
-            into.filter(|_| hearers.contains_key(&variable))
-                .unwrap_or(variable)
-        };
-        let mut changes: BTreeMap<VariableId, i64> =
-            hearers.keys().chain(&into).map(|&it| (it, 0)).collect();
-        for (variable, count) in self.tokens(taken) {
-            *changes.entry(destination(variable)).or_default() -= count as i64;
-        }
-        for (variable, count) in self.tokens(given) {
-            *changes.entry(variable).or_default() += count as i64;
-        }
-        for (variable, change) in changes {
-            if Some(variable) == into {
-                rule = rule.assign(
-                    variable,
-                    hearers.keys().chain(&into).map(|&it| (it, 1)),
-                    change,
-                );
-            } else if hearers.contains_key(&variable) {
-                rule = rule.set(variable, change);
-            } else if change != 0 {
-                rule = rule.shift(variable, change);
-            }
-        }
+        let (hearers, into) = (self.tokens(hearers), self.tokens(into));
+        let transfers: Vec<_> = hearers.into_iter().zip(into.into_iter().cycle()).collect();
+        let rule = Rule::moving(&self.tokens(taken), &self.tokens(given), &transfers);
         self.builder.rule(rule);
     }
 }

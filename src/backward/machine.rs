@@ -1,8 +1,11 @@
 //! Counter machines and their builder.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::rule::merged;
+use super::threads::Origin;
 use super::{Region, Rule, VariableId, Witness};
 use crate::net::MAX_TOKENS;
 use crate::{Error, Result};
@@ -23,6 +26,8 @@ pub struct CounterMachine {
     /// Sums that are claimed constant.
     pub(crate) hints: Vec<Vec<(VariableId, u64)>>,
     pub(crate) warnings: Vec<Error>,
+    /// The threads that the machine counts, if it was compiled from them.
+    pub(super) origin: Option<Arc<Origin>>,
 }
 
 impl CounterMachine {
@@ -69,7 +74,9 @@ impl CounterMachine {
     /// Whether no guard and no target has an upper bound, so that every search ends.
     pub fn is_monotonic(&self) -> bool {
         let guards = self.rules.iter().map(Rule::guard);
-        guards.chain(&self.targets).all(Region::is_upward_closed)
+        guards
+            .chain(&self.targets)
+            .all(|it| it.is_upward_closed() || it.is_empty())
     }
 
     /// Fires the rule at position `rule`. On an error `state` is unchanged.
@@ -103,7 +110,18 @@ impl CounterMachine {
             initial,
             rules,
             reached,
+            schedule: None,
         })
+    }
+
+    /// The monotonic machine that has no upper bounds, and so can do all that this one can.
+    pub(super) fn relaxed(&self) -> Self {
+        let mut relaxed = self.clone();
+        let guards = relaxed.rules.iter_mut().map(|rule| &mut rule.guard);
+        guards
+            .chain(&mut relaxed.targets)
+            .for_each(Region::close_upwards);
+        relaxed
     }
 
     fn check_variable(&self, variable: VariableId) -> Result<()> {

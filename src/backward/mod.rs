@@ -37,6 +37,7 @@ mod rule;
 mod search;
 mod sets;
 mod spec;
+mod threads;
 mod tokens;
 
 pub use certificate::{Certificate, Inequality};
@@ -52,6 +53,7 @@ pub use search::{Algorithm, Search};
 pub use sets::{
     Allowance, Antichain, Antichains, SetSize, Sets, SharingTree, SharingTrees, check_conformance,
 };
+pub use threads::{Schedule, ScheduleStep};
 
 fn overflow() -> crate::Error {
     crate::Error::overflow(format!(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Certificate, CounterMachine, Profile};
+use super::{Certificate, CounterMachine, Profile, Schedule};
 use crate::logic::Reason;
 use crate::run::Meter;
 use crate::{Error, ErrorKind, Result};
@@ -34,6 +34,7 @@ pub struct Witness {
     pub(super) initial: Vec<u64>,
     pub(super) rules: Vec<usize>,
     pub(super) reached: Vec<u64>,
+    pub(super) schedule: Option<Schedule>,
 }
 
 impl Witness {
@@ -50,6 +51,12 @@ impl Witness {
     /// The value of each variable at the end.
     pub fn reached(&self) -> &[u64] {
         &self.reached
+    }
+
+    /// The same run thread by thread, if an engine found it on a machine that was compiled from a
+    /// thread program or from Global Machines.
+    pub fn schedule(&self) -> Option<&Schedule> {
+        self.schedule.as_ref()
     }
 }
 
@@ -87,7 +94,11 @@ impl Outcome {
                     outcome.certificate = Some(certificate);
                 }
                 Claim::Unsafe { initial, rules } => {
-                    outcome.witness = Some(machine.replay(initial, rules).map_err(rejected)?);
+                    let mut witness = machine.replay(initial, rules).map_err(rejected)?;
+                    if let Some(origin) = &machine.origin {
+                        witness.schedule = Some(origin.schedule(machine, &witness, meter)?);
+                    }
+                    outcome.witness = Some(witness);
                     outcome.verdict = Safety::Unsafe;
                 }
             }

@@ -196,6 +196,29 @@ impl Region {
         self.restrict(bound);
     }
 
+    /// The states with a token for each entry of `tokens`.
+    pub(crate) fn covering(tokens: &[VariableId]) -> Self {
+        let counts = super::rule::merged(tokens.iter().map(|&variable| (variable, 1)));
+        counts
+            .into_iter()
+            .map(|(variable, count)| Bound::new(variable, count, None))
+            .collect()
+    }
+
+    /// Drops the upper bounds, unless the region is empty.
+    pub(crate) fn close_upwards(&mut self) {
+        if !self.is_empty() {
+            *self = self
+                .bounds
+                .iter()
+                .map(|&bound| Bound {
+                    high: OMEGA,
+                    ..bound
+                })
+                .collect();
+        }
+    }
+
     pub(crate) fn is_upward_closed(&self) -> bool {
         self.bounds.iter().all(|bound| bound.high == OMEGA)
     }

@@ -1,5 +1,7 @@
 //! Guarded rules, forwards on a state and backwards on a region.
 
+use std::collections::BTreeMap;
+
 use smallvec::SmallVec;
 
 use super::region::{SumRange, gather};
@@ -106,6 +108,44 @@ impl Rule {
             Err(at) => self.updates.insert(at, update),
         }
         self
+    }
+
+    /// The rule that takes a token for each entry of `taken`, moves all that remain along
+    /// `transfers` at once, and adds a token for each entry of `given`.
+    pub(crate) fn moving(
+        taken: &[VariableId],
+        given: &[VariableId],
+        transfers: &[(VariableId, VariableId)],
+    ) -> Self {
+        let destinations: BTreeMap<_, _> = transfers.iter().copied().collect();
+        let destination = |variable| destinations.get(&variable).copied().unwrap_or(variable);
+        let mut sums: BTreeMap<VariableId, (Vec<(VariableId, u64)>, i64)> = BTreeMap::new();
+        for (&from, &to) in &destinations {
+            sums.entry(from).or_default();
+            sums.entry(to).or_default().0.push((from, 1));
+        }
+        taken
+            .iter()
+            .for_each(|&it| sums.entry(destination(it)).or_default().1 -= 1);
+        given
+            .iter()
+            .for_each(|&it| sums.entry(it).or_default().1 += 1);
+        let update = |(variable, (terms, constant)): (VariableId, (Vec<_>, i64))| {
+            let own = (!destinations.contains_key(&variable)).then_some((variable, 1));
+            Update {
+                variable,
+                terms: merged(terms.into_iter().chain(own)),
+                constant,
+            }
+        };
+        let updates = sums
+            .into_iter()
+            .map(update)
+            .filter(|it| !it.is_shift() || it.constant != 0);
+        Self {
+            guard: Region::covering(taken),
+            updates: updates.collect(),
+        }
     }
 
     /// The states in which the rule may fire.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::net::MAX_TOKENS;
 use crate::{Error, Result};
 
-const PAIRS: [&str; 8] = ["->", ">=", "<=", "==", "!=", "&&", "||", ":="];
+const PAIRS: [&str; 7] = ["->", ">=", "<=", "==", "!=", "&&", "||"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -18,6 +18,7 @@ pub(crate) enum Kind {
 }
 
 /// A text, read one token ahead. Comments are `# …`, `// …` and `/* … */`.
+#[derive(Clone)]
 pub(crate) struct Tokens<'a> {
     text: &'a str,
     kind: Kind,
@@ -25,8 +26,19 @@ pub(crate) struct Tokens<'a> {
     previous: Range<usize>,
 }
 
-pub(crate) fn is_word(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_word_part)
+/// `name` as [`Tokens::name`] reads it back.
+pub(crate) fn written<'a>(name: &'a str, keywords: &[&str]) -> Cow<'a, str> {
+    let is_word =
+        name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_word_part);
+    if is_word && !keywords.contains(&name) {
+        name.into()
+    } else {
+        // Unescaped, U+FFFD would be taken for a byte that is not UTF-8.
+        serde_json::Value::from(name)
+            .to_string()
+            .replace('\u{fffd}', "\\ufffd")
+            .into()
+    }
 }
 
 fn is_word_part(letter: char) -> bool {
@@ -44,6 +56,10 @@ impl<'a> Tokens<'a> {
         };
         tokens.advance()?;
         Ok(tokens)
+    }
+
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
     }
 
     pub(crate) fn kind(&self) -> Kind {

@@ -96,7 +96,9 @@ impl Simplex {
         let end = self.work.saturating_add(max_work);
         // Degenerate systems can cycle, so there is a limit even without one on the work.
         for _ in 0..1000 + 20 * self.rows.len() {
-            let Some(leaving) = self.most_violated(&values) else { break };
+            let Some(leaving) = self.most_violated(&values) else {
+                break;
+            };
             if self.work >= end {
                 return Ok(Feasibility::Unfinished);
             }

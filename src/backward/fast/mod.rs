@@ -10,15 +10,20 @@ use self::proof::{Finding, Proof};
 use super::invariants::Invariants;
 use super::outcome::Claim;
 use super::{Certificate, CounterMachine, Outcome, Region, Update, VariableId};
-use crate::Result;
 use crate::run::{Budget, Meter};
+use crate::{Error, ErrorKind, Result};
 
 /// The steps of the first and of the longest turn.
 const TURNS: (usize, usize) = (1 << 11, 1 << 18);
+/// Linear programs take cheaper steps than the searches do, and so get more of them.
+const PROGRAM_SHARE: usize = 4;
+/// The turns that the exact search of a thread program gets once the monotonic one has failed.
+const TURNS_AFTER_SPURIOUS: usize = 64;
 
 /// Decides whether a [`CounterMachine`] can reach its target, as fast as this library can.
 ///
-/// On a [monotonic](CounterMachine::is_monotonic) machine it always ends. On others, give it a budget.
+/// On a [monotonic](CounterMachine::is_monotonic) machine it always ends, and so it does on one that was
+/// compiled from threads. On others, give it a budget.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Coverability<'a> {
@@ -51,28 +56,89 @@ struct Knowledge<'a> {
     meter: &'a Meter,
 }
 
+/// Searches the machine and, if it has upper bounds, also the one without them, which always ends.
 fn search(machine: &CounterMachine, meter: &Meter) -> Result<Claim> {
-    let mut known = Knowledge::new(machine, meter)?;
-    let mut proofs = [true, false].map(|widens| Proof::new(&machine.targets, widens));
-    let mut turn = TURNS.0;
-    loop {
-        known.forward.explore(turn)?;
-        known.examine(turn)?;
-        for proof in &mut proofs {
-            match proof.advance(&mut known, turn)? {
+    let relaxed = (!machine.is_monotonic()).then(|| machine.relaxed());
+    let mut approximate = relaxed
+        .as_ref()
+        .map(|it| Searches::new(it, meter))
+        .transpose()?;
+    let mut exact = Searches::new(machine, meter)?;
+    let mut turns_left = usize::MAX;
+    while turns_left > 0 {
+        match approximate.as_mut().map_or(Ok(None), Searches::take_turns) {
+            Ok(None) => turns_left -= 1,
+            Ok(Some(claim)) if claim.carries_over_to(machine) => return Ok(claim),
+            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
+            _ if machine.origin.is_some() => {
+                (approximate, turns_left) = (None, TURNS_AFTER_SPURIOUS)
+            }
+            _ => approximate = None,
+        }
+        if let Some(claim) = exact.take_turns()? {
+            return Ok(claim);
+        }
+    }
+    Err(Error::invalid(
+        "the only counterexample found loses a `notify` although a thread waits, so it does not replay",
+    ))
+}
+
+impl Claim {
+    /// Whether a claim about the relaxed `machine` is one about the machine itself.
+    fn carries_over_to(&self, machine: &CounterMachine) -> bool {
+        match self {
+            Self::Safe(_) => true,
+            Self::Unsafe { initial, rules } => {
+                machine.replay(initial.clone(), rules.clone()).is_ok()
+            }
+        }
+    }
+}
+
+/// The searches of one machine: forwards, by linear programs, and backwards with and without guesses.
+struct Searches<'a> {
+    known: Knowledge<'a>,
+    proofs: [Proof; 2],
+    turn: usize,
+}
+
+impl<'a> Searches<'a> {
+    fn new(machine: &'a CounterMachine, meter: &'a Meter) -> Result<Self> {
+        let proofs = [true, false].map(|widens| Proof::new(&machine.targets, widens));
+        Ok(Self {
+            known: Knowledge::new(machine, meter)?,
+            proofs,
+            turn: TURNS.0,
+        })
+    }
+
+    fn take_turns(&mut self) -> Result<Option<Claim>> {
+        let Self {
+            known,
+            proofs,
+            turn,
+        } = self;
+        known.forward.explore(*turn)?;
+        known.examine(PROGRAM_SHARE * *turn)?;
+        for (proof, steps) in proofs.iter_mut().zip([*turn, *turn / 2]) {
+            match proof.advance(known, steps)? {
                 Some(Finding::Closed(regions)) => {
-                    return Ok(Claim::Safe(Certificate {
-                        inequalities: known.invariants.known,
+                    let inequalities = std::mem::take(&mut known.invariants.known);
+                    return Ok(Some(Claim::Safe(Certificate {
+                        inequalities,
                         regions,
-                    }));
+                    })));
                 }
                 Some(Finding::Reached { state, target }) => {
-                    return witness::unwind(&known.forward, state, &machine.targets[target], meter);
+                    let target = &known.forward.machine.targets[target];
+                    return witness::unwind(&known.forward, state, target, known.meter).map(Some);
                 }
                 None => {}
             }
         }
-        turn = (turn + turn / 4).min(TURNS.1);
+        *turn = (*turn + *turn / 4).min(TURNS.1);
+        Ok(None)
     }
 }
 
@@ -105,16 +171,24 @@ impl<'a> Knowledge<'a> {
     /// What they leave of it is credit for [`Self::refute_linearly`].
     fn examine(&mut self, steps: usize) -> Result<()> {
         let (machine, states) = (self.forward.machine, &self.forward.states);
-        self.invariants.note_unbounded(|variable| states.is_unbounded(variable), self.meter);
+        self.invariants
+            .note_unbounded(|variable| states.is_unbounded(variable), self.meter);
         self.credit = self.credit.min(steps as isize) + steps as isize;
         while self.credit > 0 && self.examined < machine.targets.len() + machine.variable_count() {
             let (start, mut work) = (self.invariants.work, 1);
             let region = match machine.targets.get(self.examined) {
-                Some(target) => (!self.invariants.excludes(target, &mut work)).then(|| target.clone()),
-                None => self.invariants.probe(VariableId::new(self.examined - machine.targets.len())),
+                Some(target) => {
+                    (!self.invariants.excludes(target, &mut work)).then(|| target.clone())
+                }
+                None => self
+                    .invariants
+                    .probe(VariableId::new(self.examined - machine.targets.len())),
             };
             let finished = match region {
-                Some(region) => self.invariants.learn(&region, self.credit as usize, self.meter)?.is_some(),
+                Some(region) => self
+                    .invariants
+                    .learn(&region, self.credit as usize, self.meter)?
+                    .is_some(),
                 None => true,
             };
             self.examined += usize::from(finished);
@@ -129,12 +203,15 @@ impl<'a> Knowledge<'a> {
             return Ok(false);
         }
         let start = self.invariants.work;
-        let refuted = self.invariants.learn(region, self.credit as usize, self.meter)? == Some(true);
+        let refuted = self
+            .invariants
+            .learn(region, self.credit as usize, self.meter)?
+            == Some(true);
         let spent = self.invariants.work - start;
         if refuted {
             *work += spent;
         } else {
-            self.credit -= 2 * spent as isize;
+            self.credit -= (2 * PROGRAM_SHARE * spent) as isize;
         }
         Ok(refuted)
     }

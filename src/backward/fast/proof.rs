@@ -103,7 +103,8 @@ impl Proof {
         let start = self.work;
         let mut is_needed = vec![false; self.nodes.len()];
         let mut needed: Vec<usize> = (0..self.targets).collect();
-        let learnt = std::mem::replace(&mut self.inequalities, known.invariants.known.len()) < self.inequalities;
+        let learnt = std::mem::replace(&mut self.inequalities, known.invariants.known.len())
+            < self.inequalities;
         self.queue.clear();
         self.work += 1 + self.nodes.len() / 64;
         for next in 0.. {
@@ -112,7 +113,10 @@ impl Proof {
                 return Ok(Some(finding));
             }
             let node = &mut self.nodes[id];
-            if learnt && node.status != Status::Withdrawn && known.invariants.excludes(&node.region, &mut self.work) {
+            if learnt
+                && node.status != Status::Withdrawn
+                && known.invariants.excludes(&node.region, &mut self.work)
+            {
                 node.status = Status::Redundant;
                 node.supports.clear();
             }

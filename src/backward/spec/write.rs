@@ -1,7 +1,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::KEYWORDS;
-use crate::backward::tokens::is_word;
+use crate::backward::tokens::written;
 use crate::backward::{Bound, CounterMachine, Region, Rule, Update, VariableId};
 
 /// Up to this weight an update repeats the variable, which other tools can read too.
@@ -24,12 +24,7 @@ fn join<T>(
 
 impl Display for Shown<'_, VariableId> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let name = self.0.variable_name(*self.1);
-        if is_word(name) && !KEYWORDS.contains(&name) {
-            f.write_str(name)
-        } else {
-            serde_json::Value::from(name).fmt(f)
-        }
+        f.write_str(&written(self.0.variable_name(*self.1), KEYWORDS))
     }
 }
 

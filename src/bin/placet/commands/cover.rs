@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use placet::Result;
-use placet::backward::{CounterMachine, Coverability, Safety, Witness};
+use placet::backward::{CounterMachine, Coverability, Safety, Schedule, Witness};
 use placet::formats::write_file;
 use serde_json::{Value, json};
 
@@ -12,7 +12,7 @@ use crate::output::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A counter machine (.spec)
+    /// A counter machine (.spec), Global Machines (.gm) or a thread program (.cbp)
     #[arg(value_name = "SPEC")]
     path: PathBuf,
     #[command(flatten)]
@@ -54,9 +54,18 @@ impl Args {
             json["reason"] = reason.to_string().into();
             text = format!("unknown: {reason}\n");
         }
-        match outcome.witness() {
-            Some(witness) if run.json => json["witness"] = witness_json(witness, &machine),
-            Some(witness) => text += &witness_text(witness, &machine),
+        match outcome
+            .witness()
+            .map(|witness| (witness, witness.schedule()))
+        {
+            Some((witness, schedule)) if run.json => {
+                json["witness"] = witness_json(witness, &machine);
+                if let Some(schedule) = schedule {
+                    json["schedule"] = schedule_json(schedule);
+                }
+            }
+            Some((_, Some(schedule))) => text += &schedule_text(schedule),
+            Some((witness, None)) => text += &witness_text(witness, &machine),
             None => {}
         }
         if let Some(profile) = outcome.profile().filter(|_| self.profile) {
@@ -117,4 +126,49 @@ fn witness_text(witness: &Witness, machine: &CounterMachine) -> String {
         );
     }
     text + &format!("to {}\n", state(witness.reached()))
+}
+
+fn schedule_json(schedule: &Schedule) -> Value {
+    let steps = schedule.steps().iter().map(|step| {
+        json!({ "thread": schedule.threads()[step.thread], "line": step.line, "text": step.text, "effect": step.effect })
+    });
+    json!({
+        "threads": schedule.threads(),
+        "initial_threads": schedule.initial_threads(),
+        "initial": schedule.initial_values().iter().cloned().collect::<Value>(),
+        "steps": steps.collect::<Value>(),
+        "violated": { "line": schedule.violated_line(), "text": schedule.violated_text() },
+    })
+}
+
+fn schedule_text(schedule: &Schedule) -> String {
+    let threads = schedule.threads();
+    let plural = if threads.len() == 1 { "" } else { "s" };
+    let mut text = format!(
+        "with {} thread{plural}: {}\n",
+        threads.len(),
+        threads.join(", ")
+    );
+    let values: Vec<String> = schedule
+        .initial_values()
+        .iter()
+        .map(|(name, value)| format!("{name} = {value}"))
+        .collect();
+    if !values.is_empty() {
+        let _ = writeln!(text, "from {}", values.join(", "));
+    }
+    let rows = schedule.steps().iter().map(|step| {
+        vec![
+            threads[step.thread].clone(),
+            step.line.to_string(),
+            step.text.clone(),
+            step.effect.clone(),
+        ]
+    });
+    let steps = table(&["thread", "line", "statement", "effect"], rows);
+    format!(
+        "{text}\n{steps}\nviolates line {}: {}\n",
+        schedule.violated_line(),
+        schedule.violated_text()
+    )
 }

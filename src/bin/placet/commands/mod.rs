@@ -5,6 +5,7 @@ mod certify;
 mod check;
 mod compare;
 mod convert;
+mod convert;
 mod cover;
 mod coverability;
 mod draw;
@@ -20,6 +21,8 @@ mod states;
 mod structure;
 mod sweep;
 mod timed;
+mod unfold;
+mod states;
 mod unfold;
 
 use placet::Result;
