@@ -39,7 +39,7 @@ enum Ignored {
     Priorities,
 }
 
-pub(crate) fn definition(text: &str) -> Result<(String, Fraction), String> {
+fn definition(text: &str) -> Result<(String, Fraction), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     let value = parse_time(value).map_err(|error| error.message().to_owned())?;
     Ok((name.trim().to_owned(), value))

@@ -1,5 +1,6 @@
 //! What the commands on counter machines share: reading one, choosing a search, showing a profile.
 
+use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
@@ -7,22 +8,25 @@ use bytesize::ByteSize;
 use placet::backward::{
     Algorithm, Antichains, CounterMachine, Outcome, Profile, Search, SharingTrees,
 };
-use placet::formats::Reader;
+use placet::formats::{Format, write_file};
 use placet::logic::Formula;
 use placet::run::Budget;
 use placet::{Error, ErrorKind, Result};
 use serde_json::{Value, json};
 
-use crate::input::definition;
+use crate::input::NetInput;
 use crate::limits::Run;
+use crate::output::Status;
 
-/// The options that make a counter machine of a net.
+/// A counter machine, threads that compile to one, or a net with a target.
 #[derive(clap::Args)]
-pub(crate) struct FromNet {
-    /// Read the file as a net, and take this predicate as its target
+pub(crate) struct MachineInput {
+    #[command(flatten)]
+    pub(crate) file: NetInput,
+    /// Make a counter machine of a net, with this predicate as its target
     #[arg(long, value_name = "PREDICATE")]
     target: Option<String>,
-    /// Places of the net that may start with any number of further tokens
+    /// Places of that net that may start with any number of further tokens
     #[arg(
         long,
         value_delimiter = ',',
@@ -30,40 +34,103 @@ pub(crate) struct FromNet {
         requires = "target"
     )]
     replicate: Vec<String>,
-    /// Override a constant of a .pn file, as in `-D n=9`
-    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition, requires = "target")]
-    constants: Vec<(String, i64)>,
 }
 
-pub(crate) fn read(path: &Path, from_net: &FromNet, run: &Run) -> Result<CounterMachine> {
-    let Some(target) = &from_net.target else {
-        let machine = CounterMachine::read_file(path, &run.budget)?;
-        machine
-            .warnings()
-            .iter()
-            .for_each(|warning| run.print_warning(warning));
-        return Ok(machine);
-    };
-    let constants = from_net.constants.iter();
-    let reader = constants.fold(Reader::new(), |reader, (name, value)| {
-        reader.define(name, *value)
-    });
-    let net = reader.read_file(path, &run.budget)?;
-    let place = |name: &String| {
-        net.find_place(name)
-            .ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`")))
-    };
-    let replicated = from_net
-        .replicate
-        .iter()
-        .map(place)
-        .collect::<Result<Vec<_>>>()?;
-    CounterMachine::from_net(
-        &net,
-        &Formula::parse(target, &net)?,
-        &replicated,
-        &run.budget,
+/// Presents the positional argument of a [`MachineInput`] as a machine.
+pub(crate) fn as_spec(path: clap::Arg) -> clap::Arg {
+    path.value_name("SPEC").help(
+        "A counter machine (.spec, or `-` for standard input), Global Machines (.gm), \
+         a thread program (.cbp), or a net if there is a --target",
     )
+}
+
+impl MachineInput {
+    pub(crate) fn read(&self, run: &Run) -> Result<CounterMachine> {
+        let Some(target) = &self.target else {
+            return read(&self.file.path, run);
+        };
+        let net = self.file.read(run)?;
+        let place = |name: &String| {
+            net.find_place(name).ok_or_else(|| {
+                Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`"))
+            })
+        };
+        let replicated = self
+            .replicate
+            .iter()
+            .map(place)
+            .collect::<Result<Vec<_>>>()?;
+        CounterMachine::from_net(
+            &net,
+            &Formula::parse(target, &net)?,
+            &replicated,
+            &run.budget,
+        )
+    }
+}
+
+pub(crate) fn read(path: &Path, run: &Run) -> Result<CounterMachine> {
+    if Format::from_path(path).is_some() {
+        let message = format!("{} is a net, which needs a `--target`", path.display());
+        return Err(Error::new(ErrorKind::Invalid, message));
+    }
+    let machine = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes)?;
+        CounterMachine::parse(&encoding_rs::UTF_8.decode(&bytes).0)?
+    } else {
+        CounterMachine::read_file(path, &run.budget)?
+    };
+    machine
+        .warnings()
+        .iter()
+        .for_each(|warning| run.print_warning(warning));
+    Ok(machine)
+}
+
+/// The languages that `convert` can write a machine in.
+#[derive(Clone, Copy)]
+pub(crate) enum Stage {
+    GlobalMachines,
+    Spec,
+}
+
+impl Stage {
+    /// The stage whose files have this extension.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::GlobalMachines, Self::Spec]
+            .into_iter()
+            .find(|stage| stage.name().eq_ignore_ascii_case(name))
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::GlobalMachines => "gm",
+            Self::Spec => "spec",
+        }
+    }
+
+    pub(crate) fn convert(self, input: &MachineInput, output: &Path, run: &Run) -> Result<Status> {
+        let machine = input.read(run)?;
+        let text = match self {
+            Self::Spec => machine.to_string(),
+            Self::GlobalMachines => machine.global_machines_text().ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Unsupported,
+                    "only a .cbp or .gm file can be written as Global Machines",
+                )
+            })?,
+        };
+        if output == Path::new("-") {
+            run.print(&json!({ "format": self.name(), "text": text }), &text)?;
+        } else {
+            write_file(output, |out| Ok(out.write_all(text.as_bytes())?))?;
+            if run.json {
+                run.print(&json!({ "format": self.name() }), "")?;
+            }
+        }
+        Ok(Status::Answered)
+    }
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]

@@ -5,27 +5,25 @@ use placet::{ErrorKind, Result};
 use serde_json::json;
 
 use crate::limits::Run;
-use crate::machines::{self, FromNet};
+use crate::machines::{MachineInput, as_spec};
 use crate::output::Status;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "A certificate that does not prove the machine safe is bad input: exit status 1."
 )]
+#[command(mut_arg("path", as_spec))]
 pub(crate) struct Args {
-    /// What was given to `placet cover`
-    #[arg(value_name = "SPEC")]
-    path: PathBuf,
+    #[command(flatten)]
+    input: MachineInput,
     /// The file that `placet cover --certificate` wrote
     #[arg(value_name = "FILE")]
     certificate: PathBuf,
-    #[command(flatten)]
-    from_net: FromNet,
 }
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let machine = machines::read(&self.path, &self.from_net, run)?;
+        let machine = self.input.read(run)?;
         let certificate = Certificate::read_file(&self.certificate, &machine, &run.budget)?;
         let (verdict, reason, status) = match certificate.check(&machine, &run.budget) {
             Ok(()) => ("valid", None, Status::Answered),

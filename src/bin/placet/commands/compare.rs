@@ -6,7 +6,7 @@ use placet::backward::{CounterMachine, Example, Safety};
 use serde_json::json;
 
 use crate::limits::{Run, seconds};
-use crate::machines::{self, FromNet, Numbered, Provider, Setup, services_table, table};
+use crate::machines::{self, Numbered, Provider, Setup, services_table, table};
 use crate::output::Status;
 
 #[derive(clap::Args)]
@@ -14,8 +14,6 @@ pub(crate) struct Args {
     /// Counter machines or thread programs
     #[arg(value_name = "SPEC", required_unless_present = "example")]
     paths: Vec<PathBuf>,
-    #[command(flatten)]
-    from_net: FromNet,
     /// Machines from the library that `placet example` lists
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     example: Vec<String>,
@@ -79,10 +77,7 @@ impl Args {
     fn machines(&self, run: &Run) -> Result<Vec<(String, CounterMachine)>> {
         let mut found = Vec::new();
         for path in &self.paths {
-            found.push((
-                path.display().to_string(),
-                machines::read(path, &self.from_net, run)?,
-            ));
+            found.push((path.display().to_string(), machines::read(path, run)?));
         }
         for name in &self.example {
             let example = Example::find(name)?;

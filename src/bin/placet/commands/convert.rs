@@ -4,9 +4,10 @@ use placet::Result;
 use placet::formats::{Format, Renaming, Writer};
 use serde_json::{Value, json};
 
-use crate::input::{NetInput, add_ignored};
+use crate::input::add_ignored;
 use crate::limits::Run;
 use crate::output::{Status, usage_error};
+use crate::machines::{MachineInput, Stage};
 
 /// How many renamings are listed without `--json`.
 const RENAMINGS_SHOWN: usize = 20;
@@ -14,23 +15,39 @@ const RENAMINGS_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    net: NetInput,
+    input: MachineInput,
     /// The file to write, gzipped if it ends in .gz, or `-` for standard output
     #[arg(value_name = "OUT")]
     output: PathBuf,
-    /// Write this format, whatever the extension: pnml, tina, lola, pep or pn [default for `-`: pnml]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    /// Write this format, whatever the extension: pnml, tina, lola, pep, pn, gm or spec [default for `-`: pnml]
+    #[arg(long, value_name = "FORMAT", value_parser = language)]
+    to: Option<Language>,
     /// Write each read arc as an input and an output arc, which keeps the state space
     #[arg(long)]
     read_arcs_as_loops: bool,
 }
 
+#[derive(Clone, Copy)]
+enum Language {
+    Net(Format),
+    Machine(Stage),
+}
+
+fn language(name: &str) -> Result<Language> {
+    Stage::named(name).map_or_else(
+        || name.parse().map(Language::Net),
+        |stage| Ok(Language::Machine(stage)),
+    )
+}
+
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let is_piped = self.output == Path::new("-");
-        let format = self.format(is_piped);
-        let net = self.net.read(run)?;
+        let format = match self.language(is_piped) {
+            Language::Net(format) => format,
+            Language::Machine(stage) => return stage.convert(&self.input, &self.output, run),
+        };
+        let net = self.input.file.read(run)?;
         let writer = Writer::new(format).read_arcs_as_loops(self.read_arcs_as_loops);
         let mut text = Vec::new();
         let renamings = if is_piped {
@@ -67,10 +84,15 @@ impl Args {
         Ok(Status::Answered)
     }
 
-    fn format(&self, is_piped: bool) -> Format {
-        let named = self.to.or_else(|| Format::from_path(&self.output));
-        named
-            .or(is_piped.then_some(Format::Pnml))
+    fn language(&self, is_piped: bool) -> Language {
+        let stage = self
+            .output
+            .extension()
+            .and_then(|it| Stage::named(it.to_str()?));
+        let format = Format::from_path(&self.output).or(is_piped.then_some(Format::Pnml));
+        self.to
+            .or(stage.map(Language::Machine))
+            .or(format.map(Language::Net))
             .unwrap_or_else(|| {
                 let message = format!(
                     "the extension of `{}` names no format; give one with `--to`",

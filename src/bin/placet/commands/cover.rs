@@ -7,16 +7,14 @@ use placet::formats::write_file;
 use serde_json::{Value, json};
 
 use crate::limits::Run;
-use crate::machines::{self, FromNet, Numbered, Provider, Setup, services_table, table};
+use crate::machines::{MachineInput, Numbered, Provider, Setup, as_spec, services_table, table};
 use crate::output::Status;
 
 #[derive(clap::Args)]
+#[command(mut_arg("path", as_spec))]
 pub(crate) struct Args {
-    /// A counter machine (.spec), Global Machines (.gm) or a thread program (.cbp)
-    #[arg(value_name = "SPEC")]
-    path: PathBuf,
     #[command(flatten)]
-    from_net: FromNet,
+    input: MachineInput,
     /// Run the textbook search over this provider of sets, in place of the fast engine
     #[arg(long)]
     sets: Option<Provider>,
@@ -36,7 +34,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let machine = machines::read(&self.path, &self.from_net, run)?;
+        let machine = self.input.read(run)?;
         let setup = Setup {
             provider: self.sets.unwrap_or_default(),
             algorithm: self.algorithm.unwrap_or_default(),

@@ -5,7 +5,6 @@ mod certify;
 mod check;
 mod compare;
 mod convert;
-mod convert;
 mod cover;
 mod coverability;
 mod draw;
@@ -21,8 +20,6 @@ mod states;
 mod structure;
 mod sweep;
 mod timed;
-mod unfold;
-mod states;
 mod unfold;
 
 use placet::Result;

@@ -1,0 +1,19 @@
+//! Counter machines, their engines and evidence, and thread programs.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+#[cfg(feature = "cli")]
+mod command;
+mod engines;
+mod nets;
+mod random_programs;
+mod spec;
+mod threads;
+
+use placet::backward::{CounterMachine, Coverability, Outcome};
+use placet::run::Budget;
+
+fn decide(machine: &CounterMachine) -> Outcome {
+    Coverability::new(machine).decide(&Budget::new())
+}

@@ -1,0 +1,123 @@
+use placet::backward::{CounterMachine, MachineBuilder, Region, Safety};
+
+use crate::decide;
+
+fn fired(updates: &str, mut state: [u64; 2]) -> Option<[u64; 2]> {
+    let machine =
+        CounterMachine::parse(&format!("vars x y rules -> {updates}; init target false")).unwrap();
+    machine.fire(0, &mut state).ok().map(|()| state)
+}
+
+#[test]
+fn updates_are_literal_and_simultaneous() {
+    assert_eq!(fired("x' = 0", [3, 5]), Some([0, 5]));
+    assert_eq!(fired("y' = y + x", [3, 5]), Some([3, 8]));
+    assert_eq!(fired("y' = x", [3, 5]), Some([3, 3]));
+    assert_eq!(fired("x' = 1", [3, 5]), Some([1, 5]));
+    assert_eq!(
+        fired("x' = y, y' = x + x + 2 * x - 1", [3, 5]),
+        Some([5, 11])
+    );
+    assert_eq!(fired("x' = 7, x' = 9", [3, 5]), Some([9, 5]));
+    assert_eq!(fired("x' = x + y - 9", [3, 5]), None);
+}
+
+#[test]
+fn a_variable_left_out_of_init_is_free() {
+    let machine = CounterMachine::parse("vars x y rules init x = 0 target y >= 7").unwrap();
+    assert_eq!(decide(&machine).witness().unwrap().initial(), [0, 7]);
+}
+
+#[test]
+fn faults_name_their_line() {
+    for (rule, fault) in [
+        ("x >= 1 -> z' = 1;", "`z` is not declared"),
+        ("x >= 1 -> x' = x - y;", "cannot be subtracted"),
+        ("x > 1 -> x' = 1;", "expected `>=`"),
+        ("x >= 1 -> x' = 1 y' = 1;", "expected `,` or `;`"),
+        ("x >= 99999999999999999999 -> x' = 1;", "is past"),
+    ] {
+        let error = CounterMachine::parse(&format!(
+            "vars x y\r\nrules\r\n{rule}\r\ninit target x >= 1"
+        ))
+        .unwrap_err();
+        assert!(
+            error.location().unwrap().line() == 3 && error.message().contains(fault),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_false_hint_is_a_warning_and_is_not_trusted() {
+    let text = "vars x y\nrules -> x' = 0, x' = x + 1;\ninit x = 0, y = 0 target x >= 2\ninvariants y = 1\nx = 1, y = 1";
+    let machine = CounterMachine::parse(text).unwrap();
+    let lines: Vec<usize> = machine
+        .warnings()
+        .iter()
+        .map(|it| it.location().unwrap().line())
+        .collect();
+    assert_eq!(lines, [2, 5]);
+    assert_eq!(decide(&machine).verdict(), &Safety::Unsafe);
+}
+
+#[test]
+fn an_overflow_is_unknown() {
+    let text = "vars x y rules -> x' = x + 9223372036854775807, y' = y + 1; init x = 0, y = 0 target y >= 2";
+    let Safety::Unknown(reason) = decide(&CounterMachine::parse(text).unwrap())
+        .verdict()
+        .clone()
+    else {
+        panic!("a counter wrapped");
+    };
+    assert!(reason.to_string().contains("a counter would be past"));
+}
+
+#[test]
+fn any_name_survives_writing() {
+    let names = [
+        "init",
+        "p[1]",
+        "größe",
+        "2nd",
+        "a \"b\"\n#",
+        "",
+        "in",
+        "\u{fffd}",
+    ];
+    let mut builder = MachineBuilder::new();
+    let region = names.iter().fold(Region::new(), |region, name| {
+        region.at_least(builder.variable(name), 1)
+    });
+    builder.target(region);
+    let machine = builder.build().unwrap();
+    let read = CounterMachine::parse(&machine.to_string()).unwrap();
+    assert_eq!(
+        read.variables()
+            .map(|it| read.variable_name(it))
+            .collect::<Vec<_>>(),
+        names
+    );
+    assert_eq!(read.targets(), machine.targets());
+}
+
+#[test]
+fn only_comments_may_be_in_another_encoding() {
+    let read = |bytes: &[u8]| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        CounterMachine::read_file(&file, &placet::run::Budget::new())
+    };
+    assert_eq!(
+        read(b"# caf\xe9\nvars x rules init target x >= 1")
+            .unwrap()
+            .variable_count(),
+        1
+    );
+    assert!(
+        read(b"vars caf\xe9 rules init target true")
+            .unwrap_err()
+            .message()
+            .contains("UTF-8")
+    );
+}
