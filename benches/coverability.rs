@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use common::{Sample, corpus, geometric_mean, header, measure, median, peer, peer_limit, placet, row, selected};
+use common::{
+    Sample, corpus, geometric_mean, header, measure, median, peer, peer_limit, placet, row,
+    selected,
+};
 
 const LIMIT: Duration = Duration::from_secs(10);
 /// The times of mist, in seconds, that count for the ratio.
@@ -16,31 +19,51 @@ const COMPARED: std::ops::RangeInclusive<f64> = 0.1..=10.0;
 
 fn cover(path: &Path) -> (Sample, String) {
     let mut command = placet();
-    command.arg("cover").arg(path).args(["--json", "--time-limit", "10", "--memory-limit", "2G"]);
+    command
+        .arg("cover")
+        .arg(path)
+        .args(["--json", "--time-limit", "10", "--memory-limit", "2G"]);
     let sample = median(&mut command, 2 * LIMIT, 3);
-    let verdict = sample.json()["verdict"].as_str().unwrap_or("failed").to_owned();
+    let verdict = sample.json()["verdict"]
+        .as_str()
+        .unwrap_or("failed")
+        .to_owned();
     (sample, verdict)
 }
 
 fn run_mist(mist: &Path, path: &Path) -> Sample {
-    measure(Command::new(mist).arg("--backward").arg(path), peer_limit(12.0))
+    measure(
+        Command::new(mist).arg("--backward").arg(path),
+        peer_limit(12.0),
+    )
 }
 
 /// Prints the corpus's table, and gives mist's time on `examplelea`.
 fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
-    let table = std::fs::read_to_string(folder.join("expected.tsv")).expect("the corpus has a table");
+    let table =
+        std::fs::read_to_string(folder.join("expected.tsv")).expect("the corpus has a table");
     let (mut ratios, mut decided, mut cases, mut yardstick) = (Vec::new(), 0, 0, None);
     header(&["Case", "Verdict", "placet s (MB)", "mist s (MB)", "Ratio"]);
     for line in table.lines().skip(1).filter(|line| selected(line)) {
-        let [file, expected, _, listed] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
+        let [file, expected, _, listed] = line.split('\t').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         let (own, verdict) = cover(&folder.join(file));
         let is_decided = verdict.ends_with("safe");
-        assert!(!is_decided || expected == "?" || verdict == expected, "{file} is not {verdict}");
+        assert!(
+            !is_decided || expected == "?" || verdict == expected,
+            "{file} is not {verdict}"
+        );
         (decided, cases) = (decided + usize::from(is_decided), cases + 1);
-        let finishes = listed.parse::<f64>().is_ok() || std::env::var_os("PLACET_ALL_CASES").is_some();
-        let other = mist.filter(|_| finishes).map(|mist| run_mist(mist, &folder.join(file)));
+        let finishes =
+            listed.parse::<f64>().is_ok() || std::env::var_os("PLACET_ALL_CASES").is_some();
+        let other = mist
+            .filter(|_| finishes)
+            .map(|mist| run_mist(mist, &folder.join(file)));
         let time = other.as_ref().filter(|it| it.succeeded).map(|it| it.cpu);
-        let ratio = time.filter(|time| COMPARED.contains(time)).map(|time| time / own.cpu);
+        let ratio = time
+            .filter(|time| COMPARED.contains(time))
+            .map(|time| time / own.cpu);
         ratios.extend(ratio);
         yardstick = yardstick.or(time.filter(|_| file.ends_with("/examplelea.spec")));
         row(&[
@@ -53,7 +76,11 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
     }
     println!("\ndecided: {decided} of {cases}");
     if !ratios.is_empty() {
-        println!("mist's time over placet's, geometric mean of {} cases: {:.0}", ratios.len(), geometric_mean(&ratios));
+        println!(
+            "mist's time over placet's, geometric mean of {} cases: {:.0}",
+            ratios.len(),
+            geometric_mean(&ratios)
+        );
     }
     yardstick
 }
@@ -61,17 +88,35 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
 fn thread_programs(yardstick: Option<f64>) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/threads");
     let entries = std::fs::read_dir(folder).expect("the examples are there");
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.expect("the folder reads").path()).collect();
+    let mut paths: Vec<PathBuf> = entries
+        .map(|entry| entry.expect("the folder reads").path())
+        .collect();
     paths.sort();
-    header(&["Example", "Verdict", "placet s (MB)", "mist's time on examplelea over that"]);
+    header(&[
+        "Example",
+        "Verdict",
+        "placet s (MB)",
+        "mist's time on examplelea over that",
+    ]);
     for path in paths {
         let (own, verdict) = cover(&path);
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        row(&[name, verdict, own.cell(), yardstick.map_or(String::new(), |time| format!("{:.0}", time / own.cpu))]);
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        row(&[
+            name,
+            verdict,
+            own.cell(),
+            yardstick.map_or(String::new(), |time| format!("{:.0}", time / own.cpu)),
+        ]);
     }
 }
 
 fn main() {
     let mist = peer("mist");
-    thread_programs(corpus("coverability").and_then(|folder| counter_machines(&folder, mist.as_deref())));
+    thread_programs(
+        corpus("coverability").and_then(|folder| counter_machines(&folder, mist.as_deref())),
+    );
 }

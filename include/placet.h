@@ -262,6 +262,26 @@
 #define PLACET_GRAPH_FORMAT_AUT 1
 
 /**
+ * The `at_most` of a bound that has no upper limit.
+ */
+#define PLACET_NO_LIMIT 18446744073709551615ull
+
+/**
+ * The `.spec` language of counter machines.
+ */
+#define PLACET_LANGUAGE_SPEC 0
+
+/**
+ * Global Machines: replicated automata over shared Booleans and locks.
+ */
+#define PLACET_LANGUAGE_GLOBAL_MACHINES 1
+
+/**
+ * Concurrent Boolean programs.
+ */
+#define PLACET_LANGUAGE_PROGRAM 2
+
+/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -512,6 +532,22 @@ typedef enum placet_finding {
    */
   PLACET_FINDING_OCCURS = 2,
 } placet_finding;
+ * Whether the target of a counter machine can be reached.
+ */
+typedef enum placet_safety {
+  /**
+   * Neither was shown, for a reason that the result gives.
+   */
+  PLACET_SAFETY_UNKNOWN = 0,
+  /**
+   * No initial state leads into the target.
+   */
+  PLACET_SAFETY_SAFE = 1,
+  /**
+   * Some initial state does.
+   */
+  PLACET_SAFETY_UNSAFE = 2,
+} placet_safety;
 
 /**
  * What the states of a graph stand for. Later versions may add values.
@@ -630,6 +666,11 @@ typedef struct placet_builder placet_builder;
 typedef struct placet_components placet_components;
 
 /**
+ * A verdict on a counter machine, with its evidence.
+ */
+typedef struct placet_cover placet_cover;
+
+/**
  * The fewest markings with ω that cover exactly what reachable markings cover.
  */
 typedef struct placet_coverability_set placet_coverability_set;
@@ -676,6 +717,14 @@ typedef struct placet_indexes placet_indexes;
  * The largest numbers of edges, by label, that a Petri graph allows together.
  */
 typedef struct placet_label_bounds placet_label_bounds;
+ * Counters, guarded rules on them, initial states, and target states that should be unreachable.
+ */
+typedef struct placet_machine placet_machine;
+
+/**
+ * Collects the parts of a counter machine. Bad variables are reported when it is built.
+ */
+typedef struct placet_machine_builder placet_machine_builder;
 
 /**
  * An immutable net with its initial marking.
@@ -723,6 +772,11 @@ typedef struct placet_properties placet_properties;
 typedef struct placet_reader placet_reader;
 
 /**
+ * A growing list of regions.
+ */
+typedef struct placet_regions placet_regions;
+
+/**
  * How far a sequence of labels can be replayed.
  */
 typedef struct placet_replay placet_replay;
@@ -741,6 +795,11 @@ typedef struct placet_reply placet_reply;
  * Runs queries on one graph, and keeps the functions and variables that they define.
  */
 typedef struct placet_session placet_session;
+
+/**
+ * A provider of sets, for `placet_machine_search`.
+ */
+typedef struct placet_sets placet_sets;
 
 /**
  * Whether a net is a sound workflow net, and which conditions fail if it is not.
@@ -893,6 +952,102 @@ typedef struct placet_visitor {
    */
   size_t thread_safe;
 } placet_visitor;
+ * One thread's execution of one statement or move.
+ */
+typedef struct placet_thread_step {
+  /**
+   * The thread, numbered from 0.
+   */
+  size_t thread;
+  /**
+   * The line of the source, counted from 1.
+   */
+  size_t line;
+  /**
+   * The statement or move.
+   */
+  struct placet_str text;
+  /**
+   * What other threads can see of it, in words.
+   */
+  struct placet_str effect;
+} placet_thread_step;
+
+/**
+ * What a search over a provider took, without the building and checking of its evidence.
+ */
+typedef struct placet_profile {
+  /**
+   * The rounds of the main loop.
+   */
+  uint64_t steps;
+  /**
+   * The time in all services.
+   */
+  double seconds;
+  /**
+   * The time of the longest round.
+   */
+  double max_step_seconds;
+  /**
+   * The most bytes in sets at one time.
+   */
+  uint64_t peak_bytes;
+  /**
+   * The regions of the last set of reached states.
+   */
+  uint64_t symbolic_states;
+  /**
+   * The size of that set, in the provider's unit.
+   */
+  uint64_t units;
+  /**
+   * The size of the largest set.
+   */
+  uint64_t max_set_units;
+  /**
+   * The provider's unit.
+   */
+  struct placet_str unit;
+} placet_profile;
+
+/**
+ * What the calls of one service took. A mean is a total divided by `calls`.
+ */
+typedef struct placet_service_profile {
+  /**
+   * The service, such as "union".
+   */
+  struct placet_str name;
+  /**
+   * How often it was called.
+   */
+  uint64_t calls;
+  /**
+   * The time of all calls.
+   */
+  double total_seconds;
+  /**
+   * The time of the longest call.
+   */
+  double max_seconds;
+  /**
+   * The bytes of all calls' results.
+   */
+  uint64_t total_bytes;
+  /**
+   * The most bytes of one call.
+   */
+  uint64_t max_bytes;
+  /**
+   * The size of all calls' operands, in the provider's unit.
+   */
+  uint64_t total_operands;
+  /**
+   * The greatest size of one call's operands.
+   */
+  uint64_t max_operands;
+} placet_service_profile;
 
 /**
  * A text that a format could not hold. Its strings are lent until the writer's next write.
@@ -935,6 +1090,93 @@ typedef struct placet_edge {
 } placet_edge;
 
 /**
+ * The values that a region allows one variable.
+ */
+typedef struct placet_bound {
+  /**
+   * The variable, numbered from 0.
+   */
+  size_t variable;
+  /**
+   * The least value.
+   */
+  uint64_t at_least;
+  /**
+   * The greatest value, or `PLACET_NO_LIMIT`.
+   */
+  uint64_t at_most;
+} placet_bound;
+
+/**
+ * A box of states: those within all of some bounds. A variable without a bound is free. In a
+ * region that placet lends, the bounds are sorted by variable and no variable has two.
+ */
+typedef struct placet_region {
+  /**
+   * The bounds. It may be NULL if `count` is 0.
+   */
+  const struct placet_bound *bounds;
+  /**
+   * The number of bounds.
+   */
+  size_t count;
+} placet_region;
+
+/**
+ * A variable with its weight in a sum.
+ */
+typedef struct placet_term {
+  /**
+   * The variable, numbered from 0.
+   */
+  size_t variable;
+  /**
+   * What its value is multiplied by.
+   */
+  uint64_t weight;
+} placet_term;
+
+/**
+ * The new value of a variable: a weighted sum of old values, plus a constant.
+ */
+typedef struct placet_update {
+  /**
+   * The variable that is assigned.
+   */
+  size_t variable;
+  /**
+   * The sum. It may be NULL if `term_count` is 0.
+   */
+  const struct placet_term *terms;
+  /**
+   * The number of terms.
+   */
+  size_t term_count;
+  /**
+   * What is added to the sum.
+   */
+  int64_t constant;
+} placet_update;
+
+/**
+ * A guard and simultaneous updates. The rule is disabled where a result would be negative.
+ */
+typedef struct placet_rule {
+  /**
+   * The states in which the rule may fire.
+   */
+  struct placet_region guard;
+  /**
+   * The updates. Other variables keep their values. It may be NULL if `update_count` is 0.
+   */
+  const struct placet_update *updates;
+  /**
+   * The number of updates.
+   */
+  size_t update_count;
+} placet_rule;
+
+/**
  * An arc of a transition.
  */
 typedef struct placet_arc {
@@ -961,6 +1203,94 @@ typedef struct placet_term {
    */
   int64_t weight;
 } placet_term;
+ * How large a set is.
+ */
+typedef struct placet_set_size {
+  /**
+   * Its symbolic states: the regions that it lists.
+   */
+  uint64_t regions;
+  /**
+   * Its size in the provider's own unit.
+   */
+  uint64_t units;
+  /**
+   * The memory that it takes.
+   */
+  size_t bytes;
+} placet_set_size;
+
+/**
+ * A provider of sets of states. A set is a pointer that only the provider looks into.
+ *
+ * Every service acts on what a set denotes, exactly, except `difference`. One that returns
+ * `PLACET_OK` has stored a new set in `out`, which placet later passes once to `release`. Any
+ * other status ends the run as unknown. Arguments are lent for the call. The budget is looked at
+ * between calls.
+ */
+typedef struct placet_set_callbacks {
+  /**
+   * `sizeof(placet_set_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the provider is freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * What `placet_set_size.units` counts, such as "nodes". It is copied.
+   */
+  struct placet_str unit;
+  /**
+   * Announces a run on states of that many variables. No set is alive then. May be NULL.
+   */
+  int32_t (*begin)(void *user, size_t variables);
+  /**
+   * Frees a set.
+   */
+  void (*release)(void *user, void *set);
+  /**
+   * The union of `regions`, none of which is empty. With no regions, the empty set.
+   */
+  int32_t (*represent)(void *user, const struct placet_regions *regions, void **out);
+  /**
+   * Adds the states of `other` to `*set`. It may put another pointer there, and free the old one.
+   */
+  int32_t (*unite)(void *user, void **set, const void *other);
+  /**
+   * The states in both sets.
+   */
+  int32_t (*intersect)(void *user, const void *left, const void *right, void **out);
+  /**
+   * Any set between the true difference and `left` that is empty whenever the true difference is.
+   */
+  int32_t (*difference)(void *user, const void *left, const void *right, void **out);
+  /**
+   * Whether the set holds no state.
+   */
+  bool (*is_empty)(void *user, const void *set);
+  /**
+   * The states from which any of `count` rules leads into `set`. Algorithms 1 and 2 pass one
+   * rule at a time. See `placet_regions_add_predecessors`.
+   */
+  int32_t (*pre)(void *user,
+                 const struct placet_rule *rules,
+                 size_t count,
+                 const void *set,
+                 void **out);
+  /**
+   * Adds to `out` regions that are not empty and make up the set. It may stop after `limit`.
+   */
+  int32_t (*regions)(void *user, const void *set, size_t limit, struct placet_regions *out);
+  /**
+   * How large the set is. May be NULL.
+   */
+  struct placet_set_size (*measure)(void *user, const void *set);
+} placet_set_callbacks;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1358,6 +1688,118 @@ enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
  * Frees the encoding.
  */
 void placet_encoding_free(struct placet_encoding *encoding);
+ * Decides a machine with the fast engine.
+ */
+enum placet_status placet_machine_decide(const struct placet_machine *machine,
+                                         const struct placet_budget *budget,
+                                         struct placet_cover **out,
+                                         struct placet_error **error);
+
+/**
+ * Decides a machine with Babylon's `algorithm` 1, 2 or 3 over a provider of sets, with or without
+ * pruning by invariants. The result has a profile.
+ */
+enum placet_status placet_machine_search(const struct placet_machine *machine,
+                                         struct placet_sets *sets,
+                                         uint32_t algorithm,
+                                         bool pruning,
+                                         const struct placet_budget *budget,
+                                         struct placet_cover **out,
+                                         struct placet_error **error);
+
+/**
+ * Succeeds if the text of a `certificate` proves the machine safe. If it does not, the status is
+ * `PLACET_ERROR_INVALID` and the message says what fails.
+ */
+enum placet_status placet_machine_certify(const struct placet_machine *machine,
+                                          struct placet_str certificate,
+                                          const struct placet_budget *budget,
+                                          struct placet_error **error);
+
+/**
+ * Answers questions of reachability about a net, which may be unbounded, by backward search.
+ */
+enum placet_status placet_backward_check(const struct placet_net *net,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Whether the target can be reached.
+ */
+enum placet_safety placet_cover_verdict(const struct placet_cover *cover);
+
+/**
+ * Lends the reason for an unknown verdict.
+ */
+struct placet_str placet_cover_reason(const struct placet_cover *cover);
+
+/**
+ * The limit that left the verdict unknown, if one did.
+ */
+enum placet_stop placet_cover_stop(const struct placet_cover *cover);
+
+/**
+ * The text of the checked certificate of a safe verdict.
+ */
+enum placet_status placet_cover_certificate(const struct placet_cover *cover,
+                                            struct placet_text **out,
+                                            struct placet_error **error);
+
+/**
+ * Lends the state that the witness of an unsafe verdict starts in, a value for each variable, or NULL.
+ */
+const uint64_t *placet_cover_initial(const struct placet_cover *cover);
+
+/**
+ * The number of rules that the witness fires.
+ */
+size_t placet_cover_length(const struct placet_cover *cover);
+
+/**
+ * Lends the positions of the witness's rules, in firing order, or NULL.
+ */
+const size_t *placet_cover_rules(const struct placet_cover *cover);
+
+/**
+ * The number of threads in the counterexample to a thread program or to Global Machines.
+ */
+size_t placet_cover_thread_count(const struct placet_cover *cover);
+
+/**
+ * Lends the name of one of those threads, such as "Worker#2".
+ */
+struct placet_str placet_cover_thread_name(const struct placet_cover *cover, size_t thread);
+
+/**
+ * Whether that counterexample has a step at `index`. If so it is stored in `step`.
+ */
+bool placet_cover_thread_step(const struct placet_cover *cover,
+                              size_t index,
+                              struct placet_thread_step *step);
+
+/**
+ * The line of the assertion or property that this counterexample violates, or 0.
+ */
+size_t placet_cover_violated_line(const struct placet_cover *cover);
+
+/**
+ * Whether the result has a profile. If so it is stored in `out`.
+ */
+bool placet_cover_profile(const struct placet_cover *cover, struct placet_profile *out);
+
+/**
+ * Whether the profile has a service at `index`. If so it is stored in `out`.
+ */
+bool placet_cover_service(const struct placet_cover *cover,
+                          size_t index,
+                          struct placet_service_profile *out);
+
+/**
+ * Frees the result.
+ */
+void placet_cover_free(struct placet_cover *cover);
 
 /**
  * The status that the failed call returned.
@@ -1898,6 +2340,151 @@ struct placet_str placet_patterns_name(const struct placet_patterns *patterns, s
  * Frees the list.
  */
 void placet_patterns_free(struct placet_patterns *patterns);
+ * A builder with no variables.
+ */
+struct placet_machine_builder *placet_machine_builder_new(void);
+
+/**
+ * The variable called `name`, which is added if it is new.
+ */
+enum placet_status placet_machine_builder_variable(struct placet_machine_builder *builder,
+                                                   struct placet_str name,
+                                                   size_t *out,
+                                                   struct placet_error **error);
+
+/**
+ * Adds a copy of a rule, after those that are there.
+ */
+enum placet_status placet_machine_builder_rule(struct placet_machine_builder *builder,
+                                               const struct placet_rule *rule,
+                                               struct placet_error **error);
+
+/**
+ * Adds initial states. A variable that `region` leaves free may start with any value.
+ */
+enum placet_status placet_machine_builder_initial(struct placet_machine_builder *builder,
+                                                  struct placet_region region,
+                                                  struct placet_error **error);
+
+/**
+ * Adds target states.
+ */
+enum placet_status placet_machine_builder_target(struct placet_machine_builder *builder,
+                                                 struct placet_region region,
+                                                 struct placet_error **error);
+
+/**
+ * Hints that no rule changes a weighted sum. The hint is verified before it is used.
+ */
+enum placet_status placet_machine_builder_invariant(struct placet_machine_builder *builder,
+                                                    const struct placet_term *terms,
+                                                    size_t count,
+                                                    struct placet_error **error);
+
+/**
+ * Builds the machine. The builder stays as it is.
+ */
+enum placet_status placet_machine_builder_build(const struct placet_machine_builder *builder,
+                                                struct placet_machine **out,
+                                                struct placet_error **error);
+
+/**
+ * Frees the builder.
+ */
+void placet_machine_builder_free(struct placet_machine_builder *builder);
+
+/**
+ * Reads or compiles a text in one of the `PLACET_LANGUAGE_*` languages.
+ */
+enum placet_status placet_machine_parse(struct placet_str text,
+                                        uint32_t language,
+                                        const struct placet_budget *budget,
+                                        struct placet_machine **out,
+                                        struct placet_error **error);
+
+/**
+ * Reads a thread program (`.cbp`), Global Machines (`.gm`) or else the `.spec` language.
+ */
+enum placet_status placet_machine_read_file(struct placet_str path,
+                                            const struct placet_budget *budget,
+                                            struct placet_machine **out,
+                                            struct placet_error **error);
+
+/**
+ * The machine with a variable for each place and a rule for each transition. The `count` places in
+ * `replicated` start with their initial tokens or any greater number.
+ */
+enum placet_status placet_machine_from_net(const struct placet_net *net,
+                                           const struct placet_formula *target,
+                                           const size_t *replicated,
+                                           size_t count,
+                                           const struct placet_budget *budget,
+                                           struct placet_machine **out,
+                                           struct placet_error **error);
+
+/**
+ * Lends the name of a machine in the library of examples, or "" past the last one.
+ */
+struct placet_str placet_machine_example_name(size_t index);
+
+/**
+ * A machine from the library of examples, of a `size` from 1.
+ */
+enum placet_status placet_machine_example(struct placet_str name,
+                                          uint64_t size,
+                                          struct placet_machine **out,
+                                          struct placet_error **error);
+
+/**
+ * Writes the machine in `PLACET_LANGUAGE_SPEC` or, if it was compiled from threads, in
+ * `PLACET_LANGUAGE_GLOBAL_MACHINES`.
+ */
+enum placet_status placet_machine_text(const struct placet_machine *machine,
+                                       uint32_t language,
+                                       struct placet_text **out,
+                                       struct placet_error **error);
+
+/**
+ * The number of variables, which is the length of a state.
+ */
+size_t placet_machine_variable_count(const struct placet_machine *machine);
+
+/**
+ * Lends the name of a variable.
+ */
+struct placet_str placet_machine_variable_name(const struct placet_machine *machine,
+                                               size_t variable);
+
+/**
+ * Whether a variable is called `name`. If so it is stored in `variable`.
+ */
+bool placet_machine_find_variable(const struct placet_machine *machine,
+                                  struct placet_str name,
+                                  size_t *variable);
+
+/**
+ * The number of rules.
+ */
+size_t placet_machine_rule_count(const struct placet_machine *machine);
+
+/**
+ * Fires a rule in a `state` of `len` values, which is unchanged on failure.
+ */
+enum placet_status placet_machine_fire(const struct placet_machine *machine,
+                                       size_t rule,
+                                       uint64_t *state,
+                                       size_t len,
+                                       struct placet_error **error);
+
+/**
+ * Lends a warning about the text that the machine was read from, or "" past the last one.
+ */
+struct placet_str placet_machine_warning(const struct placet_machine *machine, size_t index);
+
+/**
+ * Frees the machine.
+ */
+void placet_machine_free(struct placet_machine *machine);
 
 /**
  * The number of places, which is the length of a marking.
@@ -2582,6 +3169,72 @@ const size_t *placet_summary_growing(const struct placet_summary *summary);
  * Frees the summary.
  */
 void placet_summary_free(struct placet_summary *summary);
+
+/**
+ * An empty list.
+ */
+struct placet_regions *placet_regions_new(void);
+
+/**
+ * Adds a copy of `region`.
+ */
+enum placet_status placet_regions_add(struct placet_regions *regions,
+                                      struct placet_region region,
+                                      struct placet_error **error);
+
+/**
+ * Adds the boxes that make up the states from which `rule` leads into `region`.
+ */
+enum placet_status placet_regions_add_predecessors(struct placet_regions *regions,
+                                                   const struct placet_rule *rule,
+                                                   struct placet_region region,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_error **error);
+
+/**
+ * The number of regions.
+ */
+size_t placet_regions_count(const struct placet_regions *regions);
+
+/**
+ * Lends a region, or one without bounds if there is none at `index`.
+ */
+struct placet_region placet_regions_get(const struct placet_regions *regions, size_t index);
+
+/**
+ * Frees a list that `placet_regions_new` made.
+ */
+void placet_regions_free(struct placet_regions *regions);
+
+/**
+ * The provider that keeps a set as an indexed antichain of boxes.
+ */
+struct placet_sets *placet_sets_antichains(void);
+
+/**
+ * The provider that keeps sets as interval sharing trees.
+ */
+struct placet_sets *placet_sets_sharing_trees(void);
+
+/**
+ * The provider with these callbacks.
+ */
+enum placet_status placet_sets_new(const struct placet_set_callbacks *callbacks,
+                                   struct placet_sets **out,
+                                   struct placet_error **error);
+
+/**
+ * Tests every service of a provider on a fixed series of small sets and rules. A breach of the
+ * contract is `PLACET_ERROR_CALLBACK`, and the message names the service.
+ */
+enum placet_status placet_sets_check(struct placet_sets *sets,
+                                     const struct placet_budget *budget,
+                                     struct placet_error **error);
+
+/**
+ * Frees the provider.
+ */
+void placet_sets_free(struct placet_sets *sets);
 
 /**
  * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.

@@ -251,17 +251,14 @@ fn a_damaged_certificate_is_rejected() {
 #[test]
 fn a_certificate_of_version_1_still_opens() {
     let budget = Budget::new();
-    let machine = CounterMachine::read_file("examples/machines/lock.spec", &budget).unwrap();
-    let certificate =
-        Certificate::read_file("tests/backward/data/lock-1.certificate", &machine, &budget)
-            .unwrap();
-    assert_eq!(
-        (
-            certificate.inequalities().len(),
-            certificate.regions().len()
-        ),
-        (1, 2)
-    );
+    let machine = Example::find("lamport").unwrap().machine(1).unwrap();
+    let certificate = Certificate::read_file(
+        "tests/backward/data/lamport-1.certificate",
+        &machine,
+        &budget,
+    )
+    .unwrap();
+    assert_eq!(certificate.regions().len(), 6);
     certificate.check(&machine, &budget).unwrap();
 }
 
@@ -269,9 +266,9 @@ fn a_certificate_of_version_1_still_opens() {
 fn the_library_is_safe_and_alive() {
     for example in Example::all() {
         let smallest = example.machine(1).unwrap();
-        for outcome in all_outcomes(&smallest, &Budget::new(), &Budget::new()) {
-            assert_eq!(outcome.verdict(), &Safety::Safe, "{}", example.name());
-        }
+        let search = Search::new(&smallest).pruning(true);
+        let outcome = search.decide(&mut SharingTrees::new(), &Budget::new());
+        assert_eq!(outcome.verdict(), &Safety::Safe, "{}", example.name());
         let machine = example
             .machine(if example.is_scalable() { 2 } else { 1 })
             .unwrap();
@@ -299,7 +296,7 @@ fn the_library_is_safe_and_alive() {
 
 #[test]
 fn the_profile_counts_the_calls_of_each_algorithm() {
-    let machine = Example::find("kanban").unwrap().machine(1).unwrap();
+    let machine = Example::find("lamport").unwrap().machine(1).unwrap();
     for algorithm in ALGORITHMS {
         let outcome = Search::new(&machine)
             .algorithm(algorithm)

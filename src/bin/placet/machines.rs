@@ -38,7 +38,7 @@ pub(crate) struct MachineInput {
 
 /// Presents the positional argument of a [`MachineInput`] as a machine.
 pub(crate) fn as_spec(path: clap::Arg) -> clap::Arg {
-    path.value_name("SPEC").help(
+    path.index(1).value_name("SPEC").help(
         "A counter machine (.spec, or `-` for standard input), Global Machines (.gm), \
          a thread program (.cbp), or a net if there is a --target",
     )

@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     input: MachineInput,
     /// The file that `placet cover --certificate` wrote
-    #[arg(value_name = "FILE")]
+    #[arg(index = 2, value_name = "FILE")]
     certificate: PathBuf,
 }
 

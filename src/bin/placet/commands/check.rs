@@ -2,6 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use placet::Result;
+use placet::backward::Backward;
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Formula, Property, Verdict};
 use placet::net::Net;
@@ -65,6 +66,8 @@ enum Engine {
     Explicit,
     /// Unfold a 1-safe net, and ask a SAT solver
     Unfolding,
+    /// Search backwards from the goal, also in an unbounded net
+    Backward,
 }
 
 impl Questions {
@@ -113,6 +116,7 @@ impl Args {
             None | Some(Engine::Explicit) => {
                 self.explorer.explorer(&net).check(&properties, &run.budget)
             }
+            Some(Engine::Backward) => Backward::new(&net).check(&properties, &run.budget),
             Some(Engine::Unfolding) => Unfolder::new(&net).check(&properties, &run.budget),
         };
         let results = || properties.iter().zip(&answers);
