@@ -532,6 +532,8 @@ typedef enum placet_finding {
    */
   PLACET_FINDING_OCCURS = 2,
 } placet_finding;
+
+/**
  * Whether the target of a counter machine can be reached.
  */
 typedef enum placet_safety {
@@ -686,12 +688,14 @@ typedef struct placet_encoding placet_encoding;
 typedef struct placet_error placet_error;
 
 /**
- * What a check found for each of its patterns.
- */
-typedef struct placet_findings placet_findings;
  * Lists the reachable markings of a net, one by one.
  */
 typedef struct placet_explorer placet_explorer;
+
+/**
+ * What a check found for each of its patterns.
+ */
+typedef struct placet_findings placet_findings;
 
 /**
  * A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
@@ -717,6 +721,8 @@ typedef struct placet_indexes placet_indexes;
  * The largest numbers of edges, by label, that a Petri graph allows together.
  */
 typedef struct placet_label_bounds placet_label_bounds;
+
+/**
  * Counters, guarded rules on them, initial states, and target states that should be unreachable.
  */
 typedef struct placet_machine placet_machine;
@@ -807,14 +813,6 @@ typedef struct placet_sets placet_sets;
 typedef struct placet_soundness placet_soundness;
 
 /**
- * Initial graphs, and rules that rewrite them.
- */
-typedef struct placet_system placet_system;
-
-/**
- * Collects the parts of a system. It copies the graphs that it is given.
- */
-typedef struct placet_system_builder placet_system_builder;
  * A reachable marking, lent to a visitor for one call.
  */
 typedef struct placet_state placet_state;
@@ -823,6 +821,16 @@ typedef struct placet_state placet_state;
  * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
  */
 typedef struct placet_summary placet_summary;
+
+/**
+ * Initial graphs, and rules that rewrite them.
+ */
+typedef struct placet_system placet_system;
+
+/**
+ * Collects the parts of a system. It copies the graphs that it is given.
+ */
+typedef struct placet_system_builder placet_system_builder;
 
 /**
  * Text that the caller owns.
@@ -892,66 +900,6 @@ typedef struct placet_progress_callbacks {
 } placet_progress_callbacks;
 
 /**
- * A way to write each marking of one net in a fixed number of bytes. Decoding a marking's code
- * must give that marking back, and one marking must always get the same code.
- */
-typedef struct placet_encoding_callbacks {
-  /**
-   * `sizeof(placet_encoding_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the encoding and every explorer that uses it are freed. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * The number of bytes in a code.
-   */
-  size_t code_size;
-  /**
-   * Writes `marking` to `code`, which starts as zeros, and returns `PLACET_OK`. Or stores in
-   * `place` a place whose tokens do not fit, and returns `PLACET_ERROR_OVERFLOW`.
-   */
-  int32_t (*encode)(void *user, const uint64_t *marking, size_t places, uint8_t *code, size_t *place);
-  /**
-   * Writes the tokens of every place to `marking`, and returns `PLACET_OK`.
-   */
-  int32_t (*decode)(void *user, const uint8_t *code, uint64_t *marking, size_t places);
-  /**
-   * Not 0 if several threads may call these at once.
-   */
-  size_t thread_safe;
-} placet_encoding_callbacks;
-
-/**
- * Sees each reachable marking once.
- */
-typedef struct placet_visitor {
-  /**
-   * `sizeof(placet_visitor)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the search ends. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
-   */
-  int32_t (*visit)(void *user, const struct placet_state *state);
-  /**
-   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
-   */
-  size_t thread_safe;
-} placet_visitor;
  * One thread's execution of one statement or move.
  */
 typedef struct placet_thread_step {
@@ -1048,6 +996,68 @@ typedef struct placet_service_profile {
    */
   uint64_t max_operands;
 } placet_service_profile;
+
+/**
+ * A way to write each marking of one net in a fixed number of bytes. Decoding a marking's code
+ * must give that marking back, and one marking must always get the same code.
+ */
+typedef struct placet_encoding_callbacks {
+  /**
+   * `sizeof(placet_encoding_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the encoding and every explorer that uses it are freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * The number of bytes in a code.
+   */
+  size_t code_size;
+  /**
+   * Writes `marking` to `code`, which starts as zeros, and returns `PLACET_OK`. Or stores in
+   * `place` a place whose tokens do not fit, and returns `PLACET_ERROR_OVERFLOW`.
+   */
+  int32_t (*encode)(void *user, const uint64_t *marking, size_t places, uint8_t *code, size_t *place);
+  /**
+   * Writes the tokens of every place to `marking`, and returns `PLACET_OK`.
+   */
+  int32_t (*decode)(void *user, const uint8_t *code, uint64_t *marking, size_t places);
+  /**
+   * Not 0 if several threads may call these at once.
+   */
+  size_t thread_safe;
+} placet_encoding_callbacks;
+
+/**
+ * Sees each reachable marking once.
+ */
+typedef struct placet_visitor {
+  /**
+   * `sizeof(placet_visitor)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the search ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
+   */
+  int32_t (*visit)(void *user, const struct placet_state *state);
+  /**
+   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
+   */
+  size_t thread_safe;
+} placet_visitor;
 
 /**
  * A text that a format could not hold. Its strings are lent until the writer's next write.
@@ -1191,18 +1201,6 @@ typedef struct placet_arc {
 } placet_arc;
 
 /**
- * A place or a transition, with its weight.
- */
-typedef struct placet_term {
-  /**
-   * The place or the transition.
-   */
-  size_t node;
-  /**
-   * Never 0.
-   */
-  int64_t weight;
-} placet_term;
  * How large a set is.
  */
 typedef struct placet_set_size {
@@ -1669,25 +1667,6 @@ enum placet_verdict placet_components_is_live(const struct placet_components *co
 void placet_components_free(struct placet_components *components);
 
 /**
- * An encoding that calls `callbacks`.
- */
-enum placet_status placet_encoding_new(const struct placet_encoding_callbacks *callbacks,
-                                       struct placet_encoding **out,
-                                       struct placet_error **error);
-
-/**
- * Tests the encoding on the first 100,000 reachable markings of `net`. If it breaks its contract,
- * the status is `PLACET_ERROR_CALLBACK` and the error has the trace to the marking.
- */
-enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
-                                         const struct placet_net *net,
-                                         const struct placet_budget *budget,
-                                         struct placet_error **error);
-
-/**
- * Frees the encoding.
- */
-void placet_encoding_free(struct placet_encoding *encoding);
  * Decides a machine with the fast engine.
  */
 enum placet_status placet_machine_decide(const struct placet_machine *machine,
@@ -1800,6 +1779,27 @@ bool placet_cover_service(const struct placet_cover *cover,
  * Frees the result.
  */
 void placet_cover_free(struct placet_cover *cover);
+
+/**
+ * An encoding that calls `callbacks`.
+ */
+enum placet_status placet_encoding_new(const struct placet_encoding_callbacks *callbacks,
+                                       struct placet_encoding **out,
+                                       struct placet_error **error);
+
+/**
+ * Tests the encoding on the first 100,000 reachable markings of `net`. If it breaks its contract,
+ * the status is `PLACET_ERROR_CALLBACK` and the error has the trace to the marking.
+ */
+enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
+                                         const struct placet_net *net,
+                                         const struct placet_budget *budget,
+                                         struct placet_error **error);
+
+/**
+ * Frees the encoding.
+ */
+void placet_encoding_free(struct placet_encoding *encoding);
 
 /**
  * The status that the failed call returned.
@@ -2340,6 +2340,8 @@ struct placet_str placet_patterns_name(const struct placet_patterns *patterns, s
  * Frees the list.
  */
 void placet_patterns_free(struct placet_patterns *patterns);
+
+/**
  * A builder with no variables.
  */
 struct placet_machine_builder *placet_machine_builder_new(void);
@@ -3073,104 +3075,6 @@ enum placet_status placet_value_text(const struct placet_value *value,
 void placet_value_free(struct placet_value *value);
 
 /**
- * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
- */
-enum placet_status placet_net_structure(const struct placet_net *net,
-                                        uint32_t which,
-                                        const struct placet_budget *budget,
-                                        struct placet_vectors **out,
-                                        struct placet_error **error);
-
-/**
- * The number of invariants, siphons or traps.
- */
-size_t placet_vectors_count(const struct placet_vectors *vectors);
-
-/**
- * Lends the terms of one of them, or NULL, and stores their number in `count`.
- */
-const struct placet_term *placet_vectors_get(const struct placet_vectors *vectors,
-                                             size_t index,
-                                             size_t *count);
-
-/**
- * Frees the vectors.
- */
-void placet_vectors_free(struct placet_vectors *vectors);
-
-/**
- * The largest of the `PLACET_STRUCTURE_SIPHONS` or `PLACET_STRUCTURE_TRAPS` among `places`.
- */
-enum placet_status placet_net_largest_within(const struct placet_net *net,
-                                             uint32_t which,
-                                             const size_t *places,
-                                             size_t count,
-                                             struct placet_indexes **out,
-                                             struct placet_error **error);
-
-/**
- * Answers what the state equation with traps can, without visiting states.
- */
-enum placet_status placet_net_check_state_equation(const struct placet_net *net,
-                                                   const struct placet_properties *properties,
-                                                   const struct placet_budget *budget,
-                                                   struct placet_answers **out,
-                                                   struct placet_error **error);
- * How the exploration ended.
- */
-enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
-
-/**
- * What stopped the exploration, if anything did.
- */
-enum placet_stop placet_summary_stop(const struct placet_summary *summary);
-
-/**
- * Lends the number of reachable markings, in decimal.
- */
-struct placet_str placet_summary_states(const struct placet_summary *summary);
-
-/**
- * Lends the number of pairs of a marking and a transition that it enables, in decimal.
- */
-struct placet_str placet_summary_edges(const struct placet_summary *summary);
-
-/**
- * Lends the number of reachable markings that enable nothing, in decimal.
- */
-struct placet_str placet_summary_deadlocks(const struct placet_summary *summary);
-
-/**
- * The most tokens in one place.
- */
-uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
-
-/**
- * Lends the most tokens in one marking, in decimal.
- */
-struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
-
-/**
- * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
- */
-const struct placet_trace *placet_summary_pump(const struct placet_summary *summary);
-
-/**
- * The number of places that the pump makes grow.
- */
-size_t placet_summary_growing_count(const struct placet_summary *summary);
-
-/**
- * Lends the places that the pump makes grow.
- */
-const size_t *placet_summary_growing(const struct placet_summary *summary);
-
-/**
- * Frees the summary.
- */
-void placet_summary_free(struct placet_summary *summary);
-
-/**
  * An empty list.
  */
 struct placet_regions *placet_regions_new(void);
@@ -3235,6 +3139,106 @@ enum placet_status placet_sets_check(struct placet_sets *sets,
  * Frees the provider.
  */
 void placet_sets_free(struct placet_sets *sets);
+
+/**
+ * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
+ */
+enum placet_status placet_net_structure(const struct placet_net *net,
+                                        uint32_t which,
+                                        const struct placet_budget *budget,
+                                        struct placet_vectors **out,
+                                        struct placet_error **error);
+
+/**
+ * The number of invariants, siphons or traps.
+ */
+size_t placet_vectors_count(const struct placet_vectors *vectors);
+
+/**
+ * Lends the terms of one of them, or NULL, and stores their number in `count`.
+ */
+const struct placet_term *placet_vectors_get(const struct placet_vectors *vectors,
+                                             size_t index,
+                                             size_t *count);
+
+/**
+ * Frees the vectors.
+ */
+void placet_vectors_free(struct placet_vectors *vectors);
+
+/**
+ * The largest of the `PLACET_STRUCTURE_SIPHONS` or `PLACET_STRUCTURE_TRAPS` among `places`.
+ */
+enum placet_status placet_net_largest_within(const struct placet_net *net,
+                                             uint32_t which,
+                                             const size_t *places,
+                                             size_t count,
+                                             struct placet_indexes **out,
+                                             struct placet_error **error);
+
+/**
+ * Answers what the state equation with traps can, without visiting states.
+ */
+enum placet_status placet_net_check_state_equation(const struct placet_net *net,
+                                                   const struct placet_properties *properties,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_answers **out,
+                                                   struct placet_error **error);
+
+/**
+ * How the exploration ended.
+ */
+enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
+
+/**
+ * What stopped the exploration, if anything did.
+ */
+enum placet_stop placet_summary_stop(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings, in decimal.
+ */
+struct placet_str placet_summary_states(const struct placet_summary *summary);
+
+/**
+ * Lends the number of pairs of a marking and a transition that it enables, in decimal.
+ */
+struct placet_str placet_summary_edges(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings that enable nothing, in decimal.
+ */
+struct placet_str placet_summary_deadlocks(const struct placet_summary *summary);
+
+/**
+ * The most tokens in one place.
+ */
+uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
+
+/**
+ * Lends the most tokens in one marking, in decimal.
+ */
+struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
+
+/**
+ * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
+ */
+const struct placet_trace *placet_summary_pump(const struct placet_summary *summary);
+
+/**
+ * The number of places that the pump makes grow.
+ */
+size_t placet_summary_growing_count(const struct placet_summary *summary);
+
+/**
+ * Lends the places that the pump makes grow.
+ */
+const size_t *placet_summary_growing(const struct placet_summary *summary);
+
+/**
+ * Frees the summary.
+ */
+void placet_summary_free(struct placet_summary *summary);
 
 /**
  * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.

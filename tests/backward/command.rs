@@ -84,7 +84,10 @@ fn cover_takes_a_net_with_a_target() {
 fn check_answers_questions_about_an_unbounded_net() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.net"), "tr arrive -> queue\n").unwrap();
-    let (_, json) = run(&folder, "check @/a.net --engine backward --formula EF(queue>=2)");
+    let (_, json) = run(
+        &folder,
+        "check @/a.net --engine backward --formula EF(queue>=2)",
+    );
     assert_eq!(json["results"][0]["witness"], json!(["arrive", "arrive"]));
 }
 

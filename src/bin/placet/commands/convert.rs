@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::input::add_ignored;
 use crate::limits::Run;
-use crate::output::{Status, usage_error};
 use crate::machines::{MachineInput, Stage};
+use crate::output::{Status, usage_error};
 
 /// How many renamings are listed without `--json`.
 const RENAMINGS_SHOWN: usize = 20;
