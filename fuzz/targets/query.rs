@@ -4,5 +4,5 @@ use placet::query::Session;
 use placet_fuzz::{GRAPH, accepted, budget};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    accepted(Session::new(&GRAPH).run(text, &budget()));
+    accepted(Session::new(&*GRAPH).run(text, &budget()));
 });
