@@ -87,6 +87,20 @@ pub extern "C" fn placet_reader_define(
     })
 }
 
+/// Overrides a constant with a fraction or a time, such as "226.9" or "1.5 sec".
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_reader_define_time(
+    reader: Option<&mut placet_reader>,
+    name: placet_str,
+    time: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        let (name, time) = (name.text()?, crate::expr::parse_time(time.text()?)?);
+        placet_reader::change(reader, |reader| reader.define(name, time))
+    })
+}
+
 /// Leaves a set of `PLACET_ASPECT_*` out of the net, although that can change verdicts.
 /// `placet_net_dropped` then tells which of them the file had.
 #[unsafe(no_mangle)]

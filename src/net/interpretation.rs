@@ -80,11 +80,7 @@ impl NetBuilder {
         });
         compiled
             .map_err(|fault| {
-                let name = self.parts.transitions.name(transition.index());
-                self.refuse(format!(
-                    "transition `{name}`: {} in `{text:.80}`",
-                    fault.message
-                ));
+                self.refuse_in(transition, &format!("{} in `{text:.80}`", fault.message))
             })
             .ok()
     }

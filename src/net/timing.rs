@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use dashu_ratio::RBig;
 
 use super::{Net, NetBuilder};
+use crate::expr::parse_time;
 use crate::{Fraction, TransitionId};
 
 /// The parts of a transition's triple.
@@ -65,6 +66,37 @@ impl NetBuilder {
         self.timing(transition, Timing::Frequency, weight.into())
     }
 
+    /// Sets the enabling time, the firing time and the frequency from text, such as `1 sec`,
+    /// `106.7` and `1/3`. An empty text takes the default.
+    pub fn times(
+        &mut self,
+        transition: TransitionId,
+        enabling: &str,
+        firing: &str,
+        frequency: &str,
+    ) -> &mut Self {
+        for (part, text) in Timing::ALL.into_iter().zip([enabling, firing, frequency]) {
+            let value = match part {
+                _ if text.trim().is_empty() => Ok(part.default_value().clone()),
+                Timing::Frequency => text.parse(),
+                _ => parse_time(text),
+            };
+            match value {
+                Ok(value) => _ = self.timing(transition, part, value),
+                Err(error) => self.refuse_in(transition, error.message()),
+            }
+        }
+        self
+    }
+
+    /// Records a mistake in a part of the transition.
+    pub(super) fn refuse_in(&mut self, transition: TransitionId, fault: &str) {
+        if self.has_transition(transition) {
+            let name = self.parts.transitions.name(transition.index());
+            self.refuse(format!("transition `{name}`: {fault}"));
+        }
+    }
+
     pub(crate) fn timing(
         &mut self,
         transition: TransitionId,
@@ -75,8 +107,7 @@ impl NetBuilder {
             return self;
         }
         if let Err(fault) = part.check(&value) {
-            let name = self.parts.transitions.name(transition.index());
-            self.refuse(format!("transition `{name}`: {fault}"));
+            self.refuse_in(transition, &fault);
         } else if value == *part.default_value() {
             self.parts.timings.remove(&(transition, part));
         } else {

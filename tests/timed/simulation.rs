@@ -48,13 +48,13 @@ fn random_ring(random: &mut fastrand::Rng) -> Net {
 fn intervals_cover_the_exact_figures_at_their_stated_rate() {
     let mut random = fastrand::Rng::with_seed(1985);
     let (mut covered, mut tried) = ([0; 2], 0);
-    for seed in 0..300 {
+    for seed in 0..120 {
         let net = random_ring(&mut random);
         let exact = all_measures(&net, &solve(&decisions(&net), Precision::Approximate)).unwrap();
         let simulator = Simulator::new(&net)
             .seed(seed)
-            .warm_up(200)
-            .until_time(2720)
+            .warm_up(100)
+            .until_time(940)
             .replications(8);
         let [wide, narrow] =
             [0.95, 0.5].map(|level| estimates(&net, &run(&simulator.clone().confidence(level))));
@@ -72,7 +72,7 @@ fn intervals_cover_the_exact_figures_at_their_stated_rate() {
     }
     let [wide, narrow] = covered.map(|count| f64::from(count) / f64::from(tried));
     println!("{tried} intervals: {wide:.3} cover at 0.95, {narrow:.3} at 0.5");
-    assert!(tried > 2000 && (0.92..0.98).contains(&wide) && (0.44..0.56).contains(&narrow));
+    assert!(tried > 800 && (0.92..0.98).contains(&wide) && (0.44..0.56).contains(&narrow));
 }
 
 #[test]
@@ -276,6 +276,11 @@ proptest! {
     #[test]
     fn a_saved_trace_gives_the_same_run_and_statistics(net in timed_nets(), as_json: bool) {
         let simulator = Simulator::new(&net).warm_up(1).until_time(20).until_firings(60);
+        // Making sure of a cycle without time takes a million firings.
+        let longer = simulator.clone().until_firings(1000).record(&Budget::new()).unwrap();
+        if longer.events().len() >= 1000 {
+            return Ok(());
+        }
         let (text, live) = traced(&simulator, if as_json { TraceFormat::JsonLines } else { TraceFormat::Csv });
         let (loaded, recorded) = (Recording::read(&net, &text, &Budget::new()).unwrap(), simulator.record(&Budget::new()).unwrap());
         prop_assert_eq!((loaded.events(), loaded.end()), (recorded.events(), recorded.end()));

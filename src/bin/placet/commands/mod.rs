@@ -18,8 +18,10 @@ mod simulate;
 mod soundness;
 mod states;
 mod structure;
+mod states;
 mod sweep;
 mod timed;
+mod unfold;
 mod unfold;
 
 use placet::Result;
