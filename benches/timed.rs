@@ -61,12 +61,12 @@ fn building() {
         ),
         (
             "bus",
-            net(BUS, &[("n", 8), ("slow", 23)]),
+            net(BUS, &[("n", 6), ("slow", 20)]),
             net(QUEUES, &[("n", 180), ("stations", 4)]),
         ),
         (
             "queues",
-            net(QUEUES, &[("n", 20), ("stations", 4)]),
+            net(QUEUES, &[("n", 39), ("stations", 4)]),
             net(QUEUES, &[("n", 180), ("stations", 4)]),
         ),
     ] {
@@ -98,11 +98,11 @@ fn solving() {
         "residual",
     ]);
     for (name, net) in [
-        ("philosophers", net(PHILOSOPHERS, &[("n", 6), ("long", 8)])),
-        ("bus", net(BUS, &[("n", 7), ("slow", 20)])),
-        ("4 queues", net(QUEUES, &[("n", 13), ("stations", 4)])),
-        ("3 queues", net(QUEUES, &[("n", 65), ("stations", 3)])),
-        ("2 queues", net(QUEUES, &[("n", 15_000), ("stations", 2)])),
+        ("philosophers", net(PHILOSOPHERS, &[("n", 6), ("long", 9)])),
+        ("bus", net(BUS, &[("n", 6), ("slow", 20)])),
+        ("4 queues", net(QUEUES, &[("n", 24), ("stations", 4)])),
+        ("3 queues", net(QUEUES, &[("n", 104), ("stations", 3)])),
+        ("2 queues", net(QUEUES, &[("n", 17_000), ("stations", 2)])),
     ] {
         let (graph, build) = timed(|budget| TimedExplorer::new(&net).decision_graph(budget));
         let (performance, solve) = timed(|budget| Analyser::new(&graph).solve(budget));
@@ -126,7 +126,7 @@ fn solving() {
 }
 
 fn simulating() {
-    const FIRINGS: u64 = 3_000_000;
+    const FIRINGS: u64 = 2_000_000;
     common::header(&[
         "philosophers",
         "ns/firing with 10",

@@ -4,22 +4,32 @@ use std::ffi::c_void;
 use std::io::{self, BufWriter, Write};
 use std::mem::MaybeUninit;
 
-use super::boundary::{UserData, bad_argument, callback_result, create, guard, offer, placet_str, placet_text, produce, read_table, required, within};
+use super::boundary::{
+    UserData, bad_argument, callback_result, create, guard, offer, placet_str, placet_text,
+    produce, read_table, required, within,
+};
 use super::budget::{placet_budget, placet_stop};
 use super::error::{placet_error, placet_status};
 use super::formula::placet_formula;
 use super::net::placet_net;
-use super::timed::{PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION};
+use super::timed::{
+    PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION,
+};
 use super::timing::{exactly, store_number};
 use crate::expr::parse_time;
-use crate::timed::{Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat};
+use crate::timed::{
+    Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat,
+};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// Options for random runs of a net. A run ends when the net is dead, at the first stop condition
 /// that it meets, or with the budget. A net without times runs by steps, and counts time in them.
 pub struct placet_simulator(pub(super) Simulator);
 
-fn change(simulator: Option<&mut placet_simulator>, edit: impl FnOnce(Simulator) -> Result<Simulator>) -> Result<()> {
+fn change(
+    simulator: Option<&mut placet_simulator>,
+    edit: impl FnOnce(Simulator) -> Result<Simulator>,
+) -> Result<()> {
     let own = required(simulator)?;
     own.0 = edit(own.0.clone())?;
     Ok(())
@@ -27,56 +37,122 @@ fn change(simulator: Option<&mut placet_simulator>, edit: impl FnOnce(Simulator)
 
 /// A simulator of one run with seed 0, no warm-up and no stop condition.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_new(net: Option<&placet_net>, out: Option<&mut MaybeUninit<Box<placet_simulator>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_simulator(Simulator::new(&required(net)?.0))))
+pub extern "C" fn placet_simulator_new(
+    net: Option<&placet_net>,
+    out: Option<&mut MaybeUninit<Box<placet_simulator>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_simulator(Simulator::new(&required(net)?.0)))
+    })
 }
 
 /// Sets the seed. The same seed gives the same runs.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_seed(simulator: Option<&mut placet_simulator>, seed: u64, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_simulator_set_seed(
+    simulator: Option<&mut placet_simulator>,
+    seed: u64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || change(simulator, |old| Ok(old.seed(seed))))
 }
 
 /// Leaves a time such as "500" (milliseconds) or "2 sec" out of each run's statistics.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_warm_up(simulator: Option<&mut placet_simulator>, time: placet_str, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.warm_up(parse_time(time.text()?)?))))
+pub extern "C" fn placet_simulator_set_warm_up(
+    simulator: Option<&mut placet_simulator>,
+    time: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| Ok(old.warm_up(parse_time(time.text()?)?)))
+    })
 }
 
 /// Ends each run at a time such as "1 min".
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_until_time(simulator: Option<&mut placet_simulator>, time: placet_str, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.until_time(parse_time(time.text()?)?))))
+pub extern "C" fn placet_simulator_set_until_time(
+    simulator: Option<&mut placet_simulator>,
+    time: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| {
+            Ok(old.until_time(parse_time(time.text()?)?))
+        })
+    })
 }
 
 /// Ends each run once it has started `count` firings.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_until_firings(simulator: Option<&mut placet_simulator>, count: u64, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.until_firings(count))))
+pub extern "C" fn placet_simulator_set_until_firings(
+    simulator: Option<&mut placet_simulator>,
+    count: u64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| Ok(old.until_firings(count)))
+    })
 }
 
 /// Ends each run once it has started `transition` `count` times.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_until_fired(simulator: Option<&mut placet_simulator>, transition: usize, count: u64, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.until_fired(TransitionId::new(transition), count))))
+pub extern "C" fn placet_simulator_set_until_fired(
+    simulator: Option<&mut placet_simulator>,
+    transition: usize,
+    count: u64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| {
+            Ok(old.until_fired(TransitionId::new(transition), count))
+        })
+    })
 }
 
 /// Ends each run once its marking satisfies `condition`, which is copied.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_until(simulator: Option<&mut placet_simulator>, condition: Option<&placet_formula>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.until(required(condition)?.0.clone()))))
+pub extern "C" fn placet_simulator_set_until(
+    simulator: Option<&mut placet_simulator>,
+    condition: Option<&placet_formula>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| {
+            Ok(old.until(required(condition)?.0.clone()))
+        })
+    })
 }
 
 /// Sets the number of independent runs, and the level of their confidence intervals, such as 0.95.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_set_replications(simulator: Option<&mut placet_simulator>, count: u64, confidence: f64, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.replications(count).confidence(confidence))))
+pub extern "C" fn placet_simulator_set_replications(
+    simulator: Option<&mut placet_simulator>,
+    count: u64,
+    confidence: f64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(simulator, |old| {
+            Ok(old.replications(count).confidence(confidence))
+        })
+    })
 }
 
 /// Makes all the runs.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_run(simulator: Option<&placet_simulator>, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_statistics>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || required(simulator)?.0.run(&placet_budget::or_unlimited(budget)).map(placet_statistics))
+pub extern "C" fn placet_simulator_run(
+    simulator: Option<&placet_simulator>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_statistics>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        required(simulator)?
+            .0
+            .run(&placet_budget::or_unlimited(budget))
+            .map(placet_statistics)
+    })
 }
 
 /// A trace with the columns `time`, `event`, `transition` and `tokens`.
@@ -106,9 +182,15 @@ struct Sink {
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.outcome.is_ok() {
-            self.outcome = callback_result((self.write)(self.user.pointer(), bytes.as_ptr(), bytes.len()), "write");
+            self.outcome = callback_result(
+                (self.write)(self.user.pointer(), bytes.as_ptr(), bytes.len()),
+                "write",
+            );
         }
-        self.outcome.clone().map(|()| bytes.len()).map_err(io::Error::other::<Error>)
+        self.outcome
+            .clone()
+            .map(|()| bytes.len())
+            .map_err(io::Error::other::<Error>)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -118,15 +200,31 @@ impl Write for Sink {
 
 /// Makes all the runs, and streams the events of the first in one of the `PLACET_TRACE_*`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn placet_simulator_run_traced(simulator: Option<&placet_simulator>, format: u32, callbacks: *const placet_trace_callbacks, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_statistics>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub unsafe extern "C" fn placet_simulator_run_traced(
+    simulator: Option<&placet_simulator>,
+    format: u32,
+    callbacks: *const placet_trace_callbacks,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_statistics>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
         // SAFETY: the caller passes a table of the size that it states, and zeros are null pointers.
         let table = unsafe { read_table(callbacks) }?;
         let user = UserData::new(table.user, table.destroy);
-        let mut sink = Sink { user, write: required(table.write)?, outcome: Ok(()) };
+        let mut sink = Sink {
+            user,
+            write: required(table.write)?,
+            outcome: Ok(()),
+        };
         let (simulator, out) = (&required(simulator)?.0, required(out)?);
-        let format = [TraceFormat::Csv, TraceFormat::JsonLines][within(format as usize, 2, "trace format")?];
-        let statistics = simulator.run_traced(&mut BufWriter::new(&mut sink), format, &placet_budget::or_unlimited(budget));
+        let format =
+            [TraceFormat::Csv, TraceFormat::JsonLines][within(format as usize, 2, "trace format")?];
+        let statistics = simulator.run_traced(
+            &mut BufWriter::new(&mut sink),
+            format,
+            &placet_budget::or_unlimited(budget),
+        );
         out.write(placet_statistics(sink.outcome.and(statistics)?).into());
         Ok(())
     })
@@ -171,8 +269,13 @@ impl From<Option<Event>> for placet_event {
             Some(EventKind::End) => placet_event_kind::PLACET_EVENT_END,
             Some(EventKind::Fire) => placet_event_kind::PLACET_EVENT_FIRE,
         };
-        let (transition, time) = event.map_or((0, 0.0), |event| (event.transition.index(), event.time));
-        Self { kind, transition, time }
+        let (transition, time) =
+            event.map_or((0, 0.0), |event| (event.transition.index(), event.time));
+        Self {
+            kind,
+            transition,
+            time,
+        }
     }
 }
 
@@ -181,13 +284,23 @@ pub struct placet_simulation(Simulation);
 
 /// The first run, before its first event.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulator_start(simulator: Option<&placet_simulator>, out: Option<&mut MaybeUninit<Box<placet_simulation>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || required(simulator)?.0.start().map(placet_simulation))
+pub extern "C" fn placet_simulator_start(
+    simulator: Option<&placet_simulator>,
+    out: Option<&mut MaybeUninit<Box<placet_simulation>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        required(simulator)?.0.start().map(placet_simulation)
+    })
 }
 
 /// Makes the next event, whose kind is `PLACET_EVENT_NONE` once the run is over.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulation_step(simulation: Option<&mut placet_simulation>, out: Option<&mut MaybeUninit<placet_event>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_simulation_step(
+    simulation: Option<&mut placet_simulation>,
+    out: Option<&mut MaybeUninit<placet_event>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
         required(out)?.write(required(simulation)?.0.step()?.into());
         Ok(())
@@ -196,8 +309,15 @@ pub extern "C" fn placet_simulation_step(simulation: Option<&mut placet_simulati
 
 /// The time of the last event.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_simulation_time(simulation: Option<&placet_simulation>, value: Option<&mut MaybeUninit<f64>>, exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || store_number(exactly(&required(simulation)?.0.time()), value, exact))
+pub extern "C" fn placet_simulation_time(
+    simulation: Option<&placet_simulation>,
+    value: Option<&mut MaybeUninit<f64>>,
+    exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        store_number(exactly(&required(simulation)?.0.time()), value, exact)
+    })
 }
 
 /// Lends the marking.
@@ -238,14 +358,21 @@ pub struct placet_estimate {
 
 impl From<Estimate> for placet_estimate {
     fn from(estimate: Estimate) -> Self {
-        Self { mean: estimate.mean, margin: estimate.margin.unwrap_or(f64::INFINITY) }
+        Self {
+            mean: estimate.mean,
+            margin: estimate.margin.unwrap_or(f64::INFINITY),
+        }
     }
 }
 
 /// The number of runs that the figures come from. Unless they are NULL, `dead` gets how many ended
 /// in a dead state, and `firings` how many firings they started in all.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_statistics_runs(statistics: Option<&placet_statistics>, dead: Option<&mut MaybeUninit<u64>>, firings: Option<&mut MaybeUninit<u64>>) -> u64 {
+pub extern "C" fn placet_statistics_runs(
+    statistics: Option<&placet_statistics>,
+    dead: Option<&mut MaybeUninit<u64>>,
+    firings: Option<&mut MaybeUninit<u64>>,
+) -> u64 {
     offer(statistics.map(|own| own.0.dead_runs()), dead);
     offer(statistics.map(|own| own.0.firings()), firings);
     statistics.map_or(0, |own| own.0.runs())
@@ -259,20 +386,32 @@ pub extern "C" fn placet_statistics_stop(statistics: Option<&placet_statistics>)
 
 /// The time at which a run died or met a stop condition.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_statistics_duration(statistics: Option<&placet_statistics>, out: Option<&mut MaybeUninit<placet_estimate>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_statistics_duration(
+    statistics: Option<&placet_statistics>,
+    out: Option<&mut MaybeUninit<placet_estimate>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     produce(out, error, || Ok(required(statistics)?.0.duration().into()))
 }
 
 /// One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_statistics_measure(statistics: Option<&placet_statistics>, measure: u32, index: usize, out: Option<&mut MaybeUninit<placet_estimate>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_statistics_measure(
+    statistics: Option<&placet_statistics>,
+    measure: u32,
+    index: usize,
+    out: Option<&mut MaybeUninit<placet_estimate>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     produce(out, error, || {
         let statistics = &required(statistics)?.0;
         let estimate = match measure {
             PLACET_MEASURE_THROUGHPUT => statistics.throughput(TransitionId::new(index)),
             PLACET_MEASURE_UTILISATION => statistics.utilisation(TransitionId::new(index)),
             PLACET_MEASURE_MEAN_TOKENS => statistics.mean_tokens(PlaceId::new(index)),
-            _ => Err(bad_argument(format!("a simulation has no measure {measure}"))),
+            _ => Err(bad_argument(format!(
+                "a simulation has no measure {measure}"
+            ))),
         };
         estimate.map(Into::into)
     })

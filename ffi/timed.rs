@@ -3,52 +3,102 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use super::boundary::{bad_argument, create, guard, offer, placet_text, produce, required, slice_mut, within};
+use super::boundary::{
+    bad_argument, create, guard, offer, placet_text, produce, required, slice_mut, within,
+};
 use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
 use super::graph::{placet_graph, placet_indexes};
 use super::net::{marking_length, placet_net};
-use super::picture::placet_picture;
 use super::timing::{exactly, store_number};
-use crate::render::Picture;
-use crate::timed::{Analyser, DeadState, DecisionEdge, DecisionGraph, DecisionId, Performance, Precision, TimedExplorer, growth};
+use crate::timed::{
+    Analyser, DeadState, DecisionEdge, DecisionGraph, DecisionId, Performance, Precision,
+    TimedExplorer, growth,
+};
 use crate::{PlaceId, Result, TransitionId};
 
 /// The timed graph. If the budget ends it is partial, and `placet_graph_growth` may tell why.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_timed_graph(net: Option<&placet_net>, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_graph>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || TimedExplorer::new(&required(net)?.0).graph(&placet_budget::or_unlimited(budget)).map(placet_graph::new))
+pub extern "C" fn placet_timed_graph(
+    net: Option<&placet_net>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_graph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        TimedExplorer::new(&required(net)?.0)
+            .graph(&placet_budget::or_unlimited(budget))
+            .map(placet_graph::new)
+    })
 }
 
 /// The graph of markings and values of variables, which ignores times and frequencies.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_interpreted_graph(net: Option<&placet_net>, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_graph>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || TimedExplorer::new(&required(net)?.0).interpreted_graph(&placet_budget::or_unlimited(budget)).map(placet_graph::new))
+pub extern "C" fn placet_interpreted_graph(
+    net: Option<&placet_net>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_graph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        TimedExplorer::new(&required(net)?.0)
+            .interpreted_graph(&placet_budget::or_unlimited(budget))
+            .map(placet_graph::new)
+    })
 }
 
 /// What had grown most when a timed or interpreted graph was cut short. It may be empty.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_graph_growth(graph: Option<&placet_graph>, out: Option<&mut MaybeUninit<Box<placet_text>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_text(growth(&required(graph)?.0).unwrap_or_default())))
+pub extern "C" fn placet_graph_growth(
+    graph: Option<&placet_graph>,
+    out: Option<&mut MaybeUninit<Box<placet_text>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_text(growth(&required(graph)?.0).unwrap_or_default()))
+    })
 }
 
 /// A timed graph with each path between two decisions made one edge. Node 0 is the initial state.
 pub struct placet_decisions(Arc<DecisionGraph>);
 
 fn edge_of(decisions: Option<&placet_decisions>, edge: usize) -> Result<DecisionEdge<'_>> {
-    required(decisions)?.0.edge(edge).ok_or_else(|| bad_argument(format!("there is no edge {edge}")))
+    required(decisions)?
+        .0
+        .edge(edge)
+        .ok_or_else(|| bad_argument(format!("there is no edge {edge}")))
 }
 
 /// The decision graph of a net, built without keeping the states between its nodes.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_of_net(net: Option<&placet_net>, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_decisions>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_decisions(TimedExplorer::new(&required(net)?.0).decision_graph(&placet_budget::or_unlimited(budget))?.into())))
+pub extern "C" fn placet_decisions_of_net(
+    net: Option<&placet_net>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_decisions>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_decisions(
+            TimedExplorer::new(&required(net)?.0)
+                .decision_graph(&placet_budget::or_unlimited(budget))?
+                .into(),
+        ))
+    })
 }
 
 /// The decision graph of a complete timed graph.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_of_graph(graph: Option<&placet_graph>, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_decisions>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_decisions(DecisionGraph::of(&required(graph)?.0, &placet_budget::or_unlimited(budget))?.into())))
+pub extern "C" fn placet_decisions_of_graph(
+    graph: Option<&placet_graph>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_decisions>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_decisions(
+            DecisionGraph::of(&required(graph)?.0, &placet_budget::or_unlimited(budget))?.into(),
+        ))
+    })
 }
 
 /// The number of nodes.
@@ -71,7 +121,13 @@ pub extern "C" fn placet_decisions_edge_count(decisions: Option<&placet_decision
 
 /// Stores a node's marking in `tokens`, which has `len` entries, one for each place.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn placet_decisions_marking(decisions: Option<&placet_decisions>, node: usize, tokens: *mut u64, len: usize, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub unsafe extern "C" fn placet_decisions_marking(
+    decisions: Option<&placet_decisions>,
+    node: usize,
+    tokens: *mut u64,
+    len: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
         let graph = &required(decisions)?.0;
         marking_length(graph.net(), len)?;
@@ -84,7 +140,13 @@ pub unsafe extern "C" fn placet_decisions_marking(decisions: Option<&placet_deci
 
 /// The nodes that an edge joins. Either output may be NULL.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_edge(decisions: Option<&placet_decisions>, edge: usize, source: Option<&mut MaybeUninit<usize>>, target: Option<&mut MaybeUninit<usize>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_decisions_edge(
+    decisions: Option<&placet_decisions>,
+    edge: usize,
+    source: Option<&mut MaybeUninit<usize>>,
+    target: Option<&mut MaybeUninit<usize>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
         let edge = edge_of(decisions, edge)?;
         offer(Some(edge.source().index()), source);
@@ -95,35 +157,77 @@ pub extern "C" fn placet_decisions_edge(decisions: Option<&placet_decisions>, ed
 
 /// The probability that an edge is taken from its source.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_probability(decisions: Option<&placet_decisions>, edge: usize, value: Option<&mut MaybeUninit<f64>>, exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || store_number(exactly(&edge_of(decisions, edge)?.probability()), value, exact))
+pub extern "C" fn placet_decisions_probability(
+    decisions: Option<&placet_decisions>,
+    edge: usize,
+    value: Option<&mut MaybeUninit<f64>>,
+    exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        store_number(
+            exactly(&edge_of(decisions, edge)?.probability()),
+            value,
+            exact,
+        )
+    })
 }
 
 /// The milliseconds that pass along an edge.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_delay(decisions: Option<&placet_decisions>, edge: usize, value: Option<&mut MaybeUninit<f64>>, exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    guard(error, || store_number(exactly(&edge_of(decisions, edge)?.delay()), value, exact))
+pub extern "C" fn placet_decisions_delay(
+    decisions: Option<&placet_decisions>,
+    edge: usize,
+    value: Option<&mut MaybeUninit<f64>>,
+    exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        store_number(exactly(&edge_of(decisions, edge)?.delay()), value, exact)
+    })
 }
 
 /// The milliseconds that tokens spend in a place along an edge, added up.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_token_time(decisions: Option<&placet_decisions>, edge: usize, place: usize, value: Option<&mut MaybeUninit<f64>>, exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_decisions_token_time(
+    decisions: Option<&placet_decisions>,
+    edge: usize,
+    place: usize,
+    value: Option<&mut MaybeUninit<f64>>,
+    exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
-        let place = PlaceId::new(within(place, required(decisions)?.0.net().place_count(), "place")?);
-        store_number(exactly(&edge_of(decisions, edge)?.token_time(place)), value, exact)
+        let place = PlaceId::new(within(
+            place,
+            required(decisions)?.0.net().place_count(),
+            "place",
+        )?);
+        store_number(
+            exactly(&edge_of(decisions, edge)?.token_time(place)),
+            value,
+            exact,
+        )
     })
 }
 
 /// The transitions that start along an edge, in order.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_firings(decisions: Option<&placet_decisions>, edge: usize, out: Option<&mut MaybeUninit<Box<placet_indexes>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_indexes(edge_of(decisions, edge)?.firings().iter().map(|id| id.index()).collect())))
-}
-
-/// A picture of a decision graph, with the probability, delay and firings of each edge.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_picture_of_decisions(decisions: Option<&placet_decisions>, out: Option<&mut MaybeUninit<Box<placet_picture>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    create(out, error, || Ok(placet_picture::new(Arc::clone(&required(decisions)?.0), |graph| Picture::decision_graph(graph))))
+pub extern "C" fn placet_decisions_firings(
+    decisions: Option<&placet_decisions>,
+    edge: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_indexes(
+            edge_of(decisions, edge)?
+                .firings()
+                .iter()
+                .map(|id| id.index())
+                .collect(),
+        ))
+    })
 }
 
 /// Frees the decision graph.
@@ -164,7 +268,13 @@ impl placet_performance {
 
 /// Computes every measure, with one of the `PLACET_PRECISION_*`.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_decisions_solve(decisions: Option<&placet_decisions>, precision: u32, budget: Option<&placet_budget>, out: Option<&mut MaybeUninit<Box<placet_performance>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_decisions_solve(
+    decisions: Option<&placet_decisions>,
+    precision: u32,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_performance>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     create(out, error, || {
         let precision = match precision {
             PLACET_PRECISION_AUTOMATIC => Precision::Automatic,
@@ -172,20 +282,33 @@ pub extern "C" fn placet_decisions_solve(decisions: Option<&placet_decisions>, p
             PLACET_PRECISION_APPROXIMATE => Precision::Approximate,
             _ => return Err(bad_argument(format!("there is no precision {precision}"))),
         };
-        Analyser::new(&required(decisions)?.0).precision(precision).solve(&placet_budget::or_unlimited(budget)).map(placet_performance)
+        Analyser::new(&required(decisions)?.0)
+            .precision(precision)
+            .solve(&placet_budget::or_unlimited(budget))
+            .map(placet_performance)
     })
 }
 
 /// Whether the measures are approximate. If so, the residual of the chain is stored.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_performance_residual(performance: Option<&placet_performance>, residual: Option<&mut MaybeUninit<f64>>) -> bool {
+pub extern "C" fn placet_performance_residual(
+    performance: Option<&placet_performance>,
+    residual: Option<&mut MaybeUninit<f64>>,
+) -> bool {
     offer(performance.and_then(|own| own.0.residual()), residual)
 }
 
 /// One of the `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
 /// The first four are errors if no time passes in some recurrent class.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_performance_measure(performance: Option<&placet_performance>, measure: u32, index: usize, value: Option<&mut MaybeUninit<f64>>, exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
+pub extern "C" fn placet_performance_measure(
+    performance: Option<&placet_performance>,
+    measure: u32,
+    index: usize,
+    value: Option<&mut MaybeUninit<f64>>,
+    exact: Option<&mut MaybeUninit<Option<Box<placet_text>>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
     guard(error, || {
         let own = required(performance)?;
         let found = match measure {
@@ -209,8 +332,15 @@ pub extern "C" fn placet_performance_dead_count(performance: Option<&placet_perf
 
 /// The node of the decision graph that is the dead state at `index`.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_performance_dead_node(performance: Option<&placet_performance>, index: usize, out: Option<&mut MaybeUninit<usize>>, error: Option<&mut MaybeUninit<Box<placet_error>>>) -> placet_status {
-    produce(out, error, || Ok(required(performance)?.dead(index)?.node.index()))
+pub extern "C" fn placet_performance_dead_node(
+    performance: Option<&placet_performance>,
+    index: usize,
+    out: Option<&mut MaybeUninit<usize>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        Ok(required(performance)?.dead(index)?.node.index())
+    })
 }
 
 /// Frees the measures.

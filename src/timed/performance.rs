@@ -11,11 +11,11 @@ use crate::net::Net;
 use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
-/// What exact arithmetic may cost by default, in [`Scalar::cost`]: a second or two for a small
+/// What exact arithmetic may cost by default, in [`Scalar::cost`]: about a second for a small
 /// graph, and less for a large one, where it seldom succeeds.
 fn exact_effort(nodes: usize) -> usize {
     const SMALL: usize = 2000;
-    2_000_000_000 / (nodes / SMALL + 1).pow(2).min(1000)
+    1_000_000_000 / (nodes / SMALL + 1).pow(2).min(1000)
 }
 
 /// Whether measures are exact fractions.

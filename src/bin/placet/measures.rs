@@ -9,41 +9,35 @@ use placet::net::Net;
 use placet::{Error, ErrorKind, Fraction, PlaceId, Result, TransitionId};
 use serde_json::{Map, Value};
 
+use crate::machines::table;
+
 /// Aligned columns after an empty line. Without rows it prints nothing.
-pub(crate) struct Table(Vec<Vec<String>>);
+pub(crate) struct Table {
+    headings: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
 
 impl Table {
     pub(crate) fn new(headings: &[&str]) -> Self {
-        Self(vec![headings.iter().map(ToString::to_string).collect()])
+        Self {
+            headings: headings.iter().map(ToString::to_string).collect(),
+            rows: Vec::new(),
+        }
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.0.push(cells.into_iter().collect());
+        let padded = cells.into_iter().chain(std::iter::repeat(String::new()));
+        self.rows.push(padded.take(self.headings.len()).collect());
     }
 }
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = |column: usize| {
-            self.0
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.chars().count())
-                .max()
-        };
-        let widths: Vec<usize> = (0..self.0[0].len())
-            .filter_map(width)
-            .map(|width| width.min(60))
-            .collect();
-        for row in self.0.iter().filter(|_| self.0.len() > 1) {
-            let cells: Vec<_> = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| format!("{cell:width$}"))
-                .collect();
-            write!(f, "\n{}", cells.join("  ").trim_end())?;
+        if self.rows.is_empty() {
+            return Ok(());
         }
-        f.write_str(if self.0.len() > 1 { "\n" } else { "" })
+        let headings: Vec<&str> = self.headings.iter().map(String::as_str).collect();
+        write!(f, "\n{}", table(&headings, self.rows.iter().cloned()))
     }
 }
 

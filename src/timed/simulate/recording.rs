@@ -23,7 +23,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// If the budget ends, the call fails.
+    /// If the budget ends, so does the run.
     pub(super) fn of(mut run: Simulation, meter: &Meter) -> Result<Self> {
         let mut events = Vec::new();
         run.finish::<true>(meter, |_, event| Ok(meter.push(&mut events, event)?))?;

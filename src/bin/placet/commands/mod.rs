@@ -22,7 +22,6 @@ mod states;
 mod sweep;
 mod timed;
 mod unfold;
-mod unfold;
 
 use placet::Result;
 
@@ -60,7 +59,7 @@ pub(crate) enum Command {
     /// Compute the exact throughput, utilisation and mean tokens of a timed net
     Timed(timed::Args),
     /// Follow random runs of a net: statistics, traces, plots and animations
-    Simulate(simulate::Args),
+    Simulate(Box<simulate::Args>),
     /// Prove a counter machine or a thread program safe for any number of processes
     Cover(cover::Args),
     /// Check a certificate that `cover` wrote

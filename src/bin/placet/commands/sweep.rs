@@ -196,7 +196,9 @@ impl Sweep {
 
     fn print(&self, constant: &str, points: &[Point<'_>], run: &Run) -> Result<Status> {
         let names = || self.measures.iter().map(|wanted| wanted.text.as_str());
-        let mut table = Table::new(&Vec::from_iter([constant].into_iter().chain(names())));
+        let mut table = Table::new(&Vec::from_iter(
+            [constant].into_iter().chain(names()).chain([""]),
+        ));
         let mut list = Vec::new();
         for (value, measured) in points {
             let (mut entry, mut cells) = (
@@ -215,7 +217,7 @@ impl Sweep {
                 }
                 Err(reason) => {
                     entry["reason"] = reason.as_str().into();
-                    cells.push(format!("stopped: {reason}"));
+                    cells.extend(names().map(|_| "-".to_owned()).chain([reason.clone()]));
                 }
             }
             list.push(entry);
