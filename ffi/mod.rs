@@ -39,6 +39,7 @@ mod summary;
 mod syntax;
 mod system;
 mod simulate;
+mod structure;
 mod syntax;
 mod timed;
 mod timing;

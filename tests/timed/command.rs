@@ -91,3 +91,52 @@ fn a_saved_trace_reloads_for_statistics_and_pictures() {
         1
     );
 }
+
+#[test]
+fn a_saved_timed_graph_is_queried_and_solved() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(
+        placet(
+            "graph examples/nets/protocol.pn --timed -o @saved",
+            folder.path()
+        )
+        .0,
+        0
+    );
+    assert_eq!(
+        placet("timed @saved", folder.path()).1["throughput"]["t7"],
+        "1805/632922"
+    );
+    let (status, json) = placet(
+        "query @saved -e exists\te\tin\tE[delay(e)>800]",
+        folder.path(),
+    );
+    assert_eq!(
+        (
+            status,
+            json["results"][0]["value"].to_string().contains("true")
+        ),
+        (0, true),
+        "{json}"
+    );
+}
+
+#[test]
+fn exploration_keeps_variables_on_request() {
+    let states = |option| {
+        placet(
+            &format!("states examples/nets/retry.pn{option}"),
+            "".as_ref(),
+        )
+        .1
+    };
+    assert_eq!(
+        (&states("")["states"], &states("")["ignored"]),
+        (&json!("4"), &json!(["time", "guards"]))
+    );
+    let kept = states(" --variables");
+    assert_eq!(
+        (&kept["states"], &kept["ignored"]),
+        (&json!("11"), &json!(["time"]))
+    );
+}

@@ -180,8 +180,11 @@ proptest! {
     #![proptest_config(common::seeded(400))]
 
     #[test]
-    fn the_timed_graph_follows_the_naive_rules(net in timed_nets()) {
+    fn the_timed_graph_follows_the_naive_rules(net in timed_nets(), reloaded: bool) {
         let graph = TimedExplorer::new(&net).graph(&Budget::new().state_limit(80)).unwrap();
+        let mut saved = Vec::new();
+        graph.save(&mut saved, &Budget::new()).unwrap();
+        let graph = if reloaded { Graph::load(&saved[..], &Budget::new()).unwrap() } else { graph };
         let states: Vec<_> = graph.states().map(|state| State::of(&graph, state)).collect();
         let sets = conflict_sets(&net);
         prop_assert_eq!(&states[0], &State::initial(&net));

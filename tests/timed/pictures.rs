@@ -1,6 +1,6 @@
-use placet::render::{Animation, Picture, Plot};
+use placet::render::{Animation, Picture, Plot, Printer};
 use placet::run::Budget;
-use placet::timed::{Recording, Simulator};
+use placet::timed::{Recording, Simulator, TimedExplorer};
 use quick_xml::events::Event;
 
 use crate::{decisions, example, pn};
@@ -35,6 +35,17 @@ fn the_decision_graph_shows_probabilities_and_delays() {
     let shown = texts(&Picture::decision_graph(&graph).svg(&Budget::new()).unwrap());
     for label in ["0.05 · 1002 ms", "0.95 · 120.2 ms", "t8 t7 t1 t2"] {
         assert!(shown.iter().any(|text| text == label), "{label}");
+    }
+}
+
+#[test]
+fn a_timed_graph_prints_and_draws_with_its_times() {
+    let graph = TimedExplorer::new(&example("protocol"))
+        .graph(&Budget::new())
+        .unwrap();
+    let picture = texts(&Picture::graph(&graph).svg(&Budget::new()).unwrap()).join(" ");
+    for shown in [picture, Printer::new(&graph).text(&Budget::new()).unwrap()] {
+        assert!(shown.contains("106.7") && shown.contains("t5"), "{shown}");
     }
 }
 

@@ -100,24 +100,6 @@ pub(crate) fn significant(value: f64) -> String {
     }
 }
 
-/// The marked places as a JSON object, and as `p q(2)`.
-pub(crate) fn marking_json(net: &Net, marking: &[u64]) -> (Value, String) {
-    let marked = || {
-        net.places()
-            .zip(marking)
-            .filter(|&(_, &tokens)| tokens > 0)
-            .map(|(id, &tokens)| (net.place_name(id), tokens))
-    };
-    let items = marked().map(|(name, tokens)| {
-        if tokens == 1 {
-            name.to_owned()
-        } else {
-            format!("{name}({tokens})")
-        }
-    });
-    (marked().collect(), items.collect::<Vec<_>>().join(" "))
-}
-
 pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
     write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
 }

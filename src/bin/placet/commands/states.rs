@@ -15,6 +15,9 @@ pub(crate) struct Args {
     /// Use this engine only
     #[arg(long, value_enum)]
     engine: Option<Engine>,
+    /// Keep variables and guards as part of the state, and ignore only time
+    #[arg(long, conflicts_with = "engine")]
+    variables: bool,
     #[command(flatten)]
     explorer: ExplorerArgs,
 }
@@ -28,6 +31,9 @@ enum Engine {
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
+        if self.variables {
+            return super::interpreted::count(&net, run);
+        }
         let net = net.without(&net.aspects());
         let summary = match self.engine {
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),

@@ -1,6 +1,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use placet::explore::Graph;
 use placet::net::Net;
 use placet::render::Picture;
 use placet::timed::{
@@ -10,9 +11,10 @@ use placet::{Error, ErrorKind, Result};
 use serde_json::{Map, Value, json};
 
 use super::sweep::Sweep;
-use crate::input::{NetInput, add_ignored};
+use crate::graphs::{marking_json, marking_text};
+use crate::input::{Model, NetInput, add_ignored};
 use crate::limits::{DEFAULT_TIMED_STATES, Run};
-use crate::measures::{Table, marking_json, significant, write_text};
+use crate::measures::{Table, significant, write_text};
 use crate::output::{Status, fields_text, with_named_trace};
 
 /// Longer fractions are left to `--json`.
@@ -54,10 +56,16 @@ impl Args {
         if let Some(status) = self.sweep.run(&self.net, precision, run)? {
             return Ok(status);
         }
-        let net = self.net.read(run)?;
+        let (net, saved) = match self.net.read_model(run)? {
+            Model::Net(net) => (net, None),
+            Model::Graph(graph) => (graph.net().clone(), Some(*graph)),
+        };
         let (mut json, mut tables) = (json!({ "outcome": "complete" }), String::new());
         add_ignored(&mut json, net.dropped());
-        let status = match self.analyse(&net, precision, run, &mut json, &mut tables) {
+        let decisions = self.decision_graph(&net, saved, run, &mut json);
+        let status = match decisions
+            .and_then(|graph| self.analyse(&graph, precision, run, &mut json, &mut tables))
+        {
             Ok(()) => Status::Answered,
             Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => {
                 (json["outcome"], json["reason"]) = ("stopped".into(), error.to_string().into());
@@ -80,16 +88,15 @@ impl Args {
 
     fn analyse(
         &self,
-        net: &Net,
+        decisions: &DecisionGraph,
         precision: Precision,
         run: &Run,
         json: &mut Value,
         text: &mut String,
     ) -> Result<()> {
-        let decisions = self.decision_graph(net, run, json)?;
         json["decisions"] = decisions.decision_count().into();
         if let Some(path) = &self.picture {
-            let picture = Picture::decision_graph(&decisions);
+            let picture = Picture::decision_graph(decisions);
             let is_dot = path
                 .extension()
                 .is_some_and(|extension| extension == "dot" || extension == "gv");
@@ -102,29 +109,35 @@ impl Args {
                 }?,
             )?;
         }
-        let analyser = Analyser::new(&decisions).precision(precision);
+        let analyser = Analyser::new(decisions).precision(precision);
         let performance = (!self.graph_only)
             .then(|| analyser.solve(&run.budget))
             .transpose()?;
         if let Some(performance) = &performance {
-            add_measures(net, performance, json, text)?;
-            add_dead_states(&decisions, performance, json, text);
+            add_measures(decisions.net(), performance, json, text)?;
+            add_dead_states(decisions, performance, json, text);
         }
         if self.edges {
-            add_edges(&decisions, performance.as_ref(), json, text);
+            add_edges(decisions, performance.as_ref(), json, text);
         }
         Ok(())
     }
 
-    fn decision_graph(&self, net: &Net, run: &Run, json: &mut Value) -> Result<DecisionGraph> {
+    fn decision_graph(
+        &self,
+        net: &Net,
+        saved: Option<Graph>,
+        run: &Run,
+        json: &mut Value,
+    ) -> Result<DecisionGraph> {
         let (explorer, budget) = (
             TimedExplorer::new(net),
             run.budget_or_states(DEFAULT_TIMED_STATES),
         );
-        if self.direct {
+        if self.direct && saved.is_none() {
             return explorer.decision_graph(&budget);
         }
-        let graph = explorer.graph(&budget)?;
+        let graph = saved.map_or_else(|| explorer.graph(&budget), Ok)?;
         json["states"] = graph.state_count().to_string().into();
         json["edges"] = graph.edge_count().to_string().into();
         if let Some(stop) = graph.stop() {
@@ -183,16 +196,16 @@ fn add_dead_states(
         Table::new(&["dead state", "probability", "mean time (ms)", "marking"]),
     );
     for dead in performance.dead_states() {
-        let (marking, shown) = marking_json(graph.net(), &graph.marking(dead.node));
+        let marking = graph.marking(dead.node);
         table.row([
             dead.node.index().to_string(),
             cell(&dead.probability),
             cell(&dead.mean_time),
-            shown,
+            marking_text(&marking, graph.net()),
         ]);
         list.push(json!({
             "node": dead.node.index(),
-            "marking": marking,
+            "marking": marking_json(&marking, graph.net()),
             "probability": dead.probability.to_string(),
             "mean_time": dead.mean_time.to_string(),
         }));
