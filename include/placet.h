@@ -342,6 +342,16 @@
 #define PLACET_PREFIX_HISTORY_EVENTS 6
 
 /**
+ * A trace with the columns `time`, `event`, `transition` and `tokens`.
+ */
+#define PLACET_TRACE_CSV 0
+
+/**
+ * A trace with one JSON object on each line.
+ */
+#define PLACET_TRACE_JSON_LINES 1
+
+/**
  * A basis of the weights on places whose sum of tokens never changes. They may be negative.
  */
 #define PLACET_STRUCTURE_PLACE_FLOWS 0
@@ -370,6 +380,66 @@
  * Minimal sets of places that stay marked once they are marked. Their weights are 1.
  */
 #define PLACET_STRUCTURE_TRAPS 5
+
+/**
+ * Exact fractions while that is affordable.
+ */
+#define PLACET_PRECISION_AUTOMATIC 0
+
+/**
+ * Exact fractions, at any cost within the budget.
+ */
+#define PLACET_PRECISION_EXACT 1
+
+/**
+ * Floating point.
+ */
+#define PLACET_PRECISION_APPROXIMATE 2
+
+/**
+ * Starts of a transition per millisecond.
+ */
+#define PLACET_MEASURE_THROUGHPUT 0
+
+/**
+ * The mean number of a transition's firings in progress.
+ */
+#define PLACET_MEASURE_UTILISATION 1
+
+/**
+ * The mean number of tokens in a place.
+ */
+#define PLACET_MEASURE_MEAN_TOKENS 2
+
+/**
+ * The share of time spent on an edge of the decision graph.
+ */
+#define PLACET_MEASURE_TIME_SHARE 3
+
+/**
+ * The probability of ending in a dead state, given by its position among them.
+ */
+#define PLACET_MEASURE_DEAD_PROBABILITY 4
+
+/**
+ * The mean milliseconds of the runs that end in a dead state.
+ */
+#define PLACET_MEASURE_DEAD_TIME 5
+
+/**
+ * A transition's enabling time, in milliseconds.
+ */
+#define PLACET_TIMING_ENABLING 0
+
+/**
+ * A transition's firing time, in milliseconds.
+ */
+#define PLACET_TIMING_FIRING 1
+
+/**
+ * A transition's frequency.
+ */
+#define PLACET_TIMING_FREQUENCY 2
 
 /**
  * Histories are compared by their number of events alone.
@@ -574,6 +644,28 @@ typedef enum placet_graph_kind {
 } placet_graph_kind;
 
 /**
+ * What an event does. Later versions may add values.
+ */
+typedef enum placet_event_kind {
+  /**
+   * Nothing: the run is over.
+   */
+  PLACET_EVENT_NONE = 0,
+  /**
+   * A transition takes its inputs and runs its action.
+   */
+  PLACET_EVENT_START = 1,
+  /**
+   * A firing ends, and its outputs appear.
+   */
+  PLACET_EVENT_END = 2,
+  /**
+   * In a net without times, a transition does both in one step.
+   */
+  PLACET_EVENT_FIRE = 3,
+} placet_event_kind;
+
+/**
  * The type of a value. Later versions may add types.
  */
 typedef enum placet_value_type {
@@ -681,6 +773,9 @@ typedef struct placet_coverability_set placet_coverability_set;
  * A marking encoding of the caller's own.
  */
 typedef struct placet_encoding placet_encoding;
+ * A timed graph with each path between two decisions made one edge. Node 0 is the initial state.
+ */
+typedef struct placet_decisions placet_decisions;
 
 /**
  * Why a call failed.
@@ -751,6 +846,14 @@ typedef struct placet_petri_graph placet_petri_graph;
  * A picture of something, which it keeps alive. Options that do not apply to it are ignored.
  */
 typedef struct placet_picture placet_picture;
+ * The long-run measures and the dead states of a timed net.
+ */
+typedef struct placet_performance placet_performance;
+
+/**
+ * A plot, which keeps its run alive. Options that do not apply to it are ignored.
+ */
+typedef struct placet_plot placet_plot;
 
 /**
  * A finite part of a net's unfolding. Events, conditions and histories are numbered from 0.
@@ -781,6 +884,9 @@ typedef struct placet_reader placet_reader;
  * A growing list of regions.
  */
 typedef struct placet_regions placet_regions;
+ * The events of one run.
+ */
+typedef struct placet_recording placet_recording;
 
 /**
  * How far a sequence of labels can be replayed.
@@ -806,6 +912,15 @@ typedef struct placet_session placet_session;
  * A provider of sets, for `placet_machine_search`.
  */
 typedef struct placet_sets placet_sets;
+ * A run in progress.
+ */
+typedef struct placet_simulation placet_simulation;
+
+/**
+ * Options for random runs of a net. A run ends when the net is dead, at the first stop condition
+ * that it meets, or with the budget. A net without times runs by steps, and counts time in them.
+ */
+typedef struct placet_simulator placet_simulator;
 
 /**
  * Whether a net is a sound workflow net, and which conditions fail if it is not.
@@ -831,6 +946,17 @@ typedef struct placet_system placet_system;
  * Collects the parts of a system. It copies the graphs that it is given.
  */
 typedef struct placet_system_builder placet_system_builder;
+ * A reachable marking, lent to a visitor for one call.
+ */
+typedef struct placet_state placet_state;
+
+/**
+ * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
+ */
+typedef struct placet_summary placet_summary;
+ * What some runs measured after their warm-up.
+ */
+typedef struct placet_statistics placet_statistics;
 
 /**
  * Text that the caller owns.
@@ -1202,6 +1328,61 @@ typedef struct placet_arc {
 
 /**
  * How large a set is.
+ * Something that happens in a run.
+ */
+typedef struct placet_event {
+  /**
+   * What happens.
+   */
+  enum placet_event_kind kind;
+  /**
+   * The transition that it happens to.
+   */
+  size_t transition;
+  /**
+   * The milliseconds since the run began, or the number of the step.
+   */
+  double time;
+} placet_event;
+
+/**
+ * Takes the text of a trace as it is made.
+ */
+typedef struct placet_trace_callbacks {
+  /**
+   * `sizeof(placet_trace_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called before the run returns. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the next bytes. Any status but `PLACET_OK` fails the run.
+   */
+  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
+} placet_trace_callbacks;
+
+/**
+ * The mean of a figure over the runs.
+ */
+typedef struct placet_estimate {
+  /**
+   * The mean.
+   */
+  double mean;
+  /**
+   * Half the width of its confidence interval, which is infinite for one run.
+   */
+  double margin;
+} placet_estimate;
+
+/**
+ * A place or a transition, with its weight.
  */
 typedef struct placet_set_size {
   /**
@@ -1289,6 +1470,28 @@ typedef struct placet_set_callbacks {
    */
   struct placet_set_size (*measure)(void *user, const void *set);
 } placet_set_callbacks;
+
+/**
+ * A variable or an array of a net.
+ */
+typedef struct placet_variable {
+  /**
+   * Its name, which the net lends.
+   */
+  struct placet_str name;
+  /**
+   * Its first position among the values of all variables.
+   */
+  size_t offset;
+  /**
+   * How many values it has.
+   */
+  size_t len;
+  /**
+   * Whether it takes an index.
+   */
+  bool is_array;
+} placet_variable;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1956,6 +2159,14 @@ enum placet_status placet_reader_define(struct placet_reader *reader,
                                         struct placet_str name,
                                         int64_t value,
                                         struct placet_error **error);
+
+/**
+ * Overrides a constant with a fraction or a time, such as "226.9" or "1.5 sec".
+ */
+enum placet_status placet_reader_define_time(struct placet_reader *reader,
+                                             struct placet_str name,
+                                             struct placet_str time,
+                                             struct placet_error **error);
 
 /**
  * Leaves a set of `PLACET_ASPECT_*` out of the net, although that can change verdicts.
@@ -2811,6 +3022,120 @@ enum placet_status placet_picture_set_labels(struct placet_picture *picture,
 enum placet_status placet_picture_set_direction(struct placet_picture *picture,
                                                 uint32_t direction,
                                                 struct placet_error **error);
+ * Makes the first run, and keeps its events.
+ */
+enum placet_status placet_simulator_record(const struct placet_simulator *simulator,
+                                           const struct placet_budget *budget,
+                                           struct placet_recording **out,
+                                           struct placet_error **error);
+
+/**
+ * Reads a saved trace of the net, and replays it to check it.
+ */
+enum placet_status placet_recording_read_file(const struct placet_net *net,
+                                              struct placet_str path,
+                                              const struct placet_budget *budget,
+                                              struct placet_recording **out,
+                                              struct placet_error **error);
+
+/**
+ * `placet_recording_read_file` for the contents of a file.
+ */
+enum placet_status placet_recording_read_bytes(const struct placet_net *net,
+                                               struct placet_str bytes,
+                                               const struct placet_budget *budget,
+                                               struct placet_recording **out,
+                                               struct placet_error **error);
+
+/**
+ * The number of events.
+ */
+size_t placet_recording_event_count(const struct placet_recording *recording);
+
+/**
+ * The event at a position.
+ */
+enum placet_status placet_recording_event(const struct placet_recording *recording,
+                                          size_t index,
+                                          struct placet_event *out,
+                                          struct placet_error **error);
+
+/**
+ * The time at which the run ended.
+ */
+double placet_recording_end(const struct placet_recording *recording);
+
+/**
+ * The measures of the run after a warm-up such as "0" or "2 sec".
+ */
+enum placet_status placet_recording_statistics(const struct placet_recording *recording,
+                                               struct placet_str warm_up,
+                                               const struct placet_budget *budget,
+                                               struct placet_statistics **out,
+                                               struct placet_error **error);
+
+/**
+ * The token game as an animated SVG document of at most `events` events, `seconds` for each.
+ */
+enum placet_status placet_recording_animate(const struct placet_recording *recording,
+                                            size_t events,
+                                            double seconds,
+                                            const struct placet_budget *budget,
+                                            struct placet_text **out,
+                                            struct placet_error **error);
+
+/**
+ * Frees the recording.
+ */
+void placet_recording_free(struct placet_recording *recording);
+
+/**
+ * A plot of the tokens of each place over time.
+ */
+enum placet_status placet_plot_of_tokens(const struct placet_recording *recording,
+                                         struct placet_plot **out,
+                                         struct placet_error **error);
+
+/**
+ * A plot of when each transition starts, and how many of its firings are in progress.
+ */
+enum placet_status placet_plot_of_firings(const struct placet_recording *recording,
+                                          struct placet_plot **out,
+                                          struct placet_error **error);
+
+/**
+ * A plot of measures against a swept constant, with no curve yet.
+ */
+enum placet_status placet_plot_of_curves(struct placet_str x_label,
+                                         struct placet_str y_label,
+                                         struct placet_plot **out,
+                                         struct placet_error **error);
+
+/**
+ * Adds a line through `count` points. A `y` that is not a number leaves a gap.
+ */
+enum placet_status placet_plot_add_curve(struct placet_plot *plot,
+                                         struct placet_str name,
+                                         const double *x,
+                                         const double *y,
+                                         size_t count,
+                                         struct placet_error **error);
+
+/**
+ * Chooses the places, or the transitions, that get a lane. By default they are the first 40.
+ */
+enum placet_status placet_plot_set_lanes(struct placet_plot *plot,
+                                         const size_t *indexes,
+                                         size_t count,
+                                         struct placet_error **error);
+
+/**
+ * Shows only this stretch of a run, in milliseconds or steps.
+ */
+enum placet_status placet_plot_set_window(struct placet_plot *plot,
+                                          double from,
+                                          double to,
+                                          struct placet_error **error);
 
 /**
  * Replaces the heading.
@@ -2846,6 +3171,22 @@ enum placet_status placet_picture_dot(const struct placet_picture *picture,
  * Frees the picture.
  */
 void placet_picture_free(struct placet_picture *picture);
+enum placet_status placet_plot_set_title(struct placet_plot *plot,
+                                         struct placet_str title,
+                                         struct placet_error **error);
+
+/**
+ * The plot as an SVG document.
+ */
+enum placet_status placet_plot_svg(const struct placet_plot *plot,
+                                   const struct placet_budget *budget,
+                                   struct placet_text **out,
+                                   struct placet_error **error);
+
+/**
+ * Frees the plot.
+ */
+void placet_plot_free(struct placet_plot *plot);
 
 /**
  * Why the prefix is not complete, if it is not.
@@ -3139,6 +3480,161 @@ enum placet_status placet_sets_check(struct placet_sets *sets,
  * Frees the provider.
  */
 void placet_sets_free(struct placet_sets *sets);
+ * A simulator of one run with seed 0, no warm-up and no stop condition.
+ */
+enum placet_status placet_simulator_new(const struct placet_net *net,
+                                        struct placet_simulator **out,
+                                        struct placet_error **error);
+
+/**
+ * Sets the seed. The same seed gives the same runs.
+ */
+enum placet_status placet_simulator_set_seed(struct placet_simulator *simulator,
+                                             uint64_t seed,
+                                             struct placet_error **error);
+
+/**
+ * Leaves a time such as "500" (milliseconds) or "2 sec" out of each run's statistics.
+ */
+enum placet_status placet_simulator_set_warm_up(struct placet_simulator *simulator,
+                                                struct placet_str time,
+                                                struct placet_error **error);
+
+/**
+ * Ends each run at a time such as "1 min".
+ */
+enum placet_status placet_simulator_set_until_time(struct placet_simulator *simulator,
+                                                   struct placet_str time,
+                                                   struct placet_error **error);
+
+/**
+ * Ends each run once it has started `count` firings.
+ */
+enum placet_status placet_simulator_set_until_firings(struct placet_simulator *simulator,
+                                                      uint64_t count,
+                                                      struct placet_error **error);
+
+/**
+ * Ends each run once it has started `transition` `count` times.
+ */
+enum placet_status placet_simulator_set_until_fired(struct placet_simulator *simulator,
+                                                    size_t transition,
+                                                    uint64_t count,
+                                                    struct placet_error **error);
+
+/**
+ * Ends each run once its marking satisfies `condition`, which is copied.
+ */
+enum placet_status placet_simulator_set_until(struct placet_simulator *simulator,
+                                              const struct placet_formula *condition,
+                                              struct placet_error **error);
+
+/**
+ * Sets the number of independent runs, and the level of their confidence intervals, such as 0.95.
+ */
+enum placet_status placet_simulator_set_replications(struct placet_simulator *simulator,
+                                                     uint64_t count,
+                                                     double confidence,
+                                                     struct placet_error **error);
+
+/**
+ * Makes all the runs.
+ */
+enum placet_status placet_simulator_run(const struct placet_simulator *simulator,
+                                        const struct placet_budget *budget,
+                                        struct placet_statistics **out,
+                                        struct placet_error **error);
+
+/**
+ * Makes all the runs, and streams the events of the first in one of the `PLACET_TRACE_*`.
+ */
+enum placet_status placet_simulator_run_traced(const struct placet_simulator *simulator,
+                                               uint32_t format,
+                                               const struct placet_trace_callbacks *callbacks,
+                                               const struct placet_budget *budget,
+                                               struct placet_statistics **out,
+                                               struct placet_error **error);
+
+/**
+ * Frees the simulator.
+ */
+void placet_simulator_free(struct placet_simulator *simulator);
+
+/**
+ * The first run, before its first event.
+ */
+enum placet_status placet_simulator_start(const struct placet_simulator *simulator,
+                                          struct placet_simulation **out,
+                                          struct placet_error **error);
+
+/**
+ * Makes the next event, whose kind is `PLACET_EVENT_NONE` once the run is over.
+ */
+enum placet_status placet_simulation_step(struct placet_simulation *simulation,
+                                          struct placet_event *out,
+                                          struct placet_error **error);
+
+/**
+ * The time of the last event.
+ */
+enum placet_status placet_simulation_time(const struct placet_simulation *simulation,
+                                          double *value,
+                                          struct placet_text **exact,
+                                          struct placet_error **error);
+
+/**
+ * Lends the marking.
+ */
+const uint64_t *placet_simulation_marking(const struct placet_simulation *simulation);
+
+/**
+ * Lends the values of the variables.
+ */
+const int64_t *placet_simulation_values(const struct placet_simulation *simulation);
+
+/**
+ * Whether the run is over because nothing is enabled or in progress.
+ */
+bool placet_simulation_is_dead(const struct placet_simulation *simulation);
+
+/**
+ * Frees the run.
+ */
+void placet_simulation_free(struct placet_simulation *simulation);
+
+/**
+ * The number of runs that the figures come from. Unless they are NULL, `dead` gets how many ended
+ * in a dead state, and `firings` how many firings they started in all.
+ */
+uint64_t placet_statistics_runs(const struct placet_statistics *statistics,
+                                uint64_t *dead,
+                                uint64_t *firings);
+
+/**
+ * The limit that cut the runs short, if one did.
+ */
+enum placet_stop placet_statistics_stop(const struct placet_statistics *statistics);
+
+/**
+ * The time at which a run died or met a stop condition.
+ */
+enum placet_status placet_statistics_duration(const struct placet_statistics *statistics,
+                                              struct placet_estimate *out,
+                                              struct placet_error **error);
+
+/**
+ * One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
+ */
+enum placet_status placet_statistics_measure(const struct placet_statistics *statistics,
+                                             uint32_t measure,
+                                             size_t index,
+                                             struct placet_estimate *out,
+                                             struct placet_error **error);
+
+/**
+ * Frees the statistics.
+ */
+void placet_statistics_free(struct placet_statistics *statistics);
 
 /**
  * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
@@ -3378,6 +3874,322 @@ enum placet_status placet_system_rewrite(const struct placet_system *system,
  * Frees the system.
  */
 void placet_system_free(struct placet_system *system);
+ * The timed graph. If the budget ends it is partial, and `placet_graph_growth` may tell why.
+ */
+enum placet_status placet_timed_graph(const struct placet_net *net,
+                                      const struct placet_budget *budget,
+                                      struct placet_graph **out,
+                                      struct placet_error **error);
+
+/**
+ * The graph of markings and values of variables, which ignores times and frequencies.
+ */
+enum placet_status placet_interpreted_graph(const struct placet_net *net,
+                                            const struct placet_budget *budget,
+                                            struct placet_graph **out,
+                                            struct placet_error **error);
+
+/**
+ * What had grown most when a timed or interpreted graph was cut short. It may be empty.
+ */
+enum placet_status placet_graph_growth(const struct placet_graph *graph,
+                                       struct placet_text **out,
+                                       struct placet_error **error);
+
+/**
+ * The decision graph of a net, built without keeping the states between its nodes.
+ */
+enum placet_status placet_decisions_of_net(const struct placet_net *net,
+                                           const struct placet_budget *budget,
+                                           struct placet_decisions **out,
+                                           struct placet_error **error);
+
+/**
+ * The decision graph of a complete timed graph.
+ */
+enum placet_status placet_decisions_of_graph(const struct placet_graph *graph,
+                                             const struct placet_budget *budget,
+                                             struct placet_decisions **out,
+                                             struct placet_error **error);
+
+/**
+ * The number of nodes.
+ */
+size_t placet_decisions_node_count(const struct placet_decisions *decisions);
+
+/**
+ * The number of nodes that several edges leave.
+ */
+size_t placet_decisions_decision_count(const struct placet_decisions *decisions);
+
+/**
+ * The number of edges, which are sorted by source.
+ */
+size_t placet_decisions_edge_count(const struct placet_decisions *decisions);
+
+/**
+ * Stores a node's marking in `tokens`, which has `len` entries, one for each place.
+ */
+enum placet_status placet_decisions_marking(const struct placet_decisions *decisions,
+                                            size_t node,
+                                            uint64_t *tokens,
+                                            size_t len,
+                                            struct placet_error **error);
+
+/**
+ * The nodes that an edge joins. Either output may be NULL.
+ */
+enum placet_status placet_decisions_edge(const struct placet_decisions *decisions,
+                                         size_t edge,
+                                         size_t *source,
+                                         size_t *target,
+                                         struct placet_error **error);
+
+/**
+ * The probability that an edge is taken from its source.
+ */
+enum placet_status placet_decisions_probability(const struct placet_decisions *decisions,
+                                                size_t edge,
+                                                double *value,
+                                                struct placet_text **exact,
+                                                struct placet_error **error);
+
+/**
+ * The milliseconds that pass along an edge.
+ */
+enum placet_status placet_decisions_delay(const struct placet_decisions *decisions,
+                                          size_t edge,
+                                          double *value,
+                                          struct placet_text **exact,
+                                          struct placet_error **error);
+
+/**
+ * The milliseconds that tokens spend in a place along an edge, added up.
+ */
+enum placet_status placet_decisions_token_time(const struct placet_decisions *decisions,
+                                               size_t edge,
+                                               size_t place,
+                                               double *value,
+                                               struct placet_text **exact,
+                                               struct placet_error **error);
+
+/**
+ * The transitions that start along an edge, in order.
+ */
+enum placet_status placet_decisions_firings(const struct placet_decisions *decisions,
+                                            size_t edge,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * Frees the decision graph.
+ */
+void placet_decisions_free(struct placet_decisions *decisions);
+
+/**
+ * Computes every measure, with one of the `PLACET_PRECISION_*`.
+ */
+enum placet_status placet_decisions_solve(const struct placet_decisions *decisions,
+                                          uint32_t precision,
+                                          const struct placet_budget *budget,
+                                          struct placet_performance **out,
+                                          struct placet_error **error);
+
+/**
+ * Whether the measures are approximate. If so, the residual of the chain is stored.
+ */
+bool placet_performance_residual(const struct placet_performance *performance, double *residual);
+
+/**
+ * One of the `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
+ * The first four are errors if no time passes in some recurrent class.
+ */
+enum placet_status placet_performance_measure(const struct placet_performance *performance,
+                                              uint32_t measure,
+                                              size_t index,
+                                              double *value,
+                                              struct placet_text **exact,
+                                              struct placet_error **error);
+
+/**
+ * The number of dead states.
+ */
+size_t placet_performance_dead_count(const struct placet_performance *performance);
+
+/**
+ * The node of the decision graph that is the dead state at `index`.
+ */
+enum placet_status placet_performance_dead_node(const struct placet_performance *performance,
+                                                size_t index,
+                                                size_t *out,
+                                                struct placet_error **error);
+
+/**
+ * Frees the measures.
+ */
+void placet_performance_free(struct placet_performance *performance);
+
+/**
+ * Sets a transition's enabling time, firing time and frequency from text such as "1 sec", "106.7"
+ * (milliseconds) or "1/3". An empty text takes the default: 0, 0 and 1. A mistake in this call or
+ * the next four is reported by `placet_builder_build`.
+ */
+enum placet_status placet_builder_set_times(struct placet_builder *builder,
+                                            size_t transition,
+                                            struct placet_str enabling,
+                                            struct placet_str firing,
+                                            struct placet_str frequency,
+                                            struct placet_error **error);
+
+/**
+ * Declares an integer variable, for the guards and actions that are set after it.
+ */
+enum placet_status placet_builder_add_variable(struct placet_builder *builder,
+                                               struct placet_str name,
+                                               int64_t initial,
+                                               struct placet_error **error);
+
+/**
+ * Declares an array of `len` integer variables.
+ */
+enum placet_status placet_builder_add_array(struct placet_builder *builder,
+                                            struct placet_str name,
+                                            const int64_t *initial,
+                                            size_t len,
+                                            struct placet_error **error);
+
+/**
+ * Lets the transition fire only while `condition`, such as "count < 3", holds.
+ */
+enum placet_status placet_builder_set_guard(struct placet_builder *builder,
+                                            size_t transition,
+                                            struct placet_str condition,
+                                            struct placet_error **error);
+
+/**
+ * Runs `statements`, such as "count := count + 1", when the transition starts.
+ */
+enum placet_status placet_builder_set_action(struct placet_builder *builder,
+                                             size_t transition,
+                                             struct placet_str statements,
+                                             struct placet_error **error);
+
+/**
+ * One of a transition's `PLACET_TIMING_*`. Here and wherever a number comes as `value` and
+ * `exact`, either may be NULL, and `exact` gets a fraction such as "21/64" that is yours to free.
+ */
+enum placet_status placet_net_timing(const struct placet_net *net,
+                                     size_t transition,
+                                     uint32_t part,
+                                     double *value,
+                                     struct placet_text **exact,
+                                     struct placet_error **error);
+
+/**
+ * The number of variables, with an array counted once.
+ */
+size_t placet_net_variable_count(const struct placet_net *net);
+
+/**
+ * The variable at a position.
+ */
+enum placet_status placet_net_variable(const struct placet_net *net,
+                                       size_t index,
+                                       struct placet_variable *out,
+                                       struct placet_error **error);
+
+/**
+ * The number of values that all variables hold together.
+ */
+size_t placet_net_value_count(const struct placet_net *net);
+
+/**
+ * Lends the values that runs start from.
+ */
+const int64_t *placet_net_initial_values(const struct placet_net *net);
+
+/**
+ * The transition's guard, which is empty if it has none.
+ */
+enum placet_status placet_net_guard(const struct placet_net *net,
+                                    size_t transition,
+                                    struct placet_text **out,
+                                    struct placet_error **error);
+
+/**
+ * The transition's action, which is empty if it has none.
+ */
+enum placet_status placet_net_action(const struct placet_net *net,
+                                     size_t transition,
+                                     struct placet_text **out,
+                                     struct placet_error **error);
+
+/**
+ * Fires the transition if its guard holds, and runs its action. A failure changes nothing.
+ */
+enum placet_status placet_net_fire_with(const struct placet_net *net,
+                                        size_t transition,
+                                        uint64_t *marking,
+                                        size_t len,
+                                        int64_t *values,
+                                        size_t value_count,
+                                        struct placet_error **error);
+
+/**
+ * The milliseconds that pass along an edge of a timed graph.
+ */
+enum placet_status placet_graph_delay(const struct placet_graph *graph,
+                                      size_t edge,
+                                      double *value,
+                                      struct placet_text **exact,
+                                      struct placet_error **error);
+
+/**
+ * The probability that an edge of a timed graph is taken from its source.
+ */
+enum placet_status placet_graph_probability(const struct placet_graph *graph,
+                                            size_t edge,
+                                            double *value,
+                                            struct placet_text **exact,
+                                            struct placet_error **error);
+
+/**
+ * Stores the `len` values of the variables in a state of a timed or interpreted graph.
+ */
+enum placet_status placet_graph_values(const struct placet_graph *graph,
+                                       size_t state,
+                                       int64_t *values,
+                                       size_t len,
+                                       struct placet_error **error);
+
+/**
+ * The milliseconds until a transition is ready in a state of a timed graph. It is an error of
+ * status `PLACET_ERROR_NOT_ENABLED` if it is not enabled there.
+ */
+enum placet_status placet_graph_clock(const struct placet_graph *graph,
+                                      size_t state,
+                                      size_t transition,
+                                      double *value,
+                                      struct placet_text **exact,
+                                      struct placet_error **error);
+
+/**
+ * The number of groups of firings in progress in a state. A group's firings end together.
+ */
+size_t placet_graph_firings_count(const struct placet_graph *graph, size_t state);
+
+/**
+ * A group of firings in progress, the soonest first: its transition, how many there are, and the
+ * milliseconds until they end. Any output may be NULL.
+ */
+enum placet_status placet_graph_firings(const struct placet_graph *graph,
+                                        size_t state,
+                                        size_t index,
+                                        size_t *transition,
+                                        uint64_t *count,
+                                        double *value,
+                                        struct placet_text **exact,
+                                        struct placet_error **error);
 
 /**
  * The number of steps.
