@@ -10,7 +10,9 @@ use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
 use super::graph::{placet_graph, placet_indexes};
 use super::net::{marking_length, placet_net};
+use super::picture::placet_picture;
 use super::timing::{exactly, store_number};
+use crate::render::Picture;
 use crate::timed::{
     Analyser, DeadState, DecisionEdge, DecisionGraph, DecisionId, Performance, Precision,
     TimedExplorer, growth,
@@ -226,6 +228,21 @@ pub extern "C" fn placet_decisions_firings(
                 .iter()
                 .map(|id| id.index())
                 .collect(),
+        ))
+    })
+}
+
+/// A picture of a decision graph, with the probability, delay and firings of each edge.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_picture_of_decisions(
+    decisions: Option<&placet_decisions>,
+    out: Option<&mut MaybeUninit<Box<placet_picture>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_picture::new(
+            Arc::clone(&required(decisions)?.0),
+            |graph| Picture::decision_graph(graph),
         ))
     })
 }

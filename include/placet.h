@@ -770,12 +770,14 @@ typedef struct placet_cover placet_cover;
 typedef struct placet_coverability_set placet_coverability_set;
 
 /**
- * A marking encoding of the caller's own.
- */
-typedef struct placet_encoding placet_encoding;
  * A timed graph with each path between two decisions made one edge. Node 0 is the initial state.
  */
 typedef struct placet_decisions placet_decisions;
+
+/**
+ * A marking encoding of the caller's own.
+ */
+typedef struct placet_encoding placet_encoding;
 
 /**
  * Why a call failed.
@@ -838,6 +840,11 @@ typedef struct placet_net placet_net;
 typedef struct placet_patterns placet_patterns;
 
 /**
+ * The long-run measures and the dead states of a timed net.
+ */
+typedef struct placet_performance placet_performance;
+
+/**
  * A hypergraph whose edges are also the places of a net.
  */
 typedef struct placet_petri_graph placet_petri_graph;
@@ -846,9 +853,6 @@ typedef struct placet_petri_graph placet_petri_graph;
  * A picture of something, which it keeps alive. Options that do not apply to it are ignored.
  */
 typedef struct placet_picture placet_picture;
- * The long-run measures and the dead states of a timed net.
- */
-typedef struct placet_performance placet_performance;
 
 /**
  * A plot, which keeps its run alive. Options that do not apply to it are ignored.
@@ -933,6 +937,11 @@ typedef struct placet_soundness placet_soundness;
 typedef struct placet_state placet_state;
 
 /**
+ * What some runs measured after their warm-up.
+ */
+typedef struct placet_statistics placet_statistics;
+
+/**
  * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
  */
 typedef struct placet_summary placet_summary;
@@ -946,17 +955,6 @@ typedef struct placet_system placet_system;
  * Collects the parts of a system. It copies the graphs that it is given.
  */
 typedef struct placet_system_builder placet_system_builder;
- * A reachable marking, lent to a visitor for one call.
- */
-typedef struct placet_state placet_state;
-
-/**
- * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
- */
-typedef struct placet_summary placet_summary;
- * What some runs measured after their warm-up.
- */
-typedef struct placet_statistics placet_statistics;
 
 /**
  * Text that the caller owns.
@@ -3022,6 +3020,43 @@ enum placet_status placet_picture_set_labels(struct placet_picture *picture,
 enum placet_status placet_picture_set_direction(struct placet_picture *picture,
                                                 uint32_t direction,
                                                 struct placet_error **error);
+
+/**
+ * Replaces the heading.
+ */
+enum placet_status placet_picture_set_title(struct placet_picture *picture,
+                                            struct placet_str title,
+                                            struct placet_error **error);
+
+/**
+ * Allows this many nodes, and four times as many edges: by default 500 in SVG and 20,000 in DOT.
+ */
+enum placet_status placet_picture_set_limit(struct placet_picture *picture,
+                                            size_t nodes,
+                                            struct placet_error **error);
+
+/**
+ * The picture as an SVG document. One past the limit is an error that gives advice.
+ */
+enum placet_status placet_picture_svg(const struct placet_picture *picture,
+                                      const struct placet_budget *budget,
+                                      struct placet_text **out,
+                                      struct placet_error **error);
+
+/**
+ * The picture in Graphviz's DOT language.
+ */
+enum placet_status placet_picture_dot(const struct placet_picture *picture,
+                                      const struct placet_budget *budget,
+                                      struct placet_text **out,
+                                      struct placet_error **error);
+
+/**
+ * Frees the picture.
+ */
+void placet_picture_free(struct placet_picture *picture);
+
+/**
  * Makes the first run, and keeps its events.
  */
 enum placet_status placet_simulator_record(const struct placet_simulator *simulator,
@@ -3140,37 +3175,6 @@ enum placet_status placet_plot_set_window(struct placet_plot *plot,
 /**
  * Replaces the heading.
  */
-enum placet_status placet_picture_set_title(struct placet_picture *picture,
-                                            struct placet_str title,
-                                            struct placet_error **error);
-
-/**
- * Allows this many nodes, and four times as many edges: by default 500 in SVG and 20,000 in DOT.
- */
-enum placet_status placet_picture_set_limit(struct placet_picture *picture,
-                                            size_t nodes,
-                                            struct placet_error **error);
-
-/**
- * The picture as an SVG document. One past the limit is an error that gives advice.
- */
-enum placet_status placet_picture_svg(const struct placet_picture *picture,
-                                      const struct placet_budget *budget,
-                                      struct placet_text **out,
-                                      struct placet_error **error);
-
-/**
- * The picture in Graphviz's DOT language.
- */
-enum placet_status placet_picture_dot(const struct placet_picture *picture,
-                                      const struct placet_budget *budget,
-                                      struct placet_text **out,
-                                      struct placet_error **error);
-
-/**
- * Frees the picture.
- */
-void placet_picture_free(struct placet_picture *picture);
 enum placet_status placet_plot_set_title(struct placet_plot *plot,
                                          struct placet_str title,
                                          struct placet_error **error);
@@ -3874,6 +3878,8 @@ enum placet_status placet_system_rewrite(const struct placet_system *system,
  * Frees the system.
  */
 void placet_system_free(struct placet_system *system);
+
+/**
  * The timed graph. If the budget ends it is partial, and `placet_graph_growth` may tell why.
  */
 enum placet_status placet_timed_graph(const struct placet_net *net,
@@ -3980,6 +3986,13 @@ enum placet_status placet_decisions_firings(const struct placet_decisions *decis
                                             size_t edge,
                                             struct placet_indexes **out,
                                             struct placet_error **error);
+
+/**
+ * A picture of a decision graph, with the probability, delay and firings of each edge.
+ */
+enum placet_status placet_picture_of_decisions(const struct placet_decisions *decisions,
+                                               struct placet_picture **out,
+                                               struct placet_error **error);
 
 /**
  * Frees the decision graph.

@@ -21,6 +21,7 @@ static void protocol_has_its_known_measures(void) {
   placet_graph *graph;
   placet_decisions *decisions;
   placet_performance *performance;
+  placet_picture *picture;
   placet_indexes *fired;
   placet_text *text;
   size_t t7, transition, source, target;
@@ -64,7 +65,11 @@ static void protocol_has_its_known_measures(void) {
   CHECK(text == NULL && value > 0.002851 && value < 0.002852);
   CHECK(placet_performance_residual(performance, &value) && value < 1e-12);
 
+  OK(placet_picture_of_decisions, decisions, &picture);
   placet_decisions_free(decisions);
+  OK(placet_picture_svg, picture, NULL, &text);
+  CHECK(take_svg(text));
+  placet_picture_free(picture);
   placet_performance_free(performance);
   placet_indexes_free(fired);
   placet_reader_free(reader);

@@ -157,7 +157,7 @@ fn a_large_transient_part_is_solved_too() {
 #[test]
 fn exact_arithmetic_gives_way_when_it_is_too_costly() {
     assert!(solve(&decisions(&walk(8, 2, 3, "")), Precision::Automatic).is_exact());
-    assert!(!solve(&decisions(&walk(250, 2, 3, "")), Precision::Automatic).is_exact());
+    assert!(!solve(&decisions(&walk(45, 2, 3, "")), Precision::Automatic).is_exact());
 }
 
 proptest! {

@@ -14,8 +14,9 @@ use super::sweep::Sweep;
 use crate::graphs::{marking_json, marking_text};
 use crate::input::{Model, NetInput, add_ignored};
 use crate::limits::{DEFAULT_TIMED_STATES, Run};
-use crate::measures::{Table, significant, write_text};
+use crate::measures::{Table, significant};
 use crate::output::{Status, fields_text, with_named_trace};
+use crate::pictures::PictureFormat;
 
 /// Longer fractions are left to `--json`.
 const LONGEST_FRACTION: usize = 24;
@@ -96,18 +97,8 @@ impl Args {
     ) -> Result<()> {
         json["decisions"] = decisions.decision_count().into();
         if let Some(path) = &self.picture {
-            let picture = Picture::decision_graph(decisions);
-            let is_dot = path
-                .extension()
-                .is_some_and(|extension| extension == "dot" || extension == "gv");
-            write_text(
-                path,
-                &if is_dot {
-                    picture.dot(&run.budget)
-                } else {
-                    picture.svg(&run.budget)
-                }?,
-            )?;
+            let format = PictureFormat::of(path).unwrap_or(PictureFormat::Svg);
+            format.save(&Picture::decision_graph(decisions), path, &run.budget)?;
         }
         let analyser = Analyser::new(decisions).precision(precision);
         let performance = (!self.graph_only)
