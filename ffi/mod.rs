@@ -18,6 +18,7 @@ mod builder;
 mod components;
 mod cover;
 mod encoding;
+mod diagram;
 mod error;
 mod explorer;
 mod formats;
