@@ -6,15 +6,46 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use common::{Sample, corpus, geometric_mean, header, measure, median, peer, peer_limit, placet, row, selected};
+use common::{
+    Sample, corpus, geometric_mean, header, measure, median, peer, peer_limit, placet, row,
+    selected,
+};
 
-const NETS: [&str; 17] = ["Kanban-PT-00005", "Kanban-PT-00050", "Kanban-PT-00100", "FMS-PT-00005", "FMS-PT-00050", "FMS-PT-00100", "SwimmingPool-PT-02", "TCPcondis-PT-05", "SmallOperatingSystem-PT-MT0064DC0032", "Peterson-PT-3", "LamportFastMutEx-PT-4", "SharedMemory-PT-000010", "Railroad-PT-010", "Referendum-PT-0015", "Dekker-PT-015", "Philosophers-PT-000100", "MAPK-PT-00008"];
+const NETS: [&str; 17] = [
+    "Kanban-PT-00005",
+    "Kanban-PT-00050",
+    "Kanban-PT-00100",
+    "FMS-PT-00005",
+    "FMS-PT-00050",
+    "FMS-PT-00100",
+    "SwimmingPool-PT-02",
+    "TCPcondis-PT-05",
+    "SmallOperatingSystem-PT-MT0064DC0032",
+    "Peterson-PT-3",
+    "LamportFastMutEx-PT-4",
+    "SharedMemory-PT-000010",
+    "Railroad-PT-010",
+    "Referendum-PT-0015",
+    "Dekker-PT-015",
+    "Philosophers-PT-000100",
+    "MAPK-PT-00008",
+];
 const LARGE: &str = "Kanban-PT-01000";
 const LTSMIN_OPTIONS: &str = "--vset=lddmc --lace-workers=1 --lace-dqsize=1000000 --saturation=sat -rbs,w2W,ru,hf --sylvan-sizes=20,26,20,26 --precise";
 
 fn count(net: &Path, runs: usize) -> (String, Sample) {
-    let sample = median(placet().arg("states").arg(net).args(["--engine", "symbolic", "--json"]), Duration::from_secs(60), runs);
-    (sample.json()["states"].as_str().unwrap_or("–").to_owned(), sample)
+    let sample = median(
+        placet()
+            .arg("states")
+            .arg(net)
+            .args(["--engine", "symbolic", "--json"]),
+        Duration::from_secs(60),
+        runs,
+    );
+    (
+        sample.json()["states"].as_str().unwrap_or("–").to_owned(),
+        sample,
+    )
 }
 
 fn main() {
@@ -30,8 +61,16 @@ fn main() {
         let (states, own) = count(&net, 3);
         let mut cells = vec![name.to_owned(), states.clone(), own.cell()];
         if let Some(ltsmin) = &ltsmin {
-            let other = measure(Command::new(ltsmin).args(LTSMIN_OPTIONS.split(' ')).arg(&net), limit);
-            assert!(!other.succeeded || other.stderr.contains(&format!("precisely {states} states")), "{name}: the counts differ");
+            let other = measure(
+                Command::new(ltsmin)
+                    .args(LTSMIN_OPTIONS.split(' '))
+                    .arg(&net),
+                limit,
+            );
+            assert!(
+                !other.succeeded || other.stderr.contains(&format!("precisely {states} states")),
+                "{name}: the counts differ"
+            );
             ratios.push(other.cpu / own.cpu);
             cells.extend([other.cell(), format!("{:.1}×", other.cpu / own.cpu)]);
         }
@@ -42,6 +81,9 @@ fn main() {
         row(&[LARGE.to_owned(), states, own.cell()]);
     }
     if !ratios.is_empty() {
-        println!("\nSpeed over LTSmin: geometric mean {:.1}×", geometric_mean(&ratios));
+        println!(
+            "\nSpeed over LTSmin: geometric mean {:.1}×",
+            geometric_mean(&ratios)
+        );
     }
 }

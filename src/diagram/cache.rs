@@ -1,6 +1,6 @@
-//! Results of operations. An entry is lost when another needs its slot.
+//! Results of operations. Few may be lost, since each loss repeats a whole recursion.
 
-use super::forest::{EMPTY, Set};
+use super::forest::Set;
 use crate::run::Meter;
 
 /// An operation, with its relation if it has one, and two sets.
@@ -28,14 +28,32 @@ impl Operation {
 }
 
 #[derive(Clone, Copy, Default)]
-#[repr(align(16))]
 struct Entry {
     key: Key,
     result: Set,
 }
 
+/// One cache line, newest entry first.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Bucket([Entry; 4]);
+
+impl Bucket {
+    #[inline]
+    fn add(&mut self, entry: Entry) {
+        let [first, second, third, _] = self.0;
+        self.0 = [entry, first, second, third];
+    }
+
+    fn oldest_first(self) -> impl Iterator<Item = Entry> {
+        self.0.into_iter().rev().filter(|entry| entry.key[0] != 0)
+    }
+}
+
+const FIRST_BITS: u32 = 7;
+
 pub(super) struct Cache {
-    entries: Vec<Entry>,
+    buckets: Vec<Bucket>,
     shift: u32,
     until_growth: usize,
     most_bytes: usize,
@@ -43,18 +61,17 @@ pub(super) struct Cache {
 
 impl Cache {
     pub(super) fn new(most_bytes: usize) -> Self {
-        const BITS: u32 = 8;
         Self {
-            entries: vec![Entry::default(); 1 << BITS],
-            shift: 64 - BITS,
-            until_growth: 1 << (BITS - 1),
+            buckets: vec![Bucket::default(); 1 << FIRST_BITS],
+            shift: 64 - FIRST_BITS,
+            until_growth: 2 << FIRST_BITS,
             most_bytes,
         }
     }
 
     /// What has been charged for.
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.entries[..]) - (size_of::<Entry>() << 8)
+        size_of_val(&self.buckets[..]) - (size_of::<Bucket>() << FIRST_BITS)
     }
 
     #[inline]
@@ -66,8 +83,14 @@ impl Cache {
 
     #[inline]
     pub(super) fn get(&self, key: Key) -> Option<Set> {
-        let entry = &self.entries[self.slot(key)];
-        (entry.key == key).then_some(entry.result)
+        let same = |entry: &&Entry| {
+            (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) | (entry.key[2] ^ key[2]) == 0
+        };
+        self.buckets[self.slot(key)]
+            .0
+            .iter()
+            .find(same)
+            .map(|entry| entry.result)
     }
 
     #[inline]
@@ -77,46 +100,49 @@ impl Cache {
             self.grow(meter);
         }
         let slot = self.slot(key);
-        self.entries[slot] = Entry { key, result };
+        self.buckets[slot].add(Entry { key, result });
         result
     }
 
-    /// Doubles in place if memory allows. An entry of slot `i` moves to `2i` or `2i + 1`.
+    /// Doubles when about half full, if memory allows.
     #[cold]
     fn grow(&mut self, meter: &Meter) {
-        let (old, bytes) = (self.entries.len(), size_of_val(&self.entries[..]));
-        self.until_growth = old;
-        if 2 * bytes > self.most_bytes
+        let old = self.buckets.len();
+        self.until_growth = 2 * old;
+        let bytes = 2 * size_of_val(&self.buckets[..]);
+        if bytes > self.most_bytes
             || meter.memory_left() / 2 < bytes as u64
             || meter.charge(bytes).is_err()
         {
             return;
         }
-        if self.entries.try_reserve_exact(old).is_err() {
+        let mut larger = Vec::new();
+        if larger.try_reserve_exact(2 * old).is_err() {
             return meter.release(bytes);
         }
-        self.entries.resize(2 * old, Entry::default());
         self.shift -= 1;
-        for slot in (0..old).rev() {
-            let entry = std::mem::take(&mut self.entries[slot]);
-            if entry.key[0] != 0 {
-                let slot = self.slot(entry.key);
-                self.entries[slot] = entry;
-            }
+        for bucket in &self.buckets {
+            let mut halves = [Bucket::default(); 2];
+            bucket
+                .oldest_first()
+                .for_each(|entry| halves[self.slot(entry.key) % 2].add(entry));
+            larger.extend(halves);
         }
+        self.buckets = larger;
+        meter.release(bytes / 2);
     }
 
     pub(super) fn forget_dead(&mut self, is_live: impl Fn(Set) -> bool) {
-        for entry in &mut self.entries {
-            if ![entry.key[1], entry.key[2], entry.result]
+        let is_useful = |entry: &Entry| {
+            [entry.key[1], entry.key[2], entry.result]
                 .into_iter()
                 .all(&is_live)
-            {
-                *entry = Entry {
-                    key: [0; 3],
-                    result: EMPTY,
-                };
-            }
+        };
+        for bucket in &mut self.buckets {
+            std::mem::take(bucket)
+                .oldest_first()
+                .filter(is_useful)
+                .for_each(|entry| bucket.add(entry));
         }
     }
 }

@@ -11,6 +11,9 @@ use crate::PlaceId;
 use crate::net::Net;
 use crate::run::{Meter, Stop};
 
+/// How far a place may move in one step of refinement.
+const REACH: usize = 64;
+
 /// The places from the lowest level up.
 pub(super) type Order = Vec<PlaceId>;
 
@@ -31,61 +34,58 @@ pub(super) fn quick(net: &Net, meter: &Meter) -> Result<Order, Stop> {
 
 /// Different orders, the most promising first.
 pub(super) fn candidates(net: &Net, meter: &Meter) -> Result<Vec<Order>, Stop> {
-    let mut all: Vec<Order> = Vec::new();
-    for (_, order) in labelled(net, meter)? {
-        if !all.contains(&order) {
-            all.push(order);
-        }
-    }
-    Ok(all)
-}
-
-pub(crate) fn labelled(net: &Net, meter: &Meter) -> Result<Vec<(String, Order)>, Stop> {
     let plain = Hypergraph::of_transitions(net);
     let rich = plain.with_invariants(net, meter)?;
+    let refined = |order| sifting::improve(&rich, order, REACH, meter);
     let file: Vec<u32> = (0..net.place_count() as u32).collect();
-    let mut found = Vec::new();
-    let mut starts = vec![
-        ("sloan", sloan::order(&plain, 2, meter)?),
-        ("sloan16", sloan::order(&plain, 16, meter)?),
-        ("force", rich.force(file.clone(), meter)?),
-    ];
-    if let Some(units) = hypergraph::unit_order(net) {
-        let (groups, members) = plain.by_units(net);
-        let unit_order = sifting::improve(&groups, sloan::order(&groups, 2, meter)?, 64, meter)?;
-        let inner = sifting::positions(&sifting::improve(&plain, starts[0].1.clone(), 16, meter)?);
-        let expand = |group: &u32| {
-            let mut own = members[*group as usize].clone();
-            own.sort_by_key(|&place| inner[place as usize]);
-            own
-        };
-        starts.push(("groups", unit_order.iter().flat_map(expand).collect()));
-        starts.push(("units", units));
-    } else {
-        starts.push(("file", file));
-    }
-    for (name, start) in starts {
-        found.push((
-            format!("{name}+R"),
-            sifting::improve(&rich, start.clone(), 64, meter)?,
-        ));
-        if name == "sloan" {
-            found.push((
-                format!("{name}+P"),
-                sifting::improve(&plain, start.clone(), 64, meter)?,
-            ));
+    let narrow = sloan::order(&plain, 16, meter)?;
+    let forced = refined(rich.force(file.clone(), meter)?)?;
+    let found = match hypergraph::unit_order(net) {
+        Some(units) => {
+            let grouped = whole_units(net, &plain, &narrow, meter)?;
+            [refined(grouped.clone())?, units, narrow, grouped, forced]
         }
-        if name != "force" {
-            found.push((name.to_owned(), start));
+        None => [
+            narrow.clone(),
+            forced,
+            refined(narrow)?,
+            refined(file.clone())?,
+            file,
+        ],
+    };
+    // The direction can matter as much as the order, so each reverse follows a little later.
+    let directed = (0..).zip(found).flat_map(|(rank, order)| {
+        [2 * rank, 2 * rank + 5]
+            .into_iter()
+            .zip(plain.directions(order))
+    });
+    let mut ranked: Vec<_> = directed.collect();
+    ranked.sort_unstable();
+    let mut distinct: Vec<Order> = Vec::new();
+    for order in ranked.iter().map(|(_, order)| places(order)) {
+        if !distinct.contains(&order) {
+            distinct.push(order);
         }
     }
-    found.sort_by_key(|(_, order)| rich.span(order));
-    let (mut first, mut second) = (Vec::new(), Vec::new());
-    for (name, order) in found {
-        let [one, other] = plain.directions(order);
-        first.push((name.clone(), places(&one)));
-        second.push((format!("{name}~"), places(&other)));
-    }
-    first.append(&mut second);
-    Ok(first)
+    Ok(distinct)
+}
+
+/// An order that keeps the places of each unit together, and in the order of `inner`.
+fn whole_units(
+    net: &Net,
+    graph: &Hypergraph,
+    inner: &[u32],
+    meter: &Meter,
+) -> Result<Vec<u32>, Stop> {
+    let (units, mut members) = graph.by_units(net);
+    let positions = sifting::positions(&sifting::improve(graph, inner.to_vec(), REACH / 4, meter)?);
+    members
+        .iter_mut()
+        .for_each(|places| places.sort_by_key(|&place| positions[place as usize]));
+    let order = sifting::improve(&units, sloan::order(&units, 2, meter)?, REACH, meter)?;
+    Ok(order
+        .iter()
+        .flat_map(|&unit| &members[unit as usize])
+        .copied()
+        .collect())
 }

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 
 use placet::Result;
 use placet::backward::Backward;
+use placet::diagram::Symbolic;
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Formula, Property, Verdict};
 use placet::net::Net;
-use placet::unfold::Unfolder;
 use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
@@ -25,6 +25,8 @@ pub(crate) struct Args {
     questions: Questions,
     #[command(flatten)]
     explorer: ExplorerArgs,
+    #[command(flatten, next_help_heading = "Unfolding")]
+    unfolding: super::unfold::Options,
 }
 
 #[derive(clap::Args)]
@@ -64,6 +66,8 @@ struct Questions {
 enum Engine {
     /// List the markings one by one
     Explicit,
+    /// Build a decision diagram of all markings
+    Symbolic,
     /// Unfold a 1-safe net, and ask a SAT solver
     Unfolding,
     /// Search backwards from the goal, also in an unbounded net
@@ -117,7 +121,11 @@ impl Args {
                 self.explorer.explorer(&net).check(&properties, &run.budget)
             }
             Some(Engine::Backward) => Backward::new(&net).check(&properties, &run.budget),
-            Some(Engine::Unfolding) => Unfolder::new(&net).check(&properties, &run.budget),
+            Some(Engine::Unfolding) => self
+                .unfolding
+                .unfolder(&net)
+                .check(&properties, &run.budget),
+            Some(Engine::Symbolic) => Symbolic::new(&net).check(&properties, &run.budget),
         };
         let results = || properties.iter().zip(&answers);
         let mut json = json!({ "results": results().map(|(property, answer)| answer_json(property, answer, &net)).collect::<Value>() });

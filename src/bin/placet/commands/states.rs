@@ -1,4 +1,5 @@
 use placet::Result;
+use placet::diagram::{Counts, Symbolic};
 use placet::explore::{Outcome, Summary};
 use placet::net::Net;
 use serde_json::{Value, json};
@@ -26,6 +27,8 @@ pub(crate) struct Args {
 enum Engine {
     /// List the markings one by one
     Explicit,
+    /// Build a decision diagram of all markings
+    Symbolic,
 }
 
 impl Args {
@@ -37,6 +40,10 @@ impl Args {
         let net = net.without(&net.aspects());
         let summary = match self.engine {
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
+            Some(Engine::Symbolic) => match self.count_symbolically(&net, run)? {
+                Ok(counts) => return print_counts(&counts, &net, run),
+                Err(unbounded) => Ok(unbounded),
+            },
         };
         let summary = summary.map_err(|error| with_named_trace(error, &net))?;
         let mut json = summary_json(&summary, &net);
@@ -52,6 +59,31 @@ impl Args {
             Outcome::Stopped(_)
         )))
     }
+
+    /// Diagrams would grow for ever on an unbounded net, so a short explicit search looks for that.
+    fn count_symbolically(&self, net: &Net, run: &Run) -> Result<Result<Counts, Summary>> {
+        const GLANCE: u64 = 2000;
+        let brief = run.budget.clone().state_limit(GLANCE);
+        match self.explorer.explorer(net).count(&brief) {
+            Ok(summary) if matches!(summary.outcome, Outcome::Unbounded(_)) => Ok(Err(summary)),
+            _ => Symbolic::new(net).count(&run.budget).map(Ok),
+        }
+    }
+}
+
+fn print_counts(counts: &Counts, net: &Net, run: &Run) -> Result<Status> {
+    let mut json = json!({
+        "outcome": "complete",
+        "states": counts.states.to_string(),
+        "edges": counts.edges.to_string(),
+        "deadlocks": counts.deadlocks.to_string(),
+        "max_in_place": counts.max_in_place,
+        "max_per_marking": count_json(&counts.max_per_marking),
+        "nodes": counts.nodes,
+    });
+    add_ignored(&mut json, net.dropped());
+    run.print(&json, &fields_text(&json))?;
+    Ok(Status::Answered)
 }
 
 fn summary_json(summary: &Summary, net: &Net) -> Value {

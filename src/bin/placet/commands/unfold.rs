@@ -4,12 +4,15 @@ use placet::Result;
 use placet::formats::{Format, Writer, write_file};
 use placet::logic::Formula;
 use placet::net::Net;
+use placet::render::Picture;
+use placet::run::Budget;
 use placet::unfold::{Arcs, Order, Prefix, Unfolder};
 use serde_json::json;
 
 use crate::input::{NetInput, add_ignored};
 use crate::limits::Run;
 use crate::output::{Status, fields_text};
+use crate::pictures::PictureFormat;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,6 +23,9 @@ pub(crate) struct Args {
     /// Write the prefix as a net, in the format of the extension [default: PNML]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Draw the prefix, as DOT if the file ends in .dot or .gv, and otherwise as SVG
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
     /// Write the SAT formula for a deadlock, or for --goal, in DIMACS
     #[arg(long, value_name = "FILE")]
     dimacs: Option<PathBuf>,
@@ -111,11 +117,15 @@ impl Args {
         let budget = if prefix.stop().is_none() {
             run.budget.clone()
         } else {
-            placet::run::Budget::new()
+            Budget::new()
         };
         if let Some(path) = &self.output {
             let format = Format::from_path(path).unwrap_or(Format::Pnml);
             Writer::new(format).write_file(&prefix.to_net()?, path, &budget)?;
+        }
+        if let Some(path) = &self.picture {
+            let format = PictureFormat::of(path).unwrap_or(PictureFormat::Svg);
+            format.save(&Picture::prefix(prefix), path, &budget)?;
         }
         if let Some(path) = &self.dimacs {
             write_file(path, |out| prefix.solver().write_dimacs(goal, out, &budget))?;
