@@ -87,6 +87,36 @@
 #define PLACET_ARC_RESET 4
 
 /**
+ * Reachable markings.
+ */
+#define PLACET_SYMBOLIC_STATES 0
+
+/**
+ * Pairs of a reachable marking and a transition that it enables.
+ */
+#define PLACET_SYMBOLIC_EDGES 1
+
+/**
+ * Reachable markings that enable nothing.
+ */
+#define PLACET_SYMBOLIC_DEADLOCKS 2
+
+/**
+ * The most tokens in one place.
+ */
+#define PLACET_SYMBOLIC_MAX_IN_PLACE 3
+
+/**
+ * The most tokens in one marking.
+ */
+#define PLACET_SYMBOLIC_MAX_PER_MARKING 4
+
+/**
+ * The nodes in the diagram of the reachable markings.
+ */
+#define PLACET_SYMBOLIC_NODES 5
+
+/**
  * Packed for short markings, and a tree for long ones. The default.
  */
 #define PLACET_ENCODING_AUTO 0
@@ -885,12 +915,14 @@ typedef struct placet_properties placet_properties;
 typedef struct placet_reader placet_reader;
 
 /**
- * A growing list of regions.
- */
-typedef struct placet_regions placet_regions;
  * The events of one run.
  */
 typedef struct placet_recording placet_recording;
+
+/**
+ * A growing list of regions.
+ */
+typedef struct placet_regions placet_regions;
 
 /**
  * How far a sequence of labels can be replayed.
@@ -916,6 +948,8 @@ typedef struct placet_session placet_session;
  * A provider of sets, for `placet_machine_search`.
  */
 typedef struct placet_sets placet_sets;
+
+/**
  * A run in progress.
  */
 typedef struct placet_simulation placet_simulation;
@@ -945,6 +979,16 @@ typedef struct placet_statistics placet_statistics;
  * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
  */
 typedef struct placet_summary placet_summary;
+
+/**
+ * The options for analysing one bounded net on decision diagrams.
+ */
+typedef struct placet_symbolic placet_symbolic;
+
+/**
+ * The exact size of a state space.
+ */
+typedef struct placet_symbolic_counts placet_symbolic_counts;
 
 /**
  * Initial graphs, and rules that rewrite them.
@@ -1325,7 +1369,6 @@ typedef struct placet_arc {
 } placet_arc;
 
 /**
- * How large a set is.
  * Something that happens in a run.
  */
 typedef struct placet_event {
@@ -1344,43 +1387,7 @@ typedef struct placet_event {
 } placet_event;
 
 /**
- * Takes the text of a trace as it is made.
- */
-typedef struct placet_trace_callbacks {
-  /**
-   * `sizeof(placet_trace_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called before the run returns. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Gets the next bytes. Any status but `PLACET_OK` fails the run.
-   */
-  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
-} placet_trace_callbacks;
-
-/**
- * The mean of a figure over the runs.
- */
-typedef struct placet_estimate {
-  /**
-   * The mean.
-   */
-  double mean;
-  /**
-   * Half the width of its confidence interval, which is infinite for one run.
-   */
-  double margin;
-} placet_estimate;
-
-/**
- * A place or a transition, with its weight.
+ * How large a set is.
  */
 typedef struct placet_set_size {
   /**
@@ -1468,6 +1475,42 @@ typedef struct placet_set_callbacks {
    */
   struct placet_set_size (*measure)(void *user, const void *set);
 } placet_set_callbacks;
+
+/**
+ * Takes the text of a trace as it is made.
+ */
+typedef struct placet_trace_callbacks {
+  /**
+   * `sizeof(placet_trace_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called before the run returns. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the next bytes. Any status but `PLACET_OK` fails the run.
+   */
+  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
+} placet_trace_callbacks;
+
+/**
+ * The mean of a figure over the runs.
+ */
+typedef struct placet_estimate {
+  /**
+   * The mean.
+   */
+  double mean;
+  /**
+   * Half the width of its confidence interval, which is infinite for one run.
+   */
+  double margin;
+} placet_estimate;
 
 /**
  * A variable or an array of a net.
@@ -1980,6 +2023,62 @@ bool placet_cover_service(const struct placet_cover *cover,
  * Frees the result.
  */
 void placet_cover_free(struct placet_cover *cover);
+
+/**
+ * An engine for `net` that tries several orders of the places, and finds witnesses.
+ */
+enum placet_status placet_symbolic_new(const struct placet_net *net,
+                                       struct placet_symbolic **out,
+                                       struct placet_error **error);
+
+/**
+ * Uses only this order, from the root of the diagram down. A run fails unless it lists each place once.
+ */
+enum placet_status placet_symbolic_set_order(struct placet_symbolic *engine,
+                                             const size_t *places,
+                                             size_t count,
+                                             struct placet_error **error);
+
+/**
+ * Whether to look for witnesses, which can take longer than the verdicts.
+ */
+enum placet_status placet_symbolic_set_witnesses(struct placet_symbolic *engine,
+                                                 bool wanted,
+                                                 struct placet_error **error);
+
+/**
+ * Counts the state space. There is no partial result, so the call fails if its budget ends, as it
+ * will on an unbounded net.
+ */
+enum placet_status placet_symbolic_count(const struct placet_symbolic *engine,
+                                         const struct placet_budget *budget,
+                                         struct placet_symbolic_counts **out,
+                                         struct placet_error **error);
+
+/**
+ * Answers each property, of any kind.
+ */
+enum placet_status placet_symbolic_check(const struct placet_symbolic *engine,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the engine.
+ */
+void placet_symbolic_free(struct placet_symbolic *engine);
+
+/**
+ * Lends one of the `PLACET_SYMBOLIC_*` figures, in decimal.
+ */
+struct placet_str placet_symbolic_counts_get(const struct placet_symbolic_counts *counts,
+                                             uint32_t which);
+
+/**
+ * Frees the counts.
+ */
+void placet_symbolic_counts_free(struct placet_symbolic_counts *counts);
 
 /**
  * An encoding that calls `callbacks`.
@@ -3484,6 +3583,8 @@ enum placet_status placet_sets_check(struct placet_sets *sets,
  * Frees the provider.
  */
 void placet_sets_free(struct placet_sets *sets);
+
+/**
  * A simulator of one run with seed 0, no warm-up and no stop condition.
  */
 enum placet_status placet_simulator_new(const struct placet_net *net,

@@ -11,7 +11,7 @@ use placet::explore::Explorer;
 use placet::logic::{Formula, Property, Reason, Sum, Verdict};
 use placet::net::Net;
 use placet::run::{Budget, Stop};
-use placet::{ErrorKind, PlaceId};
+use placet::{Count, ErrorKind, PlaceId};
 use proptest::prelude::*;
 
 fn formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
@@ -108,10 +108,10 @@ fn kanban_states(cards: u128) -> u128 {
 #[test]
 fn many_tokens_are_counted_exactly() {
     let counts = Symbolic::new(&kanban(100)).count(&Budget::new()).unwrap();
-    assert_eq!(counts.states, kanban_states(100).into());
+    assert_eq!(counts.states, Count::from(kanban_states(100)));
     assert_eq!(
         (counts.max_in_place, counts.max_per_marking),
-        (100, 400u64.into())
+        (100, Count::from(400u64))
     );
 }
 
@@ -206,6 +206,6 @@ fn an_empty_net_and_a_very_deep_one_are_counted() {
     );
     assert_eq!(
         (answers[0].verdict(), answers[1].value()),
-        (&Verdict::True, Some(&30_000u64.into()))
+        (&Verdict::True, Some(&Count::from(30_000u64)))
     );
 }
