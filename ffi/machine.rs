@@ -403,11 +403,10 @@ pub unsafe extern "C" fn placet_machine_fire(
     len: usize,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    // SAFETY: the caller's array has `len` entries.
     guard(error, || {
-        required(machine)?
-            .machine
-            .fire(rule, unsafe { super::boundary::slice_mut(state, len) }?)
+        // SAFETY: the caller's array has `len` entries.
+        let state = unsafe { super::boundary::slice_mut(state, len) }?;
+        required(machine)?.machine.fire(rule, state)
     })
 }
 

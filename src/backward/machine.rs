@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::rule::merged;
+use super::rule::{check_weights, merged};
 use super::threads::Origin;
 use super::{Region, Rule, VariableId, Witness};
 use crate::net::MAX_TOKENS;
 use crate::{Error, Result};
 
-/// Keeps any weighted sum of counters within an `i128`.
-pub(crate) const MAX_WEIGHT: u64 = 1 << 31;
 /// The most variables, and the most rules.
 const MAX_ITEMS: usize = 1 << 30;
 
@@ -144,12 +142,10 @@ impl CounterMachine {
     }
 
     pub(crate) fn check_terms(&self, terms: &[(VariableId, u64)]) -> Result<()> {
-        terms.iter().try_for_each(|&(variable, weight)| {
-            if weight > MAX_WEIGHT {
-                return Err(Error::too_large(format!("a weight is past {MAX_WEIGHT}")));
-            }
-            self.check_variable(variable)
-        })
+        check_weights(terms)?;
+        terms
+            .iter()
+            .try_for_each(|term| self.check_variable(term.0))
     }
 
     fn check_rule(&self, rule: &Rule) -> Result<()> {

@@ -10,6 +10,16 @@ use crate::net::{MAX_TOKENS, OMEGA};
 use crate::run::Meter;
 use crate::{Error, ErrorKind, Result};
 
+/// Keeps any weighted sum of counters within an `i128`.
+const MAX_WEIGHT: u64 = 1 << 31;
+
+pub(crate) fn check_weights(terms: &[(VariableId, u64)]) -> Result<()> {
+    if terms.iter().any(|&(_, weight)| weight > MAX_WEIGHT) {
+        return Err(Error::too_large(format!("a weight is past {MAX_WEIGHT}")));
+    }
+    Ok(())
+}
+
 /// The new value of one variable: a weighted sum of old values, plus a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Update {
@@ -160,6 +170,9 @@ impl Rule {
 
     /// The states from which the rule leads into `region`, exactly, as boxes that may overlap.
     pub fn predecessors(&self, region: &Region, allowance: &Allowance) -> Result<Vec<Region>> {
+        self.updates
+            .iter()
+            .try_for_each(|update| check_weights(&update.terms))?;
         let mut found = Vec::new();
         if !self.guard.is_empty() && !region.is_empty() {
             self.pre(region, &mut found, &allowance.meter)?;
