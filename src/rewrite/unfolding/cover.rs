@@ -296,3 +296,24 @@ fn is_detour(goals: &[Goal], index: usize, tokens: &[u32]) -> bool {
     let mut way = std::iter::successors(Some(index), |&at| (at != 0).then(|| goals[at].parent));
     way.any(|at| includes(tokens, &goals[at].tokens))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Budget;
+
+    #[test]
+    fn the_backward_engine_settles_what_is_left_to_it() {
+        let system = "initial Idle() Idle(); Start Idle() -> Busy(); End Busy() -> Idle()";
+        let meter = Meter::new(&Budget::new());
+        let unfolding = Unfolding::build(&system.parse().unwrap(), 0, 1, 99, &meter).unwrap();
+        // Places 2 and 3 are the two `Busy` edges that the initial ones turn into.
+        let targets = [multiset(&[0, 2]), multiset(&[2, 3])];
+        let mut cover = Cover::new(&unfolding, &meter).unwrap();
+        assert_eq!(cover.ask_backward_engine(&targets, &[0]).unwrap().len(), 0);
+        assert_eq!(cover.ask_backward_engine(&targets, &[0, 1]).unwrap(), [1]);
+        let milestones = cover.milestones(&targets[1]);
+        assert_eq!(milestones.len(), 3);
+        assert_eq!(milestones[2], multiset(&[0, 1]));
+    }
+}
