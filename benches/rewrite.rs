@@ -1,6 +1,6 @@
 //! Time against the depth k of the approximated unfolding, and the ring beside explicit search.
 //!
-//! Each system goes on until a depth takes more than a minute, or `PLACET_PEER_LIMIT` seconds.
+//! Each system goes deeper for a minute in all, or for `PLACET_PEER_LIMIT` seconds.
 
 mod common;
 
@@ -20,7 +20,9 @@ fn example(name: &str) -> String {
 
 fn against_depth(name: &str, limit: Duration) {
     header(&[name, "nodes", "places", "transitions", "CPU s (MB)"]);
+    let start = Instant::now();
     for depth in 0.. {
+        let left = limit.saturating_sub(start.elapsed());
         let mut command = placet();
         command.args([
             "approximate",
@@ -34,7 +36,7 @@ fn against_depth(name: &str, limit: Duration) {
             "--depth",
             &depth.to_string(),
             "--time-limit",
-            &limit.as_secs_f64().to_string(),
+            &left.as_secs_f64().to_string(),
         ]);
         let sample = measure(&mut command, limit * 2);
         let json = sample.json();
