@@ -191,7 +191,7 @@ fn way_out(layers: &Layers, node: usize, mut port: Knot, side: f64) -> Vec<Knot>
     let border = cell.centre.y + side * layers.thickness[cell.layer] / 2.0;
     let is_sunken = layers.thickness[cell.layer] - cell.size.y > 2.5 * STUB;
     if is_sunken {
-        port.slope = port.slope.clamp(-0.25, 0.25);
+        port.slope = 0.0;
     }
     let step = Point::new(port.slope, 1.0) * (side * STUB / port.slope.hypot(1.0));
     let stub = Knot {

@@ -133,7 +133,7 @@ fn stack(layers: &mut Layers) -> f64 {
                 sideways = Some(distance.max(sideways.unwrap_or(0.0)));
             }
         }
-        bottom += sideways.map_or(0.0, |far| (LAYER_GAP + far / 9.0).min(WIDEST_LAYER_GAP));
+        bottom += sideways.map_or(0.0, |far| (LAYER_GAP + far / 6.0).min(WIDEST_LAYER_GAP));
         for &index in row {
             layers.cells[index].centre.y = bottom + thickness / 2.0;
         }
