@@ -12,7 +12,9 @@ use placet::{ErrorKind, Result};
 /// The net that formulas, properties and queries speak of.
 pub static NET: LazyLock<Net> = LazyLock::new(|| {
     let text = "pl p (2)  tr t p -> q  tr u q -> p  tr v q*2 -> r größe";
-    Reader::new().read_bytes(text.as_bytes(), &budget()).unwrap()
+    Reader::new()
+        .read_bytes(text.as_bytes(), &budget())
+        .unwrap()
 });
 
 /// The state graph of [`NET`].
