@@ -21,6 +21,11 @@ const QUEUES: &str = "for n=1, stations=3 { for i=0 to stations-1 {
     queue[i], idle[i] -> (0, 1, 2) queue[(i+1) % stations], idle[i]
     queue[i], idle[i] -> (0, 4, 1) queue[(i+1) % stations], idle[i]
     <idle[i]> } <queue0(n)> }";
+/// A walk on a square that drifts towards one corner, which mixes slowly.
+const WALK: &str = "for side=1 { for i=1 to 2 {
+    turn, room[i] -> (1, 0, 10) turn, level[i]; turn, !room[i] -> (1, 0, 10) turn
+    turn, level[i] -> (1, 0, 13) turn, room[i]; turn, !level[i] -> (1, 0, 13) turn
+    <room[i](side - 1)> } <turn> }";
 
 fn net(text: &str, constants: &[(&str, i64)]) -> Net {
     let reader = Reader::new().format(Format::Pnut);
@@ -102,6 +107,7 @@ fn solving() {
         ("bus", net(BUS, &[("n", 6), ("slow", 20)])),
         ("4 queues", net(QUEUES, &[("n", 24), ("stations", 4)])),
         ("3 queues", net(QUEUES, &[("n", 104), ("stations", 3)])),
+        ("drifting walk", net(WALK, &[("side", 316)])),
         ("2 queues", net(QUEUES, &[("n", 17_000), ("stations", 2)])),
     ] {
         let (graph, build) = timed(|budget| TimedExplorer::new(&net).decision_graph(budget));

@@ -1,4 +1,4 @@
-//! BiCGSTAB with a Gauss–Seidel preconditioner, for what elimination leaves of a large system.
+//! BiCGSTAB with a symmetric Gauss–Seidel preconditioner, for what elimination leaves of a large system.
 
 use super::eliminate::System;
 use crate::net::Lists;
@@ -6,6 +6,10 @@ use crate::run::{Meter, Stop};
 
 /// The relative change under a sweep at which a solution is accepted.
 const TOLERANCE: f64 = 1e-13;
+/// Where probability drifts one way the recurrence loses its accuracy, and must begin afresh.
+const RESTART: usize = 200;
+/// Plain sweeps before each beginning, which damp what the recurrence handles worst.
+const SMOOTHING: usize = 10;
 
 /// The nodes that are left, renumbered, each with its sources.
 struct Core {
@@ -45,6 +49,10 @@ pub(super) fn solve(
         .collect();
     let mut solution = vec![if system.is_closed { 1.0 } else { 0.0 }; nodes.len()];
     loop {
+        for _ in 0..SMOOTHING {
+            meter.spend(core.columns.items().len() / 4)?;
+            core.sweep(&mut solution, |node| entering[node]);
+        }
         let mut change = solution.clone();
         core.sweep(&mut change, |node| entering[node]);
         add_scaled(&mut change, -1.0, &solution);
@@ -64,12 +72,13 @@ pub(super) fn solve(
 
 impl Core {
     fn sweep(&self, values: &mut [f64], entering: impl Fn(usize) -> f64) {
-        for (node, column) in self.columns.iter().enumerate() {
-            let inflow = column
-                .iter()
-                .map(|&(source, entry)| values[source as usize] * entry);
+        let mut update = |node: usize| {
+            let sources = self.columns[node].iter();
+            let inflow = sources.map(|&(source, entry)| values[source as usize] * entry);
             values[node] = inflow.fold(entering(node), |sum, part| sum + part);
-        }
+        };
+        (0..self.columns.len()).for_each(&mut update);
+        (0..self.columns.len()).rev().for_each(update);
     }
 
     /// `image = vector - sweep(vector)`
@@ -95,7 +104,7 @@ impl Core {
         let mut direction = residual.clone();
         let (mut along, mut smoothed) = (vec![0.0; residual.len()], vec![0.0; residual.len()]);
         let mut rho = dot(&shadow, &residual);
-        while *iterations > 0 {
+        for _ in 0..RESTART.min(*iterations) {
             *iterations -= 1;
             meter.spend(self.columns.items().len() / 4)?;
             self.apply(&direction, &mut along);

@@ -18,7 +18,7 @@ use crate::run::{Meter, Stop};
 const SMALL: usize = 400;
 /// For larger ones, in turn: the fill up to which nodes are eliminated, and the iterations that
 /// the rest is then given.
-const STAGES: [(usize, usize); 3] = [(2, 60), (64, 4000), (usize::MAX, 1000)];
+const STAGES: [(usize, usize); 3] = [(2, 100), (64, 3000), (usize::MAX, 1000)];
 
 pub(super) trait Solver: Scalar {
     /// Replaces what enters each node by its expected visits, up to a factor if none leave.
