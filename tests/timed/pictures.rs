@@ -71,7 +71,7 @@ fn names_stay_text() {
 fn an_empty_run_and_a_long_one_both_plot() {
     let budget = Budget::new();
     for run in [
-        record(&pn(""), 0),
+        record(&pn("<>"), 0),
         record(&example("bus"), 0),
         record(&example("bus"), 100_000),
     ] {

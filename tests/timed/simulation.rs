@@ -206,7 +206,7 @@ fn a_trace_that_the_net_cannot_run_is_refused_at_its_line() {
             text.lines().count() - 1,
             ErrorKind::Syntax,
         ),
-        (",", ";", 1, ErrorKind::Syntax),
+        ("time,", "when,", 1, ErrorKind::Syntax),
     ] {
         let error = Recording::read(
             &example("protocol"),

@@ -14,6 +14,9 @@ use crate::{Error, Fraction, Result};
 
 /// Reads a net, with `overrides` in place of the values that the text binds to those constants.
 pub(super) fn read(text: &str, overrides: &[(String, Fraction)], meter: &Meter) -> Result<Net> {
+    if text.trim().is_empty() {
+        return Err(Error::syntax("the input is empty"));
+    }
     let file = syntax::parse(text, meter)?;
     if let Some((name, _)) = overrides
         .iter()

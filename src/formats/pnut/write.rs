@@ -10,7 +10,7 @@ use crate::{PlaceId, Result, TransitionId};
 const LINE_WIDTH: usize = 96;
 
 pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
-    if !net.name().is_empty() {
+    if !net.name().is_empty() || net.place_count() + net.transition_count() == 0 {
         writeln!(out, "net {}", quote(net.name()))?;
     }
     // Declaring every place keeps their order, and those that have no arc.

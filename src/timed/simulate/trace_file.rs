@@ -205,7 +205,10 @@ fn read_json_lines(text: &str, take: &mut Take<'_>) -> Result<()> {
 }
 
 fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
+    // A spreadsheet may have saved it with another separator.
+    let separator = text.bytes().find(|byte| b",;\t".contains(byte));
     let mut table = csv::ReaderBuilder::new()
+        .delimiter(separator.unwrap_or(b','))
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
@@ -246,7 +249,9 @@ fn header(record: &csv::StringRecord) -> Result<[usize; 3]> {
         let found = record
             .iter()
             .position(|cell| cell.trim().eq_ignore_ascii_case(COLUMNS[column]));
-        found.ok_or_else(|| Error::syntax("the first row must name the columns `time,event,transition`, with commas between them"))
+        found.ok_or_else(|| {
+            Error::syntax("the first row must name the columns `time,event,transition`")
+        })
     };
     Ok([find(0)?, find(1)?, find(2)?])
 }
