@@ -94,17 +94,11 @@ fn main() -> Result<()> {
             prefix.events().len()
         );
         for (question, answer) in questions.iter().zip(&answers) {
-            let witness: Vec<&str> = answer
-                .witness()
-                .into_iter()
-                .flat_map(|run| run.names(&net))
-                .collect();
-            println!(
-                "  {}: {} {}",
-                question.name(),
-                answer.verdict(),
-                witness.join(" ")
-            );
+            let (name, verdict) = (question.name(), answer.verdict());
+            match answer.witness() {
+                Some(run) => println!("  {name}: after {} switches", run.steps().len()),
+                None => println!("  {name}: {verdict}"),
+            }
         }
         assert_eq!(answers[0].verdict(), &Verdict::False);
         assert_eq!(answers[1].verdict(), &Verdict::from(hasty));

@@ -43,7 +43,8 @@ impl Space<'_> {
         let goal: Rc<[u64]> = goal.into();
         let mut seen = HashSet::from_iter([Rc::clone(&goal)]);
         let mut open = BinaryHeap::from([(Reverse(distance(&goal)), 0)]);
-        let mut found: Vec<(Rc<[u64]>, Option<(TransitionId, usize)>)> = vec![(goal, None)];
+        // Each marking, with the firing and the marking that come next on the way to the goal.
+        let mut found = vec![(goal, None::<(TransitionId, usize)>)];
         while let Some((Reverse(away), number)) = open.pop().filter(|_| found.len() <= most) {
             if away == 0 {
                 let path = std::iter::successors(found[number].1, |&(_, next)| found[next].1);
