@@ -8,8 +8,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::driver::Goal;
 use super::predicate::BatchValues;
 use super::search::{Batch, Observer};
-use super::{Explorer, Outcome, Pump, Summary};
-use crate::logic::{Answer, Property, Question, Reachability, Reason, Sum};
+use super::{Coverability, Explorer, Graph, Judge, Outcome, Pump, Summary};
+use crate::logic::{Answer, Property, Question, Reachability, Reason, Sum, Verdict};
 use crate::net::{ArcKind, Net};
 use crate::run::{Budget, Meter, Stop};
 use crate::{Result, TransitionId};
@@ -196,7 +196,8 @@ impl Explorer {
     ///
     /// Reachability, invariance, bounds and the like share one search, which ends as soon as all are
     /// decided. The rest are checked on the [graph](Self::graph). On a net that proves unbounded the
-    /// search goes on for two million states, in case a witness is near.
+    /// search goes on for two million states, in case a witness is near, and what is still open
+    /// is then tried on the [coverability graph](Coverability).
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         let (net, meter) = (&self.net, Meter::new(budget));
         let mut answers: Vec<Option<Answer>> = properties.iter().map(|it| it.screen(net)).collect();
@@ -238,7 +239,42 @@ impl Explorer {
                 answers[index] = Some(answer);
             }
         }
-        answers.into_iter().flatten().collect()
+        let mut answers: Vec<Answer> = answers.into_iter().flatten().collect();
+        self.check_on_coverability_graph(properties, &mut answers, &meter);
+        answers
+    }
+
+    /// Settles what an unbounded net left open, as far as a modest coverability graph can.
+    fn check_on_coverability_graph(
+        &self,
+        properties: &[Property],
+        answers: &mut [Answer],
+        meter: &Meter,
+    ) {
+        const MOST_STATES: u64 = 100_000;
+        let is_open =
+            |it: &Answer| matches!(it.verdict(), Verdict::Unknown(Reason::Inconclusive(_)));
+        if !answers.iter().any(is_open) {
+            return;
+        }
+        let meter = meter.scoped();
+        let budget = meter
+            .share(0.7, 0.6)
+            .state_limit(meter.state_limit().min(MOST_STATES));
+        let Some(graph) = Coverability::new(&self.net)
+            .graph(&budget)
+            .ok()
+            .filter(Graph::has_omega)
+        else {
+            return;
+        };
+        let mut judge = Judge::new(&graph, &meter);
+        for (property, answer) in properties.iter().zip(answers).filter(|it| is_open(it.1)) {
+            let found = judge.answer(property);
+            if found.is_decided() {
+                *answer = found;
+            }
+        }
     }
 
     fn check_on_graph(&self, properties: &[Property], meter: &Meter) -> Vec<Answer> {

@@ -1,6 +1,6 @@
 use placet::ErrorKind;
 use placet::backward::Backward;
-use placet::explore::{Coverability, Graph};
+use placet::explore::{Coverability, Explorer, Graph};
 use placet::logic::{Formula, Property, Reason, Sum, Verdict};
 use placet::net::{ArcKind, Net, OMEGA};
 use placet::run::Budget;
@@ -109,6 +109,19 @@ fn a_deadlock_that_the_graph_hides_is_unknown() {
     );
     let set = Coverability::new(&net).minimal_set(&Budget::new()).unwrap();
     assert_eq!(set, [[0, OMEGA, 1], [1, OMEGA, 0]]);
+}
+
+#[test]
+fn the_explicit_engine_proves_invariants_of_unbounded_nets() {
+    let net = common::net("g=1; make: g -> g p; turn: g p -> h");
+    let one_mode = Property::holds(Formula::parse("AG g + h = 1", &net).unwrap());
+    let answer = Explorer::new(&net)
+        .check(&[one_mode], &Budget::new())
+        .remove(0);
+    assert_eq!(
+        (answer.verdict(), answer.technique()),
+        (&Verdict::True, Some("coverability graph"))
+    );
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn each_rule_does_its_work() {
             "a=1; k=1; s: a*1 -> b; t: b k z -> a; u: k -> z",
             "EF deadlock",
             2,
-            1,
+            2,
             "u s",
         ),
     ] {

@@ -117,6 +117,10 @@ impl GraphBuilder {
         let closed = graph.starts[graph.expanded_count()];
         graph.targets.truncate(closed);
         graph.transitions.truncate(closed);
+        graph.targets.shrink_to_fit();
+        graph.transitions.shrink_to_fit();
+        graph.starts.shrink_to_fit();
+        graph.markings.shrink_to_fit();
         graph
     }
 }

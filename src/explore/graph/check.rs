@@ -19,7 +19,7 @@ impl Graph {
     }
 
     /// Whether some state has [`OMEGA`] in a place.
-    pub(super) fn has_omega(&self) -> bool {
+    pub(crate) fn has_omega(&self) -> bool {
         self.kind == GraphKind::Coverability
             && (self.states().rev())
                 .any(|state| self.net.places().any(|it| self.tokens(state, it) == OMEGA))

@@ -45,6 +45,10 @@ impl MarkingTable {
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.words.shrink_to_fit();
+    }
+
     /// The mask of each place, whether ω can occur, and the rows.
     pub(super) fn parts(&self) -> (impl ExactSizeIterator<Item = u64>, bool, &[u64]) {
         (

@@ -189,8 +189,9 @@ impl Compiler<'_> {
             let known = self.bracketed(")", Self::sequence)?;
             self.application(known, start)
         } else if self.cursor.eat("{") {
-            let known = self.bracketed("}", |this| this.set(start))?;
-            self.application(known, start)
+            let make = self.bracketed("}", Self::set)?;
+            self.emit(make, start);
+            self.application(Some(Type::Set), start)
         } else if self.cursor.eat_any(&["not", "!", "¬"]) {
             self.typed(Type::Truth, Level::Comparison, indexes)?;
             self.emit(Instruction::Not, start);
@@ -304,18 +305,16 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn set(&mut self, start: usize) -> Result<Known> {
-        if let Some(variable) = binding(&mut self.cursor) {
-            self.over_set(Quantifier::Filter, variable, Some(Type::Truth), |this| {
-                this.cursor.expect("|")?;
-                this.sequence()
-            })?;
-            self.emit(Instruction::Finish, start);
-        } else {
-            let elements = self.list("}")?;
-            self.emit(Instruction::MakeSet(elements.len()), start);
-        }
-        Ok(Some(Type::Set))
+    /// Compiles what stands between braces, and gives the instruction that makes the set.
+    fn set(&mut self) -> Result<Instruction> {
+        let Some(variable) = binding(&mut self.cursor) else {
+            return Ok(Instruction::MakeSet(self.list("}")?.len()));
+        };
+        self.over_set(Quantifier::Filter, variable, Some(Type::Truth), |this| {
+            this.cursor.expect("|")?;
+            this.sequence()
+        })?;
+        Ok(Instruction::Finish)
     }
 
     /// Expressions between commas, up to `closing`, each with its type and its start.
