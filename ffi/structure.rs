@@ -27,7 +27,7 @@ pub const PLACET_STRUCTURE_TRAPS: u32 = 5;
 /// A place or a transition, with its weight.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub struct placet_term {
+pub struct placet_weighted_node {
     /// The place or the transition.
     pub node: usize,
     /// Never 0.
@@ -35,11 +35,11 @@ pub struct placet_term {
 }
 
 /// Invariants, siphons or traps, each as a list of terms.
-pub struct placet_vectors(Vec<Vec<placet_term>>);
+pub struct placet_vectors(Vec<Vec<placet_weighted_node>>);
 
 impl placet_vectors {
     fn weighted<Id: Copy>(invariants: &[Invariant<Id>], index: fn(Id) -> usize) -> Self {
-        let term = |&(id, weight): &(Id, i64)| placet_term {
+        let term = |&(id, weight): &(Id, i64)| placet_weighted_node {
             node: index(id),
             weight,
         };
@@ -52,7 +52,7 @@ impl placet_vectors {
     }
 
     fn sets(sets: &[Vec<PlaceId>]) -> Self {
-        let term = |place: &PlaceId| placet_term {
+        let term = |place: &PlaceId| placet_weighted_node {
             node: place.index(),
             weight: 1,
         };
@@ -104,7 +104,7 @@ pub extern "C" fn placet_vectors_get(
     vectors: Option<&placet_vectors>,
     index: usize,
     count: Option<&mut MaybeUninit<usize>>,
-) -> *const placet_term {
+) -> *const placet_weighted_node {
     let terms = vectors.and_then(|own| own.0.get(index));
     offer(Some(terms.map_or(0, Vec::len)), count);
     terms.map_or(std::ptr::null(), Vec::as_ptr)

@@ -1513,6 +1513,20 @@ typedef struct placet_estimate {
 } placet_estimate;
 
 /**
+ * A place or a transition, with its weight.
+ */
+typedef struct placet_weighted_node {
+  /**
+   * The place or the transition.
+   */
+  size_t node;
+  /**
+   * Never 0.
+   */
+  int64_t weight;
+} placet_weighted_node;
+
+/**
  * A variable or an array of a net.
  */
 typedef struct placet_variable {
@@ -3758,9 +3772,9 @@ size_t placet_vectors_count(const struct placet_vectors *vectors);
 /**
  * Lends the terms of one of them, or NULL, and stores their number in `count`.
  */
-const struct placet_term *placet_vectors_get(const struct placet_vectors *vectors,
-                                             size_t index,
-                                             size_t *count);
+const struct placet_weighted_node *placet_vectors_get(const struct placet_vectors *vectors,
+                                                      size_t index,
+                                                      size_t *count);
 
 /**
  * Frees the vectors.

@@ -19,7 +19,7 @@ int main(void) {
   placet_vectors *semiflows;
   size_t count;
   OK(placet_net_structure, net, PLACET_STRUCTURE_PLACE_SEMIFLOWS, NULL, &semiflows);
-  const placet_term *terms = placet_vectors_get(semiflows, 0, &count);
+  const placet_weighted_node *terms = placet_vectors_get(semiflows, 0, &count);
   CHECK(count == 2 && terms[0].node == 0 && terms[0].weight == 2 && terms[1].weight == 1);
   CHECK(placet_vectors_get(semiflows, 1, &count) == NULL && count == 0);
   CHECK(placet_net_structure(net, 99, NULL, &semiflows, NULL) != PLACET_OK);

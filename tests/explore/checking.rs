@@ -85,7 +85,7 @@ fn threads_find_a_witness_deep_in_a_large_space() {
 }
 
 #[test]
-fn an_unbounded_net_gives_witnesses_but_no_proof_of_absence() {
+fn an_unbounded_net_gives_witnesses_and_what_its_coverability_graph_proves() {
     let net = net("g=1; t: g -> g p; h=0");
     assert_eq!(
         check(&net, "EF p >= 100").witness().unwrap().steps().len(),
@@ -95,6 +95,6 @@ fn an_unbounded_net_gives_witnesses_but_no_proof_of_absence() {
         &[Property::deadlock(), Property::bound(net.find_place("p"))],
         &Budget::new().state_limit(5000),
     );
-    assert_eq!(absent[0].verdict().to_bool(), None);
+    assert_eq!(absent[0].verdict().to_bool(), Some(false));
     assert_eq!(*absent[1].verdict(), Verdict::False);
 }
