@@ -19,13 +19,22 @@ struct Chunk {
     word: usize,
     shift: u32,
     mask: u64,
-    /// Larger values allow the same transitions as this one, and hold that many more tokens.
+    /// Larger values allow the same transitions as this one.
     last: u64,
     first_row: usize,
 }
 
+impl Chunk {
+    #[inline(always)]
+    fn read(&self, state: &[u64]) -> u64 {
+        state[self.word] >> self.shift & self.mask
+    }
+}
+
 pub(super) struct Lookup {
-    chunks: Vec<Chunk>,
+    /// Chunks with a row for every value, and counters with too many values for that.
+    narrow: Vec<Chunk>,
+    wide: Vec<Chunk>,
     row_words: usize,
     allowed: Vec<u64>,
     /// By row: the tokens in all of the chunk's places, and in its fullest.
@@ -55,7 +64,8 @@ impl Lookup {
             return Ok(None);
         }
         let mut lookup = Self {
-            chunks: Vec::new(),
+            narrow: Vec::new(),
+            wide: Vec::new(),
             row_words,
             allowed: Vec::new(),
             loads: Vec::new(),
@@ -76,7 +86,12 @@ impl Lookup {
     ) -> Result<(), Stop> {
         let Field { word, shift, .. } = fields[0];
         let mask = (1 << fields.iter().map(|field| field.bits).sum::<u32>()) - 1;
-        self.chunks.push(Chunk {
+        let chunks = if last < mask && !fields[0].is_shared() {
+            &mut self.wide
+        } else {
+            &mut self.narrow
+        };
+        chunks.push(Chunk {
             word,
             shift,
             mask,
@@ -156,28 +171,38 @@ impl Lookup {
         moves: &mut Vec<Move>,
     ) -> Load {
         let rows = self.allowed.as_chunks::<WORDS>().0;
-        let (mut enabled, mut load) = ([u64::MAX; WORDS], Load::default());
-        for chunk in &self.chunks {
-            let value = state[chunk.word] >> chunk.shift & chunk.mask;
-            let listed = value.min(chunk.last);
-            let row = chunk.first_row + listed as usize;
-            enabled
-                .iter_mut()
-                .zip(&rows[row])
-                .for_each(|(bits, allowed)| *bits &= allowed);
-            let (total, most) = self.loads[row];
-            load.total += u128::from(u64::from(total) + (value - listed));
-            load.most = load.most.max(u64::from(most) + (value - listed));
+        let (loads, mut enabled) = (&self.loads[..rows.len()], [u64::MAX; WORDS]);
+        let mut look_up = |row: usize| {
+            for (bits, allowed) in enabled.iter_mut().zip(&rows[row]) {
+                *bits &= allowed;
+            }
+            loads[row]
+        };
+        let (mut total, mut most) = (0u32, 0);
+        for chunk in &self.narrow {
+            let (own_total, own_most) = look_up(chunk.first_row + chunk.read(state) as usize);
+            (total, most) = (total + u32::from(own_total), most.max(own_most));
         }
-        for (first, mut bits) in (0..).step_by(64).zip(enabled) {
-            moves.extend((0..bits.count_ones()).map(|_| {
-                let transition = first + bits.trailing_zeros();
-                bits &= bits - 1;
-                Move {
+        let mut load = Load {
+            total: total.into(),
+            most: most.into(),
+        };
+        for chunk in &self.wide {
+            let tokens = chunk.read(state);
+            look_up(chunk.first_row + tokens.min(chunk.last) as usize);
+            load = Load {
+                total: load.total + u128::from(tokens),
+                most: load.most.max(tokens),
+            };
+        }
+        for (word, mut bits) in enabled.into_iter().enumerate() {
+            while bits != 0 {
+                moves.push(Move {
                     state: index,
-                    transition,
-                }
-            }));
+                    transition: word as u32 * 64 + bits.trailing_zeros(),
+                });
+                bits &= bits - 1;
+            }
         }
         load
     }
@@ -203,6 +228,9 @@ fn last_distinct_value(net: &Net, fields: &[Field]) -> u64 {
     let [place] = field.places[..] else {
         return field.places.len() as u64;
     };
+    if field.bits <= CHUNK_BITS {
+        return most;
+    }
     let effects = net
         .neighbours(place)
         .iter()

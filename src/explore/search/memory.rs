@@ -76,7 +76,7 @@ impl Words {
 
 /// Asks the processor to start loading `words[at]`.
 #[inline(always)]
-pub(super) fn prefetch(words: &[AtomicU64], at: usize) {
+pub(super) fn prefetch<T>(words: &[T], at: usize) {
     let address = words.as_ptr().wrapping_add(at);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, whatever the address, and every x86-64 has SSE.

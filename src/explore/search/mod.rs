@@ -10,6 +10,7 @@ mod guards;
 mod lookup;
 mod memory;
 mod pool;
+mod recent;
 mod steps;
 mod store;
 mod table;

@@ -88,7 +88,9 @@ impl Steps {
             }
         } else {
             let changes = &self.dense[transition * WORDS..][..WORDS];
-            (0..WORDS).for_each(|word| next[word] = changes[word].apply(state[word], faults));
+            for word in 0..WORDS {
+                next[word] = changes[word].apply(state[word], faults);
+            }
         }
     }
 

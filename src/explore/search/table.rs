@@ -13,7 +13,7 @@ use super::team;
 use crate::run::{Meter, Stop};
 
 /// Set in the first word of a slot in use. Keys leave this bit free.
-const PRESENT: u64 = 1 << 63;
+pub(super) const PRESENT: u64 = 1 << 63;
 /// The first word of a slot whose other words are being written.
 const CLAIMED: u64 = 1;
 /// A table within this many bytes stays sparse, as probes cost more than the memory.
@@ -22,12 +22,22 @@ const SMALL: usize = 8 << 20;
 const STRETCH: usize = 1 << 18;
 
 #[inline(always)]
-fn hash(key: &[u64]) -> u64 {
-    let mix = |hash: u64, word: &u64| {
+pub(super) fn hash(key: &[u64]) -> u64 {
+    let mut hash = 0;
+    for word in key {
         let product = u128::from(hash ^ (word | PRESENT)) * 0x9e37_79b9_7f4a_7c15;
-        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
-    };
-    key.iter().fold(0, mix)
+        hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    }
+    hash
+}
+
+#[inline(always)]
+fn same_tail(slot: &[AtomicU64], key: &[u64]) -> bool {
+    let mut difference = 0;
+    for word in 1..key.len() {
+        difference |= slot[word].load(Relaxed) ^ key[word];
+    }
+    difference == 0
 }
 
 pub(super) struct Table {
@@ -171,6 +181,8 @@ impl Slots<'_> {
     pub(super) fn locate(&self, key: &[u64]) -> usize {
         let at = self.home(key) * (key.len() + usize::from(self.numbers.is_some()));
         prefetch(self.words, at);
+        // A search often runs on into the next cache line.
+        prefetch(self.words, at + 7);
         at
     }
 
@@ -189,7 +201,7 @@ impl Slots<'_> {
         loop {
             let slot = &self.words[at..at + stride];
             let found = slot[0].load(Acquire);
-            if found == first && (1..key.len()).all(|word| slot[word].load(Relaxed) == key[word]) {
+            if found == first && same_tail(slot, key) {
                 return (
                     false,
                     self.numbers.map_or(0, |_| slot[key.len()].load(Relaxed)),
@@ -202,7 +214,9 @@ impl Slots<'_> {
                     at + stride
                 };
             } else if self.claim(&slot[0], if stride == 1 { first } else { CLAIMED }) {
-                (1..key.len()).for_each(|word| slot[word].store(key[word], Relaxed));
+                for word in 1..key.len() {
+                    slot[word].store(key[word], Relaxed);
+                }
                 let number = self.numbers.map(|next| next.fetch_add(1, Relaxed));
                 number.inspect(|&number| slot[key.len()].store(number, Relaxed));
                 slot[0].store(first, Release);

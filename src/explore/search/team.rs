@@ -6,6 +6,9 @@ pub(super) fn run<T: Send>(
     meter: &Meter,
     work: impl Fn(&Meter) -> T + Sync,
 ) -> Vec<T> {
+    if threads == 1 {
+        return vec![work(meter)];
+    }
     std::thread::scope(|scope| {
         let spawn = |_| {
             let (meter, work) = (meter.worker(), &work);

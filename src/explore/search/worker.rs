@@ -1,7 +1,10 @@
 //! The hot path: one thread expanding batches of states.
 
+use std::ops::Range;
+
 use super::guards::Move;
 use super::pool::{Pause, Tally};
+use super::recent::Recent;
 use super::store::{Refusal, Scratch};
 use super::{Batch, Event, Observer, Search};
 use crate::explore::Order;
@@ -11,7 +14,7 @@ use crate::{PlaceId, TransitionId};
 /// States in a batch, so that one word can hold a truth value for each.
 const BATCH: usize = 64;
 /// Successors whose slots are requested together, before the first is looked at.
-const FLIGHT: usize = 64;
+const FLIGHT: usize = 256;
 
 pub(super) struct Worker<'a> {
     search: &'a Search<'a>,
@@ -24,7 +27,13 @@ pub(super) struct Worker<'a> {
     /// The entries of new states, each with a link to its parent in place of its id.
     fresh: Vec<u64>,
     tally: Tally,
-    /// The packed markings in flight, and their keys.
+    /// Absent while the search is small, or if every edge needs its target's number.
+    recent: Option<Recent>,
+    /// The positions in a flight that the table must hear of.
+    kept: Vec<usize>,
+    /// By position in a flight: a slot, the packed marking's first words, all of it, and its key.
+    homes: [usize; FLIGHT],
+    prefixes: Vec<u64>,
     successors: Vec<u64>,
     keys: Vec<u64>,
     scratch: Scratch,
@@ -33,6 +42,9 @@ pub(super) struct Worker<'a> {
 impl Drop for Worker<'_> {
     fn drop(&mut self) {
         self.meter.free(std::mem::take(&mut self.fresh));
+        if let Some(recent) = self.recent.take() {
+            recent.free(self.meter);
+        }
         if std::thread::panicking() {
             // An observer or an encoding panicked. The other threads must not wait for this one.
             self.search.pool.pause(Stop::Cancelled.into(), Vec::new());
@@ -42,7 +54,16 @@ impl Drop for Worker<'_> {
 
 impl<'a> Worker<'a> {
     pub(super) fn new(search: &'a Search<'a>, contended: bool, meter: &'a Meter) -> Self {
+        let states = if search.settings.numbered {
+            0
+        } else {
+            search.tally().states
+        };
         Self {
+            recent: Recent::new(search.layout.key_words, states, meter),
+            kept: Vec::new(),
+            homes: [0; FLIGHT],
+            prefixes: vec![0; FLIGHT * search.layout.key_words],
             search,
             meter,
             contended,
@@ -210,74 +231,157 @@ impl<'a> Worker<'a> {
         &mut self,
         entries: &[u64],
     ) -> Result<(), Event> {
+        for first in (0..self.moves.len()).step_by(FLIGHT) {
+            let flight = first..self.moves.len().min(first + FLIGHT);
+            self.launch::<WORDS, KEY>(entries, flight.clone())?;
+            self.sift::<KEY>(flight.len());
+            self.land::<WORDS, KEY>(entries, first)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the successors of a flight of moves, and the first words of each, which tell it apart.
+    #[inline(never)]
+    fn launch<const WORDS: usize, const KEY: usize>(
+        &mut self,
+        entries: &[u64],
+        flight: Range<usize>,
+    ) -> Result<(), Event> {
+        let Search { layout, steps, .. } = self.search;
+        let (words, key_words) = if WORDS == 0 {
+            (layout.words, layout.key_words)
+        } else {
+            (WORDS, KEY)
+        };
+        let (stride, last_key_mask, moves) = (
+            self.search.stride,
+            layout.last_key_mask,
+            &self.moves[flight],
+        );
+        let (successors, prefixes, mut faults) =
+            (&mut self.successors[..], &mut self.prefixes[..], 0);
+        for (index, &step) in moves.iter().enumerate() {
+            let state = &entries[step.state as usize * stride..][..words];
+            let successor = &mut successors[index * words..][..words];
+            if WORDS == 0 && steps.is_irregular(step.transition as usize) {
+                successor.copy_from_slice(&fire_plainly(self.search, entries, step)?);
+            } else {
+                steps.fire::<WORDS>(step.transition as usize, state, successor, &mut faults);
+            }
+            let prefix = &mut prefixes[index * key_words..][..key_words];
+            prefix.copy_from_slice(&successor[..key_words]);
+            prefix[key_words - 1] &= last_key_mask;
+        }
+        if faults != 0 {
+            moves
+                .iter()
+                .try_for_each(|&step| fire_plainly(self.search, entries, step).map(drop))?;
+            return Err(Event::Failed(crate::Error::internal(
+                "an overflow did not recur",
+            )));
+        }
+        Ok(())
+    }
+
+    /// Keeps those of the `fired` successors that were not made lately.
+    #[inline(never)]
+    fn sift<const KEY: usize>(&mut self, fired: usize) {
+        self.kept.clear();
+        let Some(recent) = &mut self.recent else {
+            return self.kept.extend(0..fired);
+        };
+        let key_words = if KEY == 0 {
+            self.search.layout.key_words
+        } else {
+            KEY
+        };
+        let prefix = |index: usize| &self.prefixes[index * key_words..][..key_words];
+        let homes = &mut self.homes[..fired];
+        for (index, home) in homes.iter_mut().enumerate() {
+            *home = recent.locate(prefix(index));
+        }
+        // A mask, since a branch here cannot be predicted and a moving index would chain the loads.
+        for (first, homes) in (0..).step_by(64).zip(homes.chunks(64)) {
+            let mut unknown = 0;
+            for (bit, &home) in homes.iter().enumerate() {
+                unknown |= u64::from(!recent.replace(prefix(first + bit), home)) << bit;
+            }
+            while unknown != 0 {
+                self.kept.push(first + unknown.trailing_zeros() as usize);
+                unknown &= unknown - 1;
+            }
+        }
+    }
+
+    /// Requests the slots of all the kept successors, and only then looks at them. Their flight
+    /// begins at the move `first`.
+    #[inline(never)]
+    fn land<const WORDS: usize, const KEY: usize>(
+        &mut self,
+        entries: &[u64],
+        first: usize,
+    ) -> Result<(), Event> {
         let Search {
+            net,
             layout,
-            steps,
             store,
-            stride,
-            transition_bits,
             settings,
             ..
         } = self.search;
-        let (stride, last_key_mask) = (*stride, layout.last_key_mask);
         let (words, key_words) = if WORDS == 0 {
             (layout.words, store.table.key_words())
         } else {
             (WORDS, KEY)
         };
-        let (slots, mut homes) = (store.table.slots(self.contended), [0; FLIGHT]);
-        for flight in self.moves.chunks(FLIGHT) {
-            self.meter.reserve(&mut self.fresh, FLIGHT * stride)?;
-            let mut faults = 0;
-            let buffers = self
-                .successors
-                .chunks_exact_mut(words)
-                .zip(self.keys.chunks_exact_mut(key_words));
-            for ((step, home), (next, key)) in flight.iter().zip(&mut homes).zip(buffers) {
-                let state = &entries[step.state as usize * stride..][..words];
-                steps.fire::<WORDS>(step.transition as usize, state, next, &mut faults);
-                if WORDS == 0 {
-                    if faults != 0 || steps.is_irregular(step.transition as usize) {
-                        next.copy_from_slice(&fire_plainly(self.search, entries, *step)?);
-                    }
-                    let places = self.search.net.place_count();
-                    let keyed =
-                        store.key(places, layout, next, key, &mut self.scratch, self.contended);
-                    keyed.map_err(|refusal| {
-                        refused(refusal, path_through(self.search, entries, *step))
-                    })?;
-                } else {
-                    key.copy_from_slice(&next[..KEY]);
-                    key[KEY - 1] &= last_key_mask;
-                }
-                *home = slots.locate(key);
+        let (stride, slots, direct) = (
+            self.search.stride,
+            store.table.slots(self.contended),
+            store.is_direct(),
+        );
+        self.meter
+            .reserve(&mut self.fresh, self.kept.len() * stride)?;
+        let keys = if direct {
+            &mut self.prefixes[..]
+        } else {
+            &mut self.keys[..]
+        };
+        for &index in &self.kept {
+            let key = &mut keys[index * key_words..][..key_words];
+            if WORDS == 0 && !direct {
+                let successor = &self.successors[index * words..][..words];
+                let keyed = store.key(
+                    net.place_count(),
+                    layout,
+                    successor,
+                    key,
+                    &mut self.scratch,
+                    self.contended,
+                );
+                keyed.map_err(|refusal| {
+                    refused(
+                        refusal,
+                        path_through(self.search, entries, self.moves[first + index]),
+                    )
+                })?;
             }
-            if faults != 0 {
-                flight
-                    .iter()
-                    .try_for_each(|step| fire_plainly(self.search, entries, *step).map(drop))?;
-                return Err(Event::Failed(crate::Error::internal(
-                    "an overflow did not recur",
-                )));
+            self.homes[index] = slots.locate(key);
+        }
+        for &index in &self.kept {
+            let (new, number) =
+                slots.add(&keys[index * key_words..][..key_words], self.homes[index]);
+            if settings.numbered {
+                self.targets.push(number);
             }
-            let buffers = self
-                .successors
-                .chunks_exact(words)
-                .zip(self.keys.chunks_exact(key_words));
-            for ((step, &home), (next, key)) in flight.iter().zip(&homes).zip(buffers) {
-                let (new, number) = slots.add(key, home);
-                if settings.numbered {
-                    self.targets.push(number);
-                }
-                if new {
-                    self.fresh.extend_from_slice(next);
-                    if stride > words {
-                        let parent = entries[step.state as usize * stride + words];
-                        self.fresh.extend([
-                            parent << transition_bits | u64::from(step.transition),
-                            number,
-                        ]);
-                    }
+            if new {
+                self.fresh
+                    .extend_from_slice(&self.successors[index * words..][..words]);
+                if stride > words {
+                    let Move { state, transition } = self.moves[first + index];
+                    let parent = entries[state as usize * stride + words];
+                    self.fresh.extend([
+                        parent << self.search.transition_bits | u64::from(transition),
+                        number,
+                    ]);
                 }
             }
         }
