@@ -15,6 +15,7 @@ mod approximate;
 mod boundary;
 mod budget;
 mod builder;
+mod checker;
 mod components;
 mod cover;
 mod diagram;

@@ -1,5 +1,4 @@
 //! Petri-net analysis.
-#![allow(dead_code, unused_imports)]
 
 mod error;
 mod id;

@@ -85,6 +85,11 @@ impl Formula {
         &self.node
     }
 
+    /// The number of operators, as a measure of the work to evaluate it.
+    pub(crate) fn size(&self) -> usize {
+        self.size as usize
+    }
+
     /// `true` or `false`.
     pub fn constant(value: bool) -> Self {
         Self::from_node(Node::Constant(value))

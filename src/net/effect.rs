@@ -107,6 +107,14 @@ impl Net {
         effects
     }
 
+    /// [`Self::is_enabled`], from the merged effects.
+    #[inline]
+    pub(crate) fn allows(&self, transition: TransitionId, marking: &[u64]) -> bool {
+        self.effects(transition)
+            .iter()
+            .all(|effect| effect.allows(marking[effect.place.index()]))
+    }
+
     /// What the transition does to the place, if it touches it.
     pub(crate) fn effect(&self, transition: TransitionId, place: PlaceId) -> Option<&Effect> {
         let effects = self.effects(transition);

@@ -1,5 +1,6 @@
 //! The arguments that steer the explicit explorer.
 
+use placet::check::Checker;
 use placet::explore::{Explorer, Order, Scheme};
 use placet::net::Net;
 
@@ -48,6 +49,10 @@ impl ExplorerArgs {
     /// Whether an option was given that only the explicit engine has.
     pub(crate) fn is_steered(&self) -> bool {
         self.encoding != Encoding::Auto || self.search != Search::Breadth || self.assume_bounded
+    }
+
+    pub(crate) fn checker(&self, net: &Net) -> Checker {
+        Checker::new(net).threads(self.threads())
     }
 
     pub(crate) fn explorer(&self, net: &Net) -> Explorer {

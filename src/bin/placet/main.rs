@@ -1,5 +1,4 @@
 //! The `placet` command.
-#![allow(dead_code)]
 
 mod commands;
 mod explorer;

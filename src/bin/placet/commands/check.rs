@@ -117,6 +117,9 @@ impl Args {
         let properties = self.questions.properties(&net, run)?;
         let answers = match self.engine {
             None if let Some(graph) = &saved => graph.check(&properties, &run.budget),
+            None if !self.explorer.is_steered() => {
+                self.explorer.checker(&net).check(&properties, &run.budget)
+            }
             None | Some(Engine::Explicit) => {
                 self.explorer.explorer(&net).check(&properties, &run.budget)
             }

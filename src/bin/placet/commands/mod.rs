@@ -12,6 +12,7 @@ mod example;
 mod graph;
 mod info;
 mod interpreted;
+mod mcc;
 mod print;
 mod query;
 mod replay;
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     States(states::Args),
     /// Decide deadlock, reachability, CTL formulas and more
     Check(check::Args),
+    /// Answer an examination of the Model Checking Contest
+    Mcc(mcc::Args),
     /// Build a state graph, and save it or sum it up
     Graph(graph::Args),
     /// Ask questions about a state graph, in a first-order language
@@ -85,6 +88,7 @@ impl Command {
             Self::Print(args) => args.run(run),
             Self::Draw(args) => args.run(run),
             Self::Approximate(args) => args.run(run),
+            Self::Mcc(args) => args.run(run),
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),

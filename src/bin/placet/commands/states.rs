@@ -39,6 +39,7 @@ impl Args {
         }
         let net = net.without(&net.aspects());
         let summary = match self.engine {
+            None if !self.explorer.is_steered() => self.explorer.checker(&net).count(&run.budget),
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
             Some(Engine::Symbolic) => match self.count_symbolically(&net, run)? {
                 Ok(counts) => return print_counts(&counts, &net, run),

@@ -1,0 +1,67 @@
+use crate::TransitionId;
+use crate::logic::{Formula, Node};
+use crate::net::{Effect, Net};
+
+/// A guess at how many tokens must move before the predicate has the `wanted` value.
+pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[u64]) -> u64 {
+    let combine = |every: bool, parts: &mut dyn Iterator<Item = u64>| match every {
+        true => parts.fold(0, u64::saturating_add),
+        false => parts.min().unwrap_or(u64::MAX),
+    };
+    match predicate.node() {
+        Node::Constant(value) if *value != wanted => u64::MAX,
+        Node::AtMost(sum, bound) => {
+            let excess = sum.value(marking).saturating_sub(*bound);
+            let gap = if wanted {
+                excess
+            } else {
+                1i128.saturating_sub(excess)
+            };
+            gap.clamp(0, u64::MAX.into()) as u64
+        }
+        Node::Enabled(transitions) => combine(
+            !wanted,
+            &mut transitions
+                .iter()
+                .map(|&it| to_enabledness(net, it, wanted, marking)),
+        ),
+        Node::Deadlock if wanted => net
+            .transitions()
+            .filter(|&it| net.allows(it, marking))
+            .count() as u64,
+        Node::Not(inner) => distance(net, inner, !wanted, marking),
+        Node::And(parts) | Node::Or(parts) => {
+            let every = matches!(predicate.node(), Node::And(_)) == wanted;
+            combine(
+                every,
+                &mut parts
+                    .iter()
+                    .map(|part| distance(net, part, wanted, marking)),
+            )
+        }
+        _ => 0,
+    }
+}
+
+fn to_enabledness(net: &Net, transition: TransitionId, wanted: bool, marking: &[u64]) -> u64 {
+    let effects = net
+        .effects(transition)
+        .iter()
+        .map(|effect| (effect, marking[effect.place.index()]));
+    let outside = |(effect, tokens): (&Effect, u64)| {
+        effect
+            .at_least
+            .saturating_sub(tokens)
+            .max(tokens.saturating_sub(effect.at_most))
+    };
+    let missing = effects.clone().map(outside).fold(0, u64::saturating_add);
+    match (wanted, missing) {
+        (true, _) => missing,
+        (false, 0) => effects
+            .filter(|(effect, _)| effect.at_least > 0)
+            .map(|(effect, tokens)| tokens - effect.at_least + 1)
+            .min()
+            .unwrap_or(1),
+        (false, _) => 0,
+    }
+}

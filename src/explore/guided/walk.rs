@@ -1,0 +1,258 @@
+//! Random walks, which find deep witnesses in no memory and prove nothing absent.
+
+use super::distance::distance;
+use super::not_reachability;
+use crate::TransitionId;
+use crate::logic::{Answer, Formula, Property, Question, Reachability};
+use crate::net::{MAX_TOKENS, Net};
+use crate::run::{Budget, Meter, Stop};
+
+const TECHNIQUE: &str = "random walks";
+/// Steps in all, when the budget has no limit on time or states.
+const DEFAULT_STEPS: u64 = 10_000_000;
+
+/// Looks for witnesses along random runs. What it does not find stays unknown.
+///
+/// The budget's state limit counts steps. With no limit on them or on time, it takes ten million.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Walker<'a> {
+    net: &'a Net,
+    seed: u64,
+}
+
+/// What would decide a property.
+enum Target {
+    Marking(Reachability),
+    EveryTransitionFired,
+    EveryPlaceChanged,
+}
+
+impl<'a> Walker<'a> {
+    /// The engine for `net`, with seed 0.
+    pub fn new(net: &'a Net) -> Self {
+        Self { net, seed: 0 }
+    }
+
+    /// Chooses other runs.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// One answer for each property: reachability, invariance, quasi-liveness and stable places.
+    pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
+        let (mut answers, mut open) = (Vec::new(), Vec::new());
+        for (index, property) in properties.iter().enumerate() {
+            let screened = property.screen(self.net);
+            let target = match property.question() {
+                _ if screened.is_some() => None,
+                Question::QuasiLive => Some(Target::EveryTransitionFired),
+                Question::StablePlace => Some(Target::EveryPlaceChanged),
+                _ => property.as_reachability(self.net).map(Target::Marking),
+            };
+            open.extend(target.map(|target| (index, target)));
+            answers.push(screened.unwrap_or_else(not_reachability));
+        }
+        if let Err(stop) = self.pursue(&mut open, &mut answers, &Meter::new(budget)) {
+            open.iter()
+                .for_each(|&(index, _)| answers[index] = Answer::unknown(stop));
+        }
+        answers
+    }
+
+    fn pursue(
+        &self,
+        open: &mut Vec<(usize, Target)>,
+        answers: &mut [Answer],
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let (mut random, mut walk) = (fastrand::Rng::with_seed(self.seed), Walk::new(self.net));
+        let limited = meter.time_left().is_some() || meter.state_limit() != u64::MAX;
+        let mut taken = 0;
+        while !open.is_empty() {
+            walk.restart(meter)?;
+            let length = 16 << random.u32(0..=(taken / 64 + 16u64).ilog2().min(14));
+            // Most walks mind one property only, which is cheaper and lets it steer.
+            let focus = (random.u8(..4) > 0).then(|| random.usize(..open.len()));
+            let (guided, eager) = (random.bool(), random.bool());
+            for _ in 0..length {
+                taken += 1;
+                meter.count("steps", taken)?;
+                if !limited && taken > DEFAULT_STEPS {
+                    return Err(Stop::States);
+                }
+                let mut decided = None;
+                for at in focus.map_or(0..open.len(), |at| at..at + 1) {
+                    decided =
+                        decided.or(walk.decides(&open[at].1, meter)?.map(|answer| (at, answer)));
+                }
+                if let Some((at, answer)) = decided {
+                    answers[open.swap_remove(at).0] = answer;
+                    break;
+                }
+                let goal = match focus.map(|at| &open[at].1) {
+                    Some(Target::Marking(search)) if guided => Some(&search.goal),
+                    _ => None,
+                };
+                if !walk.step(goal, eager, &mut random, meter)? {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Walk<'a> {
+    net: &'a Net,
+    marking: Vec<u64>,
+    steps: Vec<TransitionId>,
+    /// The enabled transitions, those enabled lately near the end, and each one's position there.
+    enabled: Vec<TransitionId>,
+    positions: Vec<Option<u32>>,
+    /// Over all walks: whether each transition was enabled, and each place changed.
+    ever_enabled: Vec<bool>,
+    ever_changed: Vec<bool>,
+    never_enabled: usize,
+    never_changed: usize,
+}
+
+impl<'a> Walk<'a> {
+    fn new(net: &'a Net) -> Self {
+        let (places, transitions) = (net.place_count(), net.transition_count());
+        Self {
+            net,
+            marking: vec![0; places],
+            steps: Vec::new(),
+            enabled: Vec::new(),
+            positions: vec![None; transitions],
+            ever_enabled: vec![false; transitions],
+            ever_changed: vec![false; places],
+            never_enabled: transitions,
+            never_changed: places,
+        }
+    }
+
+    fn restart(&mut self, meter: &Meter) -> Result<(), Stop> {
+        self.marking.copy_from_slice(self.net.initial_marking());
+        self.steps.clear();
+        self.net
+            .transitions()
+            .for_each(|transition| self.refresh(transition));
+        meter.spend(1 + self.net.transition_count())
+    }
+
+    fn refresh(&mut self, transition: TransitionId) {
+        let index = transition.index();
+        match (
+            self.net.allows(transition, &self.marking),
+            self.positions[index],
+        ) {
+            (true, None) => {
+                self.positions[index] = Some(self.enabled.len() as u32);
+                self.enabled.push(transition);
+                self.never_enabled -=
+                    usize::from(!std::mem::replace(&mut self.ever_enabled[index], true));
+            }
+            (false, Some(position)) => {
+                self.enabled.swap_remove(position as usize);
+                if let Some(moved) = self.enabled.get(position as usize) {
+                    self.positions[moved.index()] = Some(position);
+                }
+                self.positions[index] = None;
+            }
+            _ => {}
+        }
+    }
+
+    fn decides(&self, target: &Target, meter: &Meter) -> Result<Option<Answer>, Stop> {
+        Ok(match target {
+            Target::Marking(search) => {
+                meter.spend(search.goal.size() / 4)?;
+                let witness = || {
+                    search
+                        .found(self.net, self.steps.clone(), TECHNIQUE)
+                        .unwrap_or_else(Answer::unknown)
+                };
+                search.goal.holds(self.net, &self.marking).then(witness)
+            }
+            Target::EveryTransitionFired => {
+                (self.never_enabled == 0).then(|| Answer::decided(true, TECHNIQUE))
+            }
+            Target::EveryPlaceChanged => {
+                (self.never_changed == 0).then(|| Answer::decided(false, TECHNIQUE))
+            }
+        })
+    }
+
+    /// How far from `goal` firing would lead.
+    fn prospect(&mut self, goal: &Formula, transition: TransitionId) -> u64 {
+        let effects = self.net.effects(transition);
+        let before: smallvec::SmallVec<[u64; 8]> = effects
+            .iter()
+            .map(|effect| self.marking[effect.place.index()])
+            .collect();
+        effects.iter().zip(&before).for_each(|(effect, &tokens)| {
+            self.marking[effect.place.index()] = effect.apply(tokens).min(MAX_TOKENS)
+        });
+        let far = distance(self.net, goal, true, &self.marking);
+        effects
+            .iter()
+            .zip(before)
+            .for_each(|(effect, tokens)| self.marking[effect.place.index()] = tokens);
+        far
+    }
+
+    /// Fires one transition, unless the walk is at its end. An `eager` walk tends to repeat its
+    /// last transition or follow up on it, which piles tokens up.
+    fn step(
+        &mut self,
+        goal: Option<&Formula>,
+        eager: bool,
+        random: &mut fastrand::Rng,
+        meter: &Meter,
+    ) -> Result<bool, Stop> {
+        let (net, Some(&newest)) = (self.net, self.enabled.last()) else {
+            return Ok(false);
+        };
+        let again = self
+            .steps
+            .last()
+            .copied()
+            .filter(|last| self.positions[last.index()].is_some());
+        let mut chosen = match eager && random.u8(..32) > 0 {
+            true => again.unwrap_or(newest),
+            false => self.enabled[random.usize(..self.enabled.len())],
+        };
+        if let Some(goal) = goal {
+            meter.spend(goal.size() + net.transition_count() / 16)?;
+            let rivals = [(); 3].map(|()| self.enabled[random.usize(..self.enabled.len())]);
+            chosen = [chosen]
+                .into_iter()
+                .chain(rivals)
+                .min_by_key(|&it| self.prospect(goal, it))
+                .unwrap_or(chosen);
+        }
+        let changes = || net.effects(chosen).iter().filter(|effect| effect.changes());
+        for effect in changes() {
+            let place = effect.place.index();
+            let tokens = effect.apply(self.marking[place]);
+            if tokens > MAX_TOKENS {
+                return Ok(false);
+            }
+            if std::mem::replace(&mut self.marking[place], tokens) != tokens {
+                self.never_changed -=
+                    usize::from(!std::mem::replace(&mut self.ever_changed[place], true));
+            }
+        }
+        for effect in changes() {
+            meter.spend(net.neighbours(effect.place).len() / 2)?;
+            net.neighbours(effect.place)
+                .iter()
+                .for_each(|&transition| self.refresh(transition));
+        }
+        self.steps.push(chosen);
+        meter.tick().map(|()| true)
+    }
+}
