@@ -46,10 +46,10 @@ impl placet_str {
 /// The text of a NUL-terminated string, for passing to placet.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn placet_cstr(text: *const c_char) -> placet_str {
-    // SAFETY: the caller passes null or a terminated string.
     let len = if text.is_null() {
         0
     } else {
+        // SAFETY: the caller passes a terminated string.
         unsafe { std::ffi::CStr::from_ptr(text) }.count_bytes()
     };
     placet_str { ptr: text, len }

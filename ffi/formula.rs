@@ -133,11 +133,10 @@ pub unsafe extern "C" fn placet_formula_evaluate(
     out: Option<&mut MaybeUninit<bool>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    // SAFETY: the caller's array has `len` entries.
     produce(out, error, || {
-        required(formula)?
-            .0
-            .evaluate(&required(net)?.0, unsafe { slice(marking, len) }?)
+        // SAFETY: the caller's array has `len` entries.
+        let marking = unsafe { slice(marking, len) }?;
+        required(formula)?.0.evaluate(&required(net)?.0, marking)
     })
 }
 

@@ -9,6 +9,8 @@
     unreachable_pub,
     clippy::missing_safety_doc
 )]
+// Some constants exist for the header alone.
+#![allow(dead_code)]
 
 mod answer;
 mod approximate;

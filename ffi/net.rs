@@ -193,11 +193,12 @@ pub unsafe extern "C" fn placet_net_with_initial_marking(
     out: Option<&mut MaybeUninit<Box<placet_net>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    // SAFETY: the caller's array has `len` entries.
     create(out, error, || {
+        // SAFETY: the caller's array has `len` entries.
+        let marking = unsafe { slice(marking, len) }?;
         required(net)?
             .0
-            .with_initial_marking(unsafe { slice(marking, len) }?)
+            .with_initial_marking(marking)
             .map(placet_net)
     })
 }
@@ -255,13 +256,12 @@ pub unsafe extern "C" fn placet_net_fire(
     len: usize,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    // SAFETY: the caller's array has `len` entries.
     guard(error, || {
+        // SAFETY: the caller's array has `len` entries.
+        let marking = unsafe { slice_mut(marking, len) }?;
         required(net)?
             .0
-            .fire(TransitionId::new(transition), unsafe {
-                slice_mut(marking, len)
-            }?)
+            .fire(TransitionId::new(transition), marking)
     })
 }
 

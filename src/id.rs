@@ -22,7 +22,6 @@ macro_rules! define_id {
         }
     };
 }
-#[allow(unused_imports)]
 pub(crate) use define_id;
 
 define_id! {

@@ -13,6 +13,9 @@ use crate::TransitionId;
 /// The most token counts that the search over single markings stores.
 const GREEDY_CELLS: u64 = 1 << 23;
 
+/// A firing, and the number of the marking that it leads to.
+type Onward = (TransitionId, usize);
+
 impl Space<'_> {
     /// Firings from the initial marking into `goal`, which is pinned and not empty.
     pub(super) fn run_into(&mut self, goal: Set) -> Outcome<Vec<TransitionId>> {
@@ -44,7 +47,7 @@ impl Space<'_> {
         let mut seen = HashSet::from_iter([Rc::clone(&goal)]);
         let mut open = BinaryHeap::from([(Reverse(distance(&goal)), 0)]);
         // Each marking, with the firing and the marking that come next on the way to the goal.
-        let mut found = vec![(goal, None::<(TransitionId, usize)>)];
+        let mut found = vec![(goal, None::<Onward>)];
         while let Some((Reverse(away), number)) = open.pop().filter(|_| found.len() <= most) {
             if away == 0 {
                 let path = std::iter::successors(found[number].1, |&(_, next)| found[next].1);

@@ -17,6 +17,6 @@ pub(crate) use lexer::{Kind, Parsed, SyntaxError, quote};
 pub(crate) use parser::{Cursor, NESTING_LIMIT, Syntax, Written};
 pub(crate) use print::integer_text;
 pub(crate) use program::{Action, Footprint, Guard, Resolver};
-pub(crate) use tree::{Expression, Fault, Statement};
+pub(crate) use tree::{Fault, Statement};
 pub use variables::Variable;
 pub(crate) use variables::{VALUE_LIMIT, Variables};

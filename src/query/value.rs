@@ -101,7 +101,6 @@ impl Value {
         truth: Truth -> bool,
         state: State -> StateId,
         edge: Edge -> usize,
-        place: Place -> PlaceId,
         transition: Transition -> TransitionId,
         set: Set -> Set
     );

@@ -19,7 +19,7 @@ pub(super) struct Change {
 impl Change {
     /// The word after firing. Overflows set bits in `faults`.
     #[inline(always)]
-    fn apply(&self, word: u64, faults: &mut u64) -> u64 {
+    pub(super) fn apply(&self, word: u64, faults: &mut u64) -> u64 {
         let kept = (word & !self.clear) - self.take;
         let next = kept + self.give;
         *faults |= (kept ^ self.give ^ next) & self.carries | kept & self.vacant;
@@ -72,25 +72,24 @@ impl Steps {
         self.irregular[transition]
     }
 
-    /// Fires an enabled, regular transition. `WORDS` is the length of a short marking, or else 0.
+    /// By transition, what it does to each word of a marking that is [`SHORT`].
     #[inline(always)]
-    pub(super) fn fire<const WORDS: usize>(
+    pub(super) fn short<const WORDS: usize>(&self) -> &[[Change; WORDS]] {
+        self.dense.as_chunks().0
+    }
+
+    /// Fires an enabled, regular transition.
+    #[inline(always)]
+    pub(super) fn fire(
         &self,
         transition: usize,
         state: &[u64],
         next: &mut [u64],
         faults: &mut u64,
     ) {
-        if WORDS == 0 {
-            next.copy_from_slice(state);
-            for (word, change) in &self.sparse[transition] {
-                next[*word] = change.apply(state[*word], faults);
-            }
-        } else {
-            let changes = &self.dense[transition * WORDS..][..WORDS];
-            for word in 0..WORDS {
-                next[word] = changes[word].apply(state[word], faults);
-            }
+        next.copy_from_slice(state);
+        for (word, change) in &self.sparse[transition] {
+            next[*word] = change.apply(state[*word], faults);
         }
     }
 

@@ -22,7 +22,7 @@ const SMALL: usize = 8 << 20;
 const STRETCH: usize = 1 << 18;
 
 #[inline(always)]
-pub(super) fn hash(key: &[u64]) -> u64 {
+fn hash(key: &[u64]) -> u64 {
     let mut hash = 0;
     for word in key {
         let product = u128::from(hash ^ (word | PRESENT)) * 0x9e37_79b9_7f4a_7c15;

@@ -260,17 +260,46 @@ impl<'a> Worker<'a> {
         );
         let (successors, prefixes, mut faults) =
             (&mut self.successors[..], &mut self.prefixes[..], 0);
-        for (index, &step) in moves.iter().enumerate() {
-            let state = &entries[step.state as usize * stride..][..words];
-            let successor = &mut successors[index * words..][..words];
-            if WORDS == 0 && steps.is_irregular(step.transition as usize) {
-                successor.copy_from_slice(&fire_plainly(self.search, entries, step)?);
-            } else {
-                steps.fire::<WORDS>(step.transition as usize, state, successor, &mut faults);
+        if WORDS == 0 {
+            for (index, &step) in moves.iter().enumerate() {
+                let successor = &mut successors[index * words..][..words];
+                if steps.is_irregular(step.transition as usize) {
+                    successor.copy_from_slice(&fire_plainly(self.search, entries, step)?);
+                } else {
+                    let state = &entries[step.state as usize * stride..][..words];
+                    steps.fire(step.transition as usize, state, successor, &mut faults);
+                }
+                let prefix = &mut prefixes[index * key_words..][..key_words];
+                prefix.copy_from_slice(&successor[..key_words]);
+                prefix[key_words - 1] &= last_key_mask;
             }
-            let prefix = &mut prefixes[index * key_words..][..key_words];
-            prefix.copy_from_slice(&successor[..key_words]);
-            prefix[key_words - 1] &= last_key_mask;
+        } else {
+            let mut states = [[0; WORDS]; BATCH];
+            for (state, entry) in states.iter_mut().zip(entries.chunks_exact(stride)) {
+                state.copy_from_slice(&entry[..WORDS]);
+            }
+            let successors = &mut successors.as_chunks_mut::<WORDS>().0[..moves.len()];
+            let (prefixes, short) = (
+                &mut prefixes.as_chunks_mut::<KEY>().0[..moves.len()],
+                steps.short::<WORDS>(),
+            );
+            for (index, step) in moves.iter().enumerate() {
+                let (state, changes) = (
+                    &states[step.state as usize % BATCH],
+                    &short[step.transition as usize],
+                );
+                for word in 0..WORDS {
+                    let next = changes[word].apply(state[word], &mut faults);
+                    successors[index][word] = next;
+                    if word < KEY {
+                        prefixes[index][word] = if word + 1 == KEY {
+                            next & last_key_mask
+                        } else {
+                            next
+                        };
+                    }
+                }
+            }
         }
         if faults != 0 {
             moves
@@ -295,17 +324,16 @@ impl<'a> Worker<'a> {
         } else {
             KEY
         };
-        let prefix = |index: usize| &self.prefixes[index * key_words..][..key_words];
-        let homes = &mut self.homes[..fired];
-        for (index, home) in homes.iter_mut().enumerate() {
-            *home = recent.locate(prefix(index));
-        }
         // A mask, since a branch here cannot be predicted and a moving index would chain the loads.
-        for (first, homes) in (0..).step_by(64).zip(homes.chunks(64)) {
-            let mut unknown = 0;
-            for (bit, &home) in homes.iter().enumerate() {
-                unknown |= u64::from(!recent.replace(prefix(first + bit), home)) << bit;
+        for (first, prefixes) in (0..)
+            .step_by(64)
+            .zip(self.prefixes[..fired * key_words].chunks(64 * key_words))
+        {
+            let mut unknown = 0u64;
+            for prefix in prefixes.chunks_exact(key_words) {
+                unknown = unknown << 1 | u64::from(!recent.replace(prefix));
             }
+            unknown = unknown.reverse_bits() >> (64 - prefixes.len() / key_words);
             while unknown != 0 {
                 self.kept.push(first + unknown.trailing_zeros() as usize);
                 unknown &= unknown - 1;

@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
-use placet::explore::{Explorer, StateId};
+use placet::check::Checker;
+use placet::explore::StateId;
 use placet::logic::{Formula, Property, Reason, Verdict};
 use placet::net::{Net, Trace};
 use placet::render::{Direction, Picture};
@@ -256,7 +257,7 @@ impl Witness {
             _ if self.deadlock => Property::deadlock(),
             _ => return Ok(None),
         };
-        let answer = Explorer::new(net)
+        let answer = Checker::new(net)
             .check(std::slice::from_ref(&property), &run.share(0.5))
             .remove(0);
         let (kind, why) = match (answer.witness(), answer.verdict()) {
