@@ -785,6 +785,11 @@ typedef struct placet_budget placet_budget;
 typedef struct placet_builder placet_builder;
 
 /**
+ * Answers properties and counts states with whichever engine gets there first.
+ */
+typedef struct placet_checker placet_checker;
+
+/**
  * The classes of states that can reach each other, numbered so that no edge leads to a higher one.
  */
 typedef struct placet_components placet_components;
@@ -1066,6 +1071,29 @@ typedef struct placet_progress_callbacks {
    */
   int32_t (*report)(void *user, struct placet_str unit, uint64_t done, uint64_t memory);
 } placet_progress_callbacks;
+
+/**
+ * Hears of each property as soon as it is decided.
+ */
+typedef struct placet_answer_callbacks {
+  /**
+   * `sizeof(placet_answer_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the check ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the property's position, and its answer for this call only. Any status but `PLACET_OK`
+   * cancels the rest of the check.
+   */
+  int32_t (*decided)(void *user, size_t index, const struct placet_answer *answer);
+} placet_answer_callbacks;
 
 /**
  * One thread's execution of one statement or move.
@@ -1862,6 +1890,43 @@ enum placet_status placet_builder_build(const struct placet_builder *builder,
  * Frees the builder.
  */
 void placet_builder_free(struct placet_builder *builder);
+
+/**
+ * A checker that works on the caller's thread.
+ */
+enum placet_status placet_checker_new(const struct placet_net *net,
+                                      struct placet_checker **out,
+                                      struct placet_error **error);
+
+/**
+ * Lets explicit searches use up to this many threads.
+ */
+enum placet_status placet_checker_set_threads(struct placet_checker *checker,
+                                              size_t threads,
+                                              struct placet_error **error);
+
+/**
+ * Counts the state space.
+ */
+enum placet_status placet_checker_count(const struct placet_checker *checker,
+                                        const struct placet_budget *budget,
+                                        struct placet_summary **out,
+                                        struct placet_error **error);
+
+/**
+ * Answers each property. `callbacks` may be NULL.
+ */
+enum placet_status placet_checker_check(const struct placet_checker *checker,
+                                        const struct placet_properties *properties,
+                                        const struct placet_answer_callbacks *callbacks,
+                                        const struct placet_budget *budget,
+                                        struct placet_answers **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the checker.
+ */
+void placet_checker_free(struct placet_checker *checker);
 
 /**
  * Finds the strongly connected components of a graph.
