@@ -115,8 +115,8 @@ fn main() -> placet::Result<()> {
         assert_eq!(replies?[0].value().display(&graph).to_string(), "true");
         let (_, components) = timed(|| graph.components(&budget));
         let mut saved = Vec::new();
-        graph.save(&mut saved, &budget)?;
-        let (_, load) = timed(|| Graph::load(saved.as_slice(), &budget).map(drop));
+        graph.write_to(&mut saved, &budget)?;
+        let (_, load) = timed(|| Graph::read_from(saved.as_slice(), &budget).map(drop));
         let mut cells = vec![
             name.to_owned(),
             graph.state_count().to_string(),

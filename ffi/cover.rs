@@ -11,8 +11,8 @@ use super::machine::placet_machine;
 use super::net::placet_net;
 use super::sets::placet_sets;
 use crate::backward::{
-    Algorithm, Backward, Certificate, CounterMachine, Coverability, Outcome, Profile, Safety,
-    Schedule, Search, Witness,
+    Algorithm, Backward, Certificate, CounterMachine, Profile, Safety, SafetyReport, Schedule,
+    Search, Verifier, Witness,
 };
 use crate::logic::Reason;
 
@@ -31,12 +31,12 @@ pub enum placet_safety {
 /// A verdict on a counter machine, with its evidence.
 pub struct placet_cover {
     machine: Arc<CounterMachine>,
-    outcome: Outcome,
+    outcome: SafetyReport,
     reason: Option<String>,
 }
 
 impl placet_cover {
-    fn new(machine: &Arc<CounterMachine>, outcome: Outcome) -> Self {
+    fn new(machine: &Arc<CounterMachine>, outcome: SafetyReport) -> Self {
         let reason = match outcome.verdict() {
             Safety::Unknown(reason) => Some(reason.to_string()),
             _ => None,
@@ -73,7 +73,7 @@ pub extern "C" fn placet_machine_decide(
         let machine = &required(machine)?.machine;
         Ok(placet_cover::new(
             machine,
-            Coverability::new(machine).decide(&placet_budget::or_unlimited(budget)),
+            Verifier::new(machine).check(&placet_budget::or_unlimited(budget)),
         ))
     })
 }

@@ -92,7 +92,7 @@ pub extern "C" fn placet_symbolic_count(
             &counts.deadlocks,
             &counts.max_in_place,
             &counts.max_per_marking,
-            &counts.nodes,
+            &counts.nodes.unwrap_or(0),
         ];
         Ok(placet_symbolic_counts(figures.map(ToString::to_string)))
     })

@@ -96,7 +96,7 @@ pub extern "C" fn placet_reader_define_time(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     guard(error, || {
-        let (name, time) = (name.text()?, crate::expr::parse_time(time.text()?)?);
+        let (name, time) = (name.text()?, crate::Fraction::parse_time(time.text()?)?);
         placet_reader::change(reader, |reader| reader.define(name, time))
     })
 }

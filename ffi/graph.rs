@@ -318,7 +318,7 @@ pub extern "C" fn placet_graph_write_file(
         within(format as usize, 2, "graph format")?;
         write_file(path.text()?, |out| match format {
             PLACET_GRAPH_FORMAT_AUT => graph.write_aut(out, &budget),
-            _ => graph.save(out, &budget),
+            _ => graph.write_to(out, &budget),
         })
     })
 }
@@ -332,7 +332,7 @@ pub extern "C" fn placet_graph_read_file(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        Graph::load_file(path.text()?, &placet_budget::or_unlimited(budget)).map(placet_graph::new)
+        Graph::read_file(path.text()?, &placet_budget::or_unlimited(budget)).map(placet_graph::new)
     })
 }
 

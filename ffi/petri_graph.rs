@@ -119,7 +119,9 @@ pub extern "C" fn placet_petri_graph_gxl(
 ) -> placet_status {
     create(out, error, || {
         let mut bytes = Vec::new();
-        required(graph)?.0.write_gxl(&mut bytes)?;
+        required(graph)?
+            .0
+            .write_gxl(&mut bytes, &crate::run::Budget::new())?;
         Ok(placet_text(String::from_utf8_lossy(&bytes).into_owned()))
     })
 }

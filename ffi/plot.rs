@@ -8,7 +8,6 @@ use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
 use super::net::placet_net;
 use super::simulate::{placet_event, placet_simulator, placet_statistics};
-use crate::expr::parse_time;
 use crate::render::{Animation, Plot};
 use crate::timed::Recording;
 use crate::{PlaceId, Result, TransitionId};
@@ -46,8 +45,8 @@ pub extern "C" fn placet_recording_read_file(
     create(out, error, || {
         Ok(placet_recording(
             Recording::read_file(
-                &required(net)?.0,
                 path.text()?,
+                &required(net)?.0,
                 &placet_budget::or_unlimited(budget),
             )?
             .into(),
@@ -66,9 +65,9 @@ pub extern "C" fn placet_recording_read_bytes(
 ) -> placet_status {
     create(out, error, || {
         Ok(placet_recording(
-            Recording::read(
-                &required(net)?.0,
+            Recording::read_bytes(
                 bytes.bytes()?,
+                &required(net)?.0,
                 &placet_budget::or_unlimited(budget),
             )?
             .into(),
@@ -115,7 +114,7 @@ pub extern "C" fn placet_recording_statistics(
         required(recording)?
             .0
             .statistics(
-                parse_time(warm_up.text()?)?,
+                crate::Fraction::parse_time(warm_up.text()?)?,
                 &placet_budget::or_unlimited(budget),
             )
             .map(placet_statistics)

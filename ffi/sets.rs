@@ -12,8 +12,8 @@ use super::error::{placet_error, placet_status};
 use super::machine::{placet_bound, placet_region, placet_rule, placet_term, placet_update};
 use crate::Result;
 use crate::backward::{
-    Allowance, Antichains, Outcome, Region, Rule, Search, SetSize, Sets, SharingTrees,
-    check_conformance,
+    Allowance, Antichains, Region, Rule, SafetyReport, Search, SetSize, Sets, SharingTrees,
+    check_sets,
 };
 use crate::run::Budget;
 
@@ -363,17 +363,17 @@ impl HeldRule {
 
 /// What is done with a provider, whatever its type of set.
 trait Provider {
-    fn search(&mut self, search: &Search, budget: &Budget) -> Outcome;
+    fn search(&mut self, search: &Search, budget: &Budget) -> SafetyReport;
     fn check(&mut self, budget: &Budget) -> Result<()>;
 }
 
 impl<S: Sets> Provider for S {
-    fn search(&mut self, search: &Search, budget: &Budget) -> Outcome {
-        search.decide(self, budget)
+    fn search(&mut self, search: &Search, budget: &Budget) -> SafetyReport {
+        search.check(self, budget)
     }
 
     fn check(&mut self, budget: &Budget) -> Result<()> {
-        check_conformance(self, budget)
+        check_sets(self, budget)
     }
 }
 
@@ -381,7 +381,7 @@ impl<S: Sets> Provider for S {
 pub struct placet_sets(Box<dyn Provider>);
 
 impl placet_sets {
-    pub(super) fn search(&mut self, search: &Search, budget: &Budget) -> Outcome {
+    pub(super) fn search(&mut self, search: &Search, budget: &Budget) -> SafetyReport {
         self.0.search(search, budget)
     }
 }

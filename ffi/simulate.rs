@@ -16,7 +16,6 @@ use super::timed::{
     PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION,
 };
 use super::timing::{exactly, store_number};
-use crate::expr::parse_time;
 use crate::timed::{
     Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat,
 };
@@ -65,7 +64,9 @@ pub extern "C" fn placet_simulator_set_warm_up(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     guard(error, || {
-        change(simulator, |old| Ok(old.warm_up(parse_time(time.text()?)?)))
+        change(simulator, |old| {
+            Ok(old.warm_up(crate::Fraction::parse_time(time.text()?)?))
+        })
     })
 }
 
@@ -78,7 +79,7 @@ pub extern "C" fn placet_simulator_set_until_time(
 ) -> placet_status {
     guard(error, || {
         change(simulator, |old| {
-            Ok(old.until_time(parse_time(time.text()?)?))
+            Ok(old.until_time(crate::Fraction::parse_time(time.text()?)?))
         })
     })
 }

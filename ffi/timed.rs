@@ -15,7 +15,7 @@ use super::timing::{exactly, store_number};
 use crate::render::Picture;
 use crate::timed::{
     Analyser, DeadState, DecisionEdge, DecisionGraph, DecisionId, Performance, Precision,
-    TimedExplorer, growth,
+    TimedExplorer,
 };
 use crate::{PlaceId, Result, TransitionId};
 
@@ -57,7 +57,9 @@ pub extern "C" fn placet_graph_growth(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        Ok(placet_text(growth(&required(graph)?.0).unwrap_or_default()))
+        Ok(placet_text(
+            required(graph)?.0.growth_hint().unwrap_or_default(),
+        ))
     })
 }
 
@@ -98,7 +100,7 @@ pub extern "C" fn placet_decisions_of_graph(
 ) -> placet_status {
     create(out, error, || {
         Ok(placet_decisions(
-            DecisionGraph::of(&required(graph)?.0, &placet_budget::or_unlimited(budget))?.into(),
+            DecisionGraph::new(&required(graph)?.0, &placet_budget::or_unlimited(budget))?.into(),
         ))
     })
 }

@@ -10,7 +10,7 @@ use super::formula::placet_formula;
 use super::net::placet_net;
 use super::prefix::placet_prefix;
 use crate::Result;
-use crate::unfold::{Arcs, Order, Solver, Unfolder, loops_to_reads};
+use crate::unfold::{Arcs, Order, Solver, Unfolder};
 
 /// The options for unfolding one net.
 pub struct placet_unfolder(Unfolder);
@@ -71,7 +71,7 @@ pub extern "C" fn placet_net_loops_to_reads(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        loops_to_reads(&required(net)?.0).map(placet_net)
+        required(net)?.0.loops_to_reads().map(placet_net)
     })
 }
 

@@ -1,6 +1,7 @@
 //! Petri-net analysis.
 
 mod error;
+mod expr;
 mod id;
 mod number;
 
@@ -8,7 +9,6 @@ pub mod backward;
 pub mod check;
 pub mod diagram;
 pub mod explore;
-pub mod expr;
 pub mod formats;
 pub mod logic;
 pub mod net;

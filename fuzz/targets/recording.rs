@@ -13,5 +13,5 @@ static PROTOCOL: LazyLock<Net> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    accepted(Recording::read(&PROTOCOL, data, &budget()));
+    accepted(Recording::read_bytes(data, &PROTOCOL, &budget()));
 });

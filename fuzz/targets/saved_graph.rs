@@ -4,5 +4,5 @@ use placet::explore::Graph;
 use placet_fuzz::{accepted, budget};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    accepted(Graph::load(data, &budget()));
+    accepted(Graph::read_from(data, &budget()));
 });

@@ -1,10 +1,10 @@
 //! Safety of counter machines and unbounded nets, by symbolic backward reachability.
 //!
-//! [`Coverability`] is the fast engine. [`Search`] runs the textbook algorithms over any provider
+//! [`Verifier`] is the fast engine. [`Search`] runs the textbook algorithms over any provider
 //! of [`Sets`], and profiles it. [`Backward`] answers questions about a [`Net`](crate::net::Net).
 //!
 //! ```
-//! use placet::backward::{CounterMachine, Coverability, Safety};
+//! use placet::backward::{CounterMachine, Verifier, Safety};
 //! use placet::run::Budget;
 //!
 //! let machine = CounterMachine::parse(
@@ -14,9 +14,9 @@
 //!      init idle >= 1, busy = 0, lock = 0
 //!      target busy >= 2",
 //! )?;
-//! let outcome = Coverability::new(&machine).decide(&Budget::new());
-//! assert_eq!(outcome.verdict(), &Safety::Safe);
-//! outcome.certificate().unwrap().check(&machine, &Budget::new())?;
+//! let report = Verifier::new(&machine).check(&Budget::new());
+//! assert_eq!(report.verdict(), &Safety::Safe);
+//! report.certificate().unwrap().check(&machine, &Budget::new())?;
 //! # Ok::<(), placet::Error>(())
 //! ```
 
@@ -30,9 +30,9 @@ mod invariants;
 mod library;
 mod machine;
 mod nets;
-mod outcome;
 mod profile;
 mod region;
+mod report;
 mod rule;
 mod search;
 mod sets;
@@ -41,17 +41,17 @@ mod threads;
 mod tokens;
 
 pub use certificate::{Certificate, Inequality};
-pub use fast::Coverability;
+pub use fast::Verifier;
 pub use library::Example;
 pub use machine::{CounterMachine, MachineBuilder};
 pub use nets::Backward;
-pub use outcome::{Outcome, Safety, Witness};
 pub use profile::{Profile, Service, ServiceProfile};
 pub use region::{Bound, Region, VariableId};
+pub use report::{Safety, SafetyReport, Witness};
 pub use rule::{Rule, Update};
 pub use search::{Algorithm, Search};
 pub use sets::{
-    Allowance, Antichain, Antichains, SetSize, Sets, SharingTree, SharingTrees, check_conformance,
+    Allowance, Antichain, Antichains, SetSize, Sets, SharingTree, SharingTrees, check_sets,
 };
 pub use threads::{Schedule, ScheduleStep};
 

@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use super::region::{SumRange, gather};
-use super::{
-    Bound, CounterMachine, Coverability, MachineBuilder, Region, Rule, Safety, VariableId,
-};
+use super::{Bound, CounterMachine, MachineBuilder, Region, Rule, Safety, VariableId, Verifier};
 use crate::logic::{Answer, Formula, Node, Property, Question, Reason, Sum, Verdict};
 use crate::net::Net;
 use crate::run::{Budget, Meter, Stop};
@@ -33,16 +31,16 @@ const FIRST_SHARE: Duration = Duration::from_millis(50);
 /// assert_eq!(answers[0].verdict(), &Verdict::True);
 /// # Ok::<(), placet::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Backward<'a> {
-    net: &'a Net,
+pub struct Backward {
+    net: Net,
 }
 
-impl<'a> Backward<'a> {
+impl Backward {
     /// The engine for `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// One answer for each property: reachability, invariants, one-safeness and quasi-liveness.
@@ -74,7 +72,7 @@ impl<'a> Backward<'a> {
     }
 
     fn answer(&self, property: &Property, meter: &Meter) -> Result<Answer, Reason> {
-        if let Some(answer) = property.screen(self.net) {
+        if let Some(answer) = property.screen(&self.net) {
             return Ok(answer);
         }
         if property.question() == &Question::QuasiLive {
@@ -83,9 +81,11 @@ impl<'a> Backward<'a> {
         let unsupported = || {
             Reason::Unsupported("the backward engine answers questions of reachability only".into())
         };
-        let question = property.as_reachability(self.net).ok_or_else(unsupported)?;
+        let question = property
+            .as_reachability(&self.net)
+            .ok_or_else(unsupported)?;
         Ok(match self.reach(&question.goal, meter)? {
-            Some(steps) => question.found(self.net, steps, TECHNIQUE)?,
+            Some(steps) => question.found(&self.net, steps, TECHNIQUE)?,
             None => question.absent(TECHNIQUE),
         })
     }
@@ -111,8 +111,8 @@ impl<'a> Backward<'a> {
 
     fn reach(&self, goal: &Formula, meter: &Meter) -> Result<Option<Vec<TransitionId>>, Reason> {
         meter.poll()?;
-        let machine = CounterMachine::from_net(self.net, goal, &[], &meter.remaining())?;
-        let outcome = Coverability::new(&machine).decide(&meter.remaining());
+        let machine = CounterMachine::from_net(&self.net, goal, &[], &meter.remaining())?;
+        let outcome = Verifier::new(&machine).check(&meter.remaining());
         if let Safety::Unknown(reason) = outcome.verdict() {
             return Err(reason.clone());
         }

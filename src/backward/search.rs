@@ -3,9 +3,9 @@
 use std::time::Instant;
 
 use super::invariants::Invariants;
-use super::outcome::Claim;
+use super::report::Claim;
 use super::{
-    Allowance, Certificate, CounterMachine, Outcome, Profile, Region, Service, SetSize, Sets,
+    Allowance, Certificate, CounterMachine, Profile, Region, SafetyReport, Service, SetSize, Sets,
 };
 use crate::run::{Budget, Meter};
 use crate::{Error, ErrorKind, Result};
@@ -23,31 +23,31 @@ pub enum Algorithm {
     FullySymbolic,
 }
 
-/// The search by which providers of [`Sets`] are compared. Its outcome has a [`Profile`].
+/// The search by which providers of [`Sets`] are compared. Its report has a [`Profile`].
 ///
 /// ```
 /// use placet::backward::{Algorithm, Example, Safety, Search, SharingTrees};
 ///
 /// let machine = Example::find("peterson")?.machine(1)?;
 /// let search = Search::new(&machine).algorithm(Algorithm::FullySymbolic).pruning(true);
-/// let outcome = search.decide(&mut SharingTrees::new(), &placet::run::Budget::new());
-/// assert_eq!(outcome.verdict(), &Safety::Safe);
-/// println!("{} steps", outcome.profile().unwrap().steps);
+/// let report = search.check(&mut SharingTrees::new(), &placet::run::Budget::new());
+/// assert_eq!(report.verdict(), &Safety::Safe);
+/// println!("{} steps", report.profile().unwrap().steps);
 /// # Ok::<(), placet::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Search<'a> {
-    machine: &'a CounterMachine,
+pub struct Search {
+    machine: CounterMachine,
     algorithm: Algorithm,
     pruning: bool,
 }
 
-impl<'a> Search<'a> {
+impl Search {
     /// Algorithm 2 on `machine`, without pruning.
-    pub fn new(machine: &'a CounterMachine) -> Self {
+    pub fn new(machine: &CounterMachine) -> Self {
         Self {
-            machine,
+            machine: machine.clone(),
             algorithm: Algorithm::default(),
             pruning: false,
         }
@@ -65,7 +65,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs the search. Its evidence is checked, so a faulty provider cannot cause a wrong verdict.
-    pub fn decide<S: Sets>(&self, sets: &mut S, budget: &Budget) -> Outcome {
+    pub fn check<S: Sets>(&self, sets: &mut S, budget: &Budget) -> SafetyReport {
         let allowance = Allowance::new(budget);
         let profile = Profile {
             unit: sets.unit().to_owned(),
@@ -80,13 +80,13 @@ impl<'a> Search<'a> {
         };
         let claim = run.search();
         allowance.meter.release(run.held);
-        let mut outcome = Outcome::confirm(self.machine, claim, &allowance.meter);
-        outcome.profile = Some(run.profile);
-        outcome
+        let mut report = SafetyReport::confirm(&self.machine, claim, &allowance.meter);
+        report.profile = Some(run.profile);
+        report
     }
 
-    fn invariants(&self, meter: &Meter) -> Result<Invariants<'a>> {
-        let mut invariants = Invariants::new(self.machine, meter)?;
+    fn invariants(&self, meter: &Meter) -> Result<Invariants<'_>> {
+        let mut invariants = Invariants::new(&self.machine, meter)?;
         for variable in self.machine.variables() {
             if let Some(probe) = invariants.probe(variable) {
                 invariants.learn(&probe, usize::MAX, meter)?;
@@ -102,7 +102,7 @@ struct Measured<T> {
 }
 
 struct Run<'a, S> {
-    search: &'a Search<'a>,
+    search: &'a Search,
     sets: &'a mut S,
     allowance: &'a Allowance,
     profile: Profile,

@@ -33,9 +33,9 @@ const PILED_UP_LIMIT: usize = 20_000;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Replayer<'a> {
-    net: &'a Net,
-    visible: HashMap<&'a str, Vec<TransitionId>>,
+pub struct Replayer {
+    net: Net,
+    visible: HashMap<String, Vec<TransitionId>>,
     silent: Vec<TransitionId>,
     to_final_marking: bool,
 }
@@ -65,9 +65,9 @@ impl Replay {
     }
 }
 
-impl<'a> Replayer<'a> {
+impl Replayer {
     /// A replayer whose runs start in the initial marking, and may end anywhere.
-    pub fn new(net: &'a Net) -> Self {
+    pub fn new(net: &Net) -> Self {
         let (silent, others): (Vec<_>, Vec<_>) =
             net.transitions().partition(|&it| net.is_silent(it));
         let mut visible = HashMap::<_, Vec<_>>::default();
@@ -75,10 +75,13 @@ impl<'a> Replayer<'a> {
             let label = net
                 .transition_label(transition)
                 .unwrap_or(net.transition_name(transition));
-            visible.entry(label).or_default().push(transition);
+            visible
+                .entry(label.to_owned())
+                .or_default()
+                .push(transition);
         }
         Self {
-            net,
+            net: net.clone(),
             visible,
             silent,
             to_final_marking: false,
@@ -112,9 +115,9 @@ impl<'a> Replayer<'a> {
                     .iter()
                     .any(|ending| marked().eq(ending.iter().copied()))
         };
-        let mut search = Search::new(self.net, &meter);
+        let mut search = Search::new(&self.net, &meter);
         let verdict = match Property::deadlock()
-            .screen(self.net)
+            .screen(&self.net)
             .as_ref()
             .map(Answer::verdict)
         {
@@ -145,7 +148,7 @@ impl<'a> Replayer<'a> {
         if !self.to_final_marking || self.net.final_markings().len() > 0 {
             return Ok(self.net.final_markings().map(<[_]>::to_vec).collect());
         }
-        let sink = only_place_without(self.net, ArcKind::Input, "sink");
+        let sink = only_place_without(&self.net, ArcKind::Input, "sink");
         Ok(vec![vec![(
             sink.map_err(|fault| {
                 Error::invalid(format!("no final marking is declared, and {fault}"))

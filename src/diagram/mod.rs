@@ -28,4 +28,4 @@ mod space;
 mod symbolic;
 mod witness;
 
-pub use symbolic::{Counts, Symbolic};
+pub use symbolic::Symbolic;

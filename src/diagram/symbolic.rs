@@ -3,30 +3,13 @@ use dashu_int::UBig;
 use super::forest::{EMPTY, Halt, Outcome};
 use super::portfolio;
 use super::space::Space;
+use crate::logic::summary::{self, Summary};
 use crate::logic::{Answer, Formula, Property, Question, Sum};
 use crate::net::Net;
 use crate::run::{Budget, Meter};
 use crate::{Count, Error, PlaceId, Result};
 
 const TECHNIQUE: &str = "decision diagrams";
-
-/// The size of a state space.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Counts {
-    /// Reachable markings.
-    pub states: Count,
-    /// Pairs of a reachable marking and a transition that it enables.
-    pub edges: Count,
-    /// Reachable markings that enable nothing.
-    pub deadlocks: Count,
-    /// The most tokens in one place.
-    pub max_in_place: u64,
-    /// The most tokens in one marking.
-    pub max_per_marking: Count,
-    /// The nodes in the diagram of the reachable markings.
-    pub nodes: usize,
-}
 
 /// Counts and checks a bounded net on a decision diagram of its reachable markings.
 ///
@@ -63,7 +46,7 @@ impl Symbolic {
     }
 
     /// Counts the state space exactly. There is no partial result, so a stop is an error.
-    pub fn count(&self, budget: &Budget) -> Result<Counts> {
+    pub fn count(&self, budget: &Budget) -> Result<Summary> {
         if let Some(aspect) = self.net.aspects().first() {
             return Err(Error::unsupported(format!(
                 "decision diagrams do not handle {aspect}, unless asked to ignore that"
@@ -160,7 +143,7 @@ impl Symbolic {
     }
 }
 
-fn counts(space: &mut Space<'_>) -> Outcome<Counts> {
+fn counts(space: &mut Space<'_>) -> Outcome<Summary> {
     let dead = space.disabled(space.reachable, space.net.transitions())?;
     let deadlocks = if dead == EMPTY {
         UBig::ZERO
@@ -169,7 +152,8 @@ fn counts(space: &mut Space<'_>) -> Outcome<Counts> {
     };
     let layers = space.layers(space.reachable)?;
     let sizes = layers.sizes()?;
-    Ok(Counts {
+    Ok(Summary {
+        outcome: summary::Outcome::Complete,
         states: Count(sizes[0].clone()),
         edges: Count(space.enablings(&layers, &sizes)?.iter().sum()),
         deadlocks: Count(deadlocks),
@@ -183,7 +167,7 @@ fn counts(space: &mut Space<'_>) -> Outcome<Counts> {
             .0
             .unsigned_abs()
             .into(),
-        nodes: layers.node_count(),
+        nodes: Some(layers.node_count()),
     })
 }
 

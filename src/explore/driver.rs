@@ -199,3 +199,17 @@ impl Attempt<'_> {
         Ok(None)
     }
 }
+
+impl Summary {
+    pub(super) fn new(outcome: Outcome, tally: Tally) -> Self {
+        Self {
+            outcome,
+            states: tally.states.into(),
+            edges: tally.edges.into(),
+            deadlocks: tally.deadlocks.into(),
+            max_in_place: tally.max_in_place,
+            max_per_marking: tally.max_per_marking.into(),
+            nodes: None,
+        }
+    }
+}

@@ -8,10 +8,8 @@ mod explorer;
 mod graph;
 mod guided;
 mod predicate;
-mod pump;
 mod record;
 mod search;
-mod summary;
 mod visit;
 
 pub use coverability::Coverability;
@@ -20,6 +18,9 @@ pub use explorer::{Explorer, Order};
 pub use graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
 pub(crate) use graph::{Details, GraphBuilder, Judge, StateRows};
 pub use guided::{GuidedSearch, Walker};
-pub use pump::Pump;
-pub use summary::{Outcome, Summary};
 pub use visit::State;
+
+pub use crate::logic::{
+    pump::Pump,
+    summary::{Outcome, Summary},
+};

@@ -85,3 +85,12 @@ impl Explorer {
         self.drive(Goal::Visit, &visitor, &Meter::new(budget))
     }
 }
+
+impl std::fmt::Debug for State<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("State")
+            .field("marking", &self.marking)
+            .field("enabled", &self.enabled)
+            .finish_non_exhaustive()
+    }
+}

@@ -142,11 +142,6 @@ fn closed_value<'a>(
     value.map(Fraction).map_err(|fault| fault.located(text))
 }
 
-/// Reads a time such as `13.5`, `1 sec` or `1/3 us`, and gives it in milliseconds.
-pub fn parse_time(text: &str) -> Result<Fraction> {
-    closed_value(text, Cursor::time)
-}
-
 /// Reads `3`, `-0.25` or `21/64`.
 impl FromStr for Fraction {
     type Err = Error;
@@ -174,6 +169,11 @@ fn decimal_text(value: &RBig) -> String {
 }
 
 impl Fraction {
+    /// Reads a time such as `13.5`, `1 sec` or `1/3 us`, and gives it in milliseconds.
+    pub fn parse_time(text: &str) -> Result<Self> {
+        closed_value(text, Cursor::time)
+    }
+
     /// The value as `106.7` if it has at most 18 decimals, and otherwise as `1/3`. Both are exact.
     pub fn to_decimal(&self) -> String {
         decimal_text(&self.0)

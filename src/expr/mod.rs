@@ -12,7 +12,6 @@ mod tree;
 mod variables;
 
 pub(crate) use exact::Quantity;
-pub use exact::parse_time;
 pub(crate) use lexer::{Kind, Parsed, SyntaxError, quote};
 pub(crate) use parser::{Cursor, NESTING_LIMIT, Syntax, Written};
 pub(crate) use print::integer_text;

@@ -27,14 +27,14 @@ use crate::{Error, PlaceId, Result};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct PropertyReader<'a> {
-    net: &'a Net,
+pub struct PropertyReader {
+    net: Net,
 }
 
-impl<'a> PropertyReader<'a> {
+impl PropertyReader {
     /// A reader of properties about `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// Reads the file at `path`, which may be gzipped.
@@ -49,7 +49,7 @@ impl<'a> PropertyReader<'a> {
     }
 
     fn read(&self, source: Source<'_>, meter: &Meter) -> Result<Vec<Property>> {
-        let names = Names::new(self.net);
+        let names = Names::new(&self.net);
         xml::read_stream(source, meter, |stream| {
             expect(stream.element(), "property-set")?;
             let mut properties = Vec::new();

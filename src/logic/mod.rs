@@ -3,8 +3,10 @@
 mod answer;
 mod formula;
 mod property;
+pub(crate) mod pump;
 mod substitute;
 mod sum;
+pub(crate) mod summary;
 mod syntax;
 
 pub use answer::{Answer, Reason, Verdict};

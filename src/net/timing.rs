@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use dashu_ratio::RBig;
 
 use super::{Net, NetBuilder};
-use crate::expr::parse_time;
 use crate::{Fraction, TransitionId};
 
 /// The parts of a transition's triple.
@@ -79,7 +78,7 @@ impl NetBuilder {
             let value = match part {
                 _ if text.trim().is_empty() => Ok(part.default_value().clone()),
                 Timing::Frequency => text.parse(),
-                _ => parse_time(text),
+                _ => Fraction::parse_time(text),
             };
             match value {
                 Ok(value) => _ = self.timing(transition, part, value),

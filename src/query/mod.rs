@@ -28,7 +28,6 @@ mod session;
 mod set;
 mod value;
 
-pub use lines::is_unfinished;
 pub use reply::Reply;
 pub use session::Session;
 pub use set::Set;

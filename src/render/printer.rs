@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes the text line by line, without holding it in memory.
-    pub fn write(&self, mut out: impl Write, budget: &Budget) -> Result<()> {
+    pub fn write_to(&self, mut out: impl Write, budget: &Budget) -> Result<()> {
         self.each_line(&Meter::new(budget), &mut |line| {
             Ok(writeln!(out, "{line}")?)
         })?;

@@ -6,11 +6,12 @@ use super::PetriGraph;
 use crate::Result;
 use crate::formats::xml::escaped;
 use crate::net::ArcKind;
+use crate::run::{Budget, Meter};
 
 impl PetriGraph {
     /// Writes the Petri graph as GXL. A marked place has an `int` attribute `initial_marking`.
-    pub fn write_gxl(&self, mut out: impl Write) -> Result<()> {
-        let net = self.net();
+    pub fn write_gxl(&self, mut out: impl Write, budget: &Budget) -> Result<()> {
+        let (net, meter) = (self.net(), Meter::new(budget));
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(out, "<gxl>")?;
         writeln!(
@@ -18,12 +19,14 @@ impl PetriGraph {
             r#"  <graph id="result" hypergraph="true" edgemode="undirected">"#
         )?;
         for node in 0..self.node_count() {
+            meter.spend(8)?;
             writeln!(
                 out,
                 r#"    <node id="n{node}"><attr name="vertex"/></node>"#
             )?;
         }
         for place in net.places() {
+            meter.spend(16)?;
             writeln!(out, r#"    <rel id="_{}">"#, place.index())?;
             writeln!(out, "      {}", attr("label", "string", self.label(place)))?;
             if let tokens @ 1.. = net.initial_marking()[place.index()] {
@@ -36,6 +39,7 @@ impl PetriGraph {
                 )?;
             }
             for &transition in net.neighbours(place) {
+                meter.spend(8 + net.inputs(transition).len() + net.outputs(transition).len())?;
                 let target = net.place_count() + transition.index();
                 for (kind, role) in [(ArcKind::Input, "preset"), (ArcKind::Output, "postset")] {
                     if let Some(arc) = net
@@ -54,6 +58,7 @@ impl PetriGraph {
             writeln!(out, "    </rel>")?;
         }
         for (id, transition) in (net.place_count()..).zip(net.transitions()) {
+            meter.spend(16)?;
             let rule = attr(
                 "rule",
                 "string",

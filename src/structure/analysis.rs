@@ -50,8 +50,8 @@ impl Invariant<PlaceId> {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Structure<'a> {
-    net: &'a Net,
+pub struct Structure {
+    net: Net,
 }
 
 type Solver = fn(Vec<Option<SparseVector>>, usize, &Meter) -> Result<Vec<SparseVector>>;
@@ -71,10 +71,10 @@ fn invariants<Id: Ord>(vectors: Vec<SparseVector>, id: fn(usize) -> Id) -> Vec<I
     all
 }
 
-impl<'a> Structure<'a> {
+impl Structure {
     /// An analysis of `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// A basis of the place invariants, whose weights may be negative.
@@ -101,35 +101,35 @@ impl<'a> Structure<'a> {
     /// The siphons that contain no other. Every transition that puts a token in a siphon needs one
     /// from it, so an empty siphon stays empty.
     pub fn minimal_siphons(&self, budget: &Budget) -> Result<Vec<Vec<PlaceId>>> {
-        Ok(Closure::siphons(self.net).all_minimal(&Meter::new(budget))?)
+        Ok(Closure::siphons(&self.net).all_minimal(&Meter::new(budget))?)
     }
 
     /// The traps that contain no other. Every transition that takes a token from a trap leaves one
     /// in it, so a marked trap stays marked.
     pub fn minimal_traps(&self, budget: &Budget) -> Result<Vec<Vec<PlaceId>>> {
-        Ok(Closure::traps(self.net).all_minimal(&Meter::new(budget))?)
+        Ok(Closure::traps(&self.net).all_minimal(&Meter::new(budget))?)
     }
 
     /// The largest siphon among `places`, which may be empty. This takes linear time.
     pub fn largest_siphon(&self, places: &[PlaceId]) -> Result<Vec<PlaceId>> {
-        self.largest(&Closure::siphons(self.net), places)
+        self.largest(&Closure::siphons(&self.net), places)
     }
 
     /// The largest trap among `places`, which may be empty. This takes linear time.
     pub fn largest_trap(&self, places: &[PlaceId]) -> Result<Vec<PlaceId>> {
-        self.largest(&Closure::traps(self.net), places)
+        self.largest(&Closure::traps(&self.net), places)
     }
 
     fn largest(&self, closure: &Closure, places: &[PlaceId]) -> Result<Vec<PlaceId>> {
         let sum = Sum::of(places.iter().copied());
-        sum.validate(self.net)?;
+        sum.validate(&self.net)?;
         let distinct: Vec<PlaceId> = sum.terms().iter().map(|&(place, _)| place).collect();
         Ok(closure.largest(&distinct, &Meter::new(&Budget::new()))?)
     }
 
     fn of_places(&self, solve: Solver, budget: &Budget) -> Result<Vec<Invariant<PlaceId>>> {
         let vectors = solve(
-            incidence_rows(self.net),
+            incidence_rows(&self.net),
             self.net.transition_count(),
             &Meter::new(budget),
         )?;

@@ -9,22 +9,24 @@ use crate::{Fraction, TransitionId};
 /// A count this far above where it began is worth naming.
 const NOTABLE: u64 = 3;
 
-/// What had grown most in the last state of a timed or interpreted graph that was cut short: the
-/// firings of a transition, the tokens of a place, or a variable. It is a hint, not a proof.
-pub fn growth(graph: &Graph) -> Option<String> {
-    let (_, last, details) = (graph.stop()?, graph.states().next_back()?, graph.details()?);
-    let firings = graph
-        .firings(last)
-        .into_iter()
-        .map(|group| (group.transition, group.count));
-    let tick = graph.timed_details().map(|_| &details.tick);
-    describe(
-        graph.net(),
-        &graph.marking(last),
-        &graph.values(last),
-        firings,
-        tick,
-    )
+impl Graph {
+    /// What had grown most in the last state of a timed or interpreted graph that was cut short: the
+    /// firings of a transition, the tokens of a place, or a variable. It is a hint, not a proof.
+    pub fn growth_hint(&self) -> Option<String> {
+        let (_, last, details) = (self.stop()?, self.states().next_back()?, self.details()?);
+        let firings = self
+            .firings(last)
+            .into_iter()
+            .map(|group| (group.transition, group.count));
+        let tick = self.timed_details().map(|_| &details.tick);
+        describe(
+            self.net(),
+            &self.marking(last),
+            &self.values(last),
+            firings,
+            tick,
+        )
+    }
 }
 
 pub(super) fn describe(

@@ -18,7 +18,6 @@ mod table;
 
 pub use decision::{DecisionEdge, DecisionGraph, DecisionId};
 pub use graph::TimedExplorer;
-pub use growth::growth;
 pub use performance::{Analyser, DeadState, Measure, Performance, Precision};
 pub use simulate::{
     Ending, Estimate, Event, EventKind, Recording, Simulation, Simulator, Statistics, TraceFormat,

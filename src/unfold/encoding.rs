@@ -54,24 +54,26 @@ impl Arcs {
     }
 }
 
-/// The same net with a read arc wherever a transition puts back exactly what it takes.
-///
-/// Inhibitor arcs, reset arcs and capacities are refused.
-pub fn loops_to_reads(net: &Net) -> Result<Net> {
-    refuse_unsupported(net)?;
-    let mut builder = nodes_of(net);
-    for transition in net.transitions() {
-        for effect in net.effects(transition) {
-            if effect.changes() {
-                builder.input(effect.place, transition, effect.consume);
-                builder.output(transition, effect.place, effect.produce);
-            }
-            if !effect.changes() || effect.at_least > effect.consume {
-                builder.read(effect.place, transition, effect.at_least);
+impl Net {
+    /// The same net with a read arc wherever a transition puts back exactly what it takes.
+    ///
+    /// Inhibitor arcs, reset arcs and capacities are refused.
+    pub fn loops_to_reads(&self) -> Result<Self> {
+        refuse_unsupported(self)?;
+        let mut builder = nodes_of(self);
+        for transition in self.transitions() {
+            for effect in self.effects(transition) {
+                if effect.changes() {
+                    builder.input(effect.place, transition, effect.consume);
+                    builder.output(transition, effect.place, effect.produce);
+                }
+                if !effect.changes() || effect.at_least > effect.consume {
+                    builder.read(effect.place, transition, effect.at_least);
+                }
             }
         }
+        builder.build()
     }
-    builder.build()
 }
 
 fn only_reads(effect: &Effect) -> bool {

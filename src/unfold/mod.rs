@@ -29,7 +29,7 @@ mod rules;
 mod sat;
 mod unfolder;
 
-pub use encoding::{Arcs, loops_to_reads};
+pub use encoding::Arcs;
 pub use prefix::{ConditionId, EventId, HistoryId, Prefix};
 pub use sat::Solver;
 pub use unfolder::{Order, Unfolder};

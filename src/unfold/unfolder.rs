@@ -1,7 +1,7 @@
 use super::build::{self, Halt};
 use super::rules::Rules;
 use super::sat::TECHNIQUE;
-use super::{Arcs, Prefix, loops_to_reads};
+use super::{Arcs, Prefix};
 use crate::logic::{Answer, Property, Question};
 use crate::net::{Net, Trace};
 use crate::run::{Budget, Meter};
@@ -53,7 +53,7 @@ impl Unfolder {
         self
     }
 
-    /// Applies [`loops_to_reads`] first, for nets from a format that has no read arcs.
+    /// Applies [`Net::loops_to_reads`] first, for nets from a format that has no read arcs.
     pub fn loops_as_reads(mut self, convert: bool) -> Self {
         self.loops_as_reads = convert;
         self
@@ -65,7 +65,7 @@ impl Unfolder {
     /// it. So are inhibitor arcs, reset arcs and capacities, by name.
     pub fn unfold(&self, budget: &Budget) -> Result<Prefix> {
         let encoded = if self.loops_as_reads {
-            self.arcs.encode(&loops_to_reads(&self.net)?)?
+            self.arcs.encode(&self.net.loops_to_reads()?)?
         } else {
             self.arcs.encode(&self.net)?
         };

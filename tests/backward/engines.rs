@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
 use placet::backward::{
-    Algorithm, Allowance, Antichain, Antichains, Bound, Certificate, CounterMachine, Coverability,
-    Example, MachineBuilder, Outcome, Region, Rule, Safety, Search, Service, SetSize, Sets,
-    SharingTrees, VariableId, check_conformance,
+    Algorithm, Allowance, Antichain, Antichains, Bound, Certificate, CounterMachine, Example,
+    MachineBuilder, Region, Rule, Safety, SafetyReport, Search, Service, SetSize, Sets,
+    SharingTrees, VariableId, Verifier, check_sets,
 };
 use placet::logic::Reason;
 use placet::run::{Budget, Stop};
@@ -134,20 +134,20 @@ fn enumerate(machine: &CounterMachine) -> Option<bool> {
 }
 
 /// The fast engine's outcome, and then that of every provider, algorithm and choice of pruning.
-fn all_outcomes(machine: &CounterMachine, fast: &Budget, slow: &Budget) -> Vec<Outcome> {
-    let mut outcomes = vec![Coverability::new(machine).decide(fast)];
+fn all_outcomes(machine: &CounterMachine, fast: &Budget, slow: &Budget) -> Vec<SafetyReport> {
+    let mut outcomes = vec![Verifier::new(machine).check(fast)];
     for (algorithm, pruning) in ALGORITHMS
         .into_iter()
         .flat_map(|it| [(it, false), (it, true)])
     {
         let search = Search::new(machine).algorithm(algorithm).pruning(pruning);
-        outcomes.push(search.decide(&mut Antichains::new(), slow));
-        outcomes.push(search.decide(&mut SharingTrees::new(), slow));
+        outcomes.push(search.check(&mut Antichains::new(), slow));
+        outcomes.push(search.check(&mut SharingTrees::new(), slow));
     }
     outcomes
 }
 
-fn assert_agreement(machine: &CounterMachine, outcomes: &[Outcome], may_stop: bool) {
+fn assert_agreement(machine: &CounterMachine, outcomes: &[SafetyReport], may_stop: bool) {
     let mut reachable = enumerate(machine);
     for outcome in outcomes {
         match outcome.verdict() {
@@ -183,7 +183,7 @@ proptest! {
     fn machines_and_certificates_survive_writing(machine in machines(0.3)) {
         let read = CounterMachine::parse(&machine.to_string()).unwrap();
         prop_assert_eq!((read.rules(), read.initial(), read.targets()), (machine.rules(), machine.initial(), machine.targets()));
-        if let Some(certificate) = Coverability::new(&machine).decide(&Budget::new().state_limit(2000)).certificate() {
+        if let Some(certificate) = Verifier::new(&machine).check(&Budget::new().state_limit(2000)).certificate() {
             prop_assert_eq!(&Certificate::parse(&certificate.to_text(&machine).unwrap(), &read).unwrap(), certificate);
         }
     }
@@ -191,7 +191,7 @@ proptest! {
     /// A proof of a machine is tried on the same machine with one more rule.
     #[test]
     fn no_certificate_proves_an_unsafe_machine(machine in machines(0.2), donor in machines(0.2)) {
-        let outcome = Coverability::new(&machine).decide(&Budget::new().state_limit(2000));
+        let outcome = Verifier::new(&machine).check(&Budget::new().state_limit(2000));
         for position in 0..donor.rules().len() {
             let added = format!("rules\n{};", donor.rule_text(position).unwrap());
             let changed = CounterMachine::parse(&machine.to_string().replace("rules", &added)).unwrap();
@@ -267,7 +267,7 @@ fn the_library_is_safe_and_alive() {
     for example in Example::all() {
         let smallest = example.machine(1).unwrap();
         let search = Search::new(&smallest).pruning(true);
-        let outcome = search.decide(&mut SharingTrees::new(), &Budget::new());
+        let outcome = search.check(&mut SharingTrees::new(), &Budget::new());
         assert_eq!(outcome.verdict(), &Safety::Safe, "{}", example.name());
         let machine = example
             .machine(if example.is_scalable() { 2 } else { 1 })
@@ -300,7 +300,7 @@ fn the_profile_counts_the_calls_of_each_algorithm() {
     for algorithm in ALGORITHMS {
         let outcome = Search::new(&machine)
             .algorithm(algorithm)
-            .decide(&mut Antichains::new(), &Budget::new());
+            .check(&mut Antichains::new(), &Budget::new());
         let profile = outcome.profile().unwrap();
         let calls = |service| {
             profile
@@ -359,7 +359,7 @@ fn sharing_trees_take_machines_of_many_variables() {
         each("x# = 0, ")
     );
     let outcome = Search::new(&CounterMachine::parse(&text).unwrap())
-        .decide(&mut SharingTrees::new(), &Budget::new());
+        .check(&mut SharingTrees::new(), &Budget::new());
     assert_eq!(outcome.witness().unwrap().rules(), [0, 0]);
 }
 
@@ -421,10 +421,10 @@ impl Sets for Forgetful {
 #[test]
 fn a_faulty_provider_fails_the_check_and_causes_no_verdict() {
     let (budget, mut faulty) = (Budget::new(), Forgetful(Antichains::new()));
-    check_conformance(&mut Antichains::new(), &budget).unwrap();
-    check_conformance(&mut SharingTrees::new(), &budget).unwrap();
+    check_sets(&mut Antichains::new(), &budget).unwrap();
+    check_sets(&mut SharingTrees::new(), &budget).unwrap();
     assert!(
-        check_conformance(&mut faulty, &budget)
+        check_sets(&mut faulty, &budget)
             .unwrap_err()
             .message()
             .starts_with("difference")
@@ -432,7 +432,7 @@ fn a_faulty_provider_fails_the_check_and_causes_no_verdict() {
     let machine =
         CounterMachine::parse("vars x rules -> x' = x + 1; init x = 0 target x >= 3").unwrap();
     assert!(matches!(
-        Search::new(&machine).decide(&mut faulty, &budget).verdict(),
+        Search::new(&machine).check(&mut faulty, &budget).verdict(),
         Safety::Unknown(_)
     ));
 }

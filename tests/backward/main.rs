@@ -11,9 +11,9 @@ mod random_programs;
 mod spec;
 mod threads;
 
-use placet::backward::{CounterMachine, Coverability, Outcome};
+use placet::backward::{CounterMachine, SafetyReport, Verifier};
 use placet::run::Budget;
 
-fn decide(machine: &CounterMachine) -> Outcome {
-    Coverability::new(machine).decide(&Budget::new())
+fn decide(machine: &CounterMachine) -> SafetyReport {
+    Verifier::new(machine).check(&Budget::new())
 }

@@ -11,7 +11,7 @@ use crate::{answer, example, graph_of, philosophers};
 
 fn saved(graph: &Graph) -> Vec<u8> {
     let mut bytes = Vec::new();
-    graph.save(&mut bytes, &Budget::new()).unwrap();
+    graph.write_to(&mut bytes, &Budget::new()).unwrap();
     bytes
 }
 
@@ -42,7 +42,7 @@ fn assert_same(a: &Graph, b: &Graph) {
 }
 
 fn reloaded(graph: &Graph) -> Graph {
-    let loaded = Graph::load(saved(graph).as_slice(), &Budget::new()).unwrap();
+    let loaded = Graph::read_from(saved(graph).as_slice(), &Budget::new()).unwrap();
     assert_same(graph, &loaded);
     loaded
 }
@@ -97,7 +97,7 @@ fn saving_does_not_make_ignored_time_harmless() {
 
 #[test]
 fn a_file_of_the_first_version_still_opens() {
-    let graph = Graph::load_file("tests/graph/protocol-v1.graph", &Budget::new()).unwrap();
+    let graph = Graph::read_file("tests/graph/protocol-v1.graph", &Budget::new()).unwrap();
     assert_eq!(
         (graph.kind(), graph.state_count(), graph.edge_count()),
         (GraphKind::Timed, 18, 20)
@@ -113,7 +113,8 @@ fn a_file_of_the_first_version_still_opens() {
 #[test]
 fn truncated_damaged_and_newer_files_are_refused() {
     let bytes = saved(&graph_of(&common::net("p=2; t: p -> q"), 10));
-    let load = |bytes: &[u8]| Graph::load(bytes, &Budget::new().memory_limit(1 << 20)).unwrap_err();
+    let load =
+        |bytes: &[u8]| Graph::read_from(bytes, &Budget::new().memory_limit(1 << 20)).unwrap_err();
     for at in 0..bytes.len() {
         assert!(load(&bytes[..at]).message().contains("truncated"));
         let mut damaged = bytes.clone();

@@ -250,7 +250,9 @@ fn a_pattern_must_fit_the_labels_and_the_limit() {
 fn names_stay_text_in_gxl() {
     let system: System = r#"initial "<a&b>"(x); "</rule>" "<a&b>"(x) ->"#.parse().unwrap();
     let mut gxl = Vec::new();
-    unfold(&system, 0).write_gxl(&mut gxl).unwrap();
+    unfold(&system, 0)
+        .write_gxl(&mut gxl, &Budget::new())
+        .unwrap();
     let gxl = String::from_utf8(gxl).unwrap();
     assert!(
         gxl.contains("<string>&lt;a&amp;b&gt;</string>")

@@ -1,7 +1,7 @@
 use placet::explore::{Graph, GraphKind};
 use placet::net::{Aspect, Net};
 use placet::run::{Budget, Stop};
-use placet::timed::{DecisionGraph, TimedExplorer, growth};
+use placet::timed::{DecisionGraph, TimedExplorer};
 use placet::{ErrorKind, Fraction};
 use proptest::prelude::*;
 
@@ -18,7 +18,7 @@ fn graph(net: &Net) -> Graph {
 fn the_examples_have_their_known_sizes() {
     for (name, sizes) in [("protocol", (18, 20, 2)), ("bus", (58, 71, 13))] {
         let graph = graph(&example(name));
-        let decisions = DecisionGraph::of(&graph, &Budget::new())
+        let decisions = DecisionGraph::new(&graph, &Budget::new())
             .unwrap()
             .decision_count();
         assert_eq!((graph.state_count(), graph.edge_count(), decisions), sizes);
@@ -31,7 +31,7 @@ fn the_protocol_has_its_known_edges() {
     let net = example("protocol");
     for graph in [
         decisions(&net),
-        DecisionGraph::of(&graph(&net), &Budget::new()).unwrap(),
+        DecisionGraph::new(&graph(&net), &Budget::new()).unwrap(),
     ] {
         let describe = |edge: placet::timed::DecisionEdge<'_>| {
             let fires: Vec<_> = edge
@@ -132,8 +132,8 @@ fn endless_growth_stops_at_the_budget_and_is_named() {
         ] {
             let graph = explorer.graph(&budget).unwrap();
             assert_eq!(graph.stop(), Some(stop));
-            assert!(growth(&graph).unwrap().contains(named));
-            assert!(DecisionGraph::of(&graph, &Budget::new()).is_err());
+            assert!(graph.growth_hint().unwrap().contains(named));
+            assert!(DecisionGraph::new(&graph, &Budget::new()).is_err());
             let error = explorer.decision_graph(&budget).unwrap_err();
             assert!(
                 error.kind() == ErrorKind::Stopped(stop) && error.message().contains(named),
@@ -183,8 +183,8 @@ proptest! {
     fn the_timed_graph_follows_the_naive_rules(net in timed_nets(), reloaded: bool) {
         let graph = TimedExplorer::new(&net).graph(&Budget::new().state_limit(80)).unwrap();
         let mut saved = Vec::new();
-        graph.save(&mut saved, &Budget::new()).unwrap();
-        let graph = if reloaded { Graph::load(&saved[..], &Budget::new()).unwrap() } else { graph };
+        graph.write_to(&mut saved, &Budget::new()).unwrap();
+        let graph = if reloaded { Graph::read_from(&saved[..], &Budget::new()).unwrap() } else { graph };
         let states: Vec<_> = graph.states().map(|state| State::of(&graph, state)).collect();
         let sets = conflict_sets(&net);
         prop_assert_eq!(&states[0], &State::initial(&net));

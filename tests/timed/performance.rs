@@ -169,7 +169,7 @@ proptest! {
         if !graph.is_complete() {
             return Ok(());
         }
-        let (stored, direct) = (DecisionGraph::of(&graph, &Budget::new()).unwrap(), decisions(&net));
+        let (stored, direct) = (DecisionGraph::new(&graph, &Budget::new()).unwrap(), decisions(&net));
         prop_assert_eq!((stored.node_count(), stored.edge_count()), (direct.node_count(), direct.edge_count()));
         let exact = solve(&stored, Precision::Exact);
         let measures = all_measures(&net, &exact).ok();

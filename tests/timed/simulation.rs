@@ -179,7 +179,7 @@ fn the_sample_traces_open() {
     for name in ["protocol.csv", "protocol.jsonl"] {
         let text = std::fs::read_to_string(format!("tests/timed/{name}")).unwrap();
         for text in [format!("\u{feff}{}\r\n", text.replace('\n', " \r\n")), text] {
-            let loaded = Recording::read(&net, text.as_bytes(), &Budget::new()).unwrap();
+            let loaded = Recording::read_bytes(text.as_bytes(), &net, &Budget::new()).unwrap();
             assert_eq!((loaded.events(), loaded.end()), (expected.events(), 400.0));
         }
     }
@@ -208,9 +208,9 @@ fn a_trace_that_the_net_cannot_run_is_refused_at_its_line() {
         ),
         ("time,", "when,", 1, ErrorKind::Syntax),
     ] {
-        let error = Recording::read(
-            &example("protocol"),
+        let error = Recording::read_bytes(
             text.replace(from, to).as_bytes(),
+            &example("protocol"),
             &Budget::new(),
         )
         .unwrap_err();
@@ -241,7 +241,7 @@ fn names_stay_text_in_a_trace() {
     );
     for format in [TraceFormat::Csv, TraceFormat::JsonLines] {
         assert_eq!(
-            Recording::read(&net, &traced(&simulator, format).0, &Budget::new())
+            Recording::read_bytes(&traced(&simulator, format).0, &net, &Budget::new())
                 .unwrap()
                 .events()
                 .len(),
@@ -282,7 +282,7 @@ proptest! {
             return Ok(());
         }
         let (text, live) = traced(&simulator, if as_json { TraceFormat::JsonLines } else { TraceFormat::Csv });
-        let (loaded, recorded) = (Recording::read(&net, &text, &Budget::new()).unwrap(), simulator.record(&Budget::new()).unwrap());
+        let (loaded, recorded) = (Recording::read_bytes(&text, &net, &Budget::new()).unwrap(), simulator.record(&Budget::new()).unwrap());
         prop_assert_eq!((loaded.events(), loaded.end()), (recorded.events(), recorded.end()));
         let again = loaded.statistics(1, &Budget::new()).unwrap();
         for place in net.places() {

@@ -6,7 +6,7 @@ use batsat::{BasicSolver, SolverInterface, lbool};
 use placet::logic::{Formula, Property, Verdict};
 use placet::net::{ArcKind, Net, NetBuilder};
 use placet::run::Budget;
-use placet::unfold::{Arcs, EventId, Order, Prefix, Unfolder, loops_to_reads};
+use placet::unfold::{Arcs, EventId, Order, Prefix, Unfolder};
 use placet::{PlaceId, TransitionId};
 use proptest::prelude::*;
 
@@ -195,7 +195,7 @@ proptest! {
     #[test]
     fn encodings_keep_the_firing_sequences(net in nets_with(&[ArcKind::Read], false)) {
         if let Some(naive) = Naive::explore(&net, 200) {
-            for encoded in [Arcs::Plain.encode(&net), Arcs::Replicated.encode(&net), loops_to_reads(&net)] {
+            for encoded in [Arcs::Plain.encode(&net), Arcs::Replicated.encode(&net), net.loops_to_reads()] {
                 prop_assert_eq!(&Naive::explore(&encoded.unwrap(), 200).unwrap().successors, &naive.successors);
             }
         }

@@ -8,8 +8,8 @@ mod witness;
 use self::forward::Forward;
 use self::proof::{Finding, Proof};
 use super::invariants::Invariants;
-use super::outcome::Claim;
-use super::{Certificate, CounterMachine, Outcome, Region, Update, VariableId};
+use super::report::Claim;
+use super::{Certificate, CounterMachine, Region, SafetyReport, Update, VariableId};
 use crate::run::{Budget, Meter};
 use crate::{Error, ErrorKind, Result};
 
@@ -24,22 +24,24 @@ const TURNS_AFTER_SPURIOUS: usize = 64;
 ///
 /// On a [monotonic](CounterMachine::is_monotonic) machine it always ends, and so it does on one that was
 /// compiled from threads. On others, give it a budget.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Coverability<'a> {
-    machine: &'a CounterMachine,
+pub struct Verifier {
+    machine: CounterMachine,
 }
 
-impl<'a> Coverability<'a> {
+impl Verifier {
     /// The engine for `machine`.
-    pub fn new(machine: &'a CounterMachine) -> Self {
-        Self { machine }
+    pub fn new(machine: &CounterMachine) -> Self {
+        Self {
+            machine: machine.clone(),
+        }
     }
 
     /// Searches until there is a verdict whose evidence passes its check, or the budget ends.
-    pub fn decide(&self, budget: &Budget) -> Outcome {
+    pub fn check(&self, budget: &Budget) -> SafetyReport {
         let meter = Meter::new(budget);
-        Outcome::confirm(self.machine, search(self.machine, &meter), &meter)
+        SafetyReport::confirm(&self.machine, search(&self.machine, &meter), &meter)
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::forward::{Forward, Origin, fire};
 use super::states::{State, value};
-use crate::backward::outcome::Claim;
+use crate::backward::report::Claim;
 use crate::backward::{Region, Rule, VariableId, overflow};
 use crate::net::{MAX_TOKENS, OMEGA};
 use crate::run::Meter;

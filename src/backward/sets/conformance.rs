@@ -15,7 +15,7 @@ const ROUNDS: u64 = 100;
 /// Tests every service of `sets` on a fixed series of small sets and rules.
 ///
 /// A breach of the contract is an error of kind [`ErrorKind::Callback`] that names the service.
-pub fn check_conformance<S: Sets>(sets: &mut S, budget: &Budget) -> Result<()> {
+pub fn check_sets<S: Sets>(sets: &mut S, budget: &Budget) -> Result<()> {
     sets.begin(VARIABLES)?;
     let mut trial = Trial {
         sets,

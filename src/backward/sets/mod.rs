@@ -5,7 +5,7 @@ mod conformance;
 mod sharing_tree;
 
 pub use antichain::{Antichain, Antichains};
-pub use conformance::check_conformance;
+pub use conformance::check_sets;
 pub use sharing_tree::{SharingTree, SharingTrees};
 
 use super::{Region, Rule};
@@ -65,7 +65,7 @@ impl SetSize {
 }
 
 /// A provider of sets of states. Every service acts on what a set denotes, exactly, except
-/// [`Self::difference`]. [`check_conformance`] tests a provider against this contract.
+/// [`Self::difference`]. [`check_sets`] tests a provider against this contract.
 pub trait Sets {
     /// A set of states.
     type Set;
@@ -147,5 +147,11 @@ pub trait Sets {
     /// The memory in tables that all sets share.
     fn shared_bytes(&self) -> usize {
         0
+    }
+}
+
+impl std::fmt::Debug for Allowance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Allowance").finish_non_exhaustive()
     }
 }

@@ -54,14 +54,14 @@ impl CounterMachine {
     /// Compiles a concurrent Boolean program. Witnesses then have a [`Schedule`].
     ///
     /// ```
-    /// use placet::backward::{CounterMachine, Coverability};
+    /// use placet::backward::{CounterMachine, Verifier};
     ///
     /// let budget = placet::run::Budget::new();
     /// let text = "bool busy; thread Worker[*] { assume(!busy); busy = true; inside: busy = false; }
     ///             never inside >= 2;";
     /// let machine = CounterMachine::from_program(text, &budget)?;
-    /// let outcome = Coverability::new(&machine).decide(&budget);
-    /// let schedule = outcome.witness().and_then(|witness| witness.schedule()).unwrap();
+    /// let report = Verifier::new(&machine).check(&budget);
+    /// let schedule = report.witness().and_then(|witness| witness.schedule()).unwrap();
     /// assert_eq!(schedule.threads(), ["Worker#1", "Worker#2"]);
     /// # Ok::<(), placet::Error>(())
     /// ```

@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use placet::explore::Graph;
-use placet::expr::parse_time;
 use placet::formats::{Format, Reader};
 use placet::net::{Aspect, Net};
 use placet::{Error, ErrorKind, Fraction, Result};
@@ -41,7 +40,7 @@ enum Ignored {
 
 fn definition(text: &str) -> Result<(String, Fraction), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let value = parse_time(value).map_err(|error| error.message().to_owned())?;
+    let value = Fraction::parse_time(value).map_err(|error| error.message().to_owned())?;
     Ok((name.trim().to_owned(), value))
 }
 
@@ -84,9 +83,9 @@ impl NetInput {
             if !Graph::is_saved(&start) {
                 return self.reader().read_from(whole, budget).map(Model::Net);
             }
-            Graph::load(whole, budget)?
+            Graph::read_from(whole, budget)?
         } else if self.names_saved_graph() {
-            Graph::load_file(path, budget)?
+            Graph::read_file(path, budget)?
         } else {
             return self.reader().read_file(path, budget).map(Model::Net);
         };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use placet::backward::{
-    Algorithm, Antichains, CounterMachine, Outcome, Profile, Search, SharingTrees,
+    Algorithm, Antichains, CounterMachine, Profile, SafetyReport, Search, SharingTrees,
 };
 use placet::formats::{Format, write_file};
 use placet::logic::Formula;
@@ -173,7 +173,7 @@ fn name(choice: impl clap::ValueEnum) -> String {
 }
 
 impl Setup {
-    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> Outcome {
+    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> SafetyReport {
         let search = Search::new(machine)
             .pruning(self.pruning)
             .algorithm(match self.algorithm {
@@ -182,8 +182,8 @@ impl Setup {
                 Numbered::FullySymbolic => Algorithm::FullySymbolic,
             });
         match self.provider {
-            Provider::Antichain => search.decide(&mut Antichains::new(), budget),
-            Provider::Tree => search.decide(&mut SharingTrees::new(), budget),
+            Provider::Antichain => search.check(&mut Antichains::new(), budget),
+            Provider::Tree => search.check(&mut SharingTrees::new(), budget),
         }
     }
 

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 use std::path::Path;
 
-use placet::expr::parse_time;
 use placet::formats::write_file;
 use placet::net::Net;
 use placet::{Error, ErrorKind, Fraction, PlaceId, Result, TransitionId};
@@ -106,7 +105,7 @@ pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
 
 /// Reads an argument such as `250`, `1.5s` or `2min`.
 pub(crate) fn time(text: &str) -> Result<Fraction, String> {
-    parse_time(text).map_err(|error| error.message().to_owned())
+    Fraction::parse_time(text).map_err(|error| error.message().to_owned())
 }
 
 pub(crate) fn transition_named(net: &Net, name: &str) -> Result<TransitionId> {

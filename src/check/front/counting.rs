@@ -44,20 +44,7 @@ pub(super) fn count(net: &Net, threads: usize, meter: &Meter) -> Result<Summary>
                 meter.remaining().time_limit(turn)
             };
             match Symbolic::new(net).count(&budget) {
-                Ok(counts) => {
-                    let (states, edges, deadlocks) =
-                        (counts.states, counts.edges, counts.deadlocks);
-                    let (max_in_place, max_per_marking) =
-                        (counts.max_in_place, counts.max_per_marking);
-                    return Ok(Summary {
-                        outcome: Outcome::Complete,
-                        states,
-                        edges,
-                        deadlocks,
-                        max_in_place,
-                        max_per_marking,
-                    });
-                }
+                Ok(summary) => return Ok(summary),
                 Err(error) => diagrams = error.kind() == ErrorKind::Stopped(Stop::Time),
             }
         }

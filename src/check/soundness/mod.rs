@@ -71,20 +71,20 @@ impl fmt::Display for Condition {
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Soundness<'a> {
-    net: &'a Net,
+pub struct Soundness {
+    net: Net,
 }
 
-impl<'a> Soundness<'a> {
+impl Soundness {
     /// An analysis of `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// Checks every [`Condition`]. Those that the budget does not reach are unknown.
     pub fn check(&self, budget: &Budget) -> Result<SoundnessReport> {
         let meter = Meter::new(budget);
-        let workflow = match Workflow::recognise(self.net)? {
+        let workflow = match Workflow::recognise(&self.net)? {
             Ok(workflow) => workflow,
             Err(fault) => {
                 let reason = Reason::Unsupported("this is not a workflow net".to_owned());
@@ -92,7 +92,7 @@ impl<'a> Soundness<'a> {
                 return Ok(SoundnessReport::new(Some(fault), behaviour));
             }
         };
-        if let Some(refusal) = Property::quasi_live().screen(self.net) {
+        if let Some(refusal) = Property::quasi_live().screen(&self.net) {
             return Ok(SoundnessReport::new(None, Behaviour::unknown(&refusal)));
         }
         let behaviour = Reduction::of(&workflow, &meter).and_then(|reduction| match reduction {

@@ -33,14 +33,14 @@ use crate::{Error, ErrorKind, Result, TransitionId};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Coverability<'a> {
-    net: &'a Net,
+pub struct Coverability {
+    net: Net,
 }
 
-impl<'a> Coverability<'a> {
+impl Coverability {
     /// An analysis of `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// The coverability graph, which is partial if the budget ends first.
@@ -64,7 +64,7 @@ impl<'a> Coverability<'a> {
     /// the budget is an error.
     pub fn minimal_set(&self, budget: &Budget) -> Result<Vec<Vec<u64>>> {
         let meter = Meter::new(budget);
-        minimal::search(self.net, self.tree(&meter)?, &meter)
+        minimal::search(&self.net, self.tree(&meter)?, &meter)
     }
 
     fn tree(&self, meter: &Meter) -> Result<Tree> {
@@ -73,7 +73,7 @@ impl<'a> Coverability<'a> {
                 "coverability analysis does not apply to inhibitor arcs, reset arcs or capacities",
             ));
         }
-        Ok(Tree::new(self.net, meter)?)
+        Ok(Tree::new(&self.net, meter)?)
     }
 
     fn expand_all(&self, tree: &mut Tree, meter: &Meter) -> Result<()> {
@@ -84,7 +84,7 @@ impl<'a> Coverability<'a> {
             tree.graph().read_marking(state, &mut marking);
             meter.spend(self.net.transition_count())?;
             for transition in self.net.transitions() {
-                if fire(self.net, transition, &marking, &mut next)? {
+                if fire(&self.net, transition, &marking, &mut next)? {
                     let target = match tree.find_or_accelerate(&mut next, state, meter)? {
                         Some(known) => known,
                         None => tree.add(&next, Some(state), meter)?,

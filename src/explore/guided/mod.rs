@@ -24,16 +24,16 @@ const TECHNIQUE: &str = "stubborn sets";
 ///
 /// It skips orders of firing that cannot matter to the property, and expands first the markings
 /// that look nearest to the goal. Witnesses need not be shortest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct GuidedSearch<'a> {
-    net: &'a Net,
+pub struct GuidedSearch {
+    net: Net,
 }
 
-impl<'a> GuidedSearch<'a> {
+impl GuidedSearch {
     /// The engine for `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// One answer for each property. Each gets its own search, and an equal share of the time.
@@ -41,7 +41,7 @@ impl<'a> GuidedSearch<'a> {
         let meter = Meter::new(budget);
         let answer = |(index, property): (usize, &Property)| {
             let meter = Meter::new(&meter.share(1.0 / (properties.len() - index) as f64, 1.0));
-            property.screen(self.net).unwrap_or_else(|| {
+            property.screen(&self.net).unwrap_or_else(|| {
                 self.answer(property, &meter)
                     .unwrap_or_else(Answer::unknown)
             })
@@ -50,18 +50,18 @@ impl<'a> GuidedSearch<'a> {
     }
 
     fn answer(&self, property: &Property, meter: &Meter) -> Result<Answer> {
-        let Some(search) = property.as_reachability(self.net) else {
+        let Some(search) = property.as_reachability(&self.net) else {
             return Ok(not_reachability());
         };
         match self.find(&search.goal, meter)? {
-            Some(steps) => search.found(self.net, steps, TECHNIQUE),
+            Some(steps) => search.found(&self.net, steps, TECHNIQUE),
             None => Ok(search.absent(TECHNIQUE)),
         }
     }
 
     fn find(&self, goal: &Formula, meter: &Meter) -> Result<Option<Vec<TransitionId>>> {
         let (net, mut stubborn, mut seen) =
-            (self.net, Stubborn::new(self.net, meter)?, Seen::default());
+            (&self.net, Stubborn::new(&self.net, meter)?, Seen::default());
         let mut marking = net.initial_marking().to_vec();
         let mut next = marking.clone();
         seen.add(&marking, (0, TransitionId::new(0)), meter)?;

@@ -14,10 +14,10 @@ const DEFAULT_STEPS: u64 = 10_000_000;
 /// Looks for witnesses along random runs. What it does not find stays unknown.
 ///
 /// The budget's state limit counts steps. With no limit on them or on time, it takes ten million.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
-pub struct Walker<'a> {
-    net: &'a Net,
+pub struct Walker {
+    net: Net,
     seed: u64,
 }
 
@@ -28,10 +28,13 @@ enum Target {
     EveryPlaceChanged,
 }
 
-impl<'a> Walker<'a> {
+impl Walker {
     /// The engine for `net`, with seed 0.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net, seed: 0 }
+    pub fn new(net: &Net) -> Self {
+        Self {
+            net: net.clone(),
+            seed: 0,
+        }
     }
 
     /// Chooses other runs.
@@ -44,12 +47,12 @@ impl<'a> Walker<'a> {
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         let (mut answers, mut open) = (Vec::new(), Vec::new());
         for (index, property) in properties.iter().enumerate() {
-            let screened = property.screen(self.net);
+            let screened = property.screen(&self.net);
             let target = match property.question() {
                 _ if screened.is_some() => None,
                 Question::QuasiLive => Some(Target::EveryTransitionFired),
                 Question::StablePlace => Some(Target::EveryPlaceChanged),
-                _ => property.as_reachability(self.net).map(Target::Marking),
+                _ => property.as_reachability(&self.net).map(Target::Marking),
             };
             open.extend(target.map(|target| (index, target)));
             answers.push(screened.unwrap_or_else(not_reachability));
@@ -67,7 +70,7 @@ impl<'a> Walker<'a> {
         answers: &mut [Answer],
         meter: &Meter,
     ) -> Result<(), Stop> {
-        let (mut random, mut walk) = (fastrand::Rng::with_seed(self.seed), Walk::new(self.net));
+        let (mut random, mut walk) = (fastrand::Rng::with_seed(self.seed), Walk::new(&self.net));
         let limited = meter.time_left().is_some() || meter.state_limit() != u64::MAX;
         let mut taken = 0;
         while !open.is_empty() {

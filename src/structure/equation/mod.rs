@@ -36,21 +36,21 @@ const TECHNIQUE: &str = "state equation";
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct StateEquation<'a> {
-    net: &'a Net,
+pub struct StateEquation {
+    net: Net,
 }
 
-impl<'a> StateEquation<'a> {
+impl StateEquation {
     /// The engine for `net`.
-    pub fn new(net: &'a Net) -> Self {
-        Self { net }
+    pub fn new(net: &Net) -> Self {
+        Self { net: net.clone() }
     }
 
     /// One answer for each property. None gets more than twice its share of the time that is left.
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         self.each(properties, budget, |prover, property| {
             property
-                .screen(self.net)
+                .screen(&self.net)
                 .unwrap_or_else(|| prover.answer(property).unwrap_or_else(Answer::unknown))
         })
     }
@@ -60,7 +60,7 @@ impl<'a> StateEquation<'a> {
     pub fn simplify(&self, properties: &[Property], budget: &Budget) -> Vec<Property> {
         self.each(properties, budget, |prover, property| {
             match property.question() {
-                Question::Holds(formula) if property.screen(self.net).is_none() => {
+                Question::Holds(formula) if property.screen(&self.net).is_none() => {
                     Property::holds(prover.simplify(formula)).named(property.name())
                 }
                 _ => property.clone(),
@@ -77,7 +77,7 @@ impl<'a> StateEquation<'a> {
         let (whole, mut system) = (Meter::new(budget), None);
         let one = |(done, property): (usize, &Property)| {
             let share = (2.0 / (properties.len() - done) as f64).min(1.0);
-            let (meter, net) = (Meter::new(&whole.share(share, 1.0)), self.net);
+            let (meter, net) = (Meter::new(&whole.share(share, 1.0)), &self.net);
             let mut prover = Prover {
                 net,
                 system: system.take(),

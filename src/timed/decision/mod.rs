@@ -61,7 +61,7 @@ pub struct DecisionGraph {
 impl DecisionGraph {
     /// Compresses a complete timed graph. [`TimedExplorer::decision_graph`](super::TimedExplorer)
     /// needs none.
-    pub fn of(timed: &Graph, budget: &Budget) -> Result<Self> {
+    pub fn new(timed: &Graph, budget: &Budget) -> Result<Self> {
         walks::build_from(timed, &Meter::new(budget))
     }
 
@@ -169,5 +169,15 @@ impl<'a> DecisionEdge<'a> {
         Fraction(
             RBig::from(found.map_or(0, |position| entries[position].amount)) * &self.graph.tick,
         )
+    }
+}
+
+impl std::fmt::Debug for DecisionEdge<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("DecisionEdge")
+            .field("index", &self.index)
+            .field("source", &self.source())
+            .field("target", &self.target())
+            .finish_non_exhaustive()
     }
 }

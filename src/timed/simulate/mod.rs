@@ -136,15 +136,15 @@ impl Simulator {
     }
 
     /// Makes all the runs, and writes the events of the first to `out` as they happen.
-    /// [`Recording::read`] reads them back.
+    /// [`Recording::read_bytes`] reads them back.
     pub fn run_traced(
         &self,
-        out: &mut dyn Write,
+        mut out: impl Write,
         format: TraceFormat,
         budget: &Budget,
     ) -> Result<Statistics> {
         self.replicate(&Meter::new(budget), |first, meter| {
-            let mut writer = TraceWriter::begin(out, format, first)?;
+            let mut writer = TraceWriter::begin(&mut out, format, first)?;
             first.finish::<true>(meter, |run, event| writer.event(run, event))?;
             writer.stop(first)
         })

@@ -36,13 +36,13 @@ impl Recording {
 
     /// Reads a saved trace of `net`, in either format. Each event is replayed: one that the net
     /// cannot do at its time is an error that points at its line.
-    pub fn read(net: &Net, bytes: &[u8], budget: &Budget) -> Result<Self> {
+    pub fn read_bytes(bytes: &[u8], net: &Net, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
         Self::parse(net, &Source::Bytes(bytes).text(&meter)?, &meter)
     }
 
-    /// [`Self::read`] for the file at `path`.
-    pub fn read_file(net: &Net, path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+    /// [`Self::read_bytes`] for the file at `path`.
+    pub fn read_file(path: impl AsRef<Path>, net: &Net, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
         Source::with_file(path.as_ref(), &meter, |source| {
             Self::parse(net, &source.text(&meter)?, &meter)

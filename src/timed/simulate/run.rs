@@ -307,3 +307,13 @@ impl Plan {
         milliseconds * self.tick.1 / self.tick.0
     }
 }
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulation")
+            .field("time", &self.time())
+            .field("marking", &self.marking())
+            .field("ending", &self.ending)
+            .finish_non_exhaustive()
+    }
+}

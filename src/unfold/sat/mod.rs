@@ -65,7 +65,7 @@ impl Solver {
 
     /// Writes, in DIMACS, a formula that is satisfiable exactly if the prefix has a marking that
     /// satisfies the predicate `goal`. Comments give the variable of each event.
-    pub fn write_dimacs(&self, goal: &Formula, out: &mut dyn Write, budget: &Budget) -> Result<()> {
+    pub fn write_dimacs(&self, goal: &Formula, mut out: impl Write, budget: &Budget) -> Result<()> {
         goal.validate(self.prefix.original())?;
         if goal.is_temporal() {
             return Err(Error::invalid(

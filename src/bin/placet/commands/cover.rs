@@ -2,7 +2,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use placet::Result;
-use placet::backward::{CounterMachine, Coverability, Safety, Schedule, Witness};
+use placet::backward::{CounterMachine, Safety, Schedule, Verifier, Witness};
 use placet::formats::write_file;
 use serde_json::{Value, json};
 
@@ -44,7 +44,7 @@ impl Args {
             if self.sets.is_some() || self.algorithm.is_some() || self.prune || self.profile {
                 setup.decide(&machine, &run.budget)
             } else {
-                Coverability::new(&machine).decide(&run.budget)
+                Verifier::new(&machine).check(&run.budget)
             };
         let mut json = json!({ "verdict": outcome.verdict().to_string() });
         let mut text = format!("{}\n", outcome.verdict());

@@ -48,7 +48,7 @@ impl Args {
             if aut {
                 graph.write_aut(out, &budget)
             } else {
-                graph.save(out, &budget)
+                graph.write_to(out, &budget)
             }
         };
         if piped {

@@ -1,7 +1,7 @@
 //! `placet states --variables`: the states of a net with its variables.
 
 use placet::net::Net;
-use placet::timed::{TimedExplorer, growth};
+use placet::timed::TimedExplorer;
 use placet::{Count, Result};
 use serde_json::json;
 
@@ -29,7 +29,9 @@ pub(super) fn count(net: &Net, run: &Run) -> Result<Status> {
         "max_per_marking": count_json(&Count::from(per_marking)),
     });
     if let Some(stop) = graph.stop() {
-        let hint = growth(&graph).map_or(String::new(), |hint| format!("; {hint}"));
+        let hint = graph
+            .growth_hint()
+            .map_or(String::new(), |hint| format!("; {hint}"));
         json["reason"] = format!("{stop}{hint}").into();
     }
     add_ignored(&mut json, &ignored(&graph));

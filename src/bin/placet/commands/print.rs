@@ -63,7 +63,7 @@ impl Args {
                 run.print_note(&graph_text(&graph));
             }
             let mut out = Pipe { is_closed: false };
-            let written = printer.write(BufWriter::new(&mut out), &run.resumed());
+            let written = printer.write_to(BufWriter::new(&mut out), &run.resumed());
             written.or_else(|error| if out.is_closed { Ok(()) } else { Err(error) })?;
         }
         Ok(Status::answered_if(graph.is_complete()))

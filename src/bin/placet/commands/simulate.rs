@@ -119,7 +119,7 @@ impl Args {
 
     fn simulate(&self, net: &Net, run: &Run) -> Result<Statistics> {
         if let Some(path) = &self.load {
-            let recording = Recording::read_file(net, path, &run.budget)?;
+            let recording = Recording::read_file(path, net, &run.budget)?;
             self.pictures.draw(&recording, run)?;
             return recording.statistics(self.warm_up.clone(), &run.budget);
         }

@@ -1,7 +1,7 @@
-use placet::Result;
-use placet::diagram::{Counts, Symbolic};
+use placet::diagram::Symbolic;
 use placet::explore::{Outcome, Summary};
 use placet::net::Net;
+use placet::{ErrorKind, Result};
 use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
@@ -41,10 +41,7 @@ impl Args {
         let summary = match self.engine {
             None if !self.explorer.is_steered() => self.explorer.checker(&net).count(&run.budget),
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
-            Some(Engine::Symbolic) => match self.count_symbolically(&net, run)? {
-                Ok(counts) => return print_counts(&counts, &net, run),
-                Err(unbounded) => Ok(unbounded),
-            },
+            Some(Engine::Symbolic) => self.count_symbolically(&net, run),
         };
         let summary = summary.map_err(|error| with_named_trace(error, &net))?;
         let mut json = summary_json(&summary, &net);
@@ -62,29 +59,28 @@ impl Args {
     }
 
     /// Diagrams would grow for ever on an unbounded net, so a short explicit search looks for that.
-    fn count_symbolically(&self, net: &Net, run: &Run) -> Result<Result<Counts, Summary>> {
+    fn count_symbolically(&self, net: &Net, run: &Run) -> Result<Summary> {
         const GLANCE: u64 = 2000;
         let brief = run.budget.clone().state_limit(GLANCE);
-        match self.explorer.explorer(net).count(&brief) {
-            Ok(summary) if matches!(summary.outcome, Outcome::Unbounded(_)) => Ok(Err(summary)),
-            _ => Symbolic::new(net).count(&run.budget).map(Ok),
+        let glance = self.explorer.explorer(net).count(&brief);
+        if let Ok(Summary {
+            outcome: Outcome::Unbounded(_),
+            ..
+        }) = glance
+        {
+            return glance;
         }
+        Symbolic::new(net)
+            .count(&run.budget)
+            .or_else(|error| match (error.kind(), glance) {
+                // Diagrams have no partial result, but the short search gives lower bounds.
+                (ErrorKind::Stopped(stop), Ok(mut summary)) => {
+                    summary.outcome = Outcome::Stopped(stop);
+                    Ok(summary)
+                }
+                _ => Err(error),
+            })
     }
-}
-
-fn print_counts(counts: &Counts, net: &Net, run: &Run) -> Result<Status> {
-    let mut json = json!({
-        "outcome": "complete",
-        "states": counts.states.to_string(),
-        "edges": counts.edges.to_string(),
-        "deadlocks": counts.deadlocks.to_string(),
-        "max_in_place": counts.max_in_place,
-        "max_per_marking": count_json(&counts.max_per_marking),
-        "nodes": counts.nodes,
-    });
-    add_ignored(&mut json, net.dropped());
-    run.print(&json, &fields_text(&json))?;
-    Ok(Status::Answered)
 }
 
 fn summary_json(summary: &Summary, net: &Net) -> Value {
@@ -96,6 +92,9 @@ fn summary_json(summary: &Summary, net: &Net) -> Value {
         "max_in_place": summary.max_in_place,
         "max_per_marking": count_json(&summary.max_per_marking),
     });
+    if let Some(nodes) = summary.nodes {
+        json["nodes"] = nodes.into();
+    }
     match &summary.outcome {
         Outcome::Unbounded(pump) => {
             json["outcome"] = "unbounded".into();

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use placet::explore::Graph;
 use placet::net::Net;
 use placet::render::Picture;
-use placet::timed::{
-    Analyser, DecisionGraph, Measure, Performance, Precision, TimedExplorer, growth,
-};
+use placet::timed::{Analyser, DecisionGraph, Measure, Performance, Precision, TimedExplorer};
 use placet::{Error, ErrorKind, Result};
 use serde_json::{Map, Value, json};
 
@@ -132,11 +130,11 @@ impl Args {
         json["states"] = graph.state_count().to_string().into();
         json["edges"] = graph.edge_count().to_string().into();
         if let Some(stop) = graph.stop() {
-            let message = format!("{stop}; {}", growth(&graph).unwrap_or_default());
+            let message = format!("{stop}; {}", graph.growth_hint().unwrap_or_default());
             return Err(Error::new(ErrorKind::Stopped(stop), message));
         }
         json["deadlocks"] = graph.deadlocks().count().to_string().into();
-        DecisionGraph::of(&graph, &run.budget)
+        DecisionGraph::new(&graph, &run.budget)
     }
 }
 

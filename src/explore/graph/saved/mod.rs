@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 use wire::{Decoder, Encoder, damaged};
 
 use super::{Details, Graph, GraphKind, MarkingTable, NO_TRANSITION, StateId};
-use crate::formats::Source;
+use crate::formats::{Source, write_file};
 use crate::net::{Lists, Net};
 use crate::run::{Budget, Meter, Stop};
 use crate::{Error, Result, TransitionId};
@@ -32,10 +32,14 @@ const STOPS: [Option<Stop>; 5] = [
 ];
 
 impl Graph {
-    /// Writes the graph with its net, so that [`Self::load`] gives it back whole.
-    pub fn save(&self, out: impl Write, budget: &Budget) -> Result<()> {
+    /// Saves the graph with its net. If that fails, an old file at `path` stays whole.
+    pub fn write_file(&self, path: impl AsRef<Path>, budget: &Budget) -> Result<()> {
+        write_file(path, |out| self.write_to(out, budget))
+    }
+
+    /// Writes the graph with its net, so that [`Self::read_from`] gives it back whole.
+    pub fn write_to(&self, mut out: impl Write, budget: &Budget) -> Result<()> {
         let meter = Meter::new(budget);
-        let mut out = out;
         let mut out = Encoder::new(&mut out, &meter);
         out.raw(SIGNATURE)?;
         out.number(VERSION)?;
@@ -61,13 +65,13 @@ impl Graph {
         out.finish()
     }
 
-    /// Reads what [`Self::save`] wrote. A truncated, damaged or newer file is refused.
-    pub fn load(mut input: impl Read, budget: &Budget) -> Result<Self> {
+    /// Reads what [`Self::write_to`] wrote. A truncated, damaged or newer file is refused.
+    pub fn read_from(mut input: impl Read, budget: &Budget) -> Result<Self> {
         read(&mut input, &Meter::new(budget))
     }
 
-    /// [`Self::load`] from a file, which may be gzipped.
-    pub fn load_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+    /// [`Self::read_from`] from a file, which may be gzipped.
+    pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
         Source::with_file(path.as_ref(), &meter, |source| {
             read(&mut source.open()?, &meter)

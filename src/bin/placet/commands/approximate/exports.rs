@@ -81,7 +81,7 @@ impl Exports {
     pub(super) fn write(&self, graph: &PetriGraph, run: &Run) -> Result<()> {
         for (path, export) in self.list() {
             match export {
-                Export::Gxl => write_file(path, |out| graph.write_gxl(out))?,
+                Export::Gxl => write_file(path, |out| graph.write_gxl(out, &run.resumed()))?,
                 Export::Net(format) => {
                     let renamings =
                         Writer::new(format).write_file(graph.net(), path, &run.resumed())?;

@@ -55,7 +55,7 @@ pub(super) fn converse(
     if on_terminal {
         run.print_note("`help` lists the main forms");
     }
-    while let Some(text) = run.without_progress(|| read_query(&mut editor, on_terminal))? {
+    while let Some(text) = run.without_progress(|| read_query(session, &mut editor, on_terminal))? {
         let _ = editor.add_history_entry(text.trim());
         let _ = history.as_ref().map(|file| editor.append_history(file));
         match text.trim() {
@@ -76,7 +76,11 @@ pub(super) fn converse(
 }
 
 /// Reads lines until they make a whole query, or gives `None` at the end of the input.
-fn read_query(editor: &mut DefaultEditor, on_terminal: bool) -> Result<Option<String>> {
+fn read_query(
+    session: &Session<&Graph>,
+    editor: &mut DefaultEditor,
+    on_terminal: bool,
+) -> Result<Option<String>> {
     let mut text = String::new();
     loop {
         let prompt = if text.is_empty() {
@@ -88,7 +92,7 @@ fn read_query(editor: &mut DefaultEditor, on_terminal: bool) -> Result<Option<St
             Ok(line) => {
                 text = text + &line + "\n";
                 // An empty line gives up on a query whose bracket was never meant to be open.
-                if line.trim().is_empty() || !placet::query::is_unfinished(&text) {
+                if line.trim().is_empty() || !session.is_unfinished(&text) {
                     return Ok(Some(text));
                 }
             }

@@ -28,7 +28,7 @@ impl Pump {
     ///
     /// A round must take from no place more than it gives, and no step of it may mind or remove the
     /// extra tokens, as an inhibitor arc, a capacity or a reset would.
-    pub(super) fn confirm(
+    pub(crate) fn confirm(
         net: &Net,
         stem: &[TransitionId],
         cycle: &[TransitionId],
@@ -56,7 +56,7 @@ impl Pump {
     }
 
     /// Looks for a pump among the stretches of `path`, taking the steps that it uses from `work`.
-    pub(super) fn find(
+    pub(crate) fn find(
         net: &Net,
         path: &[TransitionId],
         work: &mut usize,

@@ -71,17 +71,17 @@ pub(super) enum Claim {
 
 /// A verdict with its evidence.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct SafetyReport {
     verdict: Safety,
     witness: Option<Witness>,
     certificate: Option<Certificate>,
     pub(super) profile: Option<Profile>,
 }
 
-impl Outcome {
+impl SafetyReport {
     /// The only way to a verdict: the claim's evidence has to pass its check.
     pub(super) fn confirm(machine: &CounterMachine, claim: Result<Claim>, meter: &Meter) -> Self {
-        let mut outcome = Self {
+        let mut report = Self {
             verdict: Safety::Safe,
             witness: None,
             certificate: None,
@@ -91,23 +91,23 @@ impl Outcome {
             match claim {
                 Claim::Safe(certificate) => {
                     super::certify::check(machine, &certificate, meter).map_err(rejected)?;
-                    outcome.certificate = Some(certificate);
+                    report.certificate = Some(certificate);
                 }
                 Claim::Unsafe { initial, rules } => {
                     let mut witness = machine.replay(initial, rules).map_err(rejected)?;
                     if let Some(origin) = &machine.origin {
                         witness.schedule = Some(origin.schedule(machine, &witness, meter)?);
                     }
-                    outcome.witness = Some(witness);
-                    outcome.verdict = Safety::Unsafe;
+                    report.witness = Some(witness);
+                    report.verdict = Safety::Unsafe;
                 }
             }
             Ok(())
         });
         if let Err(error) = checked {
-            outcome.verdict = Safety::Unknown(error.into());
+            report.verdict = Safety::Unknown(error.into());
         }
-        outcome
+        report
     }
 
     /// Whether the target can be reached.

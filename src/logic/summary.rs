@@ -1,5 +1,6 @@
-use super::Pump;
-use super::search::Tally;
+//! What counting a state space gives, whichever engine does it.
+
+use super::pump::Pump;
 use crate::Count;
 use crate::run::Stop;
 
@@ -31,17 +32,6 @@ pub struct Summary {
     pub max_in_place: u64,
     /// The most tokens in one marking.
     pub max_per_marking: Count,
-}
-
-impl Summary {
-    pub(super) fn new(outcome: Outcome, tally: Tally) -> Self {
-        Self {
-            outcome,
-            states: tally.states.into(),
-            edges: tally.edges.into(),
-            deadlocks: tally.deadlocks.into(),
-            max_in_place: tally.max_in_place,
-            max_per_marking: tally.max_per_marking.into(),
-        }
-    }
+    /// The nodes of the decision diagram, if one did the counting.
+    pub nodes: Option<usize>,
 }
