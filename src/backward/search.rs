@@ -119,7 +119,7 @@ impl<S: Sets> Run<'_, S> {
                 pruning,
             },
             meter,
-        ) = (*self.search, &self.allowance.meter);
+        ) = (self.search, &self.allowance.meter);
         let mut invariants = pruning.then(|| self.search.invariants(meter)).transpose()?;
         self.sets.begin(machine.variable_count())?;
         let mut frontier = self.make(Service::Represent, &[], |sets, it| {
@@ -143,7 +143,7 @@ impl<S: Sets> Run<'_, S> {
             reached = self.unite(reached, &frontier)?;
             self.profile.reached = reached.size;
             meter.count("regions", reached.size.regions)?;
-            if algorithm != Algorithm::Plain && self.meet(&initial, &reached)? {
+            if *algorithm != Algorithm::Plain && self.meet(&initial, &reached)? {
                 layers.push(frontier.set);
                 return self.witness(&initial.set, &layers);
             }
@@ -157,7 +157,7 @@ impl<S: Sets> Run<'_, S> {
             self.forget(before.size);
             self.profile.max_step_time = self.profile.max_step_time.max(self.profile.time - start);
         }
-        if algorithm == Algorithm::Plain && self.meet(&initial, &reached)? {
+        if *algorithm == Algorithm::Plain && self.meet(&initial, &reached)? {
             return self.witness(&initial.set, &layers);
         }
         let inequalities = invariants.map_or(Vec::new(), |invariants| invariants.known);
@@ -190,7 +190,7 @@ impl<S: Sets> Run<'_, S> {
         frontier: Measured<S::Set>,
         invariants: &mut Invariants,
     ) -> Result<Measured<S::Set>> {
-        let machine = self.search.machine;
+        let machine = &self.search.machine;
         let pruned = self.make(Service::Prune, &[frontier.size], |sets, allowance| {
             let mut kept = Vec::new();
             for region in sets.regions(&frontier.set, usize::MAX, allowance)? {
