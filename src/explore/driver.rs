@@ -54,6 +54,7 @@ impl Explorer {
                 keying: self.keying(&layout),
                 traces,
                 numbered: goal == Goal::Graph,
+                lists_moves: goal != Goal::Count,
             };
             let mut attempt = Attempt {
                 net: &self.net,

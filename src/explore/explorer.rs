@@ -45,7 +45,7 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    const MOST_THREADS: usize = 1024;
+    pub(super) const MOST_THREADS: usize = 1024;
 
     /// An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
     pub fn new(net: &Net) -> Self {

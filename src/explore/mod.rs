@@ -7,6 +7,7 @@ mod encoding;
 mod explorer;
 mod graph;
 mod guided;
+mod model;
 mod predicate;
 mod record;
 mod search;
@@ -18,6 +19,7 @@ pub use explorer::{Explorer, Order};
 pub use graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
 pub(crate) use graph::{Details, GraphBuilder, Judge, StateRows};
 pub use guided::{GuidedSearch, Walker};
+pub use model::{Model, ModelExplorer, ModelPath, ModelState, NetModel, check_model};
 pub use visit::State;
 
 pub use crate::logic::{

@@ -176,7 +176,11 @@ proptest! {
             seen.push(state.marking().to_vec());
             ControlFlow::Continue(())
         }).unwrap();
-        assert_eq!(seen, naive.markings);
+        let position = |marking| naive.markings.iter().position(|it| it == marking).unwrap();
+        let mut positions: Vec<usize> = seen.iter().map(position).collect();
+        assert!(positions.is_sorted_by_key(|&at| naive.depths[at]));
+        positions.sort_unstable();
+        assert!(positions.into_iter().eq(0..naive.markings.len()));
     }
 }
 

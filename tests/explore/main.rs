@@ -7,6 +7,7 @@ mod agreement;
 mod checking;
 mod encodings;
 mod limits;
+mod models;
 mod unbounded;
 
 use placet::explore::{Explorer, Order, Scheme, Summary};

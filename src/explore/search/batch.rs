@@ -12,7 +12,7 @@ use crate::run::{Meter, Stop};
 pub(in crate::explore) struct Batch<'a> {
     pub(super) search: &'a Search<'a>,
     pub(super) entries: &'a [u64],
-    /// Sorted by state.
+    /// Sorted by state, in a search that lists them.
     pub(in crate::explore) moves: &'a [Move],
     /// For each move the number of the state that it leads to, if states are numbered.
     pub(in crate::explore) targets: &'a [u64],

@@ -13,11 +13,12 @@ pub(in crate::explore) struct Move {
     pub(in crate::explore) transition: u32,
 }
 
-/// The tokens of one marking.
+/// The tokens of one marking, and how many transitions it enables.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Load {
     pub(super) total: u128,
     pub(super) most: u64,
+    pub(super) enabled: u32,
 }
 
 pub(super) enum Guards {
@@ -33,18 +34,28 @@ impl Guards {
         })
     }
 
-    /// Adds the moves of `state`, which is number `index` of its batch, in order of transition.
+    /// The words that [`Self::scan`] reads of `wanted`, where that is more than it has transitions.
+    pub(super) fn row_words(&self) -> usize {
+        match self {
+            Self::Lookup(lookup) => lookup.row_words,
+            Self::Triggers(_) => 0,
+        }
+    }
+
+    /// Adds the moves of `state`, which is number `index` of its batch, in order of transition:
+    /// all, or those with a bit in `wanted`.
     #[inline(always)]
     pub(super) fn scan(
         &self,
         layout: &Layout,
         state: &[u64],
         index: u32,
+        wanted: Option<&[u64]>,
         moves: &mut Vec<Move>,
     ) -> Load {
         match self {
-            Self::Lookup(lookup) => lookup.scan(state, index, moves),
-            Self::Triggers(triggers) => triggers.scan(layout, state, index, moves),
+            Self::Lookup(lookup) => lookup.scan(state, index, wanted, moves),
+            Self::Triggers(triggers) => triggers.scan(layout, state, index, wanted, moves),
         }
     }
 }

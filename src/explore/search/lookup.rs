@@ -35,7 +35,7 @@ pub(super) struct Lookup {
     /// Chunks with a row for every value, and counters with too many values for that.
     narrow: Vec<Chunk>,
     wide: Vec<Chunk>,
-    row_words: usize,
+    pub(super) row_words: usize,
     allowed: Vec<u64>,
     /// By row: the tokens in all of the chunk's places, and in its fullest.
     loads: Vec<(u16, u16)>,
@@ -151,15 +151,21 @@ impl Lookup {
     }
 
     #[inline(always)]
-    pub(super) fn scan(&self, state: &[u64], index: u32, moves: &mut Vec<Move>) -> Load {
+    pub(super) fn scan(
+        &self,
+        state: &[u64],
+        index: u32,
+        wanted: Option<&[u64]>,
+        moves: &mut Vec<Move>,
+    ) -> Load {
         match self.row_words {
-            1 => self.scan_rows::<1>(state, index, moves),
-            2 => self.scan_rows::<2>(state, index, moves),
-            4 => self.scan_rows::<4>(state, index, moves),
-            6 => self.scan_rows::<6>(state, index, moves),
-            8 => self.scan_rows::<8>(state, index, moves),
-            16 => self.scan_rows::<16>(state, index, moves),
-            _ => self.scan_rows::<MOST_ROW_WORDS>(state, index, moves),
+            1 => self.scan_rows::<1>(state, index, wanted, moves),
+            2 => self.scan_rows::<2>(state, index, wanted, moves),
+            4 => self.scan_rows::<4>(state, index, wanted, moves),
+            6 => self.scan_rows::<6>(state, index, wanted, moves),
+            8 => self.scan_rows::<8>(state, index, wanted, moves),
+            16 => self.scan_rows::<16>(state, index, wanted, moves),
+            _ => self.scan_rows::<MOST_ROW_WORDS>(state, index, wanted, moves),
         }
     }
 
@@ -168,6 +174,7 @@ impl Lookup {
         &self,
         state: &[u64],
         index: u32,
+        wanted: Option<&[u64]>,
         moves: &mut Vec<Move>,
     ) -> Load {
         let rows = self.allowed.as_chunks::<WORDS>().0;
@@ -186,14 +193,19 @@ impl Lookup {
         let mut load = Load {
             total: total.into(),
             most: most.into(),
+            enabled: 0,
         };
         for chunk in &self.wide {
             let tokens = chunk.read(state);
             look_up(chunk.first_row + tokens.min(chunk.last) as usize);
-            load = Load {
-                total: load.total + u128::from(tokens),
-                most: load.most.max(tokens),
-            };
+            load.total += u128::from(tokens);
+            load.most = load.most.max(tokens);
+        }
+        load.enabled = enabled.iter().map(|bits| bits.count_ones()).sum();
+        if let Some(wanted) = wanted {
+            for (bits, wanted) in enabled.iter_mut().zip(&wanted[..WORDS]) {
+                *bits &= wanted;
+            }
         }
         for (word, mut bits) in enabled.into_iter().enumerate() {
             while bits != 0 {

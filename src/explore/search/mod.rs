@@ -7,10 +7,11 @@
 mod batch;
 mod frontier;
 mod guards;
+mod hosted;
 mod lookup;
 mod memory;
 mod pool;
-mod recent;
+mod sleep;
 mod steps;
 mod store;
 mod table;
@@ -20,6 +21,7 @@ mod triggers;
 mod worker;
 
 pub(super) use batch::{Batch, Observer};
+pub(super) use hosted::{Expansion, HostedSearch};
 pub(super) use pool::Tally;
 pub(super) use store::Keying;
 
@@ -30,6 +32,7 @@ use crate::run::{Meter, Stop};
 use crate::{Error, PlaceId, TransitionId};
 use guards::Guards;
 use pool::{Pause, Pool};
+use sleep::Sleep;
 use steps::Steps;
 use store::Store;
 use worker::Worker;
@@ -46,6 +49,8 @@ pub(super) struct Settings {
     pub(super) traces: bool,
     /// Number the states, and tell the observer where each edge leads.
     pub(super) numbered: bool,
+    /// Tell the observer which transitions each state enables.
+    pub(super) lists_moves: bool,
 }
 
 /// Why a search returned to its caller.
@@ -77,9 +82,13 @@ pub(super) struct Search<'a> {
     settings: Settings,
     guards: Guards,
     steps: Steps,
+    /// Absent until the search is large enough to repay it, or if every edge must be followed.
+    sleep: Option<Sleep>,
+    sleep_cost: Option<u64>,
     store: Store,
     pool: Pool,
-    /// Words in an entry: the packed marking, then its id and its number if either is kept.
+    /// Words in an entry: the packed marking; its id, if traces or numbers are kept; and its number
+    /// or else the transition that reached it.
     stride: usize,
     /// Bits for the transition in a link to a parent.
     transition_bits: u32,
@@ -98,17 +107,17 @@ impl<'a> Search<'a> {
             place,
             steps: Some(Vec::new()),
         })?;
-        let stride = layout.words
-            + if settings.traces || settings.numbered {
-                2
-            } else {
-                0
-            };
+        let stride = layout.words + 1 + usize::from(settings.traces || settings.numbered);
         entry.resize(stride, 0);
+        if !settings.numbered {
+            entry[stride - 1] = net.transition_count() as u64;
+        }
         let transition_bits = usize::BITS - net.transition_count().leading_zeros();
         let steps = Steps::new(net, layout);
         let mut search = Self {
             guards: Guards::new(net, layout, meter)?,
+            sleep: None,
+            sleep_cost: Sleep::cost(net).filter(|_| !settings.numbered),
             store: Store::new(
                 &settings.keying,
                 layout,
@@ -141,6 +150,9 @@ impl<'a> Search<'a> {
             if found >= milestone {
                 return Event::Milestone;
             }
+            if let Err(stop) = self.start_sleeping(meter) {
+                return stop.into();
+            }
             let warming_up = found < PARALLEL_FROM;
             let threads = if warming_up { 1 } else { self.settings.threads };
             self.pool.begin_round(if warming_up {
@@ -164,6 +176,14 @@ impl<'a> Search<'a> {
                 }
             }
         }
+    }
+
+    fn start_sleeping(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let worth = 1000 + self.tally().edges;
+        if self.sleep_cost.take_if(|cost| *cost <= worth).is_some() {
+            self.sleep = Some(Sleep::new(self.net, self.guards.row_words(), meter)?);
+        }
+        Ok(())
     }
 
     pub(super) fn tally(&self) -> Tally {

@@ -95,6 +95,32 @@ impl Shared {
         meter.count("states", self.tally.states)
     }
 
+    /// Turns each waiting entry into one of `stride` words, between rounds.
+    pub(super) fn rewrite(
+        &mut self,
+        stride: usize,
+        mut convert: impl FnMut(&[u64], &mut [u64]) -> Result<(), Stop>,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let old_stride = std::mem::replace(&mut self.stride, stride);
+        let mut rewritten = |entries: &[u64]| -> Result<Vec<u64>, Stop> {
+            let mut all = vec![0; entries.len() / old_stride * stride];
+            let mut pairs = entries.chunks(old_stride).zip(all.chunks_mut(stride));
+            pairs.try_for_each(|(from, to)| convert(from, to))?;
+            Ok(all)
+        };
+        for batch in &mut self.postponed {
+            *batch = rewritten(batch)?;
+        }
+        let mut old = std::mem::replace(&mut self.frontier, Frontier::new(stride));
+        while old.len() > 0 {
+            let mut batch = Vec::new();
+            old.take(1024, false, &mut batch, meter);
+            self.frontier.push(&rewritten(&batch)?, meter)?;
+        }
+        Ok(())
+    }
+
     fn request(&mut self, pause: Pause) {
         if self
             .pause
@@ -160,7 +186,7 @@ impl Pool {
     }
 
     /// Ends the round for every thread. A `batch` that was not expanded is kept for the next.
-    pub(super) fn pause(&self, pause: Pause, batch: Vec<u64>) {
+    fn pause(&self, pause: Pause, batch: Vec<u64>) {
         let mut shared = self.lock();
         shared
             .postponed
@@ -169,9 +195,46 @@ impl Pool {
         self.changed.notify_all();
     }
 
+    /// Has one thread `expand` batches of `batch_size` states until the round ends: the oldest, or
+    /// the `newest`. It adds the entries of new states and its counts to those that it is given.
+    pub(super) fn serve(
+        &self,
+        (batch_size, newest, contended): (usize, bool, bool),
+        meter: &Meter,
+        mut expand: impl FnMut(&[u64], &mut Vec<u64>, &mut Tally) -> Result<(), Pause>,
+    ) {
+        let (_alarm, words) = (PanicAlarm(self), batch_size * self.lock().stride);
+        // Threads that compete for the queue take several batches at a time.
+        let wanted = (
+            batch_size * if contended && !newest { 4 } else { 1 },
+            newest,
+        );
+        let (mut taken, mut fresh, mut tally) = (Vec::new(), Vec::new(), Tally::default());
+        loop {
+            let results = (&mut fresh[..], &std::mem::take(&mut tally));
+            if let Err(stop) = self.exchange(&mut taken, results, wanted, meter) {
+                self.pause(stop.into(), Vec::new());
+                taken.clear();
+            }
+            if taken.is_empty() {
+                return meter.free(fresh);
+            }
+            fresh.clear();
+            let mut rest = &taken[..];
+            let outcome = taken.chunks(words).try_for_each(|entries| {
+                expand(entries, &mut fresh, &mut tally)?;
+                rest = &rest[entries.len()..];
+                Ok(())
+            });
+            if let Err(pause) = outcome {
+                self.pause(pause, rest.to_vec());
+            }
+        }
+    }
+
     /// Hands in the results of `batch`, and refills it with up to `size` states: the oldest, or
     /// the `newest`. It is left empty when the round is over.
-    pub(super) fn exchange(
+    fn exchange(
         &self,
         batch: &mut Vec<u64>,
         (fresh, tally): (&mut [u64], &Tally),
@@ -216,5 +279,16 @@ impl Pool {
         }
         self.changed.notify_all();
         Ok(())
+    }
+}
+
+/// Ends the round if the caller's code panics, so that no other thread waits for this one.
+struct PanicAlarm<'a>(&'a Pool);
+
+impl Drop for PanicAlarm<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.pause(Stop::Cancelled.into(), Vec::new());
+        }
     }
 }

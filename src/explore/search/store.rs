@@ -31,11 +31,18 @@ pub(super) struct Store {
 /// Room in each table of a store.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Room {
-    keys: usize,
+    pub(super) keys: usize,
     nodes: Additions,
 }
 
 impl Room {
+    pub(super) fn for_keys(keys: usize) -> Self {
+        Self {
+            keys,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn times(self, factor: usize) -> Self {
         Self {
             keys: self.keys * factor,
@@ -77,8 +84,12 @@ impl Store {
                 Some(Arc::clone(encoding)),
             ),
         };
+        let mut table = Table::new(key_words, numbered, meter)?;
+        if matches!(keying, Keying::Prefix) {
+            table = table.grouped(layout.last_key_mask.count_ones());
+        }
         Ok(Self {
-            table: Table::new(key_words, numbered, meter)?,
+            table,
             tree,
             custom,
             changed,

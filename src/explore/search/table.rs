@@ -1,7 +1,8 @@
 //! A hash set of fixed-length keys that several threads can add to at once.
 //!
 //! Keys lie inline, so a lookup costs one cache miss, which a prefetch hides. A key's slot follows
-//! from the top bits of its hash, so growing reads and writes both tables in order.
+//! from the top bits of its hash, so growing reads and writes both tables in order. Short keys
+//! that differ only in their lowest bits can share a slot, which has one bit for each.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
@@ -22,10 +23,10 @@ const SMALL: usize = 8 << 20;
 const STRETCH: usize = 1 << 18;
 
 #[inline(always)]
-fn hash(key: &[u64]) -> u64 {
+fn hash(key: &[u64], members: u64) -> u64 {
     let mut hash = 0;
     for word in key {
-        let product = u128::from(hash ^ (word | PRESENT)) * 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(hash ^ (word | members | PRESENT)) * 0x9e37_79b9_7f4a_7c15;
         hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
     }
     hash
@@ -46,6 +47,8 @@ pub(super) struct Table {
     key_words: usize,
     /// Whether each key is followed by its number, counted from 0 in order of arrival.
     numbered: bool,
+    /// Keys that differ in no more than this many low bits share a slot.
+    group_bits: u32,
     /// Keys that may be added before the table must grow, less those that threads have reserved.
     room: CachePadded<AtomicUsize>,
     next_number: CachePadded<AtomicU64>,
@@ -58,8 +61,20 @@ pub(super) struct Slots<'a> {
     words: &'a [AtomicU64],
     slots: usize,
     numbers: Option<&'a AtomicU64>,
+    group_bits: u32,
+    /// The bits of a slot that stand for the keys of its group.
+    members: u64,
     /// Whether other threads are adding too.
     contended: bool,
+}
+
+/// What a table knew of a key that it now holds.
+pub(super) struct Found {
+    pub(super) is_new: bool,
+    /// Whether the key used up room, which one that joins a group does not.
+    pub(super) took_slot: bool,
+    /// 0 unless keys are numbered.
+    pub(super) number: u64,
 }
 
 impl Table {
@@ -71,10 +86,21 @@ impl Table {
             slots: 0,
             key_words,
             numbered,
+            group_bits: 0,
             room,
             next_number,
             limit: 0,
         })
+    }
+
+    /// Lets keys of one word, with at most `key_bits`, share slots. They must then pass through
+    /// [`Slots::regroup`].
+    pub(super) fn grouped(mut self, key_bits: u32) -> Self {
+        let fits = |&bits: &u32| key_bits.saturating_sub(bits) + (1 << bits) < u64::BITS;
+        if self.stride() == 1 {
+            self.group_bits = (1..=5).rfind(fits).unwrap_or(0);
+        }
+        self
     }
 
     pub(super) fn key_words(&self) -> usize {
@@ -90,6 +116,11 @@ impl Table {
             words: self.words.as_slice(),
             slots: self.slots,
             numbers: self.numbered.then_some(&self.next_number),
+            group_bits: self.group_bits,
+            members: match self.group_bits {
+                0 => 0,
+                bits => (1 << (1 << bits)) - 1,
+            },
             contended,
         }
     }
@@ -151,6 +182,38 @@ impl Table {
         self.take_keys(&old, if small { 1 } else { threads }, meter)
     }
 
+    /// Adds one key that is not here yet to a table without groups, growing it if need be.
+    pub(super) fn insert(&mut self, key: &[u64], meter: &Meter) -> Result<(), Stop> {
+        self.make_room(1, 1, meter)?;
+        *self.room.get_mut() -= 1;
+        let slots = self.slots(false);
+        slots.add(key, slots.locate(key));
+        Ok(())
+    }
+
+    /// Replaces each key of a table without groups or numbers by another, of `key_words`.
+    pub(super) fn rekey(
+        &mut self,
+        key_words: usize,
+        mut convert: impl FnMut(&[u64], &mut [u64]) -> Result<(), Stop>,
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let mut old = std::mem::replace(self, Self::new(key_words, false, meter)?);
+        self.make_room(old.limit - *old.room.get_mut(), 1, meter)?;
+        let (mut from, mut to) = (vec![0; old.key_words], vec![0; key_words]);
+        for slot in old.words.as_slice().chunks_exact(old.key_words) {
+            if slot[0].load(Relaxed) != 0 {
+                for (word, stored) in from.iter_mut().zip(slot) {
+                    *word = stored.load(Relaxed) & !PRESENT;
+                }
+                convert(&from, &mut to)?;
+                self.insert(&to, meter)?;
+            }
+        }
+        meter.release(size_of_val(old.words.as_slice()));
+        Ok(())
+    }
+
     fn take_keys(&self, old: &Words, threads: usize, meter: &Meter) -> Result<(), Stop> {
         let (stride, next) = (self.stride(), AtomicUsize::new(0));
         let (slots, stretch) = (self.slots(threads > 1), STRETCH.next_multiple_of(stride));
@@ -176,6 +239,15 @@ impl Table {
 }
 
 impl Slots<'_> {
+    /// The first word of a key as this table wants it: its group, above the bit for itself.
+    #[inline(always)]
+    pub(super) fn regroup(&self, word: u64) -> u64 {
+        match self.group_bits {
+            0 => word,
+            bits => word >> bits << (1 << bits) | 1 << (word & ((1 << bits) - 1)),
+        }
+    }
+
     /// Where the search for `key` begins. Its memory is requested now, for a later [`Self::add`].
     #[inline(always)]
     pub(super) fn locate(&self, key: &[u64]) -> usize {
@@ -188,12 +260,12 @@ impl Slots<'_> {
 
     #[inline(always)]
     fn home(&self, key: &[u64]) -> usize {
-        ((u128::from(hash(key)) * self.slots as u128) >> 64) as usize
+        ((u128::from(hash(key, self.members)) * self.slots as u128) >> 64) as usize
     }
 
-    /// Adds `key`, for which room is reserved. Gives whether it is new, and its number or 0.
+    /// Adds `key`, for which room is reserved, looking from the word `at` that [`Self::locate`] gave.
     #[inline(always)]
-    pub(super) fn add(&self, key: &[u64], mut at: usize) -> (bool, u64) {
+    pub(super) fn add(&self, key: &[u64], mut at: usize) -> Found {
         let (first, stride) = (
             key[0] | PRESENT,
             key.len() + usize::from(self.numbers.is_some()),
@@ -201,11 +273,12 @@ impl Slots<'_> {
         loop {
             let slot = &self.words[at..at + stride];
             let found = slot[0].load(Acquire);
-            if found == first && same_tail(slot, key) {
-                return (
-                    false,
-                    self.numbers.map_or(0, |_| slot[key.len()].load(Relaxed)),
-                );
+            if (found ^ first) & !self.members == 0 && same_tail(slot, key) {
+                return Found {
+                    is_new: first & !found != 0 && self.join(&slot[0], found, first),
+                    took_slot: false,
+                    number: self.numbers.map_or(0, |_| slot[key.len()].load(Relaxed)),
+                };
             }
             if found & PRESENT != 0 {
                 at = if at + stride == self.words.len() {
@@ -219,12 +292,29 @@ impl Slots<'_> {
                 }
                 let number = self.numbers.map(|next| next.fetch_add(1, Relaxed));
                 number.inspect(|&number| slot[key.len()].store(number, Relaxed));
-                slot[0].store(first, Release);
-                return (true, number.unwrap_or(0));
+                // A one-word claim is complete, and another thread may have joined it already.
+                if stride > 1 || !self.contended {
+                    slot[0].store(first, Release);
+                }
+                return Found {
+                    is_new: true,
+                    took_slot: true,
+                    number: number.unwrap_or(0),
+                };
             } else {
                 std::hint::spin_loop();
             }
         }
+    }
+
+    /// Adds a key to its group, which was `found` without it. Gives whether it is still new.
+    #[inline(always)]
+    fn join(&self, word: &AtomicU64, found: u64, key: u64) -> bool {
+        if self.contended {
+            return key & !word.fetch_or(key, Relaxed) != 0;
+        }
+        word.store(found | key, Relaxed);
+        true
     }
 
     #[inline(always)]

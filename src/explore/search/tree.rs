@@ -1,6 +1,6 @@
 //! Tree compression: a long key is cut into leaves, and each leaf and each pair is stored once.
 
-use super::table::{Slots, Table};
+use super::table::{Found, Slots, Table};
 use crate::run::{Meter, Stop};
 
 /// Words in a leaf. With its number, a leaf fills half a cache line.
@@ -92,8 +92,8 @@ impl Tree {
         last.resize(self.leaves * self.leaf_words, 0);
         numbers.resize(2 * self.leaves, 0);
         let mut intern = |slots: Slots, which: usize, key: &[u64]| {
-            let (new, number) = slots.add(key, slots.locate(key));
-            added[which] += usize::from(new);
+            let Found { is_new, number, .. } = slots.add(key, slots.locate(key));
+            added[which] += usize::from(is_new);
             *exhausted |= number >> NUMBER_BITS != 0;
             number & ((1 << NUMBER_BITS) - 1)
         };

@@ -1,6 +1,7 @@
 //! Enabledness for large nets: each transition is tested only when one place that it needs is marked.
 
 use super::guards::{Load, Move};
+use super::sleep::is_awake;
 use crate::explore::encoding::Layout;
 use crate::net::{Effect, Lists, Net};
 
@@ -97,19 +98,24 @@ impl Triggers {
         layout: &Layout,
         state: &[u64],
         index: u32,
+        wanted: Option<&[u64]>,
         moves: &mut Vec<Move>,
     ) -> Load {
         let (start, mut load) = (moves.len(), Load::default());
+        let mut enabled = 0;
         let mut try_all = |list: usize| {
             for &transition in &self.candidates[list] {
                 if self.tests[transition as usize]
                     .iter()
                     .all(|test| test.passes(state))
                 {
-                    moves.push(Move {
-                        state: index,
-                        transition,
-                    });
+                    enabled += 1;
+                    if wanted.is_none_or(|row| is_awake(row, transition)) {
+                        moves.push(Move {
+                            state: index,
+                            transition,
+                        });
+                    }
                 }
             }
         };
@@ -118,16 +124,14 @@ impl Triggers {
                 let field = &layout.fields[field_at[bits.trailing_zeros() as usize] as usize];
                 bits &= !(field.most() << field.shift);
                 if let Some((place, tokens)) = field.meaning(field.read(state)) {
-                    load = Load {
-                        total: load.total + u128::from(tokens),
-                        most: load.most.max(tokens),
-                    };
+                    load.total += u128::from(tokens);
+                    load.most = load.most.max(tokens);
                     try_all(place.index());
                 }
             }
         }
         try_all(self.candidates.len() - 1);
         moves[start..].sort_unstable_by_key(|next| next.transition);
-        load
+        Load { enabled, ..load }
     }
 }
