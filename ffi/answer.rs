@@ -175,6 +175,10 @@ impl placet_answers {
     pub(super) fn new(answers: Vec<Answer>) -> Self {
         Self(answers.into_iter().map(placet_answer::new).collect())
     }
+
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = &Answer> {
+        self.0.iter().map(|own| &own.answer)
+    }
 }
 
 /// The number of answers.

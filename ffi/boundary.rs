@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::error::{placet_error, placet_status};
@@ -222,4 +223,15 @@ pub(super) fn callback_result(status: i32, name: &str) -> Result<()> {
             format!("the callback `{name}` returned status {status}"),
         )),
     }
+}
+
+/// Whether to go on after a callback that may ask to stop. Any other failure is kept in `failure`.
+pub(super) fn go_on(status: i32, name: &str, failure: &mut Result<()>) -> ControlFlow<()> {
+    if status == placet_status::PLACET_OK as i32 {
+        return ControlFlow::Continue(());
+    }
+    if status != placet_status::PLACET_STOPPED as i32 {
+        *failure = callback_result(status, name);
+    }
+    ControlFlow::Break(())
 }

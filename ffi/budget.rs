@@ -107,6 +107,18 @@ pub extern "C" fn placet_budget_set_memory_limit(
     })
 }
 
+/// Limits the resident memory of the whole process, whoever uses it.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_budget_set_process_memory_limit(
+    budget: Option<&mut placet_budget>,
+    bytes: u64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(budget, |budget, _| budget.process_memory_limit(bytes))
+    })
+}
+
 /// Limits the states, or an engine's nearest equivalent, that each call stores.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_budget_set_state_limit(

@@ -52,6 +52,18 @@ pub extern "C" fn placet_checker_set_threads(
     })
 }
 
+/// Whether to look for witnesses, which can take longer than the verdicts. At first it does.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_checker_set_witnesses(
+    checker: Option<&mut placet_checker>,
+    wanted: bool,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        required(checker).map(|own| own.0 = own.0.clone().witnesses(wanted))
+    })
+}
+
 /// Counts the state space.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_checker_count(

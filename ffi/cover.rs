@@ -3,16 +3,14 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use super::answer::{placet_answers, placet_properties};
 use super::boundary::{bad_argument, create, guard, offer, placet_str, placet_text, required};
 use super::budget::{placet_budget, placet_stop};
 use super::error::{placet_error, placet_status};
 use super::machine::placet_machine;
-use super::net::placet_net;
 use super::sets::placet_sets;
 use crate::backward::{
-    Algorithm, Backward, Certificate, CounterMachine, Profile, Safety, SafetyReport, Schedule,
-    Search, Verifier, Witness,
+    Algorithm, Certificate, CounterMachine, Profile, Safety, SafetyReport, Schedule, Search,
+    Verifier, Witness,
 };
 use crate::logic::Reason;
 
@@ -63,7 +61,7 @@ fn profile(cover: Option<&placet_cover>) -> Option<&Profile> {
 
 /// Decides a machine with the fast engine.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_decide(
+pub extern "C" fn placet_machine_check(
     machine: Option<&placet_machine>,
     budget: Option<&placet_budget>,
     out: Option<&mut MaybeUninit<Box<placet_cover>>>,
@@ -120,24 +118,6 @@ pub extern "C" fn placet_machine_certify(
         let machine = &required(machine)?.machine;
         Certificate::parse(certificate.text()?, machine)?
             .check(machine, &placet_budget::or_unlimited(budget))
-    })
-}
-
-/// Answers questions of reachability about a net, which may be unbounded, by backward search.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_backward_check(
-    net: Option<&placet_net>,
-    properties: Option<&placet_properties>,
-    budget: Option<&placet_budget>,
-    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    create(out, error, || {
-        let engine = Backward::new(&required(net)?.0);
-        Ok(placet_answers::new(engine.check(
-            &required(properties)?.0,
-            &placet_budget::or_unlimited(budget),
-        )))
     })
 }
 

@@ -3,31 +3,16 @@
 use std::mem::MaybeUninit;
 
 use super::answer::{placet_answers, placet_properties};
-use super::boundary::{create, guard, placet_str, required, slice};
+use super::boundary::{create, guard, required, slice};
 use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
 use super::net::placet_net;
+use super::summary::placet_summary;
 use crate::PlaceId;
 use crate::diagram::Symbolic;
 
 /// The options for analysing one bounded net on decision diagrams.
 pub struct placet_symbolic(Symbolic);
-
-/// The exact size of a state space.
-pub struct placet_symbolic_counts([String; 6]);
-
-/// Reachable markings.
-pub const PLACET_SYMBOLIC_STATES: u32 = 0;
-/// Pairs of a reachable marking and a transition that it enables.
-pub const PLACET_SYMBOLIC_EDGES: u32 = 1;
-/// Reachable markings that enable nothing.
-pub const PLACET_SYMBOLIC_DEADLOCKS: u32 = 2;
-/// The most tokens in one place.
-pub const PLACET_SYMBOLIC_MAX_IN_PLACE: u32 = 3;
-/// The most tokens in one marking.
-pub const PLACET_SYMBOLIC_MAX_PER_MARKING: u32 = 4;
-/// The nodes in the diagram of the reachable markings.
-pub const PLACET_SYMBOLIC_NODES: u32 = 5;
 
 /// An engine for `net` that tries several orders of the places, and finds witnesses.
 #[unsafe(no_mangle)]
@@ -79,22 +64,12 @@ pub extern "C" fn placet_symbolic_set_witnesses(
 pub extern "C" fn placet_symbolic_count(
     engine: Option<&placet_symbolic>,
     budget: Option<&placet_budget>,
-    out: Option<&mut MaybeUninit<Box<placet_symbolic_counts>>>,
+    out: Option<&mut MaybeUninit<Box<placet_summary>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        let counts = required(engine)?
-            .0
-            .count(&placet_budget::or_unlimited(budget))?;
-        let figures: [&dyn ToString; 6] = [
-            &counts.states,
-            &counts.edges,
-            &counts.deadlocks,
-            &counts.max_in_place,
-            &counts.max_per_marking,
-            &counts.nodes.unwrap_or(0),
-        ];
-        Ok(placet_symbolic_counts(figures.map(ToString::to_string)))
+        let budget = placet_budget::or_unlimited(budget);
+        required(engine)?.0.count(&budget).map(placet_summary::new)
     })
 }
 
@@ -119,23 +94,4 @@ pub extern "C" fn placet_symbolic_check(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_symbolic_free(engine: Option<Box<placet_symbolic>>) {
     drop(engine);
-}
-
-/// Lends one of the `PLACET_SYMBOLIC_*` figures, in decimal.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_symbolic_counts_get(
-    counts: Option<&placet_symbolic_counts>,
-    which: u32,
-) -> placet_str {
-    placet_str::or_empty(
-        counts
-            .and_then(|own| own.0.get(which as usize))
-            .map(String::as_str),
-    )
-}
-
-/// Frees the counts.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_symbolic_counts_free(counts: Option<Box<placet_symbolic_counts>>) {
-    drop(counts);
 }

@@ -1,10 +1,9 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::ops::ControlFlow;
 
 use super::answer::{placet_answers, placet_properties};
 use super::boundary::{
-    UserData, bad_argument, callback_result, create, guard, read_table, required,
+    UserData, bad_argument, create, go_on, guard, produce, read_table, required, within,
 };
 use super::budget::placet_budget;
 use super::encoding::placet_encoding;
@@ -62,6 +61,14 @@ pub const PLACET_SEARCH_BREADTH_FIRST: u32 = 0;
 /// Expand the newest waiting state first.
 pub const PLACET_SEARCH_DEPTH_FIRST: u32 = 1;
 
+pub(super) fn search_order(order: u32) -> Result<Order> {
+    match order {
+        PLACET_SEARCH_BREADTH_FIRST => Ok(Order::BreadthFirst),
+        PLACET_SEARCH_DEPTH_FIRST => Ok(Order::DepthFirst),
+        _ => Err(bad_argument(format!("there is no search order {order}"))),
+    }
+}
+
 /// An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_explorer_new(
@@ -85,11 +92,7 @@ pub extern "C" fn placet_explorer_set_order(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     guard(error, || {
-        let order = match order {
-            PLACET_SEARCH_BREADTH_FIRST => Order::BreadthFirst,
-            PLACET_SEARCH_DEPTH_FIRST => Order::DepthFirst,
-            _ => return Err(bad_argument(format!("there is no search order {order}"))),
-        };
+        let order = search_order(order)?;
         placet_explorer::change(explorer, |explorer| explorer.order(order)).map(drop)
     })
 }
@@ -228,6 +231,20 @@ pub extern "C" fn placet_state_enabled_count(state: Option<&placet_state>) -> us
     state.map_or(0, |state| state.0.enabled().len())
 }
 
+/// One of the transitions that can fire, which are in order.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_state_enabled(
+    state: Option<&placet_state>,
+    index: usize,
+    out: Option<&mut MaybeUninit<usize>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        let enabled = required(state)?.0.enabled();
+        Ok(enabled[within(index, enabled.len(), "enabled transition")?].index())
+    })
+}
+
 /// The firings by which the search came here.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_state_trace(
@@ -278,18 +295,15 @@ pub unsafe extern "C" fn placet_explorer_visit(
         } else {
             explorer
         };
-        let mut status = 0;
+        let mut failure = Ok(());
         let summary = explorer.visit(&placet_budget::or_unlimited(budget), |state| {
-            status = visit(user.pointer(), &placet_state(state));
-            if status == 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
+            go_on(
+                visit(user.pointer(), &placet_state(state)),
+                "visit",
+                &mut failure,
+            )
         })?;
-        if status != placet_status::PLACET_STOPPED as i32 {
-            callback_result(status, "visit")?;
-        }
+        failure?;
         out.write(Box::new(placet_summary::new(summary)));
         Ok(())
     })

@@ -4,13 +4,12 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::answer::{placet_answers, placet_properties};
-use super::boundary::{create, guard, placet_str, produce, required, slice_mut, within};
+use super::boundary::{create, guard, produce, required, slice_mut, within};
 use super::budget::{placet_budget, placet_stop};
 use super::error::{placet_error, placet_status};
 use super::formula::placet_formula;
 use super::net::{marking_length, placet_net};
 use crate::explore::{Edge, Graph, GraphKind, StateId};
-use crate::formats::write_file;
 use crate::net::OMEGA;
 use crate::{Error, ErrorKind, Result};
 
@@ -296,43 +295,6 @@ pub extern "C" fn placet_graph_satisfying(
             .0
             .satisfying(&required(formula)?.0, &budget)?;
         Ok(placet_indexes::of_states(states))
-    })
-}
-
-/// placet's own format, which holds the net too and can be loaded again.
-pub const PLACET_GRAPH_FORMAT_PLACET: u32 = 0;
-/// The Aldebaran format, `.aut`.
-pub const PLACET_GRAPH_FORMAT_AUT: u32 = 1;
-
-/// Writes the graph in a `PLACET_GRAPH_FORMAT_*`. If that fails, an old file stays whole.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_graph_write_file(
-    graph: Option<&placet_graph>,
-    path: placet_str,
-    format: u32,
-    budget: Option<&placet_budget>,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    guard(error, || {
-        let (graph, budget) = (&required(graph)?.0, placet_budget::or_unlimited(budget));
-        within(format as usize, 2, "graph format")?;
-        write_file(path.text()?, |out| match format {
-            PLACET_GRAPH_FORMAT_AUT => graph.write_aut(out, &budget),
-            _ => graph.write_to(out, &budget),
-        })
-    })
-}
-
-/// Loads a saved graph. A truncated, damaged or newer file is refused.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_graph_read_file(
-    path: placet_str,
-    budget: Option<&placet_budget>,
-    out: Option<&mut MaybeUninit<Box<placet_graph>>>,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    create(out, error, || {
-        Graph::read_file(path.text()?, &placet_budget::or_unlimited(budget)).map(placet_graph::new)
     })
 }
 

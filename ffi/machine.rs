@@ -139,7 +139,7 @@ pub extern "C" fn placet_machine_builder_new() -> Box<placet_machine_builder> {
 
 /// The variable called `name`, which is added if it is new.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_builder_variable(
+pub extern "C" fn placet_machine_builder_add_variable(
     builder: Option<&mut placet_machine_builder>,
     name: placet_str,
     out: Option<&mut MaybeUninit<usize>>,
@@ -152,7 +152,7 @@ pub extern "C" fn placet_machine_builder_variable(
 
 /// Adds a copy of a rule, after those that are there.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_builder_rule(
+pub extern "C" fn placet_machine_builder_add_rule(
     builder: Option<&mut placet_machine_builder>,
     rule: Option<&placet_rule>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
@@ -165,7 +165,7 @@ pub extern "C" fn placet_machine_builder_rule(
 
 /// Adds initial states. A variable that `region` leaves free may start with any value.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_builder_initial(
+pub extern "C" fn placet_machine_builder_add_initial(
     builder: Option<&mut placet_machine_builder>,
     region: placet_region,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
@@ -178,7 +178,7 @@ pub extern "C" fn placet_machine_builder_initial(
 
 /// Adds target states.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_builder_target(
+pub extern "C" fn placet_machine_builder_add_target(
     builder: Option<&mut placet_machine_builder>,
     region: placet_region,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
@@ -191,7 +191,7 @@ pub extern "C" fn placet_machine_builder_target(
 
 /// Hints that no rule changes a weighted sum. The hint is verified before it is used.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn placet_machine_builder_invariant(
+pub unsafe extern "C" fn placet_machine_builder_add_invariant(
     builder: Option<&mut placet_machine_builder>,
     terms: *const placet_term,
     count: usize,

@@ -1,17 +1,15 @@
 //! Random runs, their traces and their statistics.
 
-use std::ffi::c_void;
-use std::io::{self, BufWriter, Write};
 use std::mem::MaybeUninit;
 
 use super::boundary::{
-    UserData, bad_argument, callback_result, create, guard, offer, placet_str, placet_text,
-    produce, read_table, required, within,
+    bad_argument, create, guard, offer, placet_str, placet_text, produce, required, within,
 };
 use super::budget::{placet_budget, placet_stop};
 use super::error::{placet_error, placet_status};
 use super::formula::placet_formula;
 use super::net::placet_net;
+use super::output::{Sink, placet_output_callbacks};
 use super::timed::{
     PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION,
 };
@@ -19,7 +17,7 @@ use super::timing::{exactly, store_number};
 use crate::timed::{
     Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat,
 };
-use crate::{Error, PlaceId, Result, TransitionId};
+use crate::{PlaceId, Result, TransitionId};
 
 /// Options for random runs of a net. A run ends when the net is dead, at the first stop condition
 /// that it meets, or with the budget. A net without times runs by steps, and counts time in them.
@@ -161,72 +159,25 @@ pub const PLACET_TRACE_CSV: u32 = 0;
 /// A trace with one JSON object on each line.
 pub const PLACET_TRACE_JSON_LINES: u32 = 1;
 
-/// Takes the text of a trace as it is made.
-#[repr(C)]
-pub struct placet_trace_callbacks {
-    /// `sizeof(placet_trace_callbacks)`.
-    pub size: usize,
-    /// Passed to each callback.
-    pub user: *mut c_void,
-    /// Called before the run returns. May be NULL.
-    pub destroy: Option<extern "C" fn(user: *mut c_void)>,
-    /// Gets the next bytes. Any status but `PLACET_OK` fails the run.
-    pub write: Option<extern "C" fn(user: *mut c_void, bytes: *const u8, len: usize) -> i32>,
-}
-
-struct Sink {
-    user: UserData,
-    write: extern "C" fn(*mut c_void, *const u8, usize) -> i32,
-    outcome: Result<()>,
-}
-
-impl Write for Sink {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.outcome.is_ok() {
-            self.outcome = callback_result(
-                (self.write)(self.user.pointer(), bytes.as_ptr(), bytes.len()),
-                "write",
-            );
-        }
-        self.outcome
-            .clone()
-            .map(|()| bytes.len())
-            .map_err(io::Error::other::<Error>)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 /// Makes all the runs, and streams the events of the first in one of the `PLACET_TRACE_*`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn placet_simulator_run_traced(
     simulator: Option<&placet_simulator>,
     format: u32,
-    callbacks: *const placet_trace_callbacks,
+    output: *const placet_output_callbacks,
     budget: Option<&placet_budget>,
     out: Option<&mut MaybeUninit<Box<placet_statistics>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     guard(error, || {
-        // SAFETY: the caller passes a table of the size that it states, and zeros are null pointers.
-        let table = unsafe { read_table(callbacks) }?;
-        let user = UserData::new(table.user, table.destroy);
-        let mut sink = Sink {
-            user,
-            write: required(table.write)?,
-            outcome: Ok(()),
-        };
+        // SAFETY: the caller's table is valid.
+        let sink = unsafe { Sink::new(output) }?;
         let (simulator, out) = (&required(simulator)?.0, required(out)?);
         let format =
             [TraceFormat::Csv, TraceFormat::JsonLines][within(format as usize, 2, "trace format")?];
-        let statistics = simulator.run_traced(
-            &mut BufWriter::new(&mut sink),
-            format,
-            &placet_budget::or_unlimited(budget),
-        );
-        out.write(placet_statistics(sink.outcome.and(statistics)?).into());
+        let budget = placet_budget::or_unlimited(budget);
+        let statistics = sink.fill(|output| simulator.run_traced(output, format, &budget))?;
+        out.write(Box::new(placet_statistics(statistics)));
         Ok(())
     })
 }

@@ -2,13 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use super::answer::{placet_answers, placet_properties};
 use super::boundary::{bad_argument, create, offer, required, slice};
 use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
 use super::graph::placet_indexes;
 use super::net::placet_net;
-use crate::structure::{Invariant, StateEquation, Structure};
+use crate::structure::{Invariant, Structure};
 use crate::{PlaceId, TransitionId};
 
 /// A basis of the weights on places whose sum of tokens never changes. They may be negative.
@@ -137,26 +136,6 @@ pub unsafe extern "C" fn placet_net_largest_within(
         };
         Ok(placet_indexes(
             largest.into_iter().map(PlaceId::index).collect(),
-        ))
-    })
-}
-
-/// Answers what the state equation with traps can, without visiting states.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_net_check_state_equation(
-    net: Option<&placet_net>,
-    properties: Option<&placet_properties>,
-    budget: Option<&placet_budget>,
-    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    create(out, error, || {
-        let (engine, budget) = (
-            StateEquation::new(&required(net)?.0),
-            placet_budget::or_unlimited(budget),
-        );
-        Ok(placet_answers::new(
-            engine.check(&required(properties)?.0, &budget),
         ))
     })
 }

@@ -96,6 +96,12 @@ pub extern "C" fn placet_summary_max_per_marking(summary: Option<&placet_summary
     placet_str::or_empty(summary.map(|own| own.max_per_marking.as_str()))
 }
 
+/// The nodes of the decision diagram that did the counting, or 0 if none did.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_summary_nodes(summary: Option<&placet_summary>) -> usize {
+    summary.and_then(|own| own.summary.nodes).unwrap_or(0)
+}
+
 /// Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_summary_pump(summary: Option<&placet_summary>) -> Option<&placet_trace> {

@@ -87,36 +87,6 @@
 #define PLACET_ARC_RESET 4
 
 /**
- * Reachable markings.
- */
-#define PLACET_SYMBOLIC_STATES 0
-
-/**
- * Pairs of a reachable marking and a transition that it enables.
- */
-#define PLACET_SYMBOLIC_EDGES 1
-
-/**
- * Reachable markings that enable nothing.
- */
-#define PLACET_SYMBOLIC_DEADLOCKS 2
-
-/**
- * The most tokens in one place.
- */
-#define PLACET_SYMBOLIC_MAX_IN_PLACE 3
-
-/**
- * The most tokens in one marking.
- */
-#define PLACET_SYMBOLIC_MAX_PER_MARKING 4
-
-/**
- * The nodes in the diagram of the reachable markings.
- */
-#define PLACET_SYMBOLIC_NODES 5
-
-/**
  * Packed for short markings, and a tree for long ones. The default.
  */
 #define PLACET_ENCODING_AUTO 0
@@ -865,6 +835,27 @@ typedef struct placet_machine placet_machine;
 typedef struct placet_machine_builder placet_machine_builder;
 
 /**
+ * A model whose states are vectors of slots, and whose steps are sorted into groups.
+ */
+typedef struct placet_model placet_model;
+
+/**
+ * Lists the reachable states of a model. In its summaries a slot counts as a place, and a value as
+ * tokens. An infinite model runs until the budget ends.
+ */
+typedef struct placet_model_explorer placet_model_explorer;
+
+/**
+ * A run of a model from its initial state.
+ */
+typedef struct placet_model_path placet_model_path;
+
+/**
+ * A reachable state of a model, lent to a visitor for one call.
+ */
+typedef struct placet_model_state placet_model_state;
+
+/**
  * An immutable net with its initial marking.
  */
 typedef struct placet_net placet_net;
@@ -923,6 +914,11 @@ typedef struct placet_reader placet_reader;
  * The events of one run.
  */
 typedef struct placet_recording placet_recording;
+
+/**
+ * A smaller net, and properties of it that have the same answers as some given ones.
+ */
+typedef struct placet_reduction placet_reduction;
 
 /**
  * A growing list of regions.
@@ -989,11 +985,6 @@ typedef struct placet_summary placet_summary;
  * The options for analysing one bounded net on decision diagrams.
  */
 typedef struct placet_symbolic placet_symbolic;
-
-/**
- * The exact size of a state space.
- */
-typedef struct placet_symbolic_counts placet_symbolic_counts;
 
 /**
  * Initial graphs, and rules that rewrite them.
@@ -1296,6 +1287,28 @@ typedef struct placet_edge {
 } placet_edge;
 
 /**
+ * Takes bytes as they are made.
+ */
+typedef struct placet_output_callbacks {
+  /**
+   * `sizeof(placet_output_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called before the call returns. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the next bytes. Any status but `PLACET_OK` fails the call.
+   */
+  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
+} placet_output_callbacks;
+
+/**
  * The values that a region allows one variable.
  */
 typedef struct placet_bound {
@@ -1381,6 +1394,97 @@ typedef struct placet_rule {
    */
   size_t update_count;
 } placet_rule;
+
+/**
+ * Gets one successor, for this call only, and the group of the step. Returns `PLACET_OK` for the
+ * next, or `PLACET_STOPPED` for no more. Any other status is a failure.
+ */
+typedef int32_t (*placet_emit)(void *context, size_t group, const uint64_t *next);
+
+/**
+ * A host's own next-state function. Each callback gives the same result for the same arguments.
+ */
+typedef struct placet_model_callbacks {
+  /**
+   * `sizeof(placet_model_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the model and every explorer of it are freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * The length of a state, at most 2^24.
+   */
+  size_t slot_count;
+  /**
+   * The number of groups, at most 2^24.
+   */
+  size_t group_count;
+  /**
+   * Writes the initial state to `state`, which starts as zeros.
+   */
+  int32_t (*initial_state)(void *user, uint64_t *state);
+  /**
+   * Calls `emit(context, group, next)` for each successor by a step of `group`, on this thread.
+   * If that gives a status other than `PLACET_OK`, returns the status at once.
+   */
+  int32_t (*successors)(void *user,
+                        size_t group,
+                        const uint64_t *state,
+                        placet_emit emit,
+                        void *context);
+  /**
+   * Lends the name of a slot until the next callback. May be NULL.
+   */
+  struct placet_str (*slot_name)(void *user, size_t slot);
+  /**
+   * Lends the name of a group until the next callback. May be NULL.
+   */
+  struct placet_str (*group_name)(void *user, size_t group);
+  /**
+   * Whether the slot helps to decide the group's steps or what they write. If NULL, all do.
+   */
+  bool (*reads)(void *user, size_t group, size_t slot);
+  /**
+   * Whether a step of the group may change the slot. If NULL, any may change.
+   */
+  bool (*writes)(void *user, size_t group, size_t slot);
+  /**
+   * Not 0 if several threads may call these at once.
+   */
+  size_t thread_safe;
+} placet_model_callbacks;
+
+/**
+ * Sees each reachable state of a model once.
+ */
+typedef struct placet_model_visitor {
+  /**
+   * `sizeof(placet_model_visitor)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the search ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
+   */
+  int32_t (*visit)(void *user, const struct placet_model_state *state);
+  /**
+   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
+   */
+  size_t thread_safe;
+} placet_model_visitor;
 
 /**
  * An arc of a transition.
@@ -1503,28 +1607,6 @@ typedef struct placet_set_callbacks {
    */
   struct placet_set_size (*measure)(void *user, const void *set);
 } placet_set_callbacks;
-
-/**
- * Takes the text of a trace as it is made.
- */
-typedef struct placet_trace_callbacks {
-  /**
-   * `sizeof(placet_trace_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called before the run returns. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Gets the next bytes. Any status but `PLACET_OK` fails the run.
-   */
-  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
-} placet_trace_callbacks;
 
 /**
  * The mean of a figure over the runs.
@@ -1816,6 +1898,13 @@ enum placet_status placet_budget_set_memory_limit(struct placet_budget *budget,
                                                   struct placet_error **error);
 
 /**
+ * Limits the resident memory of the whole process, whoever uses it.
+ */
+enum placet_status placet_budget_set_process_memory_limit(struct placet_budget *budget,
+                                                          uint64_t bytes,
+                                                          struct placet_error **error);
+
+/**
  * Limits the states, or an engine's nearest equivalent, that each call stores.
  */
 enum placet_status placet_budget_set_state_limit(struct placet_budget *budget,
@@ -1906,6 +1995,13 @@ enum placet_status placet_checker_set_threads(struct placet_checker *checker,
                                               struct placet_error **error);
 
 /**
+ * Whether to look for witnesses, which can take longer than the verdicts. At first it does.
+ */
+enum placet_status placet_checker_set_witnesses(struct placet_checker *checker,
+                                                bool wanted,
+                                                struct placet_error **error);
+
+/**
  * Counts the state space.
  */
 enum placet_status placet_checker_count(const struct placet_checker *checker,
@@ -1992,10 +2088,10 @@ void placet_components_free(struct placet_components *components);
 /**
  * Decides a machine with the fast engine.
  */
-enum placet_status placet_machine_decide(const struct placet_machine *machine,
-                                         const struct placet_budget *budget,
-                                         struct placet_cover **out,
-                                         struct placet_error **error);
+enum placet_status placet_machine_check(const struct placet_machine *machine,
+                                        const struct placet_budget *budget,
+                                        struct placet_cover **out,
+                                        struct placet_error **error);
 
 /**
  * Decides a machine with Babylon's `algorithm` 1, 2 or 3 over a provider of sets, with or without
@@ -2017,15 +2113,6 @@ enum placet_status placet_machine_certify(const struct placet_machine *machine,
                                           struct placet_str certificate,
                                           const struct placet_budget *budget,
                                           struct placet_error **error);
-
-/**
- * Answers questions of reachability about a net, which may be unbounded, by backward search.
- */
-enum placet_status placet_backward_check(const struct placet_net *net,
-                                         const struct placet_properties *properties,
-                                         const struct placet_budget *budget,
-                                         struct placet_answers **out,
-                                         struct placet_error **error);
 
 /**
  * Whether the target can be reached.
@@ -2131,7 +2218,7 @@ enum placet_status placet_symbolic_set_witnesses(struct placet_symbolic *engine,
  */
 enum placet_status placet_symbolic_count(const struct placet_symbolic *engine,
                                          const struct placet_budget *budget,
-                                         struct placet_symbolic_counts **out,
+                                         struct placet_summary **out,
                                          struct placet_error **error);
 
 /**
@@ -2147,17 +2234,6 @@ enum placet_status placet_symbolic_check(const struct placet_symbolic *engine,
  * Frees the engine.
  */
 void placet_symbolic_free(struct placet_symbolic *engine);
-
-/**
- * Lends one of the `PLACET_SYMBOLIC_*` figures, in decimal.
- */
-struct placet_str placet_symbolic_counts_get(const struct placet_symbolic_counts *counts,
-                                             uint32_t which);
-
-/**
- * Frees the counts.
- */
-void placet_symbolic_counts_free(struct placet_symbolic_counts *counts);
 
 /**
  * An encoding that calls `callbacks`.
@@ -2179,6 +2255,43 @@ enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
  * Frees the encoding.
  */
 void placet_encoding_free(struct placet_encoding *encoding);
+
+/**
+ * Answers questions of reachability about a net, which may be unbounded, by backward search.
+ */
+enum placet_status placet_backward_check(const struct placet_net *net,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Answers what the state equation with traps can, without visiting states.
+ */
+enum placet_status placet_state_equation_check(const struct placet_net *net,
+                                               const struct placet_properties *properties,
+                                               const struct placet_budget *budget,
+                                               struct placet_answers **out,
+                                               struct placet_error **error);
+
+/**
+ * Answers questions of reachability by best-first search with stubborn sets.
+ */
+enum placet_status placet_guided_search_check(const struct placet_net *net,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * Looks for witnesses by random walks. What has none is tried until the budget ends.
+ */
+enum placet_status placet_walker_check(const struct placet_net *net,
+                                       uint64_t seed,
+                                       const struct placet_properties *properties,
+                                       const struct placet_budget *budget,
+                                       struct placet_answers **out,
+                                       struct placet_error **error);
 
 /**
  * The status that the failed call returned.
@@ -2294,6 +2407,14 @@ const uint64_t *placet_state_marking(const struct placet_state *state);
  * The number of transitions that can fire.
  */
 size_t placet_state_enabled_count(const struct placet_state *state);
+
+/**
+ * One of the transitions that can fire, which are in order.
+ */
+enum placet_status placet_state_enabled(const struct placet_state *state,
+                                        size_t index,
+                                        size_t *out,
+                                        struct placet_error **error);
 
 /**
  * The firings by which the search came here.
@@ -2596,6 +2717,11 @@ enum placet_status placet_graph_satisfying(const struct placet_graph *graph,
                                            struct placet_error **error);
 
 /**
+ * Frees the graph.
+ */
+void placet_graph_free(struct placet_graph *graph);
+
+/**
  * Writes the graph in a `PLACET_GRAPH_FORMAT_*`. If that fails, an old file stays whole.
  */
 enum placet_status placet_graph_write_file(const struct placet_graph *graph,
@@ -2603,6 +2729,15 @@ enum placet_status placet_graph_write_file(const struct placet_graph *graph,
                                            uint32_t format,
                                            const struct placet_budget *budget,
                                            struct placet_error **error);
+
+/**
+ * Streams the graph in a `PLACET_GRAPH_FORMAT_*`.
+ */
+enum placet_status placet_graph_write_to(const struct placet_graph *graph,
+                                         const struct placet_output_callbacks *output,
+                                         uint32_t format,
+                                         const struct placet_budget *budget,
+                                         struct placet_error **error);
 
 /**
  * Loads a saved graph. A truncated, damaged or newer file is refused.
@@ -2613,9 +2748,12 @@ enum placet_status placet_graph_read_file(struct placet_str path,
                                           struct placet_error **error);
 
 /**
- * Frees the graph.
+ * Loads a saved graph from its bytes, which are not text.
  */
-void placet_graph_free(struct placet_graph *graph);
+enum placet_status placet_graph_read_bytes(struct placet_str contents,
+                                           const struct placet_budget *budget,
+                                           struct placet_graph **out,
+                                           struct placet_error **error);
 
 /**
  * An empty graph. Its name may be empty.
@@ -2729,6 +2867,78 @@ struct placet_str placet_patterns_name(const struct placet_patterns *patterns, s
 void placet_patterns_free(struct placet_patterns *patterns);
 
 /**
+ * Names the net.
+ */
+enum placet_status placet_builder_set_name(struct placet_builder *builder,
+                                           struct placet_str name,
+                                           struct placet_error **error);
+
+/**
+ * Gives a place a label, which need not be unique.
+ */
+enum placet_status placet_builder_set_place_label(struct placet_builder *builder,
+                                                  size_t place,
+                                                  struct placet_str label,
+                                                  struct placet_error **error);
+
+/**
+ * Gives a transition a label, which need not be unique.
+ */
+enum placet_status placet_builder_set_transition_label(struct placet_builder *builder,
+                                                       size_t transition,
+                                                       struct placet_str label,
+                                                       struct placet_error **error);
+
+/**
+ * Makes a transition silent, so that replaying labels may fire it at any time.
+ */
+enum placet_status placet_builder_set_silent(struct placet_builder *builder,
+                                             size_t transition,
+                                             struct placet_error **error);
+
+/**
+ * Adds a marking in which runs may end. Places from `len` on are empty in it.
+ */
+enum placet_status placet_builder_add_final_marking(struct placet_builder *builder,
+                                                    const uint64_t *marking,
+                                                    size_t len,
+                                                    struct placet_error **error);
+
+/**
+ * Lends the net's name, which may be empty.
+ */
+struct placet_str placet_net_name(const struct placet_net *net);
+
+/**
+ * Lends the place's label, which is empty if it has none.
+ */
+struct placet_str placet_net_place_label(const struct placet_net *net, size_t place);
+
+/**
+ * Lends the transition's label, which is empty if it has none.
+ */
+struct placet_str placet_net_transition_label(const struct placet_net *net, size_t transition);
+
+/**
+ * Whether the transition is silent.
+ */
+bool placet_net_is_silent(const struct placet_net *net, size_t transition);
+
+/**
+ * The number of markings in which runs may end.
+ */
+size_t placet_net_final_marking_count(const struct placet_net *net);
+
+/**
+ * Stores one of them in `marking`.
+ */
+enum placet_status placet_net_final_marking(const struct placet_net *net,
+                                            size_t index,
+                                            uint64_t *marking,
+                                            size_t len,
+                                            struct placet_error **error);
+
+/**
  * A builder with no variables.
  */
 struct placet_machine_builder *placet_machine_builder_new(void);
@@ -2736,39 +2946,39 @@ struct placet_machine_builder *placet_machine_builder_new(void);
 /**
  * The variable called `name`, which is added if it is new.
  */
-enum placet_status placet_machine_builder_variable(struct placet_machine_builder *builder,
-                                                   struct placet_str name,
-                                                   size_t *out,
-                                                   struct placet_error **error);
+enum placet_status placet_machine_builder_add_variable(struct placet_machine_builder *builder,
+                                                       struct placet_str name,
+                                                       size_t *out,
+                                                       struct placet_error **error);
 
 /**
  * Adds a copy of a rule, after those that are there.
  */
-enum placet_status placet_machine_builder_rule(struct placet_machine_builder *builder,
-                                               const struct placet_rule *rule,
-                                               struct placet_error **error);
+enum placet_status placet_machine_builder_add_rule(struct placet_machine_builder *builder,
+                                                   const struct placet_rule *rule,
+                                                   struct placet_error **error);
 
 /**
  * Adds initial states. A variable that `region` leaves free may start with any value.
  */
-enum placet_status placet_machine_builder_initial(struct placet_machine_builder *builder,
-                                                  struct placet_region region,
-                                                  struct placet_error **error);
+enum placet_status placet_machine_builder_add_initial(struct placet_machine_builder *builder,
+                                                      struct placet_region region,
+                                                      struct placet_error **error);
 
 /**
  * Adds target states.
  */
-enum placet_status placet_machine_builder_target(struct placet_machine_builder *builder,
-                                                 struct placet_region region,
-                                                 struct placet_error **error);
+enum placet_status placet_machine_builder_add_target(struct placet_machine_builder *builder,
+                                                     struct placet_region region,
+                                                     struct placet_error **error);
 
 /**
  * Hints that no rule changes a weighted sum. The hint is verified before it is used.
  */
-enum placet_status placet_machine_builder_invariant(struct placet_machine_builder *builder,
-                                                    const struct placet_term *terms,
-                                                    size_t count,
-                                                    struct placet_error **error);
+enum placet_status placet_machine_builder_add_invariant(struct placet_machine_builder *builder,
+                                                        const struct placet_term *terms,
+                                                        size_t count,
+                                                        struct placet_error **error);
 
 /**
  * Builds the machine. The builder stays as it is.
@@ -2874,6 +3084,187 @@ struct placet_str placet_machine_warning(const struct placet_machine *machine, s
  * Frees the machine.
  */
 void placet_machine_free(struct placet_machine *machine);
+
+/**
+ * A net as a model. Each transition is a group. The slots are the places, and then the values of
+ * any variables in two's complement. A net with times is refused.
+ */
+enum placet_status placet_model_of_net(const struct placet_net *net,
+                                       struct placet_model **out,
+                                       struct placet_error **error);
+
+/**
+ * The length of a state.
+ */
+size_t placet_model_slot_count(const struct placet_model *model);
+
+/**
+ * The number of groups.
+ */
+size_t placet_model_group_count(const struct placet_model *model);
+
+/**
+ * What people call the slot.
+ */
+enum placet_status placet_model_slot_name(const struct placet_model *model,
+                                          size_t slot,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * What people call the group.
+ */
+enum placet_status placet_model_group_name(const struct placet_model *model,
+                                           size_t group,
+                                           struct placet_text **out,
+                                           struct placet_error **error);
+
+/**
+ * The slots that decide which steps the group has and what they write, in order.
+ */
+enum placet_status placet_model_reads(const struct placet_model *model,
+                                      size_t group,
+                                      struct placet_indexes **out,
+                                      struct placet_error **error);
+
+/**
+ * The slots that a step of the group may change, in order. One that is not also read is
+ * overwritten by every step.
+ */
+enum placet_status placet_model_writes(const struct placet_model *model,
+                                       size_t group,
+                                       struct placet_indexes **out,
+                                       struct placet_error **error);
+
+/**
+ * Stores the initial state in `state`.
+ */
+enum placet_status placet_model_initial_state(const struct placet_model *model,
+                                              uint64_t *state,
+                                              size_t len,
+                                              struct placet_error **error);
+
+/**
+ * Calls `emit` with each successor of `state` by a step of `group`. It succeeds too if `emit` asks
+ * to stop.
+ */
+enum placet_status placet_model_successors(const struct placet_model *model,
+                                           size_t group,
+                                           const uint64_t *state,
+                                           size_t len,
+                                           placet_emit emit,
+                                           void *context,
+                                           struct placet_error **error);
+
+/**
+ * The same for every group in order, and faster than one by one.
+ */
+enum placet_status placet_model_all_successors(const struct placet_model *model,
+                                               const uint64_t *state,
+                                               size_t len,
+                                               placet_emit emit,
+                                               void *context,
+                                               struct placet_error **error);
+
+/**
+ * Tests the model on its first 10,000 states. If its successors vary, do not stop when asked, or
+ * break its dependencies, the status is `PLACET_ERROR_CALLBACK`.
+ */
+enum placet_status placet_model_check(const struct placet_model *model,
+                                      const struct placet_budget *budget,
+                                      struct placet_error **error);
+
+/**
+ * Frees the model.
+ */
+void placet_model_free(struct placet_model *model);
+
+/**
+ * A model that calls `callbacks`. Unless they are thread-safe, use it from one thread at a time.
+ */
+enum placet_status placet_model_new(const struct placet_model_callbacks *callbacks,
+                                    struct placet_model **out,
+                                    struct placet_error **error);
+
+/**
+ * An explorer that goes breadth first on the caller's thread.
+ */
+enum placet_status placet_model_explorer_new(const struct placet_model *model,
+                                             struct placet_model_explorer **out,
+                                             struct placet_error **error);
+
+/**
+ * Sets the order of the search to one of `PLACET_SEARCH_*`.
+ */
+enum placet_status placet_model_explorer_set_order(struct placet_model_explorer *explorer,
+                                                   uint32_t order,
+                                                   struct placet_error **error);
+
+/**
+ * Uses up to this many threads, unless a callback that is not thread-safe takes part.
+ */
+enum placet_status placet_model_explorer_set_threads(struct placet_model_explorer *explorer,
+                                                     size_t threads,
+                                                     struct placet_error **error);
+
+/**
+ * Counts states and edges, and keeps neither.
+ */
+enum placet_status placet_model_explorer_count(const struct placet_model_explorer *explorer,
+                                               const struct placet_budget *budget,
+                                               struct placet_summary **out,
+                                               struct placet_error **error);
+
+/**
+ * Shows each reachable state to `visitor`.
+ */
+enum placet_status placet_model_explorer_visit(const struct placet_model_explorer *explorer,
+                                               const struct placet_model_visitor *visitor,
+                                               const struct placet_budget *budget,
+                                               struct placet_summary **out,
+                                               struct placet_error **error);
+
+/**
+ * Frees the explorer.
+ */
+void placet_model_explorer_free(struct placet_model_explorer *explorer);
+
+/**
+ * Lends the value in each slot.
+ */
+const uint64_t *placet_model_state_slots(const struct placet_model_state *state);
+
+/**
+ * The number of steps that leave the state.
+ */
+size_t placet_model_state_successor_count(const struct placet_model_state *state);
+
+/**
+ * The steps by which the search came here, replayed on the model.
+ */
+enum placet_status placet_model_state_path(const struct placet_model_state *state,
+                                           struct placet_model_path **out,
+                                           struct placet_error **error);
+
+/**
+ * The number of steps.
+ */
+size_t placet_model_path_length(const struct placet_model_path *path);
+
+/**
+ * Lends the group of each step.
+ */
+const size_t *placet_model_path_groups(const struct placet_model_path *path);
+
+/**
+ * Lends the state after this many steps, or NULL.
+ */
+const uint64_t *placet_model_path_state(const struct placet_model_path *path, size_t steps);
+
+/**
+ * Frees the path.
+ */
+void placet_model_path_free(struct placet_model_path *path);
 
 /**
  * The number of places, which is the length of a marking.
@@ -3598,6 +3989,43 @@ enum placet_status placet_value_text(const struct placet_value *value,
 void placet_value_free(struct placet_value *value);
 
 /**
+ * Reduces `net` as far as all of `properties` allow.
+ */
+enum placet_status placet_reduction_new(const struct placet_net *net,
+                                        const struct placet_properties *properties,
+                                        const struct placet_budget *budget,
+                                        struct placet_reduction **out,
+                                        struct placet_error **error);
+
+/**
+ * The smaller net.
+ */
+enum placet_status placet_reduction_net(const struct placet_reduction *reduction,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * What to ask of the smaller net, in the order of the given properties.
+ */
+enum placet_status placet_reduction_properties(const struct placet_reduction *reduction,
+                                               struct placet_properties **out,
+                                               struct placet_error **error);
+
+/**
+ * Turns any engine's answers to those properties into answers for the given net, with their
+ * witnesses replayed there.
+ */
+enum placet_status placet_reduction_lift(const struct placet_reduction *reduction,
+                                         const struct placet_answers *answers,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the reduction.
+ */
+void placet_reduction_free(struct placet_reduction *reduction);
+
+/**
  * An empty list.
  */
 struct placet_regions *placet_regions_new(void);
@@ -3734,7 +4162,7 @@ enum placet_status placet_simulator_run(const struct placet_simulator *simulator
  */
 enum placet_status placet_simulator_run_traced(const struct placet_simulator *simulator,
                                                uint32_t format,
-                                               const struct placet_trace_callbacks *callbacks,
+                                               const struct placet_output_callbacks *output,
                                                const struct placet_budget *budget,
                                                struct placet_statistics **out,
                                                struct placet_error **error);
@@ -3857,15 +4285,6 @@ enum placet_status placet_net_largest_within(const struct placet_net *net,
                                              struct placet_error **error);
 
 /**
- * Answers what the state equation with traps can, without visiting states.
- */
-enum placet_status placet_net_check_state_equation(const struct placet_net *net,
-                                                   const struct placet_properties *properties,
-                                                   const struct placet_budget *budget,
-                                                   struct placet_answers **out,
-                                                   struct placet_error **error);
-
-/**
  * How the exploration ended.
  */
 enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
@@ -3899,6 +4318,11 @@ uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
  * Lends the most tokens in one marking, in decimal.
  */
 struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
+
+/**
+ * The nodes of the decision diagram that did the counting, or 0 if none did.
+ */
+size_t placet_summary_nodes(const struct placet_summary *summary);
 
 /**
  * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.

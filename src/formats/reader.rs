@@ -97,6 +97,7 @@ impl Reader {
         };
         // An old file's comments may be in any encoding. Its reader sees to the rest.
         let with_notes = |read: &dyn Fn(&str) -> Result<Net>| {
+            check_defines(&self.defines, std::iter::empty())?;
             let text = source.text_with_any_comments(meter)?;
             let mut notes = Abilities::of(format).notes.into_iter();
             notes.try_fold(read(&text)?, |net, notes| notes.read(net, &text, meter))
@@ -126,6 +127,28 @@ impl Reader {
             "{what} changes which transitions fire; ignore {aspect} (`--ignore {aspect}`) to read the net without it"
         )))
     }
+}
+
+/// Refuses to override a constant that is not among those `bound`, as that would change nothing.
+pub(super) fn check_defines<'a>(
+    defines: &[(String, Fraction)],
+    bound: impl Iterator<Item = &'a str> + Clone,
+) -> Result<()> {
+    let is_unknown = |(name, _): &&(String, _)| !bound.clone().any(|it| it == name);
+    let Some((name, _)) = defines.iter().find(is_unknown) else {
+        return Ok(());
+    };
+    let mut known: Vec<&str> = bound.collect();
+    known.sort_unstable();
+    known.truncate(20);
+    let known = if known.is_empty() {
+        "none".to_owned()
+    } else {
+        known.join(", ")
+    };
+    Err(Error::invalid(format!(
+        "the net binds no constant `{name}` (it binds {known})"
+    )))
 }
 
 /// A count of tokens, written in decimal.

@@ -3,26 +3,26 @@
 
 static placet_cover *decide(const placet_machine *machine) {
   placet_cover *cover;
-  OK(placet_machine_decide, machine, NULL, &cover);
+  OK(placet_machine_check, machine, NULL, &cover);
   return cover;
 }
 
 static void built_machine_has_a_witness(void) {
   placet_machine_builder *builder = placet_machine_builder_new();
   size_t idle, busy;
-  OK(placet_machine_builder_variable, builder, placet_cstr("idle"), &idle);
-  OK(placet_machine_builder_variable, builder, placet_cstr("busy"), &busy);
+  OK(placet_machine_builder_add_variable, builder, placet_cstr("idle"), &idle);
+  OK(placet_machine_builder_add_variable, builder, placet_cstr("busy"), &busy);
   placet_term both[] = {{idle, 1}, {busy, 1}};
   placet_update updates[] = {{idle, &both[0], 1, -1}, {busy, &both[1], 1, 1}};
   placet_rule enter = {{NULL, 0}, updates, 2};
   placet_bound none_busy = {busy, 0, 0}, three_busy = {busy, 3, PLACET_NO_LIMIT}, missing = {7, 1, 1};
-  OK(placet_machine_builder_rule, builder, &enter);
-  OK(placet_machine_builder_initial, builder, (placet_region){&none_busy, 1});
-  OK(placet_machine_builder_target, builder, (placet_region){&three_busy, 1});
-  OK(placet_machine_builder_invariant, builder, both, 2);
+  OK(placet_machine_builder_add_rule, builder, &enter);
+  OK(placet_machine_builder_add_initial, builder, (placet_region){&none_busy, 1});
+  OK(placet_machine_builder_add_target, builder, (placet_region){&three_busy, 1});
+  OK(placet_machine_builder_add_invariant, builder, both, 2);
   placet_machine *machine;
   OK(placet_machine_builder_build, builder, &machine);
-  OK(placet_machine_builder_target, builder, (placet_region){&missing, 1});
+  OK(placet_machine_builder_add_target, builder, (placet_region){&missing, 1});
   CHECK(placet_machine_builder_build(builder, &machine, NULL) == PLACET_ERROR_INVALID);
   placet_machine_builder_free(builder);
 
@@ -88,7 +88,7 @@ static void bad_arguments_are_refused(void) {
   CHECK(placet_sets_new(&incomplete, &sets, NULL) == PLACET_ERROR_INVALID && destroyed == 1);
   CHECK(placet_sets_new(&incomplete, NULL, NULL) == PLACET_ERROR_INVALID && destroyed == 2);
   placet_cover *cover;
-  CHECK(placet_machine_decide(NULL, NULL, &cover, NULL) == PLACET_ERROR_INVALID);
+  CHECK(placet_machine_check(NULL, NULL, &cover, NULL) == PLACET_ERROR_INVALID);
   CHECK(placet_cover_verdict(NULL) == PLACET_SAFETY_UNKNOWN && placet_cover_initial(NULL) == NULL);
   placet_machine *machine;
   OK(placet_machine_example, placet_machine_example_name(0), 1, &machine);

@@ -20,16 +20,16 @@ int main(void) {
   placet_builder_free(builder);
   placet_net_free(net);
 
-  placet_symbolic_counts *counts = NULL;
+  placet_summary *counts = NULL;
   OK(placet_symbolic_set_order, engine, order, SWITCHES - 1);
   CHECK(placet_symbolic_count(engine, NULL, &counts, NULL) != PLACET_OK && !counts);
   OK(placet_symbolic_set_order, engine, order, SWITCHES);
   OK(placet_symbolic_count, engine, NULL, &counts);
-  CHECK(same_text(placet_symbolic_counts_get(counts, PLACET_SYMBOLIC_STATES), "1180591620717411303424"));
-  CHECK(same_text(placet_symbolic_counts_get(counts, PLACET_SYMBOLIC_DEADLOCKS), "1"));
-  CHECK(same_text(placet_symbolic_counts_get(counts, PLACET_SYMBOLIC_MAX_PER_MARKING), "70"));
-  CHECK(same_text(placet_symbolic_counts_get(counts, 99), ""));
-  placet_symbolic_counts_free(counts);
+  CHECK(same_text(placet_summary_states(counts), "1180591620717411303424"));
+  CHECK(same_text(placet_summary_deadlocks(counts), "1"));
+  CHECK(same_text(placet_summary_max_per_marking(counts), "70"));
+  CHECK(placet_summary_nodes(counts) >= SWITCHES);
+  placet_summary_free(counts);
 
   placet_properties *properties = placet_properties_new();
   OK(placet_properties_add, properties, PLACET_PROPERTY_DEADLOCK);

@@ -37,7 +37,7 @@ int main(void) {
   placet_properties *properties = placet_properties_new();
   placet_answers *answers;
   OK(placet_properties_add, properties, PLACET_PROPERTY_DEADLOCK);
-  OK(placet_net_check_state_equation, net, properties, NULL, &answers);
+  OK(placet_state_equation_check, net, properties, NULL, &answers);
   CHECK(placet_answer_verdict(placet_answers_get(answers, 0)) == PLACET_VERDICT_FALSE);
   placet_answers_free(answers);
   placet_properties_free(properties);

@@ -156,7 +156,7 @@ static void a_run_steps_streams_and_reloads(const placet_net *net) {
   placet_simulation_free(run);
 
   buffer trace = {{0}, 0, 0};
-  placet_trace_callbacks sink = {sizeof sink, &trace, NULL, append};
+  placet_output_callbacks sink = {sizeof sink, &trace, NULL, append};
   CHECK(placet_simulator_run_traced(simulator, PLACET_TRACE_CSV, &sink, NULL, &statistics, NULL) ==
         PLACET_ERROR_CALLBACK);
   trace.room = sizeof trace.bytes;

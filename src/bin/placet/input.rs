@@ -59,6 +59,10 @@ impl NetInput {
         self.ignored().fold(reader, Reader::ignore)
     }
 
+    pub(crate) fn has_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
     fn ignored(&self) -> impl Iterator<Item = Aspect> {
         self.ignore.iter().map(|ignored| match ignored {
             Ignored::Time => Aspect::Time,
@@ -89,7 +93,7 @@ impl NetInput {
         } else {
             return self.reader().read_file(path, budget).map(Model::Net);
         };
-        if !self.constants.is_empty() {
+        if self.has_constants() {
             return Err(Error::new(
                 ErrorKind::Invalid,
                 "-D cannot change a saved graph",

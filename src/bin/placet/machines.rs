@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::input::NetInput;
 use crate::limits::Run;
-use crate::output::Status;
+use crate::output::{Status, usage_error};
 
 /// A counter machine, threads that compile to one, or a net with a target.
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(crate) struct MachineInput {
     pub(crate) file: NetInput,
     /// Make a counter machine of a net, with this predicate as its target
     #[arg(long, value_name = "PREDICATE")]
-    target: Option<String>,
+    pub(crate) target: Option<String>,
     /// Places of that net that may start with any number of further tokens
     #[arg(
         long,
@@ -47,6 +47,9 @@ pub(crate) fn as_spec(path: clap::Arg) -> clap::Arg {
 impl MachineInput {
     pub(crate) fn read(&self, run: &Run) -> Result<CounterMachine> {
         let Some(target) = &self.target else {
+            if self.file.has_constants() {
+                usage_error("`-D` sets constants of nets, and a counter machine has none");
+            }
             return read(&self.file.path, run);
         };
         let net = self.file.read(run)?;

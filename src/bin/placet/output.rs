@@ -71,6 +71,28 @@ impl Run {
     }
 }
 
+/// Standard output for long streams. A reader that goes away, as `head` does, ends the process.
+pub(crate) struct Pipe;
+
+impl Pipe {
+    fn unless_closed<T>(result: io::Result<T>) -> io::Result<T> {
+        match result {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+            result => result,
+        }
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Self::unless_closed(io::stdout().write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Self::unless_closed(io::stdout().flush())
+    }
+}
+
 /// Ends the process as for any other mistake in the arguments.
 pub(crate) fn usage_error(message: &str) -> ! {
     crate::Cli::command()

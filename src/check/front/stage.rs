@@ -96,7 +96,9 @@ impl Stage {
                 Backward::new(net).check(open, &meter.remaining())
             }),
             Self::Unfolding => board.ask_reduced(meter, |net, open| {
-                Unfolder::new(net).check(open, &meter.remaining())
+                Unfolder::new(net)
+                    .loops_as_reads(true)
+                    .check(open, &meter.remaining())
             }),
         }
     }

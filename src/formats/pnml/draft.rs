@@ -9,7 +9,7 @@ use super::nodes::Rank;
 use super::units::OpenUnit;
 use super::values::{content, count_content};
 use crate::formats::Reader;
-use crate::formats::reader::{charge_node, parse_count};
+use crate::formats::reader::{charge_node, check_defines, parse_count};
 use crate::formats::xml::Element;
 use crate::net::{Aspect, Net, NetBuilder};
 use crate::run::Meter;
@@ -202,6 +202,10 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn finish(mut self) -> Result<Net> {
+        check_defines(
+            &self.options.defines,
+            self.constants.keys().map(String::as_str),
+        )?;
         for reference in 0..self.references.len() {
             self.resolve(reference)?;
         }

@@ -8,6 +8,7 @@ mod write;
 
 pub(super) use write::write;
 
+use super::reader::check_defines;
 use crate::net::Net;
 use crate::run::Meter;
 use crate::{Error, Fraction, Result};
@@ -18,20 +19,7 @@ pub(super) fn read(text: &str, overrides: &[(String, Fraction)], meter: &Meter) 
         return Err(Error::syntax("the input is empty"));
     }
     let file = syntax::parse(text, meter)?;
-    if let Some((name, _)) = overrides
-        .iter()
-        .find(|(name, _)| !file.constants.contains(&**name))
-    {
-        let known: Vec<_> = file.constants.iter().map(|name| &**name).take(20).collect();
-        let known = if known.is_empty() {
-            "none".to_owned()
-        } else {
-            known.join(", ")
-        };
-        return Err(Error::invalid(format!(
-            "the net binds no constant `{name}` (it binds {known})"
-        )));
-    }
+    check_defines(overrides, file.constants.iter().map(|name| &**name))?;
     let mut constants = constants::Constants::new(text, overrides, meter);
     constants.measure(&file.body, &mut 0)?;
     expand::expand(&file, &mut constants)

@@ -29,7 +29,7 @@ const TECHNIQUE: &str = "state equation";
 ///
 /// let budget = Budget::new();
 /// let net = Reader::new().define("n", 50).read_file("examples/nets/philosophers.pn", &budget)?;
-/// let apart = Formula::parse("AG !(philosopher_eating0 && philosopher_eating1)", &net)?;
+/// let apart = Formula::parse("AG !(philosopher_eating0 && philosopher_thinking0)", &net)?;
 /// let answers = StateEquation::new(&net).check(&[Property::holds(apart)], &budget);
 /// assert_eq!(answers[0].verdict(), &Verdict::True);
 /// # Ok::<(), placet::Error>(())

@@ -28,7 +28,7 @@ const MAX_ROUNDS: usize = 40;
 /// use placet::{run::Budget, structure::Reduction};
 ///
 /// let budget = Budget::new();
-/// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+/// let net = Reader::new().read_file("examples/nets/claims.pnml", &budget)?;
 /// let reduction = Reduction::new(&net, &[Property::deadlock()], &budget)?;
 /// assert!(reduction.net().place_count() < net.place_count());
 ///

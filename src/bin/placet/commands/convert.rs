@@ -47,6 +47,9 @@ impl Args {
             Language::Net(format) => format,
             Language::Machine(stage) => return stage.convert(&self.input, &self.output, run),
         };
+        if self.input.target.is_some() {
+            usage_error("`--target` makes a counter machine, so write a .spec file");
+        }
         let net = self.input.file.read(run)?;
         let writer = Writer::new(format).read_arcs_as_loops(self.read_arcs_as_loops);
         let mut text = Vec::new();

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::graphs::{GraphInput, graph_json, graph_text, ignored};
 use crate::input::add_ignored;
 use crate::limits::Run;
-use crate::output::{Status, fields_text};
+use crate::output::{Pipe, Status, fields_text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -54,7 +54,7 @@ impl Args {
         if piped {
             run.clear_progress();
             run.print_note(&graph_text(&graph));
-            return write(&mut io::stdout().lock()).map(|()| status);
+            return write(&mut Pipe).map(|()| status);
         }
         path.map_or(Ok(()), |path| write_file(path, write))?;
         let mut json = graph_json(&graph);

@@ -126,6 +126,10 @@ fn state_space(
     print: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<Status> {
     let summary = checker.count(&run.budget)?;
+    let technique = match summary.nodes {
+        Some(_) => "DECISION_DIAGRAMS",
+        None => "EXPLICIT",
+    };
     let figures = [
         ("STATES", summary.states),
         ("TRANSITIONS", summary.edges),
@@ -138,9 +142,7 @@ fn state_space(
             Outcome::Unbounded(_) => "+inf".to_owned(),
             _ => return Ok(Status::Unknown),
         };
-        print(&format!(
-            "STATE_SPACE {key} {value} TECHNIQUES EXPLICIT DECISION_DIAGRAMS"
-        ))?;
+        print(&format!("STATE_SPACE {key} {value} TECHNIQUES {technique}"))?;
     }
     Ok(Status::Answered)
 }

@@ -1,4 +1,4 @@
-use std::io::{self, BufWriter, Write};
+use std::io::BufWriter;
 
 use placet::Result;
 use placet::explore::StateId;
@@ -7,7 +7,7 @@ use placet::render::Printer;
 use crate::graphs::{GraphInput, graph_json, graph_text, ignored};
 use crate::input::add_ignored;
 use crate::limits::Run;
-use crate::output::Status;
+use crate::output::{Pipe, Status};
 
 #[derive(clap::Args)]
 #[command(
@@ -62,26 +62,8 @@ impl Args {
             if !graph.is_complete() || !ignored(&graph).is_empty() {
                 run.print_note(&graph_text(&graph));
             }
-            let mut out = Pipe { is_closed: false };
-            let written = printer.write_to(BufWriter::new(&mut out), &run.resumed());
-            written.or_else(|error| if out.is_closed { Ok(()) } else { Err(error) })?;
+            printer.write_to(BufWriter::new(Pipe), &run.resumed())?;
         }
         Ok(Status::answered_if(graph.is_complete()))
-    }
-}
-
-/// Standard output, which notes a reader that has gone away, as `head` does.
-struct Pipe {
-    is_closed: bool,
-}
-
-impl Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = io::stdout().write(bytes);
-        written.inspect_err(|error| self.is_closed |= error.kind() == io::ErrorKind::BrokenPipe)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        io::stdout().flush()
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::input::{NetInput, add_ignored};
 use crate::limits::Run;
 use crate::measures::{Measures, place_named, significant, time, transition_named, write_text};
-use crate::output::{Status, fields_text, with_named_trace};
+use crate::output::{Pipe, Status, fields_text, with_named_trace};
 
 /// The length of a run when the user gives none.
 const DEFAULT_FIRINGS: u64 = 10_000;
@@ -146,7 +146,7 @@ impl Args {
             _ => TraceFormat::Csv,
         };
         if path == Path::new("-") {
-            let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+            let mut out = std::io::BufWriter::new(Pipe);
             return simulator
                 .replications(1)
                 .run_traced(&mut out, format, &run.budget);
