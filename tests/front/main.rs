@@ -1,9 +1,14 @@
 //! The front door, and the searches that only it uses.
 
+#[path = "../common/command.rs"]
+mod command;
 #[path = "../common/mod.rs"]
 mod common;
 
-use common::{Naive, any_nets, net, predicates, seeded};
+mod commands;
+mod threads;
+
+use common::{Naive, any_nets, formulas, net, predicates, seeded};
 use placet::check::Checker;
 use placet::explore::{Explorer, GuidedSearch, Outcome, Walker};
 use placet::formats::Reader;
@@ -49,6 +54,62 @@ proptest! {
             let (searches, budget) = (&properties[..4], Budget::new());
             assert_eq!(verdicts(&GuidedSearch::new(&net).check(searches, &budget)), verdicts(&Explorer::new(&net).check(searches, &budget)));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn local_search_keeps_every_verdict((formula, net) in any_nets().prop_flat_map(|net| (formulas(&net), Just(net)))) {
+        if Naive::explore(&net, 1000).is_some() {
+            let (property, budget) = ([Property::holds(formula)], Budget::new());
+            assert_eq!(verdicts(&GuidedSearch::new(&net).check(&property, &budget)), verdicts(&Explorer::new(&net).check(&property, &budget)));
+        }
+    }
+}
+
+/// Large enough that most searches give up before one gets through.
+fn crowd() -> Net {
+    net("a=5; x=3; s: a -> b; t: b ?x -> c; u: c -> a; v: x !a -> y; w: y c -> x d; z: d*2 -> a")
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn giving_up_on_a_subformula_changes_no_verdict(formula in formulas(&crowd())) {
+        let (net, property, budget) = (crowd(), [Property::holds(formula)], Budget::new());
+        assert_eq!(verdicts(&GuidedSearch::new(&net).check(&property, &budget)), verdicts(&Explorer::new(&net).check(&property, &budget)));
+    }
+}
+
+#[test]
+fn local_search_shows_its_paths_on_an_endless_net() {
+    let net = net(
+        "idle=1; ask: idle -> wait; retry: wait -> wait; grant: wait -> done; log: ?done -> lines",
+    );
+    for (formula, verdict, steps, loop_start) in [
+        ("AG (wait -> AF done)", false, "ask retry", Some(1)),
+        ("E [!done U EX done]", true, "ask grant", None),
+        (
+            "EF (AG lines >= 1 || EX lines >= 2)",
+            true,
+            "ask grant log log",
+            None,
+        ),
+    ] {
+        let property = [Property::holds(Formula::parse(formula, &net).unwrap())];
+        let answers = GuidedSearch::new(&net).check(&property, &Budget::new());
+        let witness = answers[0].witness().unwrap();
+        assert_eq!(verdicts(&answers), [Some(verdict)], "{formula}");
+        assert_eq!(
+            (
+                Vec::from_iter(witness.names(&net)).join(" ").as_str(),
+                witness.loop_start()
+            ),
+            (steps, loop_start)
+        );
     }
 }
 

@@ -1,30 +1,11 @@
 #![cfg(feature = "cli")]
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
-
 use serde_json::{Value, json};
+
+use crate::command::{json_of, placet};
 
 const PHILOSOPHERS: &str = "examples/nets/philosophers.pn";
 const HIDDEN_DEADLOCK: &[u8] = b"make: g -> g, p\nturn: g, p -> h\ndrain: h, p -> h\n<g>";
-
-fn placet(arguments: &[&str], input: &[u8]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_placet"));
-    let command = command.args(arguments).stdin(Stdio::piped());
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap()
-}
-
-fn json_of(arguments: &[&str], input: &[u8], status: i32) -> Value {
-    let output = placet(&[arguments, &["--json"]].concat(), input);
-    assert_eq!(output.status.code(), Some(status), "{output:?}");
-    serde_json::from_slice(&output.stdout).unwrap()
-}
 
 #[test]
 fn a_graph_is_built_once_and_piped_to_queries_and_checks() {

@@ -1,5 +1,7 @@
 //! What is computed on a kept graph, against naive methods.
 
+#[path = "../common/command.rs"]
+mod command;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;

@@ -21,6 +21,11 @@ fn ran_out_of_time(answer: &Answer) -> bool {
     *answer.verdict() == Verdict::Unknown(Reason::Stopped(Stop::Time))
 }
 
+/// Whether the property is a formula that asks more than whether some marking is reachable.
+pub(super) fn is_ctl(property: &Property, net: &Net) -> bool {
+    matches!(property.question(), Question::Holds(_)) && property.as_reachability(net).is_none()
+}
+
 impl<'a> Board<'a> {
     pub(super) fn new(
         net: &'a Net,
@@ -71,8 +76,30 @@ impl<'a> Board<'a> {
 
     /// Puts the open properties to an engine on the caller's net.
     pub(super) fn ask(&mut self, engine: impl FnOnce(&Net, &[Property]) -> Vec<Answer>) -> bool {
-        let open: Vec<Property> = self.open_properties().cloned().collect();
-        self.record_all(&self.open.clone(), engine(self.net, &open))
+        self.ask_about(|_| true, engine)
+    }
+
+    /// [`Self::ask`] for the properties that are `wanted`.
+    pub(super) fn ask_about(
+        &mut self,
+        wanted: impl Fn(&Property) -> bool,
+        engine: impl FnOnce(&Net, &[Property]) -> Vec<Answer>,
+    ) -> bool {
+        let positions = self.open_where(wanted);
+        self.record_all(&positions, engine(self.net, &self.at(&positions)))
+    }
+
+    fn open_where(&self, wanted: impl Fn(&Property) -> bool) -> Vec<usize> {
+        let open = self.open.iter().copied();
+        open.filter(|&index| wanted(&self.properties[index]))
+            .collect()
+    }
+
+    fn at(&self, positions: &[usize]) -> Vec<Property> {
+        positions
+            .iter()
+            .map(|&index| self.properties[index].clone())
+            .collect()
     }
 
     /// Puts the open properties to an engine on a net reduced for all of them. Like the other ways
@@ -124,22 +151,11 @@ impl<'a> Board<'a> {
 
     /// Replaces the open CTL formulas by equivalent ones.
     pub(super) fn rewrite(&mut self, simplify: impl FnOnce(&[Property]) -> Vec<Property>) {
-        let is_ctl = |it: &Property| {
-            matches!(it.question(), Question::Holds(_)) && it.as_reachability(self.net).is_none()
-        };
-        let positions: Vec<usize> = self
-            .open
-            .iter()
-            .copied()
-            .filter(|&index| is_ctl(&self.properties[index]))
-            .collect();
+        let positions = self.open_where(|it| is_ctl(it, self.net));
         if positions.is_empty() {
             return;
         }
-        let old: Vec<Property> = positions
-            .iter()
-            .map(|&index| self.properties[index].clone())
-            .collect();
+        let old = self.at(&positions);
         for (index, simpler) in positions.into_iter().zip(simplify(&old)) {
             if let Some(holds) = simpler
                 .screen(self.net)

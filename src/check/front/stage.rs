@@ -1,6 +1,7 @@
 //! The turns of a round: which engine, on which net, with what share of the time.
 
-use super::{Board, Checker};
+use super::Checker;
+use super::board::{Board, is_ctl};
 use crate::backward::Backward;
 use crate::diagram::Symbolic;
 use crate::explore::{Explorer, GuidedSearch, Walker};
@@ -13,6 +14,8 @@ use crate::unfold::Unfolder;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Walks,
+    /// CTL formulas, on the fly.
+    Local,
     Equation,
     Diagrams,
     /// Each property on its own smallest net.
@@ -23,8 +26,9 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Walks,
+        Self::Local,
         Self::Equation,
         Self::Diagrams,
         Self::Singly,
@@ -44,6 +48,7 @@ impl Stage {
             Self::Walks | Self::Backward | Self::Unfolding => {
                 u32::from(board.open_properties().any(is_search))
             }
+            Self::Local => 4 * u32::from(board.open_properties().any(|it| is_ctl(it, board.net()))),
             Self::Equation => 2,
             Self::Diagrams => 6,
             Self::Singly => 4,
@@ -68,6 +73,10 @@ impl Stage {
                     Walker::new(net).seed(seed).check(open, &meter.remaining())
                 })
             }
+            Self::Local => board.ask_about(
+                |it| is_ctl(it, &checker.net),
+                |net, some| GuidedSearch::new(net).check(some, &meter.remaining()),
+            ),
             Self::Equation => {
                 let equation = StateEquation::new(board.net());
                 board.rewrite(|formulas| equation.simplify(formulas, &meter.share(0.7, 1.0)));

@@ -1,6 +1,8 @@
+use smallvec::SmallVec;
+
 use crate::TransitionId;
 use crate::logic::{Formula, Node};
-use crate::net::{Effect, Net};
+use crate::net::{Effect, MAX_TOKENS, Net};
 
 /// A guess at how many tokens must move before the predicate has the `wanted` value.
 pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[u64]) -> u64 {
@@ -41,6 +43,26 @@ pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[
         }
         _ => 0,
     }
+}
+
+/// How far from `goal` firing would lead. The marking is left as it was.
+pub(super) fn prospect(
+    net: &Net,
+    goal: &Formula,
+    transition: TransitionId,
+    marking: &mut [u64],
+) -> u64 {
+    let effects = net.effects(transition);
+    let fire = |effect: &Effect| {
+        let tokens = &mut marking[effect.place.index()];
+        std::mem::replace(tokens, effect.apply(*tokens).min(MAX_TOKENS))
+    };
+    let before: SmallVec<[u64; 8]> = effects.iter().map(fire).collect();
+    let far = distance(net, goal, true, marking);
+    for (effect, tokens) in effects.iter().zip(before) {
+        marking[effect.place.index()] = tokens;
+    }
+    far
 }
 
 fn to_enabledness(net: &Net, transition: TransitionId, wanted: bool, marking: &[u64]) -> u64 {

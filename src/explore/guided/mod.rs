@@ -1,5 +1,6 @@
 //! Searches that head for one marking, and leave most of the state space unseen.
 
+mod ctl;
 mod distance;
 mod seen;
 mod stubborn;
@@ -10,7 +11,7 @@ use std::collections::BinaryHeap;
 
 pub use walk::Walker;
 
-use crate::logic::{Answer, Formula, Property, Reason};
+use crate::logic::{Answer, Formula, Property, Question, Reason};
 use crate::net::{MAX_TOKENS, Net};
 use crate::run::{Budget, Meter};
 use crate::{Result, TransitionId};
@@ -20,10 +21,24 @@ use stubborn::Stubborn;
 
 const TECHNIQUE: &str = "stubborn sets";
 
-/// Decides reachability and invariance by a best-first search that fires only stubborn sets.
+/// Decides formulas by searches that head for one marking or one path.
 ///
-/// It skips orders of firing that cannot matter to the property, and expands first the markings
-/// that look nearest to the goal. Witnesses need not be shortest.
+/// For reachability and invariance it fires only stubborn sets, which skips orders of firing that
+/// cannot matter, and expands first the markings that look nearest to the goal. Other CTL formulas
+/// are checked on the fly, which often decides them on nets that are far too large to list.
+/// Witnesses need not be shortest.
+///
+/// ```
+/// use placet::logic::{Formula, Property, Verdict};
+/// use placet::{explore::GuidedSearch, formats::Reader, run::Budget};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().define("n", 100).read_file("examples/nets/philosophers.pn", &budget)?;
+/// let fed = Formula::parse("AF philosopher_eating0", &net)?;
+/// let answers = GuidedSearch::new(&net).check(&[Property::holds(fed)], &budget);
+/// assert_eq!(answers[0].verdict(), &Verdict::False);
+/// # Ok::<(), placet::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GuidedSearch {
@@ -51,7 +66,10 @@ impl GuidedSearch {
 
     fn answer(&self, property: &Property, meter: &Meter) -> Result<Answer> {
         let Some(search) = property.as_reachability(&self.net) else {
-            return Ok(not_reachability());
+            return match property.question() {
+                Question::Holds(formula) => ctl::check(&self.net, formula, meter),
+                _ => Ok(not_reachability()),
+            };
         };
         match self.find(&search.goal, meter)? {
             Some(steps) => search.found(&self.net, steps, TECHNIQUE),
@@ -64,32 +82,44 @@ impl GuidedSearch {
             (&self.net, Stubborn::new(&self.net, meter)?, Seen::default());
         let mut marking = net.initial_marking().to_vec();
         let mut next = marking.clone();
-        seen.add(&marking, (0, TransitionId::new(0)), meter)?;
+        seen.number(&marking, meter)?;
+        let mut origins: Vec<Option<(u32, TransitionId)>> = vec![None];
         // Among equally near markings the newest goes first, which reaches deep goals sooner.
         let mut waiting = BinaryHeap::from([(Reverse(0), 0)]);
         let cost = 1 + (net.place_count() + goal.size()) / 8;
         while let Some((_, state)) = waiting.pop() {
             seen.read(state, &mut marking);
             if goal.holds(net, &marking) {
-                return Ok(Some(seen.path(state)));
+                let back =
+                    std::iter::successors(origins[state as usize], |it| origins[it.0 as usize]);
+                let mut steps: Vec<_> = back.map(|(_, transition)| transition).collect();
+                steps.reverse();
+                return Ok(Some(steps));
             }
             for &transition in stubborn.enabled(goal, &marking, meter)? {
                 meter.spend(cost)?;
                 next.copy_from_slice(&marking);
-                for effect in net.effects(transition) {
-                    let tokens = &mut next[effect.place.index()];
-                    *tokens = effect.apply(*tokens);
-                    if *tokens > MAX_TOKENS {
-                        return Err(net.too_many_tokens(effect.place));
-                    }
-                }
-                if let Some(added) = seen.add(&next, (state, transition), meter)? {
+                fire(net, transition, &mut next)?;
+                if let (added, true) = seen.number(&next, meter)? {
+                    meter.push(&mut origins, Some((state, transition)))?;
                     waiting.push((Reverse(distance(net, goal, true, &next)), added));
                 }
             }
         }
         Ok(None)
     }
+}
+
+/// Fires a transition that is known to be enabled.
+fn fire(net: &Net, transition: TransitionId, marking: &mut [u64]) -> Result<()> {
+    for effect in net.effects(transition) {
+        let tokens = &mut marking[effect.place.index()];
+        *tokens = effect.apply(*tokens);
+        if *tokens > MAX_TOKENS {
+            return Err(net.too_many_tokens(effect.place));
+        }
+    }
+    Ok(())
 }
 
 fn not_reachability() -> Answer {

@@ -3,15 +3,13 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::TransitionId;
 use crate::run::{Meter, Stop};
 
-/// Markings as their marked places, in numbers of varying length, with how each was reached.
+/// Markings as their marked places, in numbers of varying length.
 #[derive(Default)]
 pub(super) struct Seen {
     bytes: Vec<u8>,
     ends: Vec<usize>,
-    origins: Vec<(u32, TransitionId)>,
     /// Each state with 32 bits of its hash, so that growing reads no marking.
     index: HashTable<(u32, u32)>,
     code: Vec<u8>,
@@ -27,13 +25,8 @@ impl Seen {
             .map_or(0, |before| ends[before as usize])..ends[state as usize]]
     }
 
-    /// The number of `marking`, if it is new.
-    pub(super) fn add(
-        &mut self,
-        marking: &[u64],
-        origin: (u32, TransitionId),
-        meter: &Meter,
-    ) -> Result<Option<u32>, Stop> {
+    /// The number of `marking`, and whether it is new.
+    pub(super) fn number(&mut self, marking: &[u64], meter: &Meter) -> Result<(u32, bool), Stop> {
         self.code.clear();
         let mut previous = 0;
         for (place, &tokens) in (0..).zip(marking).filter(|&(_, &tokens)| tokens > 0) {
@@ -50,8 +43,8 @@ impl Seen {
         let same = |&(state, own): &(u32, u32)| {
             own == short && Self::code_of(&self.bytes, &self.ends, state) == self.code
         };
-        if self.index.find(spread(&(0, short)), same).is_some() {
-            return Ok(None);
+        if let Some(&(state, _)) = self.index.find(spread(&(0, short)), same) {
+            return Ok((state, false));
         }
         let state = u32::try_from(self.ends.len()).map_err(|_| Stop::States)?;
         meter.count("states", u64::from(state) + 1)?;
@@ -59,13 +52,12 @@ impl Seen {
         meter.reserve(&mut self.bytes, self.code.len())?;
         self.bytes.extend_from_slice(&self.code);
         meter.push(&mut self.ends, self.bytes.len())?;
-        meter.push(&mut self.origins, origin)?;
         self.index
             .try_reserve(1, spread)
             .map_err(|_| Stop::Memory)?;
         self.index
             .insert_unique(spread(&(0, short)), (state, short), spread);
-        Ok(Some(state))
+        Ok((state, true))
     }
 
     pub(super) fn read(&self, state: u32, marking: &mut [u64]) {
@@ -84,16 +76,5 @@ impl Seen {
             place += gap as usize;
             marking[place] = tokens;
         }
-    }
-
-    pub(super) fn path(&self, mut state: u32) -> Vec<TransitionId> {
-        let mut steps = Vec::new();
-        while state != 0 {
-            let (parent, transition) = self.origins[state as usize];
-            steps.push(transition);
-            state = parent;
-        }
-        steps.reverse();
-        steps
     }
 }

@@ -1,6 +1,6 @@
 //! Random walks, which find deep witnesses in no memory and prove nothing absent.
 
-use super::distance::distance;
+use super::distance::prospect;
 use super::not_reachability;
 use crate::TransitionId;
 use crate::logic::{Answer, Formula, Property, Question, Reachability};
@@ -14,6 +14,16 @@ const DEFAULT_STEPS: u64 = 10_000_000;
 /// Looks for witnesses along random runs. What it does not find stays unknown.
 ///
 /// The budget's state limit counts steps. With no limit on them or on time, it takes ten million.
+///
+/// ```
+/// use placet::{explore::Walker, formats::Reader, logic::Property, run::Budget};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+/// let answers = Walker::new(&net).seed(7).check(&[Property::deadlock()], &budget);
+/// assert!(net.is_dead(&net.replay(answers[0].witness().unwrap().steps())?));
+/// # Ok::<(), placet::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Walker {
@@ -189,24 +199,6 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// How far from `goal` firing would lead.
-    fn prospect(&mut self, goal: &Formula, transition: TransitionId) -> u64 {
-        let effects = self.net.effects(transition);
-        let before: smallvec::SmallVec<[u64; 8]> = effects
-            .iter()
-            .map(|effect| self.marking[effect.place.index()])
-            .collect();
-        effects.iter().zip(&before).for_each(|(effect, &tokens)| {
-            self.marking[effect.place.index()] = effect.apply(tokens).min(MAX_TOKENS)
-        });
-        let far = distance(self.net, goal, true, &self.marking);
-        effects
-            .iter()
-            .zip(before)
-            .for_each(|(effect, tokens)| self.marking[effect.place.index()] = tokens);
-        far
-    }
-
     /// Fires one transition, unless the walk is at its end. An `eager` walk tends to repeat its
     /// last transition or follow up on it, which piles tokens up.
     fn step(
@@ -234,7 +226,7 @@ impl<'a> Walk<'a> {
             chosen = [chosen]
                 .into_iter()
                 .chain(rivals)
-                .min_by_key(|&it| self.prospect(goal, it))
+                .min_by_key(|&it| prospect(net, goal, it, &mut self.marking))
                 .unwrap_or(chosen);
         }
         let changes = || net.effects(chosen).iter().filter(|effect| effect.changes());

@@ -15,6 +15,8 @@ const END: f64 = 16.0;
 /// Tags stay within this distance of the source.
 const REACH: f64 = 240.0;
 const COST_OF_TAG: u32 = 20;
+/// In place of an edge, for a square that no one edge has to itself.
+const SHARED: usize = usize::MAX;
 
 type Square = (i32, i32);
 
@@ -48,7 +50,7 @@ pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> R
     let (end, reach) = ((END / SQUARE) as usize, (REACH / SQUARE) as usize);
     let mut spots = Vec::new();
     // By square that some tag might cover: how much is there, and the edge if it is only one.
-    let mut taken: HashMap<Square, (u32, Option<usize>)> = HashMap::default();
+    let mut taken: HashMap<Square, (u32, usize)> = HashMap::default();
     for (index, edge) in drawing.edges.iter().enumerate() {
         let Some(tag) = &edge.tag else { continue };
         let mut points: Vec<Point> = trail(&routes[index]).take(reach).skip(end).collect();
@@ -58,7 +60,7 @@ pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> R
             points
                 .iter()
                 .flat_map(|&point| squares_under(point, tag))
-                .map(|square| (square, (0, None))),
+                .map(|square| (square, (0, SHARED))),
         );
         spots.push((index, tag, points));
     }
@@ -66,7 +68,11 @@ pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> R
         for point in trail(route) {
             meter.tick()?;
             if let Some((amount, only)) = taken.get_mut(&square(point)) {
-                *only = (*amount == 0 || *only == Some(index)).then_some(index);
+                *only = if *amount == 0 || *only == index {
+                    index
+                } else {
+                    SHARED
+                };
                 *amount += 1;
             }
         }
@@ -76,7 +82,7 @@ pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> R
         let cost = |point: Point| -> u32 {
             let others = squares_under(point, tag).map(|square| taken[&square]);
             others
-                .filter(|&(_, only)| only != Some(index))
+                .filter(|&(_, only)| only != index)
                 .map(|(amount, _)| amount)
                 .sum()
         };
@@ -90,7 +96,7 @@ pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> R
             for square in squares_under(point, tag) {
                 taken
                     .entry(square)
-                    .and_modify(|there| *there = (there.0 + COST_OF_TAG, None));
+                    .and_modify(|there| *there = (there.0 + COST_OF_TAG, SHARED));
             }
         }
     }

@@ -94,7 +94,12 @@ impl Reduction {
     /// Turns an answer to the property at `index` of [`Self::properties`] into one for the given
     /// net, with its witness replayed there. A witness of over 2²² steps is left out.
     pub fn lift(&self, index: usize, answer: &Answer) -> Answer {
-        let (property, net) = (&self.asked[index], &self.original);
+        let mut steps = answer.witness().map_or(&[][..], Trace::steps).iter();
+        let fits = steps.all(|step| step.index() < self.net.transition_count());
+        let (Some(property), net) = (self.asked.get(index).filter(|_| fits), &self.original) else {
+            let fault = "the answer is not to one of the reduction's properties";
+            return Answer::unknown(Reason::Faulty(fault.to_owned()));
+        };
         if let Some(screened) = property.screen(net) {
             return screened;
         }

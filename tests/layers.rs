@@ -1,0 +1,56 @@
+//! Each folder of `src/` imports only from the rows above its own.
+
+use std::path::Path;
+
+const ROWS: [&[&str]; 8] = [
+    &["run", "expr"],
+    &["net"],
+    &["logic"],
+    &["structure"],
+    &["formats"],
+    &["explore", "diagram", "unfold", "backward"],
+    &["timed", "rewrite"],
+    &["query", "render", "check"],
+];
+
+fn row_of(folder: &str) -> Option<usize> {
+    ROWS.iter().position(|row| row.contains(&folder))
+}
+
+/// The code of every file in `folder`, without its comments.
+fn code_in(folder: &Path) -> String {
+    let mut code = String::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            code += &code_in(&path);
+        } else {
+            let text = std::fs::read_to_string(path).unwrap();
+            code.extend(
+                text.split_inclusive('\n')
+                    .filter(|line| !line.trim_start().starts_with("//")),
+            );
+        }
+    }
+    code
+}
+
+#[test]
+fn imports_go_upwards() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for entry in std::fs::read_dir(&source).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if name == "bin" || name.ends_with(".rs") {
+            continue;
+        }
+        let own = row_of(&name).unwrap_or_else(|| panic!("src/{name} is in no row"));
+        for after in code_in(&source.join(&name)).split("crate::").skip(1) {
+            let end = if after.starts_with('{') { ";" } else { ":;, " };
+            let paths = after.split(|it| end.contains(it)).next().unwrap();
+            for used in paths.split(|it: char| !it.is_alphanumeric() && it != '_') {
+                let is_above = row_of(used).is_none_or(|row| row < own);
+                assert!(used == name || is_above, "src/{name} imports from {used}");
+            }
+        }
+    }
+}
