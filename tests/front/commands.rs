@@ -67,7 +67,7 @@ fn options_that_would_change_nothing_are_refused() {
 
 #[test]
 fn every_engine_finds_the_deadlock() {
-    for engine in ["explicit", "symbolic", "unfolding"] {
+    for engine in ["explicit", "symbolic", "unfolding", "guided", "walks"] {
         let checked = json_of(
             &["check", PHILOSOPHERS, "--deadlock", "--engine", engine],
             b"",

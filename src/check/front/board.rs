@@ -1,5 +1,9 @@
 //! The properties of one call, and what is known of each.
 
+use std::collections::BTreeMap;
+
+use super::Checker;
+use super::parts::Parts;
 use crate::logic::{Answer, Property, Question, Reason, Verdict};
 use crate::net::Net;
 use crate::run::{Meter, Stop};
@@ -14,6 +18,7 @@ pub(super) struct Board<'a> {
     open: Vec<usize>,
     /// The net reduced for the properties at these positions.
     reduced: Option<(Vec<usize>, Option<Reduction>)>,
+    parts: BTreeMap<usize, Parts>,
     report: &'a mut dyn FnMut(usize, &Answer),
 }
 
@@ -54,6 +59,7 @@ impl<'a> Board<'a> {
             answers,
             open,
             reduced: None,
+            parts: BTreeMap::new(),
             report,
         }
     }
@@ -145,6 +151,22 @@ impl<'a> Board<'a> {
                 Err(_) => engine(self.net, property, &meter),
             };
             hopeful |= self.record_all(&[index], answers);
+        }
+        hopeful
+    }
+
+    /// Works on the parts of each open property that has some, in equal shares of time.
+    pub(super) fn ask_in_parts(&mut self, checker: &Checker, meter: &Meter) -> bool {
+        let (positions, mut hopeful) = (self.open_where(Parts::apply_to), false);
+        for (done, &index) in positions.iter().enumerate() {
+            let meter = Meter::new(&meter.share(1.0 / (positions.len() - done) as f64, 1.0));
+            let split = || Parts::new(self.net, &self.properties[index], &meter);
+            let answer = self
+                .parts
+                .entry(index)
+                .or_insert_with(split)
+                .advance(checker, &meter);
+            hopeful |= self.record_all(&[index], vec![answer.unwrap_or_else(Answer::unknown)]);
         }
         hopeful
     }

@@ -2,6 +2,7 @@
 
 mod board;
 mod counting;
+mod parts;
 mod stage;
 
 use std::time::{Duration, Instant};

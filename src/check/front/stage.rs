@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::board::{Board, is_ctl};
+use super::parts::Parts;
 use crate::backward::Backward;
 use crate::diagram::Symbolic;
 use crate::explore::{Explorer, GuidedSearch, Walker};
@@ -20,18 +21,21 @@ pub(super) enum Stage {
     Diagrams,
     /// Each property on its own smallest net.
     Singly,
+    /// Bounds, quasi-liveness and stable places, as many questions of reachability.
+    Parts,
     Listing,
     Backward,
     Unfolding,
 }
 
 impl Stage {
-    pub(super) const ALL: [Self; 8] = [
+    pub(super) const ALL: [Self; 9] = [
         Self::Walks,
         Self::Local,
         Self::Equation,
         Self::Diagrams,
         Self::Singly,
+        Self::Parts,
         Self::Listing,
         Self::Backward,
         Self::Unfolding,
@@ -49,6 +53,7 @@ impl Stage {
                 u32::from(board.open_properties().any(is_search))
             }
             Self::Local => 4 * u32::from(board.open_properties().any(|it| is_ctl(it, board.net()))),
+            Self::Parts => 6 * u32::from(board.open_properties().any(Parts::apply_to)),
             Self::Equation => 2,
             Self::Diagrams => 6,
             Self::Singly => 4,
@@ -96,6 +101,7 @@ impl Stage {
                     diagrams(net, single, meter)
                 }
             }),
+            Self::Parts => board.ask_in_parts(&checker.clone().witnesses(true), meter),
             Self::Listing => board.ask_reduced(meter, |net, open| {
                 Explorer::new(net)
                     .threads(checker.threads)

@@ -2,10 +2,10 @@
 
 use super::distance::prospect;
 use super::not_reachability;
-use crate::TransitionId;
 use crate::logic::{Answer, Formula, Property, Question, Reachability};
 use crate::net::{MAX_TOKENS, Net};
 use crate::run::{Budget, Meter, Stop};
+use crate::{PlaceId, TransitionId};
 
 const TECHNIQUE: &str = "random walks";
 /// Steps in all, when the budget has no limit on time or states.
@@ -67,20 +67,55 @@ impl Walker {
             open.extend(target.map(|target| (index, target)));
             answers.push(screened.unwrap_or_else(not_reachability));
         }
-        if let Err(stop) = self.pursue(&mut open, &mut answers, &Meter::new(budget)) {
+        if let Err(stop) = self.pursue(
+            &mut Walk::new(&self.net),
+            &mut open,
+            &mut answers,
+            &Meter::new(budget),
+        ) {
             open.iter()
                 .for_each(|&(index, _)| answers[index] = Answer::unknown(stop));
         }
         answers
     }
 
+    /// The transitions that were never enabled and the places that never changed, on the walks for
+    /// a property that asks about one or the other.
+    pub(crate) fn unmoved(
+        &self,
+        property: &Property,
+        budget: &Budget,
+    ) -> (Vec<TransitionId>, Vec<PlaceId>) {
+        let target = match property.question() {
+            Question::QuasiLive => Target::EveryTransitionFired,
+            _ => Target::EveryPlaceChanged,
+        };
+        let (mut walk, mut answers) = (Walk::new(&self.net), [not_reachability()]);
+        let _ = self.pursue(
+            &mut walk,
+            &mut vec![(0, target)],
+            &mut answers,
+            &Meter::new(budget),
+        );
+        let transitions = self
+            .net
+            .transitions()
+            .filter(|it| !walk.ever_enabled[it.index()]);
+        let places = self
+            .net
+            .places()
+            .filter(|it| !walk.ever_changed[it.index()]);
+        (transitions.collect(), places.collect())
+    }
+
     fn pursue(
         &self,
+        walk: &mut Walk,
         open: &mut Vec<(usize, Target)>,
         answers: &mut [Answer],
         meter: &Meter,
     ) -> Result<(), Stop> {
-        let (mut random, mut walk) = (fastrand::Rng::with_seed(self.seed), Walk::new(&self.net));
+        let mut random = fastrand::Rng::with_seed(self.seed);
         let limited = meter.time_left().is_some() || meter.state_limit() != u64::MAX;
         let mut taken = 0;
         while !open.is_empty() {

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use placet::Result;
 use placet::backward::Backward;
 use placet::diagram::Symbolic;
+use placet::explore::{GuidedSearch, Walker};
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Formula, Property, Verdict};
 use placet::net::Net;
+use placet::structure::StateEquation;
 use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
@@ -72,6 +74,12 @@ enum Engine {
     Unfolding,
     /// Search backwards from the goal, also in an unbounded net
     Backward,
+    /// Head for the goal with stubborn sets, and check CTL on the fly
+    Guided,
+    /// Solve the state equation, without visiting states
+    Equation,
+    /// Look for witnesses along random runs
+    Walks,
 }
 
 impl Questions {
@@ -123,6 +131,9 @@ impl Args {
             None | Some(Engine::Explicit) => {
                 self.explorer.explorer(&net).check(&properties, &run.budget)
             }
+            Some(Engine::Guided) => GuidedSearch::new(&net).check(&properties, &run.budget),
+            Some(Engine::Equation) => StateEquation::new(&net).check(&properties, &run.budget),
+            Some(Engine::Walks) => Walker::new(&net).check(&properties, &run.budget),
             Some(Engine::Backward) => Backward::new(&net).check(&properties, &run.budget),
             Some(Engine::Unfolding) => self
                 .unfolding
