@@ -1,4 +1,40 @@
-//! Petri-net analysis.
+//! Petri-net analysis. Every verdict is true, false or unknown with a reason, and every witness is
+//! replayed before it is returned.
+//!
+//! ```
+//! use placet::logic::{Formula, Property, Verdict};
+//! use placet::{check::Checker, net::NetBuilder, run::Budget};
+//!
+//! let mut builder = NetBuilder::new();
+//! let (idle, busy) = (builder.place("idle", 2), builder.place("busy", 0));
+//! let (start, end) = (builder.transition("start"), builder.transition("end"));
+//! builder.input(idle, start, 1).output(start, busy, 1);
+//! builder.input(busy, end, 1).output(end, idle, 1);
+//! let net = builder.build()?;
+//!
+//! let exclusive = Property::holds(Formula::parse("AG busy <= 1", &net)?);
+//! let answers = Checker::new(&net).check(&[exclusive], &Budget::new());
+//! assert_eq!(answers[0].verdict(), &Verdict::False);
+//! assert_eq!(answers[0].witness().unwrap().steps(), [start, start]);
+//! # Ok::<(), placet::Error>(())
+//! ```
+//!
+//! Every engine has that shape: `new` with a model, then options, then a verb that takes a
+//! [`Budget`](run::Budget). Nothing here has global state, prints, or starts a thread unless asked.
+//!
+//! |To|Start at|
+//! |-|-|
+//! |Build or read a net|[`net::NetBuilder`], [`formats::Reader`]|
+//! |Check or count, with any engine|[`check::Checker`]|
+//! |Visit each state, or keep the graph|[`explore::Explorer`]|
+//! |Search a model of your own, or lend a net to your own search|[`explore::Model`]|
+//! |Use one engine|[`diagram::Symbolic`], [`unfold::Unfolder`], [`backward::Backward`], [`explore::GuidedSearch`], [`structure::StateEquation`]|
+//! |Find invariants, siphons and traps|[`structure::Structure`]|
+//! |Prove any number of processes safe|[`backward::Verifier`]|
+//! |Check a workflow net|[`check::Soundness`]|
+//! |Measure or simulate a timed net|[`timed::TimedExplorer`], [`timed::Simulator`]|
+//! |Verify a graph transformation system|[`rewrite::Approximator`]|
+//! |Question or draw a result|[`query::Session`], [`render::Picture`]|
 
 mod error;
 mod expr;

@@ -73,6 +73,21 @@ impl<F: FnMut(&State) -> ControlFlow<()> + Send> Observer for Visitor<F> {
 impl Explorer {
     /// Calls `visit` once for each reachable marking, until it breaks; the outcome is then
     /// [`Stop::Cancelled`]. With several threads the calls come from any of them, one at a time.
+    ///
+    /// ```
+    /// use placet::{explore::Explorer, formats::Reader, run::Budget};
+    /// use std::ops::ControlFlow;
+    ///
+    /// let budget = Budget::new();
+    /// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+    /// let mut most_choices = 0;
+    /// Explorer::new(&net).visit(&budget, |state| {
+    ///     most_choices = most_choices.max(state.enabled().len());
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!(most_choices, 6);
+    /// # Ok::<(), placet::Error>(())
+    /// ```
     pub fn visit(
         &self,
         budget: &Budget,

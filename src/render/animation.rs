@@ -21,6 +21,16 @@ const OPENING: &str = "the initial marking";
 
 /// The events of a run, played on the picture of its net in a loop, one after another at a steady
 /// pace. A viewer that does not animate shows the initial marking.
+///
+/// ```
+/// use placet::{formats::Reader, render::Animation, run::Budget, timed::Simulator};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().read_file("examples/nets/protocol.pn", &budget)?;
+/// let recording = Simulator::new(&net).until_firings(10).record(&budget)?;
+/// assert!(Animation::new(&recording).svg(&budget)?.contains("<animate"));
+/// # Ok::<(), placet::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Animation<'a> {

@@ -140,3 +140,20 @@ fn aldebaran_labels_stay_text() {
         "des (0, 2, 2)\n(0, \"say%22hi%22\", 1)\n(1, \"%69\", 0)\n"
     );
 }
+
+#[test]
+fn every_kind_of_graph_of_the_first_version_still_opens() {
+    for (name, kind, states) in [
+        ("reachability", GraphKind::Reachability, 8),
+        ("coverability", GraphKind::Coverability, 3),
+        ("interpreted", GraphKind::Interpreted, 11),
+    ] {
+        let graph =
+            Graph::read_file(format!("tests/graph/{name}-v1.graph"), &Budget::new()).unwrap();
+        assert_eq!((graph.kind(), graph.state_count()), (kind, states));
+        assert_eq!(
+            graph.marking(graph.initial()),
+            graph.net().initial_marking()
+        );
+    }
+}

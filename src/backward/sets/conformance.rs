@@ -15,6 +15,13 @@ const ROUNDS: u64 = 100;
 /// Tests every service of `sets` on a fixed series of small sets and rules.
 ///
 /// A breach of the contract is an error of kind [`ErrorKind::Callback`] that names the service.
+///
+/// ```
+/// use placet::backward::{Antichains, check_sets};
+///
+/// check_sets(&mut Antichains::new(), &placet::run::Budget::new())?;
+/// # Ok::<(), placet::Error>(())
+/// ```
 pub fn check_sets<S: Sets>(sets: &mut S, budget: &Budget) -> Result<()> {
     sets.begin(VARIABLES)?;
     let mut trial = Trial {

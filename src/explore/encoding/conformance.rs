@@ -12,6 +12,16 @@ const SAMPLE: u64 = 100_000;
 ///
 /// Each must be refused with a place of the net, or get the same code twice and decode to itself.
 /// The error says which rule broke, and holds the trace to the marking.
+///
+/// ```
+/// use placet::explore::{Scheme, check_encoding};
+/// use placet::{formats::Reader, run::Budget};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+/// check_encoding(&Scheme::Byte.encoding(&net, &budget)?, &net, &budget)?;
+/// # Ok::<(), placet::Error>(())
+/// ```
 pub fn check_encoding(encoding: &dyn Encoding, net: &Net, budget: &Budget) -> Result<()> {
     let meter = Meter::new(budget);
     let sample = meter

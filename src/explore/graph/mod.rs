@@ -76,6 +76,22 @@ pub struct Edge {
 /// States with their markings, and the edges between them.
 ///
 /// Methods that take a [`StateId`] of another graph may panic, as indexing a slice does.
+///
+/// ```
+/// use placet::explore::{Explorer, Graph};
+/// use placet::{formats::Reader, run::Budget};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+/// let (graph, _summary) = Explorer::new(&net).graph(&budget)?;
+/// let deadlock = graph.deadlocks().next().unwrap();
+/// assert_eq!(graph.trace_to(deadlock).unwrap().steps().len(), 3);
+///
+/// let mut saved = Vec::new();
+/// graph.write_to(&mut saved, &budget)?;
+/// assert_eq!(Graph::read_from(&saved[..], &budget)?.state_count(), 26);
+/// # Ok::<(), placet::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Graph {
     net: Net,

@@ -13,6 +13,16 @@ const SAMPLE: u64 = 10_000;
 ///
 /// Successors must be the same by group and all at once, and stop when asked. A step may change only
 /// the slots that its group writes, and must not depend on one that it does not read.
+///
+/// ```
+/// use placet::explore::{NetModel, check_model};
+/// use placet::{formats::Reader, run::Budget};
+///
+/// let budget = Budget::new();
+/// let net = Reader::new().read_file("examples/nets/philosophers.pn", &budget)?;
+/// check_model(&NetModel::new(&net)?, &budget)?;
+/// # Ok::<(), placet::Error>(())
+/// ```
 pub fn check_model(model: &dyn Model, budget: &Budget) -> Result<()> {
     let meter = Meter::new(budget);
     let groups = (0..model.group_count()).map(|group| {
