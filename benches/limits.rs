@@ -54,7 +54,7 @@ const CASES: [(&str, &str); 16] = [
     ),
     (
         "Structure",
-        "structure MCC/ASLink-PT-08a/model.pnml --find siphons",
+        "structure MCC/ASLink-PT-08a/model.pnml --find place-semiflows",
     ),
     (
         "Timed graph",

@@ -112,6 +112,7 @@ impl Cache {
         let bytes = 2 * size_of_val(&self.buckets[..]);
         if bytes > self.most_bytes
             || meter.memory_left() / 2 < bytes as u64
+            || !meter.process_has_room(bytes)
             || meter.charge(bytes).is_err()
         {
             return;

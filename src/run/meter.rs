@@ -11,6 +11,11 @@ const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
 /// Reading the resident size is a system call, so it is done only this often.
 const RESIDENT_PERIOD: Duration = Duration::from_millis(2);
 
+/// An allocation of this many bytes is worth a look at the clock, or at the resident size.
+const LARGE: usize = 1 << 20;
+/// Allocators move blocks past this size by remapping them, and copy smaller ones.
+const MOST_COPIED: usize = 32 << 20;
+
 /// The running account of one call against its [`Budget`], for one thread.
 pub(crate) struct Meter {
     budget: Budget,
@@ -195,6 +200,13 @@ impl Meter {
             .map_err(|_| Stop::Memory)
     }
 
+    /// Whether the process has room for `bytes` more. Unlike the account, this sees the holes that
+    /// freed blocks leave.
+    pub(crate) fn process_has_room(&self, bytes: usize) -> bool {
+        let limit = self.budget.process_memory.filter(|_| bytes >= LARGE);
+        limit.is_none_or(|limit| resident_bytes().saturating_add(bytes as u64) <= limit)
+    }
+
     /// Accounts for charged `bytes` that were freed.
     pub(crate) fn release(&self, bytes: usize) {
         let less = |used: u64| Some(used.saturating_sub(bytes as u64));
@@ -221,6 +233,13 @@ impl Meter {
         let affordable = usize::try_from(self.memory_left() / 4).unwrap_or(usize::MAX) / size;
         let capacity = needed.max(old + old.max(8).min(affordable));
         let bytes = (capacity - old).checked_mul(size).ok_or(Stop::Memory)?;
+        if !self.process_has_room(
+            Some(old * size)
+                .filter(|&it| it <= MOST_COPIED)
+                .unwrap_or(0),
+        ) {
+            return Err(Stop::Memory);
+        }
         self.charge(bytes)?;
         items
             .try_reserve_exact(capacity - items.len())
@@ -241,6 +260,15 @@ impl Meter {
     pub(crate) fn filled<T: Clone>(&self, len: usize, value: T) -> Result<Vec<T>, Stop> {
         let mut items = Vec::new();
         self.reserve(&mut items, len)?;
+        // The system can take seconds to hand over gigabytes.
+        let stretch = (LARGE / size_of::<T>().max(1)).max(1);
+        while items.len() + stretch < len {
+            items.resize(items.len() + stretch, value.clone());
+            if let Err(stop) = self.poll() {
+                self.free(items);
+                return Err(stop);
+            }
+        }
         items.resize(len, value);
         Ok(items)
     }

@@ -43,3 +43,9 @@ def functions() -> list[Function]:
 def handles() -> list[str]:
     """The opaque types."""
     return re.findall(r"typedef struct (\w+) \1;", _text())
+
+
+def structs() -> list[tuple[str, list[str]]]:
+    """The name and the members of each type that is not opaque."""
+    found = re.findall(r"typedef struct (\w+) \{(.*?);\s*\}", _text(), flags=re.DOTALL)
+    return [(name, [" ".join(it.split()) for it in body.split(";")]) for name, body in found]

@@ -120,7 +120,9 @@ impl SharingTrees {
         {
             return Ok(SharingTree(known));
         }
-        allowance.fit(self.shared_bytes())?;
+        let doubling = self.unique.len() == self.unique.capacity();
+        allowance
+            .fit(self.shared_bytes() + 2 * usize::from(doubling) * self.unique.allocation_size())?;
         let paths = edges.iter().fold(0_u64, |sum, edge| {
             sum.saturating_add(self.nodes[edge.1.0].paths)
         });
@@ -180,7 +182,9 @@ impl SharingTrees {
             };
             self.node(edges, allowance)
         })?;
-        if self.cache.len() == MAX_CACHED {
+        let doubled = || allowance.fit(self.shared_bytes() + 2 * self.cache.allocation_size());
+        let is_full = self.cache.len() == self.cache.capacity() && doubled().is_err();
+        if is_full || self.cache.len() == MAX_CACHED {
             self.cache.clear();
         }
         self.cache.insert((operation, left, right), result);

@@ -74,6 +74,7 @@ impl Concurrency {
                 for &place in &transition.outputs {
                     for (index, &word) in bystanders.iter().enumerate() {
                         for other in ones(index, word & !self.row(place)[index]) {
+                            meter.tick()?;
                             self.join(place, other);
                             (grown_at[place as usize], grown_at[other as usize]) = (clock, clock);
                         }
