@@ -9,84 +9,15 @@ use super::boundary::{
 };
 use super::budget::placet_budget;
 use super::error::{placet_error, placet_status};
-use super::machine::{placet_bound, placet_region, placet_rule, placet_term, placet_update};
+use super::region::{
+    placet_bound, placet_region, placet_regions, placet_rule, placet_term, placet_update,
+};
 use crate::Result;
 use crate::backward::{
     Allowance, Antichains, Region, Rule, SafetyReport, Search, SetSize, Sets, SharingTrees,
     check_sets,
 };
 use crate::run::Budget;
-
-/// A growing list of regions.
-#[derive(Default)]
-pub struct placet_regions(Vec<Vec<placet_bound>>);
-
-/// An empty list.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_new() -> Box<placet_regions> {
-    Box::default()
-}
-
-/// Adds a copy of `region`.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_add(
-    regions: Option<&mut placet_regions>,
-    region: placet_region,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    guard(error, || {
-        required(regions)?
-            .0
-            .push(placet_bound::all(&region.read()?));
-        Ok(())
-    })
-}
-
-/// Adds the boxes that make up the states from which `rule` leads into `region`.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_add_predecessors(
-    regions: Option<&mut placet_regions>,
-    rule: Option<&placet_rule>,
-    region: placet_region,
-    budget: Option<&placet_budget>,
-    error: Option<&mut MaybeUninit<Box<placet_error>>>,
-) -> placet_status {
-    guard(error, || {
-        let allowance = Allowance::new(&placet_budget::or_unlimited(budget));
-        let found = required(rule)?
-            .read()?
-            .predecessors(&region.read()?, &allowance)?;
-        required(regions)?
-            .0
-            .extend(found.iter().map(placet_bound::all));
-        Ok(())
-    })
-}
-
-/// The number of regions.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_count(regions: Option<&placet_regions>) -> usize {
-    regions.map_or(0, |regions| regions.0.len())
-}
-
-/// Lends a region, or one without bounds if there is none at `index`.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_get(
-    regions: Option<&placet_regions>,
-    index: usize,
-) -> placet_region {
-    placet_region::lend(
-        regions
-            .and_then(|regions| regions.0.get(index))
-            .map_or(&[], Vec::as_slice),
-    )
-}
-
-/// Frees a list that `placet_regions_new` made.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_regions_free(regions: Option<Box<placet_regions>>) {
-    drop(regions);
-}
 
 /// How large a set is.
 #[repr(C)]

@@ -262,11 +262,6 @@
 #define PLACET_GRAPH_FORMAT_AUT 1
 
 /**
- * The `at_most` of a bound that has no upper limit.
- */
-#define PLACET_NO_LIMIT 18446744073709551615ull
-
-/**
  * The `.spec` language of counter machines.
  */
 #define PLACET_LANGUAGE_SPEC 0
@@ -340,6 +335,11 @@
  * The events of a history, in an order in which they can fire. Its own event is the last.
  */
 #define PLACET_PREFIX_HISTORY_EVENTS 6
+
+/**
+ * The `at_most` of a bound that has no upper limit.
+ */
+#define PLACET_NO_LIMIT 18446744073709551615ull
 
 /**
  * A trace with the columns `time`, `event`, `transition` and `tokens`.
@@ -2939,60 +2939,6 @@ enum placet_status placet_net_final_marking(const struct placet_net *net,
                                             struct placet_error **error);
 
 /**
- * A builder with no variables.
- */
-struct placet_machine_builder *placet_machine_builder_new(void);
-
-/**
- * The variable called `name`, which is added if it is new.
- */
-enum placet_status placet_machine_builder_add_variable(struct placet_machine_builder *builder,
-                                                       struct placet_str name,
-                                                       size_t *out,
-                                                       struct placet_error **error);
-
-/**
- * Adds a copy of a rule, after those that are there.
- */
-enum placet_status placet_machine_builder_add_rule(struct placet_machine_builder *builder,
-                                                   const struct placet_rule *rule,
-                                                   struct placet_error **error);
-
-/**
- * Adds initial states. A variable that `region` leaves free may start with any value.
- */
-enum placet_status placet_machine_builder_add_initial(struct placet_machine_builder *builder,
-                                                      struct placet_region region,
-                                                      struct placet_error **error);
-
-/**
- * Adds target states.
- */
-enum placet_status placet_machine_builder_add_target(struct placet_machine_builder *builder,
-                                                     struct placet_region region,
-                                                     struct placet_error **error);
-
-/**
- * Hints that no rule changes a weighted sum. The hint is verified before it is used.
- */
-enum placet_status placet_machine_builder_add_invariant(struct placet_machine_builder *builder,
-                                                        const struct placet_term *terms,
-                                                        size_t count,
-                                                        struct placet_error **error);
-
-/**
- * Builds the machine. The builder stays as it is.
- */
-enum placet_status placet_machine_builder_build(const struct placet_machine_builder *builder,
-                                                struct placet_machine **out,
-                                                struct placet_error **error);
-
-/**
- * Frees the builder.
- */
-void placet_machine_builder_free(struct placet_machine_builder *builder);
-
-/**
  * Reads or compiles a text in one of the `PLACET_LANGUAGE_*` languages.
  */
 enum placet_status placet_machine_parse(struct placet_str text,
@@ -3084,6 +3030,60 @@ struct placet_str placet_machine_warning(const struct placet_machine *machine, s
  * Frees the machine.
  */
 void placet_machine_free(struct placet_machine *machine);
+
+/**
+ * A builder with no variables.
+ */
+struct placet_machine_builder *placet_machine_builder_new(void);
+
+/**
+ * The variable called `name`, which is added if it is new.
+ */
+enum placet_status placet_machine_builder_add_variable(struct placet_machine_builder *builder,
+                                                       struct placet_str name,
+                                                       size_t *out,
+                                                       struct placet_error **error);
+
+/**
+ * Adds a copy of a rule, after those that are there.
+ */
+enum placet_status placet_machine_builder_add_rule(struct placet_machine_builder *builder,
+                                                   const struct placet_rule *rule,
+                                                   struct placet_error **error);
+
+/**
+ * Adds initial states. A variable that `region` leaves free may start with any value.
+ */
+enum placet_status placet_machine_builder_add_initial(struct placet_machine_builder *builder,
+                                                      struct placet_region region,
+                                                      struct placet_error **error);
+
+/**
+ * Adds target states.
+ */
+enum placet_status placet_machine_builder_add_target(struct placet_machine_builder *builder,
+                                                     struct placet_region region,
+                                                     struct placet_error **error);
+
+/**
+ * Hints that no rule changes a weighted sum. The hint is verified before it is used.
+ */
+enum placet_status placet_machine_builder_add_invariant(struct placet_machine_builder *builder,
+                                                        const struct placet_term *terms,
+                                                        size_t count,
+                                                        struct placet_error **error);
+
+/**
+ * Builds the machine. The builder stays as it is.
+ */
+enum placet_status placet_machine_builder_build(const struct placet_machine_builder *builder,
+                                                struct placet_machine **out,
+                                                struct placet_error **error);
+
+/**
+ * Frees the builder.
+ */
+void placet_machine_builder_free(struct placet_machine_builder *builder);
 
 /**
  * A net as a model. Each transition is a group. The slots are the places, and then the values of

@@ -17,7 +17,7 @@ pub use coverability::Coverability;
 pub use encoding::{Encoding, Scheme, check_encoding};
 pub use explorer::{Explorer, Order};
 pub use graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
-pub(crate) use graph::{Details, GraphBuilder, Judge, StateRows};
+pub(crate) use graph::{Details, GraphBuilder, Judge, Partition, StateRows};
 pub use guided::{GuidedSearch, Walker};
 pub use model::{Model, ModelExplorer, ModelPath, ModelState, NetModel, check_model};
 pub use visit::State;

@@ -1,6 +1,6 @@
 //! Strongly connected components, and what they tell about the net.
 
-use super::{Graph, StateId};
+use super::{Graph, Partition, StateId};
 use crate::logic::{Reason, Verdict};
 use crate::run::{Budget, Meter, Stop};
 use crate::{Result, TransitionId};
@@ -67,18 +67,6 @@ impl Components {
     }
 }
 
-/// A state on the path of the depth-first search.
-struct Visit {
-    state: StateId,
-    /// Its position on the stack of open states.
-    position: u32,
-    /// The lowest such position that it is known to reach.
-    low: u32,
-    edges_done: u32,
-}
-
-const UNSEEN: u32 = u32::MAX;
-
 impl Graph {
     /// The strongly connected components, with the live transitions and the home states.
     pub fn components(&self, budget: &Budget) -> Result<Components> {
@@ -105,82 +93,19 @@ impl Graph {
     }
 
     pub(crate) fn find_components(&self, meter: &Meter) -> Result<Components, Stop> {
+        let targets = |state: u32| self.targets(StateId::new(state as usize));
+        let found = Partition::new(self.state_count(), targets, |it| it.index() as u32, meter)?;
+        let members = found.members.into_iter();
         let mut components = Components {
-            numbers: meter.filled(self.state_count(), UNSEEN)?,
-            members: Vec::new(),
-            starts: vec![0],
+            numbers: found.numbers,
+            members: members.map(|it| StateId::new(it as usize)).collect(),
+            starts: found.starts,
             terminal: Vec::new(),
             missing_from: vec![None; self.net.transition_count()],
             doubt: self.doubt(),
         };
-        meter.reserve(&mut components.members, self.state_count())?;
-        for root in self.states() {
-            if components.numbers[root.index()] == UNSEEN {
-                self.search_components(root, &mut components, meter)?;
-            }
-        }
-        let last = self.state_count() as u32 - 1;
-        components
-            .numbers
-            .iter_mut()
-            .for_each(|it| *it = last - *it);
         self.find_terminal(&mut components, meter)?;
         Ok(components)
-    }
-
-    /// Tarjan's search with Pearce's single number for a state: its position while it is open, and
-    /// then its component counted down from the top, which is past every position.
-    fn search_components(
-        &self,
-        root: StateId,
-        found: &mut Components,
-        meter: &Meter,
-    ) -> Result<(), Stop> {
-        let (mut open, mut path) = (Vec::new(), Vec::<Visit>::new());
-        let mut unseen = Some(root);
-        loop {
-            if let Some(state) = unseen.take() {
-                let position = open.len() as u32;
-                found.numbers[state.index()] = position;
-                meter.spend(1 + self.targets(state).len())?;
-                meter.push(&mut open, state)?;
-                meter.push(
-                    &mut path,
-                    Visit {
-                        state,
-                        position,
-                        low: position,
-                        edges_done: 0,
-                    },
-                )?;
-            }
-            let Some(visit) = path.last_mut() else { break };
-            for &target in &self.targets(visit.state)[visit.edges_done as usize..] {
-                visit.edges_done += 1;
-                let number = found.numbers[target.index()];
-                if number == UNSEEN {
-                    unseen = Some(target);
-                    break;
-                }
-                visit.low = visit.low.min(number);
-            }
-            let Some(done) = path.pop_if(|_| unseen.is_none()) else {
-                continue;
-            };
-            if done.low == done.position {
-                let number = (self.state_count() - 1 - found.count()) as u32;
-                for state in open.drain(done.position as usize..) {
-                    found.numbers[state.index()] = number;
-                    found.members.push(state);
-                }
-                meter.push(&mut found.starts, found.members.len() as u32)?;
-            } else if let Some(parent) = path.last_mut() {
-                parent.low = parent.low.min(done.low);
-            }
-        }
-        meter.free(open);
-        meter.free(path);
-        Ok(())
     }
 
     fn find_terminal(&self, found: &mut Components, meter: &Meter) -> Result<(), Stop> {

@@ -11,6 +11,7 @@ mod omega;
 mod paths;
 mod saved;
 mod search;
+mod tarjan;
 
 use std::fmt;
 use std::ops::Range;
@@ -23,6 +24,7 @@ pub use details::Firings;
 pub(crate) use details::{Details, StateRows};
 use markings::MarkingTable;
 use paths::Predecessors;
+pub(crate) use tarjan::Partition;
 
 use crate::id::define_id;
 use crate::net::{Aspect, Net};

@@ -154,7 +154,7 @@ impl Table {
         let preferred = if small {
             (needed * 4).max(256)
         } else {
-            needed * 21 / 10
+            self.slots.max(needed * 8 / 5)
         };
         // Each thread holds a stretch of both tables at once.
         let spare = meter
@@ -169,7 +169,7 @@ impl Table {
         } else if small {
             50
         } else {
-            72
+            80
         };
         let limit = slots * percent_full / 100;
         if limit < needed + len / 32 || slots < self.slots {

@@ -11,6 +11,7 @@ use eliminate::{Row, System};
 pub(super) use scalar::Scalar;
 
 use super::decision::{DecisionGraph, Path};
+use crate::explore::Partition;
 use crate::net::Lists;
 use crate::run::{Meter, Stop};
 
@@ -83,7 +84,9 @@ pub(super) struct Components {
 
 impl Components {
     pub(super) fn of(graph: &DecisionGraph, meter: &Meter) -> Result<Self, Stop> {
-        let (numbers, count) = tarjan(graph, meter)?;
+        let leaving = |node: u32| &graph.paths[graph.leaving(node as usize)];
+        let found = Partition::new(graph.node_count(), leaving, |path| path.target, meter)?;
+        let (numbers, count) = (found.numbers, found.starts.len() - 1);
         let keyed = numbers
             .iter()
             .enumerate()
@@ -113,39 +116,6 @@ impl Components {
     fn component(&self, node: u32) -> usize {
         self.places[node as usize].0 as usize
     }
-}
-
-/// By node, the number of its component, with the last ones first; and how many there are.
-fn tarjan(graph: &DecisionGraph, meter: &Meter) -> Result<(Vec<u32>, usize), Stop> {
-    const OPEN: u32 = u32::MAX;
-    let mut numbers = meter.filled(graph.node_count(), OPEN)?;
-    let mut lows = meter.filled(graph.node_count(), usize::MAX)?;
-    let (mut stack, mut calls, mut count) = (vec![0], vec![(0, 0, graph.leaving(0))], 0);
-    lows[0] = 0;
-    while let Some((node, depth, edges)) = calls.last_mut() {
-        meter.tick()?;
-        let (node, depth) = (*node, *depth);
-        if let Some(target) = edges.next().map(|edge| graph.paths[edge].target as usize) {
-            if lows[target] == usize::MAX {
-                lows[target] = stack.len();
-                meter.push(&mut calls, (target, stack.len(), graph.leaving(target)))?;
-                meter.push(&mut stack, target)?;
-            } else if numbers[target] == OPEN {
-                lows[node] = lows[node].min(lows[target]);
-            }
-            continue;
-        }
-        calls.pop();
-        if lows[node] == depth {
-            stack
-                .drain(depth..)
-                .for_each(|member| numbers[member] = count);
-            count += 1;
-        } else if let Some(&(caller, ..)) = calls.last() {
-            lows[caller] = lows[caller].min(lows[node]);
-        }
-    }
-    Ok((numbers, count as usize))
 }
 
 pub(super) struct Solution<S> {
