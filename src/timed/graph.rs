@@ -37,7 +37,7 @@ impl TimedExplorer {
         Self { net: net.clone() }
     }
 
-    /// The timed graph. If the budget ends it is partial, and [`growth`](super::growth) may tell
+    /// The timed graph. If the budget ends it is partial, and [`Graph::growth_hint`] may tell
     /// why.
     pub fn graph(&self, budget: &Budget) -> Result<Graph> {
         with_layout(&self.net, false, budget, search)
