@@ -43,7 +43,9 @@ fn trail(route: &Route) -> impl Iterator<Item = Point> {
 fn squares_under(centre: Point, tag: &str) -> impl Iterator<Item = Square> + use<> {
     let half = Point::new(text::width(tag) + 4.0, LINE_HEIGHT) * 0.5;
     let ((left, top), (right, bottom)) = (square(centre - half), square(centre + half));
-    (left..=right).flat_map(move |x| (top..=bottom).map(move |y| (x, y)))
+    // Nested ranges would do, but Valgrind mistakes their compiled form for a use of unset memory.
+    let height = bottom - top + 1;
+    (0..(right - left + 1) * height).map(move |at| (left + at / height, top + at % height))
 }
 
 pub(super) fn place(drawing: &Drawing, routes: &mut [Route], meter: &Meter) -> Result<()> {
