@@ -137,10 +137,15 @@ fn beside_peers(corpus: &Path) {
         ]);
     }
     println!(
-        "\nGeometric means: {:.1} times the faster peer; {:.2} from two threads.",
-        geometric_mean(&ratios),
+        "\nGain from two threads: geometric mean {:.2}",
         geometric_mean(&gains)
     );
+    if !ratios.is_empty() {
+        println!(
+            "Speed over the faster peer: geometric mean {:.1}×",
+            geometric_mean(&ratios)
+        );
+    }
 }
 
 fn scaling() {
