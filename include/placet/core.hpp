@@ -184,6 +184,17 @@ template <class... Arguments> void finish(placet_error *error, const Arguments &
   if (error) throw Error(error);
 }
 
+/// A visitor's table for one call, which passes each state to `show`, from any thread.
+template <class Table, class Show> auto visiting(Show show) {
+  using Own = Callbacks<Table, Show>;
+  return Own(std::move(show), [](Table &table) {
+    table.thread_safe = 1;
+    table.visit = [](void *user, auto *state) {
+      return Own::run(user, [&](Show &to) { return to(state); });
+    };
+  });
+}
+
 } // namespace detail
 
 /// Calls any function of placet.h with handles, strings and plain values. Leave out its `error`,

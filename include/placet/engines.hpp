@@ -76,14 +76,7 @@ public:
   /// the calls come from any of them, one at a time.
   template <class Visitor> Summary visit(const Budget &budget, Visitor visitor) const {
     auto show = [&](const placet_state *state) { return visitor(State(state, places_)); };
-    using Table = Callbacks<placet_visitor, decltype(show)>;
-    Table callbacks(show, [](placet_visitor &table) {
-      table.thread_safe = 1;
-      table.visit = [](void *user, const placet_state *state) {
-        return Table::run(user, [&](auto &to) { return to(state); });
-      };
-    });
-    return call(placet_explorer_visit, *this, callbacks, budget);
+    return call(placet_explorer_visit, *this, detail::visiting<placet_visitor>(show), budget);
   }
 
 private:

@@ -122,14 +122,7 @@ public:
   /// threads the calls come from any of them, one at a time.
   template <class Visitor> Summary visit(const Budget &budget, Visitor visitor) const {
     auto show = [&](const placet_model_state *state) { return visitor(ModelState(state, slots_)); };
-    using Table = Callbacks<placet_model_visitor, decltype(show)>;
-    Table callbacks(show, [](placet_model_visitor &table) {
-      table.thread_safe = 1;
-      table.visit = [](void *user, const placet_model_state *state) {
-        return Table::run(user, [&](auto &to) { return to(state); });
-      };
-    });
-    return call(placet_model_explorer_visit, *this, callbacks, budget);
+    return call(placet_model_explorer_visit, *this, detail::visiting<placet_model_visitor>(show), budget);
   }
 
 private:
