@@ -12,54 +12,22 @@
 // Some constants exist for the header alone.
 #![allow(dead_code)]
 
-mod answer;
-mod approximate;
-mod boundary;
-mod budget;
-mod builder;
-mod checker;
-mod components;
-mod cover;
-mod diagram;
-mod encoding;
+mod base;
+mod counters;
 mod engines;
-mod error;
-mod explorer;
 mod formats;
-mod formula;
 mod graph;
-mod graph_files;
-mod hypergraph;
-mod labels;
-mod machine;
-mod machine_builder;
-mod model;
-mod model_callbacks;
-mod model_explorer;
+mod logic;
 mod net;
-mod omega;
-mod output;
-mod petri_graph;
-mod picture;
-mod plot;
-mod prefix;
-mod printer;
+mod portfolio;
 mod query;
-mod reduction;
-mod region;
-mod sets;
-mod simulate;
+mod render;
+mod rewrite;
 mod structure;
-mod summary;
-mod syntax;
-mod system;
 mod timed;
-mod timing;
-mod trace;
-mod unfold;
 mod workflow;
 
-use boundary::placet_str;
+use base::boundary::placet_str;
 
 /// The library's version, as `major.minor.patch`.
 #[unsafe(no_mangle)]

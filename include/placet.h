@@ -32,59 +32,24 @@
 #include <stdint.h>
 
 /**
- * Can a marking that enables nothing be reached?
+ * The `.spec` language of counter machines.
  */
-#define PLACET_PROPERTY_DEADLOCK 0
+#define PLACET_LANGUAGE_SPEC 0
 
 /**
- * Can every transition fire again, from every reachable marking?
+ * Global Machines: replicated automata over shared Booleans and locks.
  */
-#define PLACET_PROPERTY_LIVE 1
+#define PLACET_LANGUAGE_GLOBAL_MACHINES 1
 
 /**
- * Can every transition fire at least once?
+ * Concurrent Boolean programs.
  */
-#define PLACET_PROPERTY_QUASI_LIVE 2
+#define PLACET_LANGUAGE_PROGRAM 2
 
 /**
- * Does no place ever hold more than one token?
+ * The `at_most` of a bound that has no upper limit.
  */
-#define PLACET_PROPERTY_ONE_SAFE 3
-
-/**
- * Is there a place whose tokens never change?
- */
-#define PLACET_PROPERTY_STABLE_PLACE 4
-
-/**
- * Can the initial marking be reached again, from every reachable marking?
- */
-#define PLACET_PROPERTY_REVERSIBLE 5
-
-/**
- * An arc that needs and consumes its weight.
- */
-#define PLACET_ARC_INPUT 0
-
-/**
- * An arc that produces its weight.
- */
-#define PLACET_ARC_OUTPUT 1
-
-/**
- * An arc that needs its weight, and leaves the tokens.
- */
-#define PLACET_ARC_READ 2
-
-/**
- * An arc that needs fewer tokens than its weight.
- */
-#define PLACET_ARC_INHIBITOR 3
-
-/**
- * An arc that empties its place before outputs are produced.
- */
-#define PLACET_ARC_RESET 4
+#define PLACET_NO_LIMIT 18446744073709551615ull
 
 /**
  * Packed for short markings, and a tree for long ones. The default.
@@ -125,6 +90,71 @@
  * Expand the newest waiting state first.
  */
 #define PLACET_SEARCH_DEPTH_FIRST 1
+
+/**
+ * The conditions that an event consumes.
+ */
+#define PLACET_PREFIX_PRESET 0
+
+/**
+ * The conditions that an event reads.
+ */
+#define PLACET_PREFIX_CONTEXT 1
+
+/**
+ * The conditions that an event produces.
+ */
+#define PLACET_PREFIX_POSTSET 2
+
+/**
+ * The histories of an event.
+ */
+#define PLACET_PREFIX_HISTORIES 3
+
+/**
+ * The events that consume a condition.
+ */
+#define PLACET_PREFIX_CONSUMERS 4
+
+/**
+ * The events that read a condition.
+ */
+#define PLACET_PREFIX_READERS 5
+
+/**
+ * The events of a history, in an order in which they can fire. Its own event is the last.
+ */
+#define PLACET_PREFIX_HISTORY_EVENTS 6
+
+/**
+ * Histories are compared by their number of events alone.
+ */
+#define PLACET_UNFOLD_ORDER_SIZE 0
+
+/**
+ * By size, then by the sorted word of transitions, then by that word for each Foata level.
+ */
+#define PLACET_UNFOLD_ORDER_ERV 1
+
+/**
+ * As ERV, but a Foata level with fewer events is smaller whatever its word. The default.
+ */
+#define PLACET_UNFOLD_ORDER_MOLE 2
+
+/**
+ * Read arcs stay. The default.
+ */
+#define PLACET_UNFOLD_ARCS_CONTEXTUAL 0
+
+/**
+ * Each read arc becomes a loop that consumes and produces.
+ */
+#define PLACET_UNFOLD_ARCS_PLAIN 1
+
+/**
+ * Each reader loops on its own copy of the place.
+ */
+#define PLACET_UNFOLD_ARCS_REPLICATED 2
 
 /**
  * The format that a file's extension stands for. In reading, failing that, its first word decides.
@@ -180,6 +210,46 @@
  * A change to a transition's label.
  */
 #define PLACET_RENAMED_TRANSITION_LABEL 4
+
+/**
+ * placet's own format, which holds the net too and can be loaded again.
+ */
+#define PLACET_GRAPH_FORMAT_PLACET 0
+
+/**
+ * The Aldebaran format, `.aut`.
+ */
+#define PLACET_GRAPH_FORMAT_AUT 1
+
+/**
+ * Can a marking that enables nothing be reached?
+ */
+#define PLACET_PROPERTY_DEADLOCK 0
+
+/**
+ * Can every transition fire again, from every reachable marking?
+ */
+#define PLACET_PROPERTY_LIVE 1
+
+/**
+ * Can every transition fire at least once?
+ */
+#define PLACET_PROPERTY_QUASI_LIVE 2
+
+/**
+ * Does no place ever hold more than one token?
+ */
+#define PLACET_PROPERTY_ONE_SAFE 3
+
+/**
+ * Is there a place whose tokens never change?
+ */
+#define PLACET_PROPERTY_STABLE_PLACE 4
+
+/**
+ * Can the initial marking be reached again, from every reachable marking?
+ */
+#define PLACET_PROPERTY_REVERSIBLE 5
 
 /**
  * `true`; no operand.
@@ -252,31 +322,6 @@
 #define PLACET_OP_AU 13
 
 /**
- * placet's own format, which holds the net too and can be loaded again.
- */
-#define PLACET_GRAPH_FORMAT_PLACET 0
-
-/**
- * The Aldebaran format, `.aut`.
- */
-#define PLACET_GRAPH_FORMAT_AUT 1
-
-/**
- * The `.spec` language of counter machines.
- */
-#define PLACET_LANGUAGE_SPEC 0
-
-/**
- * Global Machines: replicated automata over shared Booleans and locks.
- */
-#define PLACET_LANGUAGE_GLOBAL_MACHINES 1
-
-/**
- * Concurrent Boolean programs.
- */
-#define PLACET_LANGUAGE_PROGRAM 2
-
-/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -292,6 +337,46 @@
 #define PLACET_ASPECT_PRIORITIES 4
 
 /**
+ * An arc that needs and consumes its weight.
+ */
+#define PLACET_ARC_INPUT 0
+
+/**
+ * An arc that produces its weight.
+ */
+#define PLACET_ARC_OUTPUT 1
+
+/**
+ * An arc that needs its weight, and leaves the tokens.
+ */
+#define PLACET_ARC_READ 2
+
+/**
+ * An arc that needs fewer tokens than its weight.
+ */
+#define PLACET_ARC_INHIBITOR 3
+
+/**
+ * An arc that empties its place before outputs are produced.
+ */
+#define PLACET_ARC_RESET 4
+
+/**
+ * A transition's enabling time, in milliseconds.
+ */
+#define PLACET_TIMING_ENABLING 0
+
+/**
+ * A transition's firing time, in milliseconds.
+ */
+#define PLACET_TIMING_FIRING 1
+
+/**
+ * A transition's frequency.
+ */
+#define PLACET_TIMING_FREQUENCY 2
+
+/**
  * A picture that reads from top to bottom.
  */
 #define PLACET_DIRECTION_DOWN 0
@@ -300,56 +385,6 @@
  * A picture that reads from left to right.
  */
 #define PLACET_DIRECTION_RIGHT 1
-
-/**
- * The conditions that an event consumes.
- */
-#define PLACET_PREFIX_PRESET 0
-
-/**
- * The conditions that an event reads.
- */
-#define PLACET_PREFIX_CONTEXT 1
-
-/**
- * The conditions that an event produces.
- */
-#define PLACET_PREFIX_POSTSET 2
-
-/**
- * The histories of an event.
- */
-#define PLACET_PREFIX_HISTORIES 3
-
-/**
- * The events that consume a condition.
- */
-#define PLACET_PREFIX_CONSUMERS 4
-
-/**
- * The events that read a condition.
- */
-#define PLACET_PREFIX_READERS 5
-
-/**
- * The events of a history, in an order in which they can fire. Its own event is the last.
- */
-#define PLACET_PREFIX_HISTORY_EVENTS 6
-
-/**
- * The `at_most` of a bound that has no upper limit.
- */
-#define PLACET_NO_LIMIT 18446744073709551615ull
-
-/**
- * A trace with the columns `time`, `event`, `transition` and `tokens`.
- */
-#define PLACET_TRACE_CSV 0
-
-/**
- * A trace with one JSON object on each line.
- */
-#define PLACET_TRACE_JSON_LINES 1
 
 /**
  * A basis of the weights on places whose sum of tokens never changes. They may be negative.
@@ -427,49 +462,14 @@
 #define PLACET_MEASURE_DEAD_TIME 5
 
 /**
- * A transition's enabling time, in milliseconds.
+ * A trace with the columns `time`, `event`, `transition` and `tokens`.
  */
-#define PLACET_TIMING_ENABLING 0
+#define PLACET_TRACE_CSV 0
 
 /**
- * A transition's firing time, in milliseconds.
+ * A trace with one JSON object on each line.
  */
-#define PLACET_TIMING_FIRING 1
-
-/**
- * A transition's frequency.
- */
-#define PLACET_TIMING_FREQUENCY 2
-
-/**
- * Histories are compared by their number of events alone.
- */
-#define PLACET_UNFOLD_ORDER_SIZE 0
-
-/**
- * By size, then by the sorted word of transitions, then by that word for each Foata level.
- */
-#define PLACET_UNFOLD_ORDER_ERV 1
-
-/**
- * As ERV, but a Foata level with fewer events is smaller whatever its word. The default.
- */
-#define PLACET_UNFOLD_ORDER_MOLE 2
-
-/**
- * Read arcs stay. The default.
- */
-#define PLACET_UNFOLD_ARCS_CONTEXTUAL 0
-
-/**
- * Each read arc becomes a loop that consumes and produces.
- */
-#define PLACET_UNFOLD_ARCS_PLAIN 1
-
-/**
- * Each reader loops on its own copy of the place.
- */
-#define PLACET_UNFOLD_ARCS_REPLICATED 2
+#define PLACET_TRACE_JSON_LINES 1
 
 /**
  * One source place, one sink place, and every node on a path between them.
@@ -542,22 +542,22 @@ typedef enum placet_status {
 } placet_status;
 
 /**
- * Whether a property holds.
+ * Whether the target of a counter machine can be reached.
  */
-typedef enum placet_verdict {
+typedef enum placet_safety {
   /**
    * Neither was shown, for a reason that the result gives.
    */
-  PLACET_VERDICT_UNKNOWN = 0,
+  PLACET_SAFETY_UNKNOWN = 0,
   /**
-   * It holds.
+   * No initial state leads into the target.
    */
-  PLACET_VERDICT_TRUE = 1,
+  PLACET_SAFETY_SAFE = 1,
   /**
-   * It does not hold.
+   * Some initial state does.
    */
-  PLACET_VERDICT_FALSE = 2,
-} placet_verdict;
+  PLACET_SAFETY_UNSAFE = 2,
+} placet_safety;
 
 /**
  * Why a run ended before its work did. Later versions may add values.
@@ -586,42 +586,6 @@ typedef enum placet_stop {
 } placet_stop;
 
 /**
- * What is known of a pattern.
- */
-typedef enum placet_finding {
-  /**
-   * Nothing was shown.
-   */
-  PLACET_FINDING_UNKNOWN = 0,
-  /**
-   * No reachable graph contains it.
-   */
-  PLACET_FINDING_ABSENT = 1,
-  /**
-   * A replayed sequence of steps reaches a graph that contains it.
-   */
-  PLACET_FINDING_OCCURS = 2,
-} placet_finding;
-
-/**
- * Whether the target of a counter machine can be reached.
- */
-typedef enum placet_safety {
-  /**
-   * Neither was shown, for a reason that the result gives.
-   */
-  PLACET_SAFETY_UNKNOWN = 0,
-  /**
-   * No initial state leads into the target.
-   */
-  PLACET_SAFETY_SAFE = 1,
-  /**
-   * Some initial state does.
-   */
-  PLACET_SAFETY_UNSAFE = 2,
-} placet_safety;
-
-/**
  * What the states of a graph stand for. Later versions may add values.
  */
 typedef enum placet_graph_kind {
@@ -644,26 +608,40 @@ typedef enum placet_graph_kind {
 } placet_graph_kind;
 
 /**
- * What an event does. Later versions may add values.
+ * Whether a property holds.
  */
-typedef enum placet_event_kind {
+typedef enum placet_verdict {
   /**
-   * Nothing: the run is over.
+   * Neither was shown, for a reason that the result gives.
    */
-  PLACET_EVENT_NONE = 0,
+  PLACET_VERDICT_UNKNOWN = 0,
   /**
-   * A transition takes its inputs and runs its action.
+   * It holds.
    */
-  PLACET_EVENT_START = 1,
+  PLACET_VERDICT_TRUE = 1,
   /**
-   * A firing ends, and its outputs appear.
+   * It does not hold.
    */
-  PLACET_EVENT_END = 2,
+  PLACET_VERDICT_FALSE = 2,
+} placet_verdict;
+
+/**
+ * How an exploration ended. Later versions may add values.
+ */
+typedef enum placet_outcome {
   /**
-   * In a net without times, a transition does both in one step.
+   * The budget or a visitor ended it.
    */
-  PLACET_EVENT_FIRE = 3,
-} placet_event_kind;
+  PLACET_OUTCOME_STOPPED = 0,
+  /**
+   * Every reachable marking was seen.
+   */
+  PLACET_OUTCOME_COMPLETE = 1,
+  /**
+   * There are infinitely many.
+   */
+  PLACET_OUTCOME_UNBOUNDED = 2,
+} placet_outcome;
 
 /**
  * The type of a value. Later versions may add types.
@@ -712,22 +690,44 @@ typedef enum placet_value_type {
 } placet_value_type;
 
 /**
- * How an exploration ended. Later versions may add values.
+ * What an event does. Later versions may add values.
  */
-typedef enum placet_outcome {
+typedef enum placet_event_kind {
   /**
-   * The budget or a visitor ended it.
+   * Nothing: the run is over.
    */
-  PLACET_OUTCOME_STOPPED = 0,
+  PLACET_EVENT_NONE = 0,
   /**
-   * Every reachable marking was seen.
+   * A transition takes its inputs and runs its action.
    */
-  PLACET_OUTCOME_COMPLETE = 1,
+  PLACET_EVENT_START = 1,
   /**
-   * There are infinitely many.
+   * A firing ends, and its outputs appear.
    */
-  PLACET_OUTCOME_UNBOUNDED = 2,
-} placet_outcome;
+  PLACET_EVENT_END = 2,
+  /**
+   * In a net without times, a transition does both in one step.
+   */
+  PLACET_EVENT_FIRE = 3,
+} placet_event_kind;
+
+/**
+ * What is known of a pattern.
+ */
+typedef enum placet_finding {
+  /**
+   * Nothing was shown.
+   */
+  PLACET_FINDING_UNKNOWN = 0,
+  /**
+   * No reachable graph contains it.
+   */
+  PLACET_FINDING_ABSENT = 1,
+  /**
+   * A replayed sequence of steps reaches a graph that contains it.
+   */
+  PLACET_FINDING_OCCURS = 2,
+} placet_finding;
 
 /**
  * What an engine found out about one property.
@@ -1064,29 +1064,6 @@ typedef struct placet_progress_callbacks {
 } placet_progress_callbacks;
 
 /**
- * Hears of each property as soon as it is decided.
- */
-typedef struct placet_answer_callbacks {
-  /**
-   * `sizeof(placet_answer_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the check ends. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Gets the property's position, and its answer for this call only. Any status but `PLACET_OK`
-   * cancels the rest of the check.
-   */
-  int32_t (*decided)(void *user, size_t index, const struct placet_answer *answer);
-} placet_answer_callbacks;
-
-/**
  * One thread's execution of one statement or move.
  */
 typedef struct placet_thread_step {
@@ -1185,130 +1162,6 @@ typedef struct placet_service_profile {
 } placet_service_profile;
 
 /**
- * A way to write each marking of one net in a fixed number of bytes. Decoding a marking's code
- * must give that marking back, and one marking must always get the same code.
- */
-typedef struct placet_encoding_callbacks {
-  /**
-   * `sizeof(placet_encoding_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the encoding and every explorer that uses it are freed. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * The number of bytes in a code.
-   */
-  size_t code_size;
-  /**
-   * Writes `marking` to `code`, which starts as zeros, and returns `PLACET_OK`. Or stores in
-   * `place` a place whose tokens do not fit, and returns `PLACET_ERROR_OVERFLOW`.
-   */
-  int32_t (*encode)(void *user, const uint64_t *marking, size_t places, uint8_t *code, size_t *place);
-  /**
-   * Writes the tokens of every place to `marking`, and returns `PLACET_OK`.
-   */
-  int32_t (*decode)(void *user, const uint8_t *code, uint64_t *marking, size_t places);
-  /**
-   * Not 0 if several threads may call these at once.
-   */
-  size_t thread_safe;
-} placet_encoding_callbacks;
-
-/**
- * Sees each reachable marking once.
- */
-typedef struct placet_visitor {
-  /**
-   * `sizeof(placet_visitor)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the search ends. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
-   */
-  int32_t (*visit)(void *user, const struct placet_state *state);
-  /**
-   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
-   */
-  size_t thread_safe;
-} placet_visitor;
-
-/**
- * A text that a format could not hold. Its strings are lent until the writer's next write.
- */
-typedef struct placet_renaming {
-  /**
-   * One of the `PLACET_RENAMED_*`.
-   */
-  uint32_t subject;
-  /**
-   * The place or transition, or 0 for the net.
-   */
-  size_t node;
-  /**
-   * The text in the net.
-   */
-  struct placet_str old_text;
-  /**
-   * The text that was written.
-   */
-  struct placet_str new_text;
-} placet_renaming;
-
-/**
- * A step from one state to another.
- */
-typedef struct placet_edge {
-  /**
-   * The state before.
-   */
-  size_t source;
-  /**
-   * The transition that fires, or `SIZE_MAX` if only time passes.
-   */
-  size_t transition;
-  /**
-   * The state after.
-   */
-  size_t target;
-} placet_edge;
-
-/**
- * Takes bytes as they are made.
- */
-typedef struct placet_output_callbacks {
-  /**
-   * `sizeof(placet_output_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called before the call returns. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Gets the next bytes. Any status but `PLACET_OK` fails the call.
-   */
-  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
-} placet_output_callbacks;
-
-/**
  * The values that a region allows one variable.
  */
 typedef struct placet_bound {
@@ -1394,129 +1247,6 @@ typedef struct placet_rule {
    */
   size_t update_count;
 } placet_rule;
-
-/**
- * Gets one successor, for this call only, and the group of the step. Returns `PLACET_OK` for the
- * next, or `PLACET_STOPPED` for no more. Any other status is a failure.
- */
-typedef int32_t (*placet_emit)(void *context, size_t group, const uint64_t *next);
-
-/**
- * A host's own next-state function. Each callback gives the same result for the same arguments.
- */
-typedef struct placet_model_callbacks {
-  /**
-   * `sizeof(placet_model_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the model and every explorer of it are freed. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * The length of a state, at most 2^24.
-   */
-  size_t slot_count;
-  /**
-   * The number of groups, at most 2^24.
-   */
-  size_t group_count;
-  /**
-   * Writes the initial state to `state`, which starts as zeros.
-   */
-  int32_t (*initial_state)(void *user, uint64_t *state);
-  /**
-   * Calls `emit(context, group, next)` for each successor by a step of `group`, on this thread.
-   * If that gives a status other than `PLACET_OK`, returns the status at once.
-   */
-  int32_t (*successors)(void *user,
-                        size_t group,
-                        const uint64_t *state,
-                        placet_emit emit,
-                        void *context);
-  /**
-   * Lends the name of a slot until the next callback. May be NULL.
-   */
-  struct placet_str (*slot_name)(void *user, size_t slot);
-  /**
-   * Lends the name of a group until the next callback. May be NULL.
-   */
-  struct placet_str (*group_name)(void *user, size_t group);
-  /**
-   * Whether the slot helps to decide the group's steps or what they write. If NULL, all do.
-   */
-  bool (*reads)(void *user, size_t group, size_t slot);
-  /**
-   * Whether a step of the group may change the slot. If NULL, any may change.
-   */
-  bool (*writes)(void *user, size_t group, size_t slot);
-  /**
-   * Not 0 if several threads may call these at once.
-   */
-  size_t thread_safe;
-} placet_model_callbacks;
-
-/**
- * Sees each reachable state of a model once.
- */
-typedef struct placet_model_visitor {
-  /**
-   * `sizeof(placet_model_visitor)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called when the search ends. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
-   */
-  int32_t (*visit)(void *user, const struct placet_model_state *state);
-  /**
-   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
-   */
-  size_t thread_safe;
-} placet_model_visitor;
-
-/**
- * An arc of a transition.
- */
-typedef struct placet_arc {
-  /**
-   * The place at its other end.
-   */
-  size_t place;
-  /**
-   * Its weight.
-   */
-  uint64_t weight;
-} placet_arc;
-
-/**
- * Something that happens in a run.
- */
-typedef struct placet_event {
-  /**
-   * What happens.
-   */
-  enum placet_event_kind kind;
-  /**
-   * The transition that it happens to.
-   */
-  size_t transition;
-  /**
-   * The milliseconds since the run began, or the number of the step.
-   */
-  double time;
-} placet_event;
 
 /**
  * How large a set is.
@@ -1609,32 +1339,233 @@ typedef struct placet_set_callbacks {
 } placet_set_callbacks;
 
 /**
- * The mean of a figure over the runs.
+ * A way to write each marking of one net in a fixed number of bytes. Decoding a marking's code
+ * must give that marking back, and one marking must always get the same code.
  */
-typedef struct placet_estimate {
+typedef struct placet_encoding_callbacks {
   /**
-   * The mean.
+   * `sizeof(placet_encoding_callbacks)`.
    */
-  double mean;
+  size_t size;
   /**
-   * Half the width of its confidence interval, which is infinite for one run.
+   * Passed to each callback.
    */
-  double margin;
-} placet_estimate;
+  void *user;
+  /**
+   * Called when the encoding and every explorer that uses it are freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * The number of bytes in a code.
+   */
+  size_t code_size;
+  /**
+   * Writes `marking` to `code`, which starts as zeros, and returns `PLACET_OK`. Or stores in
+   * `place` a place whose tokens do not fit, and returns `PLACET_ERROR_OVERFLOW`.
+   */
+  int32_t (*encode)(void *user, const uint64_t *marking, size_t places, uint8_t *code, size_t *place);
+  /**
+   * Writes the tokens of every place to `marking`, and returns `PLACET_OK`.
+   */
+  int32_t (*decode)(void *user, const uint8_t *code, uint64_t *marking, size_t places);
+  /**
+   * Not 0 if several threads may call these at once.
+   */
+  size_t thread_safe;
+} placet_encoding_callbacks;
 
 /**
- * A place or a transition, with its weight.
+ * Sees each reachable marking once.
  */
-typedef struct placet_weighted_node {
+typedef struct placet_visitor {
   /**
-   * The place or the transition.
+   * `sizeof(placet_visitor)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the search ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
+   */
+  int32_t (*visit)(void *user, const struct placet_state *state);
+  /**
+   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
+   */
+  size_t thread_safe;
+} placet_visitor;
+
+/**
+ * Sees each reachable state of a model once.
+ */
+typedef struct placet_model_visitor {
+  /**
+   * `sizeof(placet_model_visitor)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the search ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Returns `PLACET_OK` to go on, or `PLACET_STOPPED` to end the search. Any other status fails it.
+   */
+  int32_t (*visit)(void *user, const struct placet_model_state *state);
+  /**
+   * Not 0 if `visit` may be called from any thread. The calls still come one at a time.
+   */
+  size_t thread_safe;
+} placet_model_visitor;
+
+/**
+ * A text that a format could not hold. Its strings are lent until the writer's next write.
+ */
+typedef struct placet_renaming {
+  /**
+   * One of the `PLACET_RENAMED_*`.
+   */
+  uint32_t subject;
+  /**
+   * The place or transition, or 0 for the net.
    */
   size_t node;
   /**
-   * Never 0.
+   * The text in the net.
    */
-  int64_t weight;
-} placet_weighted_node;
+  struct placet_str old_text;
+  /**
+   * The text that was written.
+   */
+  struct placet_str new_text;
+} placet_renaming;
+
+/**
+ * A step from one state to another.
+ */
+typedef struct placet_edge {
+  /**
+   * The state before.
+   */
+  size_t source;
+  /**
+   * The transition that fires, or `SIZE_MAX` if only time passes.
+   */
+  size_t transition;
+  /**
+   * The state after.
+   */
+  size_t target;
+} placet_edge;
+
+/**
+ * Takes bytes as they are made.
+ */
+typedef struct placet_output_callbacks {
+  /**
+   * `sizeof(placet_output_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called before the call returns. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the next bytes. Any status but `PLACET_OK` fails the call.
+   */
+  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
+} placet_output_callbacks;
+
+/**
+ * An arc of a transition.
+ */
+typedef struct placet_arc {
+  /**
+   * The place at its other end.
+   */
+  size_t place;
+  /**
+   * Its weight.
+   */
+  uint64_t weight;
+} placet_arc;
+
+/**
+ * Gets one successor, for this call only, and the group of the step. Returns `PLACET_OK` for the
+ * next, or `PLACET_STOPPED` for no more. Any other status is a failure.
+ */
+typedef int32_t (*placet_emit)(void *context, size_t group, const uint64_t *next);
+
+/**
+ * A host's own next-state function. Each callback gives the same result for the same arguments.
+ */
+typedef struct placet_model_callbacks {
+  /**
+   * `sizeof(placet_model_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the model and every explorer of it are freed. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * The length of a state, at most 2^24.
+   */
+  size_t slot_count;
+  /**
+   * The number of groups, at most 2^24.
+   */
+  size_t group_count;
+  /**
+   * Writes the initial state to `state`, which starts as zeros.
+   */
+  int32_t (*initial_state)(void *user, uint64_t *state);
+  /**
+   * Calls `emit(context, group, next)` for each successor by a step of `group`, on this thread.
+   * If that gives a status other than `PLACET_OK`, returns the status at once.
+   */
+  int32_t (*successors)(void *user,
+                        size_t group,
+                        const uint64_t *state,
+                        placet_emit emit,
+                        void *context);
+  /**
+   * Lends the name of a slot until the next callback. May be NULL.
+   */
+  struct placet_str (*slot_name)(void *user, size_t slot);
+  /**
+   * Lends the name of a group until the next callback. May be NULL.
+   */
+  struct placet_str (*group_name)(void *user, size_t group);
+  /**
+   * Whether the slot helps to decide the group's steps or what they write. If NULL, all do.
+   */
+  bool (*reads)(void *user, size_t group, size_t slot);
+  /**
+   * Whether a step of the group may change the slot. If NULL, any may change.
+   */
+  bool (*writes)(void *user, size_t group, size_t slot);
+  /**
+   * Not 0 if several threads may call these at once.
+   */
+  size_t thread_safe;
+} placet_model_callbacks;
 
 /**
  * A variable or an array of a net.
@@ -1658,6 +1589,75 @@ typedef struct placet_variable {
   bool is_array;
 } placet_variable;
 
+/**
+ * Hears of each property as soon as it is decided.
+ */
+typedef struct placet_answer_callbacks {
+  /**
+   * `sizeof(placet_answer_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called when the check ends. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the property's position, and its answer for this call only. Any status but `PLACET_OK`
+   * cancels the rest of the check.
+   */
+  int32_t (*decided)(void *user, size_t index, const struct placet_answer *answer);
+} placet_answer_callbacks;
+
+/**
+ * Something that happens in a run.
+ */
+typedef struct placet_event {
+  /**
+   * What happens.
+   */
+  enum placet_event_kind kind;
+  /**
+   * The transition that it happens to.
+   */
+  size_t transition;
+  /**
+   * The milliseconds since the run began, or the number of the step.
+   */
+  double time;
+} placet_event;
+
+/**
+ * A place or a transition, with its weight.
+ */
+typedef struct placet_weighted_node {
+  /**
+   * The place or the transition.
+   */
+  size_t node;
+  /**
+   * Never 0.
+   */
+  int64_t weight;
+} placet_weighted_node;
+
+/**
+ * The mean of a figure over the runs.
+ */
+typedef struct placet_estimate {
+  /**
+   * The mean.
+   */
+  double mean;
+  /**
+   * Half the width of its confidence interval, which is infinite for one run.
+   */
+  double margin;
+} placet_estimate;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1666,202 +1666,6 @@ extern "C" {
  * The library's version, as `major.minor.patch`.
  */
 struct placet_str placet_version(void);
-
-/**
- * An empty list.
- */
-struct placet_properties *placet_properties_new(void);
-
-/**
- * Asks one of the `PLACET_PROPERTY_*` questions.
- */
-enum placet_status placet_properties_add(struct placet_properties *properties,
-                                         uint32_t which,
-                                         struct placet_error **error);
-
-/**
- * Asks whether `formula` holds in the initial marking.
- */
-enum placet_status placet_properties_add_formula(struct placet_properties *properties,
-                                                 struct placet_str name,
-                                                 const struct placet_formula *formula,
-                                                 struct placet_error **error);
-
-/**
- * Asks for the most tokens that `places` ever hold together.
- */
-enum placet_status placet_properties_add_bound(struct placet_properties *properties,
-                                               struct placet_str name,
-                                               const size_t *places,
-                                               size_t count,
-                                               struct placet_error **error);
-
-/**
- * The number of properties.
- */
-size_t placet_properties_count(const struct placet_properties *properties);
-
-/**
- * Lends the name of a property.
- */
-struct placet_str placet_properties_name(const struct placet_properties *properties, size_t index);
-
-/**
- * Frees the list.
- */
-void placet_properties_free(struct placet_properties *properties);
-
-/**
- * The number of answers.
- */
-size_t placet_answers_count(const struct placet_answers *answers);
-
-/**
- * Lends one answer, or NULL.
- */
-const struct placet_answer *placet_answers_get(const struct placet_answers *answers, size_t index);
-
-/**
- * Frees the answers.
- */
-void placet_answers_free(struct placet_answers *answers);
-
-/**
- * Whether the property holds. For a bound, whether there is one.
- */
-enum placet_verdict placet_answer_verdict(const struct placet_answer *answer);
-
-/**
- * Lends the reason for an unknown verdict.
- */
-struct placet_str placet_answer_reason(const struct placet_answer *answer);
-
-/**
- * The limit that left the verdict unknown, if one did.
- */
-enum placet_stop placet_answer_stop(const struct placet_answer *answer);
-
-/**
- * Lends the least bound in decimal, if the property asks for one and there is one.
- */
-struct placet_str placet_answer_value(const struct placet_answer *answer);
-
-/**
- * Lends a few words on what decided the property.
- */
-struct placet_str placet_answer_technique(const struct placet_answer *answer);
-
-/**
- * Lends the replayed example or counterexample, or NULL.
- */
-const struct placet_trace *placet_answer_witness(const struct placet_answer *answer);
-
-/**
- * An approximator that starts from the system's first initial graph.
- */
-enum placet_status placet_approximator_new(const struct placet_system *system,
-                                           struct placet_approximator **out,
-                                           struct placet_error **error);
-
-/**
- * Starts from the initial graph at this position.
- */
-enum placet_status placet_approximator_set_initial(struct placet_approximator *approximator,
-                                                   size_t position,
-                                                   struct placet_error **error);
-
-/**
- * Fixes the depth k, above which nothing is merged.
- */
-enum placet_status placet_approximator_set_depth(struct placet_approximator *approximator,
-                                                 size_t depth,
-                                                 struct placet_error **error);
-
-/**
- * Ends each search for a rewriting sequence once its graphs have this many edges in all.
- */
-enum placet_status placet_approximator_set_search_effort(struct placet_approximator *approximator,
-                                                         size_t edges,
-                                                         struct placet_error **error);
-
-/**
- * The Petri graph, at depth 0 unless one was set. The end of the budget is an error.
- */
-enum placet_status placet_approximator_unfold(const struct placet_approximator *approximator,
-                                              const struct placet_budget *budget,
-                                              struct placet_petri_graph **out,
-                                              struct placet_error **error);
-
-/**
- * Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
- * or the budget ends, so give the budget a limit.
- */
-enum placet_status placet_approximator_check(const struct placet_approximator *approximator,
-                                             const struct placet_patterns *patterns,
-                                             const struct placet_budget *budget,
-                                             struct placet_findings **out,
-                                             struct placet_error **error);
-
-/**
- * Frees the approximator.
- */
-void placet_approximator_free(struct placet_approximator *approximator);
-
-/**
- * What is known of the pattern at this position. Unknown if there is none.
- */
-enum placet_finding placet_findings_get(const struct placet_findings *findings, size_t pattern);
-
-/**
- * Why a pattern is unknown. The text is empty if it is not.
- */
-enum placet_status placet_findings_reason(const struct placet_findings *findings,
-                                          size_t pattern,
-                                          struct placet_text **out,
-                                          struct placet_error **error);
-
-/**
- * What ended the check early, if the budget did.
- */
-enum placet_stop placet_findings_stop(const struct placet_findings *findings);
-
-/**
- * The deepest Petri graph that was finished. An error if the budget ended before any was.
- */
-enum placet_status placet_findings_petri_graph(const struct placet_findings *findings,
-                                               struct placet_petri_graph **out,
-                                               struct placet_error **error);
-
-/**
- * The rule of each step that leads to a pattern that occurs.
- */
-enum placet_status placet_findings_rules(const struct placet_findings *findings,
-                                         size_t pattern,
-                                         struct placet_indexes **out,
-                                         struct placet_error **error);
-
-/**
- * The edges that one of those steps matches, as `placet_system_rewrite` takes them. One past the
- * last step, the edges that the pattern matches in the result.
- */
-enum placet_status placet_findings_matched_edges(const struct placet_findings *findings,
-                                                 size_t pattern,
-                                                 size_t step,
-                                                 struct placet_indexes **out,
-                                                 struct placet_error **error);
-
-/**
- * The graph that those steps lead to.
- */
-enum placet_status placet_findings_result(const struct placet_findings *findings,
-                                          size_t pattern,
-                                          struct placet_hypergraph **out,
-                                          struct placet_error **error);
-
-/**
- * Frees the findings.
- */
-void placet_findings_free(struct placet_findings *findings);
 
 /**
  * The text of a NUL-terminated string, for passing to placet.
@@ -1929,161 +1733,39 @@ void placet_budget_cancel(const struct placet_budget *budget);
 void placet_budget_free(struct placet_budget *budget);
 
 /**
- * A builder of an empty net.
+ * The status that the failed call returned.
  */
-struct placet_builder *placet_builder_new(void);
+enum placet_status placet_error_status(const struct placet_error *error);
 
 /**
- * Adds a place that starts with `tokens`. No other place may have its name.
+ * The explanation, led by the file, line and column where those are known.
  */
-enum placet_status placet_builder_add_place(struct placet_builder *builder,
-                                            struct placet_str name,
-                                            uint64_t tokens,
-                                            size_t *out,
-                                            struct placet_error **error);
+struct placet_str placet_error_message(const struct placet_error *error);
 
 /**
- * Adds a transition. No other transition may have its name.
+ * The line at fault, counted from 1, or 0.
  */
-enum placet_status placet_builder_add_transition(struct placet_builder *builder,
-                                                 struct placet_str name,
-                                                 size_t *out,
-                                                 struct placet_error **error);
+size_t placet_error_line(const struct placet_error *error);
 
 /**
- * Adds an arc whose `kind` is one of `PLACET_ARC_*`. Parallel input or output arcs add up.
+ * The column at fault, counted from 1, or 0.
  */
-enum placet_status placet_builder_add_arc(struct placet_builder *builder,
-                                          uint32_t kind,
-                                          size_t place,
-                                          size_t transition,
-                                          uint64_t weight,
-                                          struct placet_error **error);
+size_t placet_error_column(const struct placet_error *error);
 
 /**
- * Disables any firing that would leave more than `capacity` tokens in the place.
+ * Whether one place is at fault. If so it is stored in `place`.
  */
-enum placet_status placet_builder_set_capacity(struct placet_builder *builder,
-                                               size_t place,
-                                               uint64_t capacity,
-                                               struct placet_error **error);
+bool placet_error_place(const struct placet_error *error, size_t *place);
 
 /**
- * Makes a net of what was added so far. The builder stays usable, and must still be freed.
+ * Lends the firings that lead to the fault, or NULL.
  */
-enum placet_status placet_builder_build(const struct placet_builder *builder,
-                                        struct placet_net **out,
-                                        struct placet_error **error);
+const struct placet_trace *placet_error_trace(const struct placet_error *error);
 
 /**
- * Frees the builder.
+ * Frees the error.
  */
-void placet_builder_free(struct placet_builder *builder);
-
-/**
- * A checker that works on the caller's thread.
- */
-enum placet_status placet_checker_new(const struct placet_net *net,
-                                      struct placet_checker **out,
-                                      struct placet_error **error);
-
-/**
- * Lets explicit searches use up to this many threads.
- */
-enum placet_status placet_checker_set_threads(struct placet_checker *checker,
-                                              size_t threads,
-                                              struct placet_error **error);
-
-/**
- * Whether to look for witnesses, which can take longer than the verdicts. At first it does.
- */
-enum placet_status placet_checker_set_witnesses(struct placet_checker *checker,
-                                                bool wanted,
-                                                struct placet_error **error);
-
-/**
- * Counts the state space.
- */
-enum placet_status placet_checker_count(const struct placet_checker *checker,
-                                        const struct placet_budget *budget,
-                                        struct placet_summary **out,
-                                        struct placet_error **error);
-
-/**
- * Answers each property. `callbacks` may be NULL.
- */
-enum placet_status placet_checker_check(const struct placet_checker *checker,
-                                        const struct placet_properties *properties,
-                                        const struct placet_answer_callbacks *callbacks,
-                                        const struct placet_budget *budget,
-                                        struct placet_answers **out,
-                                        struct placet_error **error);
-
-/**
- * Frees the checker.
- */
-void placet_checker_free(struct placet_checker *checker);
-
-/**
- * Finds the strongly connected components of a graph.
- */
-enum placet_status placet_graph_components(const struct placet_graph *graph,
-                                           const struct placet_budget *budget,
-                                           struct placet_components **out,
-                                           struct placet_error **error);
-
-/**
- * The transitions that never fire. A partial graph gives an error.
- */
-enum placet_status placet_graph_dead_transitions(const struct placet_graph *graph,
-                                                 struct placet_indexes **out,
-                                                 struct placet_error **error);
-
-/**
- * The number of components.
- */
-size_t placet_components_count(const struct placet_components *components);
-
-/**
- * The component that holds a state.
- */
-enum placet_status placet_components_of(const struct placet_components *components,
-                                        size_t state,
-                                        size_t *out,
-                                        struct placet_error **error);
-
-/**
- * The states of a component.
- */
-enum placet_status placet_components_states(const struct placet_components *components,
-                                            size_t component,
-                                            struct placet_indexes **out,
-                                            struct placet_error **error);
-
-/**
- * The components that no run leaves.
- */
-enum placet_status placet_components_terminal(const struct placet_components *components,
-                                              struct placet_indexes **out,
-                                              struct placet_error **error);
-
-/**
- * The states that can be reached from every state. A graph that is partial or has ω gives an error.
- */
-enum placet_status placet_components_home_states(const struct placet_components *components,
-                                                 struct placet_indexes **out,
-                                                 struct placet_error **error);
-
-/**
- * Whether the transition can fire again from every reachable marking.
- */
-enum placet_verdict placet_components_is_live(const struct placet_components *components,
-                                              size_t transition);
-
-/**
- * Frees the components.
- */
-void placet_components_free(struct placet_components *components);
+void placet_error_free(struct placet_error *error);
 
 /**
  * Decides a machine with the fast engine.
@@ -2189,754 +1871,6 @@ bool placet_cover_service(const struct placet_cover *cover,
  * Frees the result.
  */
 void placet_cover_free(struct placet_cover *cover);
-
-/**
- * An engine for `net` that tries several orders of the places, and finds witnesses.
- */
-enum placet_status placet_symbolic_new(const struct placet_net *net,
-                                       struct placet_symbolic **out,
-                                       struct placet_error **error);
-
-/**
- * Uses only this order, from the root of the diagram down. A run fails unless it lists each place once.
- */
-enum placet_status placet_symbolic_set_order(struct placet_symbolic *engine,
-                                             const size_t *places,
-                                             size_t count,
-                                             struct placet_error **error);
-
-/**
- * Whether to look for witnesses, which can take longer than the verdicts.
- */
-enum placet_status placet_symbolic_set_witnesses(struct placet_symbolic *engine,
-                                                 bool wanted,
-                                                 struct placet_error **error);
-
-/**
- * Counts the state space. There is no partial result, so the call fails if its budget ends, as it
- * will on an unbounded net.
- */
-enum placet_status placet_symbolic_count(const struct placet_symbolic *engine,
-                                         const struct placet_budget *budget,
-                                         struct placet_summary **out,
-                                         struct placet_error **error);
-
-/**
- * Answers each property, of any kind.
- */
-enum placet_status placet_symbolic_check(const struct placet_symbolic *engine,
-                                         const struct placet_properties *properties,
-                                         const struct placet_budget *budget,
-                                         struct placet_answers **out,
-                                         struct placet_error **error);
-
-/**
- * Frees the engine.
- */
-void placet_symbolic_free(struct placet_symbolic *engine);
-
-/**
- * An encoding that calls `callbacks`.
- */
-enum placet_status placet_encoding_new(const struct placet_encoding_callbacks *callbacks,
-                                       struct placet_encoding **out,
-                                       struct placet_error **error);
-
-/**
- * Tests the encoding on the first 100,000 reachable markings of `net`. If it breaks its contract,
- * the status is `PLACET_ERROR_CALLBACK` and the error has the trace to the marking.
- */
-enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
-                                         const struct placet_net *net,
-                                         const struct placet_budget *budget,
-                                         struct placet_error **error);
-
-/**
- * Frees the encoding.
- */
-void placet_encoding_free(struct placet_encoding *encoding);
-
-/**
- * Answers questions of reachability about a net, which may be unbounded, by backward search.
- */
-enum placet_status placet_backward_check(const struct placet_net *net,
-                                         const struct placet_properties *properties,
-                                         const struct placet_budget *budget,
-                                         struct placet_answers **out,
-                                         struct placet_error **error);
-
-/**
- * Answers what the state equation with traps can, without visiting states.
- */
-enum placet_status placet_state_equation_check(const struct placet_net *net,
-                                               const struct placet_properties *properties,
-                                               const struct placet_budget *budget,
-                                               struct placet_answers **out,
-                                               struct placet_error **error);
-
-/**
- * Answers questions of reachability by best-first search with stubborn sets.
- */
-enum placet_status placet_guided_search_check(const struct placet_net *net,
-                                              const struct placet_properties *properties,
-                                              const struct placet_budget *budget,
-                                              struct placet_answers **out,
-                                              struct placet_error **error);
-
-/**
- * Looks for witnesses by random walks. What has none is tried until the budget ends.
- */
-enum placet_status placet_walker_check(const struct placet_net *net,
-                                       uint64_t seed,
-                                       const struct placet_properties *properties,
-                                       const struct placet_budget *budget,
-                                       struct placet_answers **out,
-                                       struct placet_error **error);
-
-/**
- * The status that the failed call returned.
- */
-enum placet_status placet_error_status(const struct placet_error *error);
-
-/**
- * The explanation, led by the file, line and column where those are known.
- */
-struct placet_str placet_error_message(const struct placet_error *error);
-
-/**
- * The line at fault, counted from 1, or 0.
- */
-size_t placet_error_line(const struct placet_error *error);
-
-/**
- * The column at fault, counted from 1, or 0.
- */
-size_t placet_error_column(const struct placet_error *error);
-
-/**
- * Whether one place is at fault. If so it is stored in `place`.
- */
-bool placet_error_place(const struct placet_error *error, size_t *place);
-
-/**
- * Lends the firings that lead to the fault, or NULL.
- */
-const struct placet_trace *placet_error_trace(const struct placet_error *error);
-
-/**
- * Frees the error.
- */
-void placet_error_free(struct placet_error *error);
-
-/**
- * An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
- */
-enum placet_status placet_explorer_new(const struct placet_net *net,
-                                       struct placet_explorer **out,
-                                       struct placet_error **error);
-
-/**
- * Sets the order of the search to one of `PLACET_SEARCH_*`.
- */
-enum placet_status placet_explorer_set_order(struct placet_explorer *explorer,
-                                             uint32_t order,
-                                             struct placet_error **error);
-
-/**
- * Uses up to this many threads, unless a callback that is not thread-safe takes part.
- */
-enum placet_status placet_explorer_set_threads(struct placet_explorer *explorer,
-                                               size_t threads,
-                                               struct placet_error **error);
-
-/**
- * Stores markings in one of `PLACET_ENCODING_*`. If a bit, a byte or a word overflows, the search
- * fails with the place and a trace.
- */
-enum placet_status placet_explorer_set_encoding(struct placet_explorer *explorer,
-                                                uint32_t encoding,
-                                                struct placet_error **error);
-
-/**
- * Stores markings in the caller's own encoding, which the explorer keeps alive.
- */
-enum placet_status placet_explorer_set_custom_encoding(struct placet_explorer *explorer,
-                                                       const struct placet_encoding *encoding,
-                                                       struct placet_error **error);
-
-/**
- * Skips the watch for unboundedness. An unbounded net then runs until the budget ends.
- */
-enum placet_status placet_explorer_set_assume_bounded(struct placet_explorer *explorer,
-                                                      bool assume,
-                                                      struct placet_error **error);
-
-/**
- * Counts states and edges, and keeps neither.
- */
-enum placet_status placet_explorer_count(const struct placet_explorer *explorer,
-                                         const struct placet_budget *budget,
-                                         struct placet_summary **out,
-                                         struct placet_error **error);
-
-/**
- * Keeps every state and edge. Unless `summary` is NULL, it gets a handle that says how the search
- * ended.
- */
-enum placet_status placet_explorer_graph(const struct placet_explorer *explorer,
-                                         const struct placet_budget *budget,
-                                         struct placet_graph **out,
-                                         struct placet_summary **summary,
-                                         struct placet_error **error);
-
-/**
- * Answers each property, with a replayed witness where there is one.
- */
-enum placet_status placet_explorer_check(const struct placet_explorer *explorer,
-                                         const struct placet_properties *properties,
-                                         const struct placet_budget *budget,
-                                         struct placet_answers **out,
-                                         struct placet_error **error);
-
-/**
- * Lends the tokens in each place.
- */
-const uint64_t *placet_state_marking(const struct placet_state *state);
-
-/**
- * The number of transitions that can fire.
- */
-size_t placet_state_enabled_count(const struct placet_state *state);
-
-/**
- * One of the transitions that can fire, which are in order.
- */
-enum placet_status placet_state_enabled(const struct placet_state *state,
-                                        size_t index,
-                                        size_t *out,
-                                        struct placet_error **error);
-
-/**
- * The firings by which the search came here.
- */
-enum placet_status placet_state_trace(const struct placet_state *state,
-                                      struct placet_trace **out,
-                                      struct placet_error **error);
-
-/**
- * Shows each reachable marking to `visitor`.
- */
-enum placet_status placet_explorer_visit(const struct placet_explorer *explorer,
-                                         const struct placet_visitor *visitor,
-                                         const struct placet_budget *budget,
-                                         struct placet_summary **out,
-                                         struct placet_error **error);
-
-/**
- * Frees the explorer.
- */
-void placet_explorer_free(struct placet_explorer *explorer);
-
-/**
- * A reader with no option set.
- */
-struct placet_reader *placet_reader_new(void);
-
-/**
- * Reads one of the `PLACET_FORMAT_*`, whatever the extension says.
- */
-enum placet_status placet_reader_set_format(struct placet_reader *reader,
-                                            uint32_t format,
-                                            struct placet_error **error);
-
-/**
- * Overrides a constant of a `.pn` or TAPAAL file.
- */
-enum placet_status placet_reader_define(struct placet_reader *reader,
-                                        struct placet_str name,
-                                        int64_t value,
-                                        struct placet_error **error);
-
-/**
- * Overrides a constant with a fraction or a time, such as "226.9" or "1.5 sec".
- */
-enum placet_status placet_reader_define_time(struct placet_reader *reader,
-                                             struct placet_str name,
-                                             struct placet_str time,
-                                             struct placet_error **error);
-
-/**
- * Leaves a set of `PLACET_ASPECT_*` out of the net, although that can change verdicts.
- * `placet_net_dropped` then tells which of them the file had.
- */
-enum placet_status placet_reader_ignore(struct placet_reader *reader,
-                                        uint32_t aspects,
-                                        struct placet_error **error);
-
-/**
- * Picks one of several nets in a PNML file, by its id or by its position counted from 1.
- */
-enum placet_status placet_reader_choose_net(struct placet_reader *reader,
-                                            struct placet_str id,
-                                            struct placet_error **error);
-
-/**
- * Frees the reader.
- */
-void placet_reader_free(struct placet_reader *reader);
-
-/**
- * Reads the net in the file at `path`, which may be gzipped.
- */
-enum placet_status placet_net_read_file(struct placet_str path,
-                                        const struct placet_reader *reader,
-                                        const struct placet_budget *budget,
-                                        struct placet_net **out,
-                                        struct placet_error **error);
-
-/**
- * Reads the net in the `contents` of a file, which need not be UTF-8.
- */
-enum placet_status placet_net_read_bytes(struct placet_str contents,
-                                         const struct placet_reader *reader,
-                                         const struct placet_budget *budget,
-                                         struct placet_net **out,
-                                         struct placet_error **error);
-
-/**
- * A writer that takes the format from a file's extension, and writes PNML to a text.
- */
-struct placet_writer *placet_writer_new(void);
-
-/**
- * Writes one of the `PLACET_FORMAT_*`, whatever the extension says.
- */
-enum placet_status placet_writer_set_format(struct placet_writer *writer,
-                                            uint32_t format,
-                                            struct placet_error **error);
-
-/**
- * Writes each read arc as an input and an output arc, which keeps the state space.
- */
-enum placet_status placet_writer_set_read_arcs_as_loops(struct placet_writer *writer,
-                                                        bool as_loops,
-                                                        struct placet_error **error);
-
-/**
- * Creates or replaces the file at `path`, gzipped if its name ends in `.gz`. A net whose meaning
- * the format cannot hold is refused. If anything fails, an old file stays whole.
- */
-enum placet_status placet_writer_write_file(struct placet_writer *writer,
-                                            const struct placet_net *net,
-                                            struct placet_str path,
-                                            const struct placet_budget *budget,
-                                            struct placet_error **error);
-
-/**
- * Writes the net to a new text.
- */
-enum placet_status placet_writer_write_text(struct placet_writer *writer,
-                                            const struct placet_net *net,
-                                            const struct placet_budget *budget,
-                                            struct placet_text **out,
-                                            struct placet_error **error);
-
-/**
- * The number of texts that the last write had to change.
- */
-size_t placet_writer_renaming_count(const struct placet_writer *writer);
-
-/**
- * Whether the last write made a change number `index`. If so it is stored in `renaming`.
- */
-bool placet_writer_renaming(const struct placet_writer *writer,
-                            size_t index,
-                            struct placet_renaming *renaming);
-
-/**
- * Frees the writer.
- */
-void placet_writer_free(struct placet_writer *writer);
-
-/**
- * The formula `least <= weights[0] * places[0] + … <= most`. `INT64_MIN` as `least`, or
- * `INT64_MAX` as `most`, leaves that side open.
- */
-enum placet_status placet_formula_sum(const size_t *places,
-                                      const int64_t *weights,
-                                      size_t count,
-                                      int64_t least,
-                                      int64_t most,
-                                      struct placet_formula **out,
-                                      struct placet_error **error);
-
-/**
- * The formula that at least one of `transitions` is enabled.
- */
-enum placet_status placet_formula_enabled(const size_t *transitions,
-                                          size_t count,
-                                          struct placet_formula **out,
-                                          struct placet_error **error);
-
-/**
- * Applies `op`, one of `PLACET_OP_*`, to `count` operands.
- */
-enum placet_status placet_formula_apply(uint32_t op,
-                                        const struct placet_formula *const *operands,
-                                        size_t count,
-                                        struct placet_formula **out,
-                                        struct placet_error **error);
-
-/**
- * The value in `marking` of a formula that has no temporal operator.
- */
-enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
-                                           const struct placet_net *net,
-                                           const uint64_t *marking,
-                                           size_t len,
-                                           bool *out,
-                                           struct placet_error **error);
-
-/**
- * Frees the formula.
- */
-void placet_formula_free(struct placet_formula *formula);
-
-/**
- * The length of the list.
- */
-size_t placet_indexes_count(const struct placet_indexes *indexes);
-
-/**
- * Lends the numbers.
- */
-const size_t *placet_indexes_items(const struct placet_indexes *indexes);
-
-/**
- * Frees a list that a call returned through `out`, never one that was lent.
- */
-void placet_indexes_free(struct placet_indexes *indexes);
-
-/**
- * What the graph's states stand for.
- */
-enum placet_graph_kind placet_graph_get_kind(const struct placet_graph *graph);
-
-/**
- * Whether every state has all of its edges.
- */
-bool placet_graph_is_complete(const struct placet_graph *graph);
-
-/**
- * The limit that cut the graph short, if one did.
- */
-enum placet_stop placet_graph_stop(const struct placet_graph *graph);
-
-/**
- * The number of states.
- */
-size_t placet_graph_state_count(const struct placet_graph *graph);
-
-/**
- * The number of edges.
- */
-size_t placet_graph_edge_count(const struct placet_graph *graph);
-
-/**
- * Whether the state's edges are known. In a partial graph some are not, and show none.
- */
-bool placet_graph_is_expanded(const struct placet_graph *graph, size_t state);
-
-/**
- * The net that the graph was built from.
- */
-enum placet_status placet_graph_net(const struct placet_graph *graph,
-                                    struct placet_net **out,
-                                    struct placet_error **error);
-
-/**
- * Stores a state's marking in `tokens`, and flags in `omega` the places that hold ω. Both have
- * `len` entries, one for each place. `omega` may be NULL unless the marking has ω.
- */
-enum placet_status placet_graph_marking(const struct placet_graph *graph,
-                                        size_t state,
-                                        uint64_t *tokens,
-                                        bool *omega,
-                                        size_t len,
-                                        struct placet_error **error);
-
-/**
- * The edge at a position. Edges are sorted by source.
- */
-enum placet_status placet_graph_edge(const struct placet_graph *graph,
-                                     size_t index,
-                                     struct placet_edge *out,
-                                     struct placet_error **error);
-
-/**
- * The edges that leave a state, or with `incoming` those that enter it.
- */
-enum placet_status placet_graph_edges_at(const struct placet_graph *graph,
-                                         size_t state,
-                                         bool incoming,
-                                         struct placet_indexes **out,
-                                         struct placet_error **error);
-
-/**
- * The edges of a shortest path between two states. It is an error if there is none.
- */
-enum placet_status placet_graph_shortest_path(const struct placet_graph *graph,
-                                              size_t source,
-                                              size_t target,
-                                              struct placet_indexes **out,
-                                              struct placet_error **error);
-
-/**
- * The expanded states that no edge leaves.
- */
-enum placet_status placet_graph_deadlocks(const struct placet_graph *graph,
-                                          struct placet_indexes **out,
-                                          struct placet_error **error);
-
-/**
- * Answers each property about the net. What the graph cannot support is unknown.
- */
-enum placet_status placet_graph_check(const struct placet_graph *graph,
-                                      const struct placet_properties *properties,
-                                      const struct placet_budget *budget,
-                                      struct placet_answers **out,
-                                      struct placet_error **error);
-
-/**
- * The states in which a CTL formula holds, however a partial graph goes on.
- */
-enum placet_status placet_graph_satisfying(const struct placet_graph *graph,
-                                           const struct placet_formula *formula,
-                                           const struct placet_budget *budget,
-                                           struct placet_indexes **out,
-                                           struct placet_error **error);
-
-/**
- * Frees the graph.
- */
-void placet_graph_free(struct placet_graph *graph);
-
-/**
- * Writes the graph in a `PLACET_GRAPH_FORMAT_*`. If that fails, an old file stays whole.
- */
-enum placet_status placet_graph_write_file(const struct placet_graph *graph,
-                                           struct placet_str path,
-                                           uint32_t format,
-                                           const struct placet_budget *budget,
-                                           struct placet_error **error);
-
-/**
- * Streams the graph in a `PLACET_GRAPH_FORMAT_*`.
- */
-enum placet_status placet_graph_write_to(const struct placet_graph *graph,
-                                         const struct placet_output_callbacks *output,
-                                         uint32_t format,
-                                         const struct placet_budget *budget,
-                                         struct placet_error **error);
-
-/**
- * Loads a saved graph. A truncated, damaged or newer file is refused.
- */
-enum placet_status placet_graph_read_file(struct placet_str path,
-                                          const struct placet_budget *budget,
-                                          struct placet_graph **out,
-                                          struct placet_error **error);
-
-/**
- * Loads a saved graph from its bytes, which are not text.
- */
-enum placet_status placet_graph_read_bytes(struct placet_str contents,
-                                           const struct placet_budget *budget,
-                                           struct placet_graph **out,
-                                           struct placet_error **error);
-
-/**
- * An empty graph. Its name may be empty.
- */
-enum placet_status placet_hypergraph_new(struct placet_str name,
-                                         struct placet_hypergraph **out,
-                                         struct placet_error **error);
-
-/**
- * Reads a graph without a name from edges such as `Link(x,y) Tail(y)`.
- */
-enum placet_status placet_hypergraph_parse(struct placet_str text,
-                                           struct placet_hypergraph **out,
-                                           struct placet_error **error);
-
-/**
- * Adds an edge that is attached to the `count` nodes named in `nodes`, and those that are new.
- */
-enum placet_status placet_hypergraph_add_edge(struct placet_hypergraph *graph,
-                                              struct placet_str label,
-                                              const struct placet_str *nodes,
-                                              size_t count,
-                                              struct placet_error **error);
-
-/**
- * Lends the graph's name.
- */
-struct placet_str placet_hypergraph_name(const struct placet_hypergraph *graph);
-
-/**
- * The number of nodes.
- */
-size_t placet_hypergraph_node_count(const struct placet_hypergraph *graph);
-
-/**
- * Lends a node's name, which is empty if there is no such node.
- */
-struct placet_str placet_hypergraph_node_name(const struct placet_hypergraph *graph, size_t node);
-
-/**
- * The number of edges.
- */
-size_t placet_hypergraph_edge_count(const struct placet_hypergraph *graph);
-
-/**
- * Lends an edge's label, which is empty if there is no such edge.
- */
-struct placet_str placet_hypergraph_edge_label(const struct placet_hypergraph *graph, size_t edge);
-
-/**
- * The nodes that an edge is attached to, in order.
- */
-enum placet_status placet_hypergraph_edge_nodes(const struct placet_hypergraph *graph,
-                                                size_t edge,
-                                                struct placet_indexes **out,
-                                                struct placet_error **error);
-
-/**
- * The edges as text, such as `Link(x,y) Tail(y)`.
- */
-enum placet_status placet_hypergraph_text(const struct placet_hypergraph *graph,
-                                          struct placet_text **out,
-                                          struct placet_error **error);
-
-/**
- * Frees the graph.
- */
-void placet_hypergraph_free(struct placet_hypergraph *graph);
-
-/**
- * An empty list.
- */
-struct placet_patterns *placet_patterns_new(void);
-
-/**
- * Reads the patterns in the file at `path`, which holds GXL or `error` lines.
- */
-enum placet_status placet_patterns_read_file(struct placet_str path,
-                                             const struct placet_budget *budget,
-                                             struct placet_patterns **out,
-                                             struct placet_error **error);
-
-/**
- * Reads the patterns in the `contents` of a file.
- */
-enum placet_status placet_patterns_read_bytes(struct placet_str contents,
-                                              const struct placet_budget *budget,
-                                              struct placet_patterns **out,
-                                              struct placet_error **error);
-
-/**
- * Adds a copy of `pattern`.
- */
-enum placet_status placet_patterns_add(struct placet_patterns *patterns,
-                                       const struct placet_hypergraph *pattern,
-                                       struct placet_error **error);
-
-/**
- * The number of patterns.
- */
-size_t placet_patterns_count(const struct placet_patterns *patterns);
-
-/**
- * Lends a pattern's name, which is empty if there is no such pattern.
- */
-struct placet_str placet_patterns_name(const struct placet_patterns *patterns, size_t pattern);
-
-/**
- * Frees the list.
- */
-void placet_patterns_free(struct placet_patterns *patterns);
-
-/**
- * Names the net.
- */
-enum placet_status placet_builder_set_name(struct placet_builder *builder,
-                                           struct placet_str name,
-                                           struct placet_error **error);
-
-/**
- * Gives a place a label, which need not be unique.
- */
-enum placet_status placet_builder_set_place_label(struct placet_builder *builder,
-                                                  size_t place,
-                                                  struct placet_str label,
-                                                  struct placet_error **error);
-
-/**
- * Gives a transition a label, which need not be unique.
- */
-enum placet_status placet_builder_set_transition_label(struct placet_builder *builder,
-                                                       size_t transition,
-                                                       struct placet_str label,
-                                                       struct placet_error **error);
-
-/**
- * Makes a transition silent, so that replaying labels may fire it at any time.
- */
-enum placet_status placet_builder_set_silent(struct placet_builder *builder,
-                                             size_t transition,
-                                             struct placet_error **error);
-
-/**
- * Adds a marking in which runs may end. Places from `len` on are empty in it.
- */
-enum placet_status placet_builder_add_final_marking(struct placet_builder *builder,
-                                                    const uint64_t *marking,
-                                                    size_t len,
-                                                    struct placet_error **error);
-
-/**
- * Lends the net's name, which may be empty.
- */
-struct placet_str placet_net_name(const struct placet_net *net);
-
-/**
- * Lends the place's label, which is empty if it has none.
- */
-struct placet_str placet_net_place_label(const struct placet_net *net, size_t place);
-
-/**
- * Lends the transition's label, which is empty if it has none.
- */
-struct placet_str placet_net_transition_label(const struct placet_net *net, size_t transition);
-
-/**
- * Whether the transition is silent.
- */
-bool placet_net_is_silent(const struct placet_net *net, size_t transition);
-
-/**
- * The number of markings in which runs may end.
- */
-size_t placet_net_final_marking_count(const struct placet_net *net);
-
-/**
- * Stores one of them in `marking`.
- */
-enum placet_status placet_net_final_marking(const struct placet_net *net,
-                                            size_t index,
-                                            uint64_t *marking,
-                                            size_t len,
-                                            struct placet_error **error);
 
 /**
  * Reads or compiles a text in one of the `PLACET_LANGUAGE_*` languages.
@@ -3086,105 +2020,282 @@ enum placet_status placet_machine_builder_build(const struct placet_machine_buil
 void placet_machine_builder_free(struct placet_machine_builder *builder);
 
 /**
- * A net as a model. Each transition is a group. The slots are the places, and then the values of
- * any variables in two's complement. A net with times is refused.
+ * An empty list.
  */
-enum placet_status placet_model_of_net(const struct placet_net *net,
-                                       struct placet_model **out,
-                                       struct placet_error **error);
+struct placet_regions *placet_regions_new(void);
 
 /**
- * The length of a state.
+ * Adds a copy of `region`.
  */
-size_t placet_model_slot_count(const struct placet_model *model);
-
-/**
- * The number of groups.
- */
-size_t placet_model_group_count(const struct placet_model *model);
-
-/**
- * What people call the slot.
- */
-enum placet_status placet_model_slot_name(const struct placet_model *model,
-                                          size_t slot,
-                                          struct placet_text **out,
-                                          struct placet_error **error);
-
-/**
- * What people call the group.
- */
-enum placet_status placet_model_group_name(const struct placet_model *model,
-                                           size_t group,
-                                           struct placet_text **out,
-                                           struct placet_error **error);
-
-/**
- * The slots that decide which steps the group has and what they write, in order.
- */
-enum placet_status placet_model_reads(const struct placet_model *model,
-                                      size_t group,
-                                      struct placet_indexes **out,
+enum placet_status placet_regions_add(struct placet_regions *regions,
+                                      struct placet_region region,
                                       struct placet_error **error);
 
 /**
- * The slots that a step of the group may change, in order. One that is not also read is
- * overwritten by every step.
+ * Adds the boxes that make up the states from which `rule` leads into `region`.
  */
-enum placet_status placet_model_writes(const struct placet_model *model,
-                                       size_t group,
-                                       struct placet_indexes **out,
-                                       struct placet_error **error);
+enum placet_status placet_regions_add_predecessors(struct placet_regions *regions,
+                                                   const struct placet_rule *rule,
+                                                   struct placet_region region,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_error **error);
 
 /**
- * Stores the initial state in `state`.
+ * The number of regions.
  */
-enum placet_status placet_model_initial_state(const struct placet_model *model,
-                                              uint64_t *state,
-                                              size_t len,
-                                              struct placet_error **error);
+size_t placet_regions_count(const struct placet_regions *regions);
 
 /**
- * Calls `emit` with each successor of `state` by a step of `group`. It succeeds too if `emit` asks
- * to stop.
+ * Lends a region, or one without bounds if there is none at `index`.
  */
-enum placet_status placet_model_successors(const struct placet_model *model,
-                                           size_t group,
-                                           const uint64_t *state,
-                                           size_t len,
-                                           placet_emit emit,
-                                           void *context,
-                                           struct placet_error **error);
+struct placet_region placet_regions_get(const struct placet_regions *regions, size_t index);
 
 /**
- * The same for every group in order, and faster than one by one.
+ * Frees a list that `placet_regions_new` made.
  */
-enum placet_status placet_model_all_successors(const struct placet_model *model,
-                                               const uint64_t *state,
-                                               size_t len,
-                                               placet_emit emit,
-                                               void *context,
+void placet_regions_free(struct placet_regions *regions);
+
+/**
+ * The provider that keeps a set as an indexed antichain of boxes.
+ */
+struct placet_sets *placet_sets_antichains(void);
+
+/**
+ * The provider that keeps sets as interval sharing trees.
+ */
+struct placet_sets *placet_sets_sharing_trees(void);
+
+/**
+ * The provider with these callbacks.
+ */
+enum placet_status placet_sets_new(const struct placet_set_callbacks *callbacks,
+                                   struct placet_sets **out,
+                                   struct placet_error **error);
+
+/**
+ * Tests every service of a provider on a fixed series of small sets and rules. A breach of the
+ * contract is `PLACET_ERROR_CALLBACK`, and the message names the service.
+ */
+enum placet_status placet_sets_check(struct placet_sets *sets,
+                                     const struct placet_budget *budget,
+                                     struct placet_error **error);
+
+/**
+ * Frees the provider.
+ */
+void placet_sets_free(struct placet_sets *sets);
+
+/**
+ * Answers questions of reachability about a net, which may be unbounded, by backward search.
+ */
+enum placet_status placet_backward_check(const struct placet_net *net,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Answers what the state equation with traps can, without visiting states.
+ */
+enum placet_status placet_state_equation_check(const struct placet_net *net,
+                                               const struct placet_properties *properties,
+                                               const struct placet_budget *budget,
+                                               struct placet_answers **out,
                                                struct placet_error **error);
 
 /**
- * Tests the model on its first 10,000 states. If its successors vary, do not stop when asked, or
- * break its dependencies, the status is `PLACET_ERROR_CALLBACK`.
+ * Answers questions of reachability by best-first search with stubborn sets.
  */
-enum placet_status placet_model_check(const struct placet_model *model,
-                                      const struct placet_budget *budget,
+enum placet_status placet_guided_search_check(const struct placet_net *net,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * Looks for witnesses by random walks. What has none is tried until the budget ends.
+ */
+enum placet_status placet_walker_check(const struct placet_net *net,
+                                       uint64_t seed,
+                                       const struct placet_properties *properties,
+                                       const struct placet_budget *budget,
+                                       struct placet_answers **out,
+                                       struct placet_error **error);
+
+/**
+ * An engine for `net` that tries several orders of the places, and finds witnesses.
+ */
+enum placet_status placet_symbolic_new(const struct placet_net *net,
+                                       struct placet_symbolic **out,
+                                       struct placet_error **error);
+
+/**
+ * Uses only this order, from the root of the diagram down. A run fails unless it lists each place once.
+ */
+enum placet_status placet_symbolic_set_order(struct placet_symbolic *engine,
+                                             const size_t *places,
+                                             size_t count,
+                                             struct placet_error **error);
+
+/**
+ * Whether to look for witnesses, which can take longer than the verdicts.
+ */
+enum placet_status placet_symbolic_set_witnesses(struct placet_symbolic *engine,
+                                                 bool wanted,
+                                                 struct placet_error **error);
+
+/**
+ * Counts the state space. There is no partial result, so the call fails if its budget ends, as it
+ * will on an unbounded net.
+ */
+enum placet_status placet_symbolic_count(const struct placet_symbolic *engine,
+                                         const struct placet_budget *budget,
+                                         struct placet_summary **out,
+                                         struct placet_error **error);
+
+/**
+ * Answers each property, of any kind.
+ */
+enum placet_status placet_symbolic_check(const struct placet_symbolic *engine,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the engine.
+ */
+void placet_symbolic_free(struct placet_symbolic *engine);
+
+/**
+ * An encoding that calls `callbacks`.
+ */
+enum placet_status placet_encoding_new(const struct placet_encoding_callbacks *callbacks,
+                                       struct placet_encoding **out,
+                                       struct placet_error **error);
+
+/**
+ * Tests the encoding on the first 100,000 reachable markings of `net`. If it breaks its contract,
+ * the status is `PLACET_ERROR_CALLBACK` and the error has the trace to the marking.
+ */
+enum placet_status placet_encoding_check(const struct placet_encoding *encoding,
+                                         const struct placet_net *net,
+                                         const struct placet_budget *budget,
+                                         struct placet_error **error);
+
+/**
+ * Frees the encoding.
+ */
+void placet_encoding_free(struct placet_encoding *encoding);
+
+/**
+ * An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
+ */
+enum placet_status placet_explorer_new(const struct placet_net *net,
+                                       struct placet_explorer **out,
+                                       struct placet_error **error);
+
+/**
+ * Sets the order of the search to one of `PLACET_SEARCH_*`.
+ */
+enum placet_status placet_explorer_set_order(struct placet_explorer *explorer,
+                                             uint32_t order,
+                                             struct placet_error **error);
+
+/**
+ * Uses up to this many threads, unless a callback that is not thread-safe takes part.
+ */
+enum placet_status placet_explorer_set_threads(struct placet_explorer *explorer,
+                                               size_t threads,
+                                               struct placet_error **error);
+
+/**
+ * Stores markings in one of `PLACET_ENCODING_*`. If a bit, a byte or a word overflows, the search
+ * fails with the place and a trace.
+ */
+enum placet_status placet_explorer_set_encoding(struct placet_explorer *explorer,
+                                                uint32_t encoding,
+                                                struct placet_error **error);
+
+/**
+ * Stores markings in the caller's own encoding, which the explorer keeps alive.
+ */
+enum placet_status placet_explorer_set_custom_encoding(struct placet_explorer *explorer,
+                                                       const struct placet_encoding *encoding,
+                                                       struct placet_error **error);
+
+/**
+ * Skips the watch for unboundedness. An unbounded net then runs until the budget ends.
+ */
+enum placet_status placet_explorer_set_assume_bounded(struct placet_explorer *explorer,
+                                                      bool assume,
+                                                      struct placet_error **error);
+
+/**
+ * Counts states and edges, and keeps neither.
+ */
+enum placet_status placet_explorer_count(const struct placet_explorer *explorer,
+                                         const struct placet_budget *budget,
+                                         struct placet_summary **out,
+                                         struct placet_error **error);
+
+/**
+ * Keeps every state and edge. Unless `summary` is NULL, it gets a handle that says how the search
+ * ended.
+ */
+enum placet_status placet_explorer_graph(const struct placet_explorer *explorer,
+                                         const struct placet_budget *budget,
+                                         struct placet_graph **out,
+                                         struct placet_summary **summary,
+                                         struct placet_error **error);
+
+/**
+ * Answers each property, with a replayed witness where there is one.
+ */
+enum placet_status placet_explorer_check(const struct placet_explorer *explorer,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Lends the tokens in each place.
+ */
+const uint64_t *placet_state_marking(const struct placet_state *state);
+
+/**
+ * The number of transitions that can fire.
+ */
+size_t placet_state_enabled_count(const struct placet_state *state);
+
+/**
+ * One of the transitions that can fire, which are in order.
+ */
+enum placet_status placet_state_enabled(const struct placet_state *state,
+                                        size_t index,
+                                        size_t *out,
+                                        struct placet_error **error);
+
+/**
+ * The firings by which the search came here.
+ */
+enum placet_status placet_state_trace(const struct placet_state *state,
+                                      struct placet_trace **out,
                                       struct placet_error **error);
 
 /**
- * Frees the model.
+ * Shows each reachable marking to `visitor`.
  */
-void placet_model_free(struct placet_model *model);
+enum placet_status placet_explorer_visit(const struct placet_explorer *explorer,
+                                         const struct placet_visitor *visitor,
+                                         const struct placet_budget *budget,
+                                         struct placet_summary **out,
+                                         struct placet_error **error);
 
 /**
- * A model that calls `callbacks`. Unless they are thread-safe, use it from one thread at a time.
+ * Frees the explorer.
  */
-enum placet_status placet_model_new(const struct placet_model_callbacks *callbacks,
-                                    struct placet_model **out,
-                                    struct placet_error **error);
+void placet_explorer_free(struct placet_explorer *explorer);
 
 /**
  * An explorer that goes breadth first on the caller's thread.
@@ -3265,6 +2376,781 @@ const uint64_t *placet_model_path_state(const struct placet_model_path *path, si
  * Frees the path.
  */
 void placet_model_path_free(struct placet_model_path *path);
+
+/**
+ * Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
+ * reset arcs or capacities are refused.
+ */
+enum placet_status placet_net_coverability_graph(const struct placet_net *net,
+                                                 const struct placet_budget *budget,
+                                                 struct placet_graph **out,
+                                                 struct placet_error **error);
+
+/**
+ * Finds the minimal coverability set.
+ */
+enum placet_status placet_net_coverability_set(const struct placet_net *net,
+                                               const struct placet_budget *budget,
+                                               struct placet_coverability_set **out,
+                                               struct placet_error **error);
+
+/**
+ * The number of markings.
+ */
+size_t placet_coverability_set_count(const struct placet_coverability_set *set);
+
+/**
+ * Stores one of the markings, as `placet_graph_marking` does.
+ */
+enum placet_status placet_coverability_set_marking(const struct placet_coverability_set *set,
+                                                   size_t index,
+                                                   uint64_t *tokens,
+                                                   bool *omega,
+                                                   size_t len,
+                                                   struct placet_error **error);
+
+/**
+ * Frees the set.
+ */
+void placet_coverability_set_free(struct placet_coverability_set *set);
+
+/**
+ * Why the prefix is not complete, if it is not.
+ */
+enum placet_stop placet_prefix_stop(const struct placet_prefix *prefix);
+
+/**
+ * The number of events, cut-offs included. An event's causes have smaller numbers.
+ */
+size_t placet_prefix_event_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of conditions.
+ */
+size_t placet_prefix_condition_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of histories.
+ */
+size_t placet_prefix_history_count(const struct placet_prefix *prefix);
+
+/**
+ * The number of histories that are cut-offs.
+ */
+size_t placet_prefix_cutoff_count(const struct placet_prefix *prefix);
+
+/**
+ * The transition of which the event is an occurrence.
+ */
+enum placet_status placet_prefix_transition(const struct placet_prefix *prefix,
+                                            size_t event,
+                                            size_t *out,
+                                            struct placet_error **error);
+
+/**
+ * The place of `placet_prefix_unfolded_net` in which the condition is a token.
+ */
+enum placet_status placet_prefix_place(const struct placet_prefix *prefix,
+                                       size_t condition,
+                                       size_t *out,
+                                       struct placet_error **error);
+
+/**
+ * Whether an event produces the condition. If so it is stored in `event`.
+ */
+bool placet_prefix_producer(const struct placet_prefix *prefix, size_t condition, size_t *event);
+
+/**
+ * Whether all of the event's histories are cut-offs.
+ */
+bool placet_prefix_is_cutoff(const struct placet_prefix *prefix, size_t event);
+
+/**
+ * Whether a smaller history, or the empty one, reaches the same marking.
+ */
+bool placet_prefix_is_cutoff_history(const struct placet_prefix *prefix, size_t history);
+
+/**
+ * Copies one of the `PLACET_PREFIX_*` lists of the event, condition or history `id` to `items`, as
+ * far as `capacity` allows, and stores its whole length in `length`.
+ */
+enum placet_status placet_prefix_list(const struct placet_prefix *prefix,
+                                      uint32_t which,
+                                      size_t id,
+                                      size_t *items,
+                                      size_t capacity,
+                                      size_t *length,
+                                      struct placet_error **error);
+
+/**
+ * The net that was unfolded, after its read arcs were encoded.
+ */
+enum placet_status placet_prefix_unfolded_net(const struct placet_prefix *prefix,
+                                              struct placet_net **out,
+                                              struct placet_error **error);
+
+/**
+ * The prefix as a net, with a place for each condition and a transition for each event.
+ */
+enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the prefix.
+ */
+void placet_prefix_free(struct placet_prefix *prefix);
+
+/**
+ * The net with its read arcs in one of the `PLACET_UNFOLD_ARCS_*` encodings. Ids are kept.
+ */
+enum placet_status placet_net_encode_reads(const struct placet_net *net,
+                                           uint32_t arcs,
+                                           struct placet_net **out,
+                                           struct placet_error **error);
+
+/**
+ * The net with a read arc wherever a transition puts back exactly what it takes. Ids are kept.
+ */
+enum placet_status placet_net_loops_to_reads(const struct placet_net *net,
+                                             struct placet_net **out,
+                                             struct placet_error **error);
+
+/**
+ * An unfolder of `net` with the default options.
+ */
+enum placet_status placet_unfolder_new(const struct placet_net *net,
+                                       struct placet_unfolder **out,
+                                       struct placet_error **error);
+
+/**
+ * Chooses one of the `PLACET_UNFOLD_ORDER_*` orders.
+ */
+enum placet_status placet_unfolder_set_order(struct placet_unfolder *unfolder,
+                                             uint32_t order,
+                                             struct placet_error **error);
+
+/**
+ * Chooses one of the `PLACET_UNFOLD_ARCS_*` encodings.
+ */
+enum placet_status placet_unfolder_set_arcs(struct placet_unfolder *unfolder,
+                                            uint32_t arcs,
+                                            struct placet_error **error);
+
+/**
+ * Turns loops into read arcs before the encoding is applied.
+ */
+enum placet_status placet_unfolder_set_loops_as_reads(struct placet_unfolder *unfolder,
+                                                      bool convert,
+                                                      struct placet_error **error);
+
+/**
+ * Builds the prefix, or as much of it as the budget allows. For a net that is not 1-safe, the
+ * error has the place and a trace.
+ */
+enum placet_status placet_unfolder_unfold(const struct placet_unfolder *unfolder,
+                                          const struct placet_budget *budget,
+                                          struct placet_prefix **out,
+                                          struct placet_error **error);
+
+/**
+ * Unfolds once and answers each property.
+ */
+enum placet_status placet_unfolder_check(const struct placet_unfolder *unfolder,
+                                         const struct placet_properties *properties,
+                                         const struct placet_budget *budget,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the unfolder.
+ */
+void placet_unfolder_free(struct placet_unfolder *unfolder);
+
+/**
+ * A solver for questions on the markings that the prefix represents.
+ */
+enum placet_status placet_prefix_solver_new(const struct placet_prefix *prefix,
+                                            struct placet_prefix_solver **out,
+                                            struct placet_error **error);
+
+/**
+ * Answers each property, and keeps what it learns for the next call. A prefix that is not
+ * complete can show that a marking is reachable, but never that it is not.
+ */
+enum placet_status placet_prefix_solver_check(struct placet_prefix_solver *solver,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * A DIMACS formula that is satisfiable exactly if the prefix has a marking that satisfies `goal`.
+ */
+enum placet_status placet_prefix_solver_dimacs(const struct placet_prefix_solver *solver,
+                                               const struct placet_formula *goal,
+                                               const struct placet_budget *budget,
+                                               struct placet_text **out,
+                                               struct placet_error **error);
+
+/**
+ * Frees the solver.
+ */
+void placet_prefix_solver_free(struct placet_prefix_solver *solver);
+
+/**
+ * A reader with no option set.
+ */
+struct placet_reader *placet_reader_new(void);
+
+/**
+ * Reads one of the `PLACET_FORMAT_*`, whatever the extension says.
+ */
+enum placet_status placet_reader_set_format(struct placet_reader *reader,
+                                            uint32_t format,
+                                            struct placet_error **error);
+
+/**
+ * Overrides a constant of a `.pn` or TAPAAL file.
+ */
+enum placet_status placet_reader_define(struct placet_reader *reader,
+                                        struct placet_str name,
+                                        int64_t value,
+                                        struct placet_error **error);
+
+/**
+ * Overrides a constant with a fraction or a time, such as "226.9" or "1.5 sec".
+ */
+enum placet_status placet_reader_define_time(struct placet_reader *reader,
+                                             struct placet_str name,
+                                             struct placet_str time,
+                                             struct placet_error **error);
+
+/**
+ * Leaves a set of `PLACET_ASPECT_*` out of the net, although that can change verdicts.
+ * `placet_net_dropped` then tells which of them the file had.
+ */
+enum placet_status placet_reader_ignore(struct placet_reader *reader,
+                                        uint32_t aspects,
+                                        struct placet_error **error);
+
+/**
+ * Picks one of several nets in a PNML file, by its id or by its position counted from 1.
+ */
+enum placet_status placet_reader_choose_net(struct placet_reader *reader,
+                                            struct placet_str id,
+                                            struct placet_error **error);
+
+/**
+ * Frees the reader.
+ */
+void placet_reader_free(struct placet_reader *reader);
+
+/**
+ * Reads the net in the file at `path`, which may be gzipped.
+ */
+enum placet_status placet_net_read_file(struct placet_str path,
+                                        const struct placet_reader *reader,
+                                        const struct placet_budget *budget,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Reads the net in the `contents` of a file, which need not be UTF-8.
+ */
+enum placet_status placet_net_read_bytes(struct placet_str contents,
+                                         const struct placet_reader *reader,
+                                         const struct placet_budget *budget,
+                                         struct placet_net **out,
+                                         struct placet_error **error);
+
+/**
+ * A writer that takes the format from a file's extension, and writes PNML to a text.
+ */
+struct placet_writer *placet_writer_new(void);
+
+/**
+ * Writes one of the `PLACET_FORMAT_*`, whatever the extension says.
+ */
+enum placet_status placet_writer_set_format(struct placet_writer *writer,
+                                            uint32_t format,
+                                            struct placet_error **error);
+
+/**
+ * Writes each read arc as an input and an output arc, which keeps the state space.
+ */
+enum placet_status placet_writer_set_read_arcs_as_loops(struct placet_writer *writer,
+                                                        bool as_loops,
+                                                        struct placet_error **error);
+
+/**
+ * Creates or replaces the file at `path`, gzipped if its name ends in `.gz`. A net whose meaning
+ * the format cannot hold is refused. If anything fails, an old file stays whole.
+ */
+enum placet_status placet_writer_write_file(struct placet_writer *writer,
+                                            const struct placet_net *net,
+                                            struct placet_str path,
+                                            const struct placet_budget *budget,
+                                            struct placet_error **error);
+
+/**
+ * Writes the net to a new text.
+ */
+enum placet_status placet_writer_write_text(struct placet_writer *writer,
+                                            const struct placet_net *net,
+                                            const struct placet_budget *budget,
+                                            struct placet_text **out,
+                                            struct placet_error **error);
+
+/**
+ * The number of texts that the last write had to change.
+ */
+size_t placet_writer_renaming_count(const struct placet_writer *writer);
+
+/**
+ * Whether the last write made a change number `index`. If so it is stored in `renaming`.
+ */
+bool placet_writer_renaming(const struct placet_writer *writer,
+                            size_t index,
+                            struct placet_renaming *renaming);
+
+/**
+ * Frees the writer.
+ */
+void placet_writer_free(struct placet_writer *writer);
+
+/**
+ * The length of the list.
+ */
+size_t placet_indexes_count(const struct placet_indexes *indexes);
+
+/**
+ * Lends the numbers.
+ */
+const size_t *placet_indexes_items(const struct placet_indexes *indexes);
+
+/**
+ * Frees a list that a call returned through `out`, never one that was lent.
+ */
+void placet_indexes_free(struct placet_indexes *indexes);
+
+/**
+ * What the graph's states stand for.
+ */
+enum placet_graph_kind placet_graph_get_kind(const struct placet_graph *graph);
+
+/**
+ * Whether every state has all of its edges.
+ */
+bool placet_graph_is_complete(const struct placet_graph *graph);
+
+/**
+ * The limit that cut the graph short, if one did.
+ */
+enum placet_stop placet_graph_stop(const struct placet_graph *graph);
+
+/**
+ * The number of states.
+ */
+size_t placet_graph_state_count(const struct placet_graph *graph);
+
+/**
+ * The number of edges.
+ */
+size_t placet_graph_edge_count(const struct placet_graph *graph);
+
+/**
+ * Whether the state's edges are known. In a partial graph some are not, and show none.
+ */
+bool placet_graph_is_expanded(const struct placet_graph *graph, size_t state);
+
+/**
+ * The net that the graph was built from.
+ */
+enum placet_status placet_graph_net(const struct placet_graph *graph,
+                                    struct placet_net **out,
+                                    struct placet_error **error);
+
+/**
+ * Stores a state's marking in `tokens`, and flags in `omega` the places that hold ω. Both have
+ * `len` entries, one for each place. `omega` may be NULL unless the marking has ω.
+ */
+enum placet_status placet_graph_marking(const struct placet_graph *graph,
+                                        size_t state,
+                                        uint64_t *tokens,
+                                        bool *omega,
+                                        size_t len,
+                                        struct placet_error **error);
+
+/**
+ * The edge at a position. Edges are sorted by source.
+ */
+enum placet_status placet_graph_edge(const struct placet_graph *graph,
+                                     size_t index,
+                                     struct placet_edge *out,
+                                     struct placet_error **error);
+
+/**
+ * The edges that leave a state, or with `incoming` those that enter it.
+ */
+enum placet_status placet_graph_edges_at(const struct placet_graph *graph,
+                                         size_t state,
+                                         bool incoming,
+                                         struct placet_indexes **out,
+                                         struct placet_error **error);
+
+/**
+ * The edges of a shortest path between two states. It is an error if there is none.
+ */
+enum placet_status placet_graph_shortest_path(const struct placet_graph *graph,
+                                              size_t source,
+                                              size_t target,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The expanded states that no edge leaves.
+ */
+enum placet_status placet_graph_deadlocks(const struct placet_graph *graph,
+                                          struct placet_indexes **out,
+                                          struct placet_error **error);
+
+/**
+ * Answers each property about the net. What the graph cannot support is unknown.
+ */
+enum placet_status placet_graph_check(const struct placet_graph *graph,
+                                      const struct placet_properties *properties,
+                                      const struct placet_budget *budget,
+                                      struct placet_answers **out,
+                                      struct placet_error **error);
+
+/**
+ * The states in which a CTL formula holds, however a partial graph goes on.
+ */
+enum placet_status placet_graph_satisfying(const struct placet_graph *graph,
+                                           const struct placet_formula *formula,
+                                           const struct placet_budget *budget,
+                                           struct placet_indexes **out,
+                                           struct placet_error **error);
+
+/**
+ * Frees the graph.
+ */
+void placet_graph_free(struct placet_graph *graph);
+
+/**
+ * Finds the strongly connected components of a graph.
+ */
+enum placet_status placet_graph_components(const struct placet_graph *graph,
+                                           const struct placet_budget *budget,
+                                           struct placet_components **out,
+                                           struct placet_error **error);
+
+/**
+ * The transitions that never fire. A partial graph gives an error.
+ */
+enum placet_status placet_graph_dead_transitions(const struct placet_graph *graph,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * The number of components.
+ */
+size_t placet_components_count(const struct placet_components *components);
+
+/**
+ * The component that holds a state.
+ */
+enum placet_status placet_components_of(const struct placet_components *components,
+                                        size_t state,
+                                        size_t *out,
+                                        struct placet_error **error);
+
+/**
+ * The states of a component.
+ */
+enum placet_status placet_components_states(const struct placet_components *components,
+                                            size_t component,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The components that no run leaves.
+ */
+enum placet_status placet_components_terminal(const struct placet_components *components,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The states that can be reached from every state. A graph that is partial or has ω gives an error.
+ */
+enum placet_status placet_components_home_states(const struct placet_components *components,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * Whether the transition can fire again from every reachable marking.
+ */
+enum placet_verdict placet_components_is_live(const struct placet_components *components,
+                                              size_t transition);
+
+/**
+ * Frees the components.
+ */
+void placet_components_free(struct placet_components *components);
+
+/**
+ * Writes the graph in a `PLACET_GRAPH_FORMAT_*`. If that fails, an old file stays whole.
+ */
+enum placet_status placet_graph_write_file(const struct placet_graph *graph,
+                                           struct placet_str path,
+                                           uint32_t format,
+                                           const struct placet_budget *budget,
+                                           struct placet_error **error);
+
+/**
+ * Streams the graph in a `PLACET_GRAPH_FORMAT_*`.
+ */
+enum placet_status placet_graph_write_to(const struct placet_graph *graph,
+                                         const struct placet_output_callbacks *output,
+                                         uint32_t format,
+                                         const struct placet_budget *budget,
+                                         struct placet_error **error);
+
+/**
+ * Loads a saved graph. A truncated, damaged or newer file is refused.
+ */
+enum placet_status placet_graph_read_file(struct placet_str path,
+                                          const struct placet_budget *budget,
+                                          struct placet_graph **out,
+                                          struct placet_error **error);
+
+/**
+ * Loads a saved graph from its bytes, which are not text.
+ */
+enum placet_status placet_graph_read_bytes(struct placet_str contents,
+                                           const struct placet_budget *budget,
+                                           struct placet_graph **out,
+                                           struct placet_error **error);
+
+/**
+ * An empty list.
+ */
+struct placet_properties *placet_properties_new(void);
+
+/**
+ * Asks one of the `PLACET_PROPERTY_*` questions.
+ */
+enum placet_status placet_properties_add(struct placet_properties *properties,
+                                         uint32_t which,
+                                         struct placet_error **error);
+
+/**
+ * Asks whether `formula` holds in the initial marking.
+ */
+enum placet_status placet_properties_add_formula(struct placet_properties *properties,
+                                                 struct placet_str name,
+                                                 const struct placet_formula *formula,
+                                                 struct placet_error **error);
+
+/**
+ * Asks for the most tokens that `places` ever hold together.
+ */
+enum placet_status placet_properties_add_bound(struct placet_properties *properties,
+                                               struct placet_str name,
+                                               const size_t *places,
+                                               size_t count,
+                                               struct placet_error **error);
+
+/**
+ * The number of properties.
+ */
+size_t placet_properties_count(const struct placet_properties *properties);
+
+/**
+ * Lends the name of a property.
+ */
+struct placet_str placet_properties_name(const struct placet_properties *properties, size_t index);
+
+/**
+ * Frees the list.
+ */
+void placet_properties_free(struct placet_properties *properties);
+
+/**
+ * The number of answers.
+ */
+size_t placet_answers_count(const struct placet_answers *answers);
+
+/**
+ * Lends one answer, or NULL.
+ */
+const struct placet_answer *placet_answers_get(const struct placet_answers *answers, size_t index);
+
+/**
+ * Frees the answers.
+ */
+void placet_answers_free(struct placet_answers *answers);
+
+/**
+ * Whether the property holds. For a bound, whether there is one.
+ */
+enum placet_verdict placet_answer_verdict(const struct placet_answer *answer);
+
+/**
+ * Lends the reason for an unknown verdict.
+ */
+struct placet_str placet_answer_reason(const struct placet_answer *answer);
+
+/**
+ * The limit that left the verdict unknown, if one did.
+ */
+enum placet_stop placet_answer_stop(const struct placet_answer *answer);
+
+/**
+ * Lends the least bound in decimal, if the property asks for one and there is one.
+ */
+struct placet_str placet_answer_value(const struct placet_answer *answer);
+
+/**
+ * Lends a few words on what decided the property.
+ */
+struct placet_str placet_answer_technique(const struct placet_answer *answer);
+
+/**
+ * Lends the replayed example or counterexample, or NULL.
+ */
+const struct placet_trace *placet_answer_witness(const struct placet_answer *answer);
+
+/**
+ * The formula `least <= weights[0] * places[0] + … <= most`. `INT64_MIN` as `least`, or
+ * `INT64_MAX` as `most`, leaves that side open.
+ */
+enum placet_status placet_formula_sum(const size_t *places,
+                                      const int64_t *weights,
+                                      size_t count,
+                                      int64_t least,
+                                      int64_t most,
+                                      struct placet_formula **out,
+                                      struct placet_error **error);
+
+/**
+ * The formula that at least one of `transitions` is enabled.
+ */
+enum placet_status placet_formula_enabled(const size_t *transitions,
+                                          size_t count,
+                                          struct placet_formula **out,
+                                          struct placet_error **error);
+
+/**
+ * Applies `op`, one of `PLACET_OP_*`, to `count` operands.
+ */
+enum placet_status placet_formula_apply(uint32_t op,
+                                        const struct placet_formula *const *operands,
+                                        size_t count,
+                                        struct placet_formula **out,
+                                        struct placet_error **error);
+
+/**
+ * The value in `marking` of a formula that has no temporal operator.
+ */
+enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
+                                           const struct placet_net *net,
+                                           const uint64_t *marking,
+                                           size_t len,
+                                           bool *out,
+                                           struct placet_error **error);
+
+/**
+ * Frees the formula.
+ */
+void placet_formula_free(struct placet_formula *formula);
+
+/**
+ * How the exploration ended.
+ */
+enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
+
+/**
+ * What stopped the exploration, if anything did.
+ */
+enum placet_stop placet_summary_stop(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings, in decimal.
+ */
+struct placet_str placet_summary_states(const struct placet_summary *summary);
+
+/**
+ * Lends the number of pairs of a marking and a transition that it enables, in decimal.
+ */
+struct placet_str placet_summary_edges(const struct placet_summary *summary);
+
+/**
+ * Lends the number of reachable markings that enable nothing, in decimal.
+ */
+struct placet_str placet_summary_deadlocks(const struct placet_summary *summary);
+
+/**
+ * The most tokens in one place.
+ */
+uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
+
+/**
+ * Lends the most tokens in one marking, in decimal.
+ */
+struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
+
+/**
+ * The nodes of the decision diagram that did the counting, or 0 if none did.
+ */
+size_t placet_summary_nodes(const struct placet_summary *summary);
+
+/**
+ * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
+ */
+const struct placet_trace *placet_summary_pump(const struct placet_summary *summary);
+
+/**
+ * The number of places that the pump makes grow.
+ */
+size_t placet_summary_growing_count(const struct placet_summary *summary);
+
+/**
+ * Lends the places that the pump makes grow.
+ */
+const size_t *placet_summary_growing(const struct placet_summary *summary);
+
+/**
+ * Frees the summary.
+ */
+void placet_summary_free(struct placet_summary *summary);
+
+/**
+ * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.
+ */
+enum placet_status placet_formula_parse(struct placet_str text,
+                                        const struct placet_net *net,
+                                        struct placet_formula **out,
+                                        struct placet_error **error);
+
+/**
+ * The formula as text that `placet_formula_parse` reads back.
+ */
+enum placet_status placet_formula_text(const struct placet_formula *formula,
+                                       const struct placet_net *net,
+                                       struct placet_text **out,
+                                       struct placet_error **error);
+
+/**
+ * Adds the properties about `net` in an XML file of the Model Checking Contest. One with an
+ * unknown name or operator is added too, and is answered as unknown with the reason.
+ */
+enum placet_status placet_properties_add_file(struct placet_properties *properties,
+                                              struct placet_str path,
+                                              const struct placet_net *net,
+                                              const struct placet_budget *budget,
+                                              struct placet_error **error);
 
 /**
  * The number of places, which is the length of a marking.
@@ -3386,124 +3272,546 @@ enum placet_status placet_net_replay(const struct placet_net *net,
 void placet_net_free(struct placet_net *net);
 
 /**
- * Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
- * reset arcs or capacities are refused.
+ * A builder of an empty net.
  */
-enum placet_status placet_net_coverability_graph(const struct placet_net *net,
-                                                 const struct placet_budget *budget,
-                                                 struct placet_graph **out,
-                                                 struct placet_error **error);
+struct placet_builder *placet_builder_new(void);
 
 /**
- * Finds the minimal coverability set.
+ * Adds a place that starts with `tokens`. No other place may have its name.
  */
-enum placet_status placet_net_coverability_set(const struct placet_net *net,
-                                               const struct placet_budget *budget,
-                                               struct placet_coverability_set **out,
-                                               struct placet_error **error);
-
-/**
- * The number of markings.
- */
-size_t placet_coverability_set_count(const struct placet_coverability_set *set);
-
-/**
- * Stores one of the markings, as `placet_graph_marking` does.
- */
-enum placet_status placet_coverability_set_marking(const struct placet_coverability_set *set,
-                                                   size_t index,
-                                                   uint64_t *tokens,
-                                                   bool *omega,
-                                                   size_t len,
-                                                   struct placet_error **error);
-
-/**
- * Frees the set.
- */
-void placet_coverability_set_free(struct placet_coverability_set *set);
-
-/**
- * The depth k at which it was built.
- */
-size_t placet_petri_graph_depth(const struct placet_petri_graph *graph);
-
-/**
- * The number of nodes of its hypergraph.
- */
-size_t placet_petri_graph_node_count(const struct placet_petri_graph *graph);
-
-/**
- * Its net, which every engine and writer takes.
- */
-enum placet_status placet_petri_graph_net(const struct placet_petri_graph *graph,
-                                          struct placet_net **out,
-                                          struct placet_error **error);
-
-/**
- * Lends the label that a place has as an edge, which is empty if there is no such place.
- */
-struct placet_str placet_petri_graph_label(const struct placet_petri_graph *graph, size_t place);
-
-/**
- * The nodes that a place is attached to as an edge.
- */
-enum placet_status placet_petri_graph_nodes(const struct placet_petri_graph *graph,
-                                            size_t place,
-                                            struct placet_indexes **out,
+enum placet_status placet_builder_add_place(struct placet_builder *builder,
+                                            struct placet_str name,
+                                            uint64_t tokens,
+                                            size_t *out,
                                             struct placet_error **error);
 
 /**
- * The rule whose steps a transition stands for.
+ * Adds a transition. No other transition may have its name.
  */
-enum placet_status placet_petri_graph_rule(const struct placet_petri_graph *graph,
-                                           size_t transition,
-                                           size_t *out,
+enum placet_status placet_builder_add_transition(struct placet_builder *builder,
+                                                 struct placet_str name,
+                                                 size_t *out,
+                                                 struct placet_error **error);
+
+/**
+ * Adds an arc whose `kind` is one of `PLACET_ARC_*`. Parallel input or output arcs add up.
+ */
+enum placet_status placet_builder_add_arc(struct placet_builder *builder,
+                                          uint32_t kind,
+                                          size_t place,
+                                          size_t transition,
+                                          uint64_t weight,
+                                          struct placet_error **error);
+
+/**
+ * Disables any firing that would leave more than `capacity` tokens in the place.
+ */
+enum placet_status placet_builder_set_capacity(struct placet_builder *builder,
+                                               size_t place,
+                                               uint64_t capacity,
+                                               struct placet_error **error);
+
+/**
+ * Makes a net of what was added so far. The builder stays usable, and must still be freed.
+ */
+enum placet_status placet_builder_build(const struct placet_builder *builder,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the builder.
+ */
+void placet_builder_free(struct placet_builder *builder);
+
+/**
+ * Names the net.
+ */
+enum placet_status placet_builder_set_name(struct placet_builder *builder,
+                                           struct placet_str name,
                                            struct placet_error **error);
 
 /**
- * The other labels, as positions for `placet_system_label`, whose edges may share a node with an
- * edge of `label`. The node is at `position` in both, or anywhere if that is `SIZE_MAX`.
+ * Gives a place a label, which need not be unique.
  */
-enum placet_status placet_petri_graph_labels_meeting(const struct placet_petri_graph *graph,
-                                                     struct placet_str label,
-                                                     size_t position,
-                                                     struct placet_indexes **out,
-                                                     struct placet_error **error);
+enum placet_status placet_builder_set_place_label(struct placet_builder *builder,
+                                                  size_t place,
+                                                  struct placet_str label,
+                                                  struct placet_error **error);
 
 /**
- * The Petri graph as a GXL document.
+ * Gives a transition a label, which need not be unique.
  */
-enum placet_status placet_petri_graph_gxl(const struct placet_petri_graph *graph,
-                                          struct placet_text **out,
-                                          struct placet_error **error);
+enum placet_status placet_builder_set_transition_label(struct placet_builder *builder,
+                                                       size_t transition,
+                                                       struct placet_str label,
+                                                       struct placet_error **error);
 
 /**
- * Computes the minimal coverability set of the net, from which all bounds follow.
+ * Makes a transition silent, so that replaying labels may fire it at any time.
  */
-enum placet_status placet_petri_graph_bounds(const struct placet_petri_graph *graph,
-                                             const struct placet_budget *budget,
-                                             struct placet_label_bounds **out,
+enum placet_status placet_builder_set_silent(struct placet_builder *builder,
+                                             size_t transition,
                                              struct placet_error **error);
 
 /**
- * Frees the Petri graph.
+ * Adds a marking in which runs may end. Places from `len` on are empty in it.
  */
-void placet_petri_graph_free(struct placet_petri_graph *graph);
+enum placet_status placet_builder_add_final_marking(struct placet_builder *builder,
+                                                    const uint64_t *marking,
+                                                    size_t len,
+                                                    struct placet_error **error);
 
 /**
- * In decimal, a bound on the edges that have any of the `count` labels, all counted together. The
- * text is empty if the approximation gives no bound.
+ * Lends the net's name, which may be empty.
  */
-enum placet_status placet_label_bounds_of(const struct placet_label_bounds *bounds,
-                                          const struct placet_str *labels,
-                                          size_t count,
+struct placet_str placet_net_name(const struct placet_net *net);
+
+/**
+ * Lends the place's label, which is empty if it has none.
+ */
+struct placet_str placet_net_place_label(const struct placet_net *net, size_t place);
+
+/**
+ * Lends the transition's label, which is empty if it has none.
+ */
+struct placet_str placet_net_transition_label(const struct placet_net *net, size_t transition);
+
+/**
+ * Whether the transition is silent.
+ */
+bool placet_net_is_silent(const struct placet_net *net, size_t transition);
+
+/**
+ * The number of markings in which runs may end.
+ */
+size_t placet_net_final_marking_count(const struct placet_net *net);
+
+/**
+ * Stores one of them in `marking`.
+ */
+enum placet_status placet_net_final_marking(const struct placet_net *net,
+                                            size_t index,
+                                            uint64_t *marking,
+                                            size_t len,
+                                            struct placet_error **error);
+
+/**
+ * A net as a model. Each transition is a group. The slots are the places, and then the values of
+ * any variables in two's complement. A net with times is refused.
+ */
+enum placet_status placet_model_of_net(const struct placet_net *net,
+                                       struct placet_model **out,
+                                       struct placet_error **error);
+
+/**
+ * The length of a state.
+ */
+size_t placet_model_slot_count(const struct placet_model *model);
+
+/**
+ * The number of groups.
+ */
+size_t placet_model_group_count(const struct placet_model *model);
+
+/**
+ * What people call the slot.
+ */
+enum placet_status placet_model_slot_name(const struct placet_model *model,
+                                          size_t slot,
                                           struct placet_text **out,
                                           struct placet_error **error);
 
 /**
- * Frees the bounds.
+ * What people call the group.
  */
-void placet_label_bounds_free(struct placet_label_bounds *bounds);
+enum placet_status placet_model_group_name(const struct placet_model *model,
+                                           size_t group,
+                                           struct placet_text **out,
+                                           struct placet_error **error);
+
+/**
+ * The slots that decide which steps the group has and what they write, in order.
+ */
+enum placet_status placet_model_reads(const struct placet_model *model,
+                                      size_t group,
+                                      struct placet_indexes **out,
+                                      struct placet_error **error);
+
+/**
+ * The slots that a step of the group may change, in order. One that is not also read is
+ * overwritten by every step.
+ */
+enum placet_status placet_model_writes(const struct placet_model *model,
+                                       size_t group,
+                                       struct placet_indexes **out,
+                                       struct placet_error **error);
+
+/**
+ * Stores the initial state in `state`.
+ */
+enum placet_status placet_model_initial_state(const struct placet_model *model,
+                                              uint64_t *state,
+                                              size_t len,
+                                              struct placet_error **error);
+
+/**
+ * Calls `emit` with each successor of `state` by a step of `group`. It succeeds too if `emit` asks
+ * to stop.
+ */
+enum placet_status placet_model_successors(const struct placet_model *model,
+                                           size_t group,
+                                           const uint64_t *state,
+                                           size_t len,
+                                           placet_emit emit,
+                                           void *context,
+                                           struct placet_error **error);
+
+/**
+ * The same for every group in order, and faster than one by one.
+ */
+enum placet_status placet_model_all_successors(const struct placet_model *model,
+                                               const uint64_t *state,
+                                               size_t len,
+                                               placet_emit emit,
+                                               void *context,
+                                               struct placet_error **error);
+
+/**
+ * Tests the model on its first 10,000 states. If its successors vary, do not stop when asked, or
+ * break its dependencies, the status is `PLACET_ERROR_CALLBACK`.
+ */
+enum placet_status placet_model_check(const struct placet_model *model,
+                                      const struct placet_budget *budget,
+                                      struct placet_error **error);
+
+/**
+ * Frees the model.
+ */
+void placet_model_free(struct placet_model *model);
+
+/**
+ * A model that calls `callbacks`. Unless they are thread-safe, use it from one thread at a time.
+ */
+enum placet_status placet_model_new(const struct placet_model_callbacks *callbacks,
+                                    struct placet_model **out,
+                                    struct placet_error **error);
+
+/**
+ * Sets a transition's enabling time, firing time and frequency from text such as "1 sec", "106.7"
+ * (milliseconds) or "1/3". An empty text takes the default: 0, 0 and 1. A mistake in this call or
+ * the next four is reported by `placet_builder_build`.
+ */
+enum placet_status placet_builder_set_times(struct placet_builder *builder,
+                                            size_t transition,
+                                            struct placet_str enabling,
+                                            struct placet_str firing,
+                                            struct placet_str frequency,
+                                            struct placet_error **error);
+
+/**
+ * Declares an integer variable, for the guards and actions that are set after it.
+ */
+enum placet_status placet_builder_add_variable(struct placet_builder *builder,
+                                               struct placet_str name,
+                                               int64_t initial,
+                                               struct placet_error **error);
+
+/**
+ * Declares an array of `len` integer variables.
+ */
+enum placet_status placet_builder_add_array(struct placet_builder *builder,
+                                            struct placet_str name,
+                                            const int64_t *initial,
+                                            size_t len,
+                                            struct placet_error **error);
+
+/**
+ * Lets the transition fire only while `condition`, such as "count < 3", holds.
+ */
+enum placet_status placet_builder_set_guard(struct placet_builder *builder,
+                                            size_t transition,
+                                            struct placet_str condition,
+                                            struct placet_error **error);
+
+/**
+ * Runs `statements`, such as "count := count + 1", when the transition starts.
+ */
+enum placet_status placet_builder_set_action(struct placet_builder *builder,
+                                             size_t transition,
+                                             struct placet_str statements,
+                                             struct placet_error **error);
+
+/**
+ * One of a transition's `PLACET_TIMING_*`. Here and wherever a number comes as `value` and
+ * `exact`, either may be NULL, and `exact` gets a fraction such as "21/64" that is yours to free.
+ */
+enum placet_status placet_net_timing(const struct placet_net *net,
+                                     size_t transition,
+                                     uint32_t part,
+                                     double *value,
+                                     struct placet_text **exact,
+                                     struct placet_error **error);
+
+/**
+ * The number of variables, with an array counted once.
+ */
+size_t placet_net_variable_count(const struct placet_net *net);
+
+/**
+ * The variable at a position.
+ */
+enum placet_status placet_net_variable(const struct placet_net *net,
+                                       size_t index,
+                                       struct placet_variable *out,
+                                       struct placet_error **error);
+
+/**
+ * The number of values that all variables hold together.
+ */
+size_t placet_net_value_count(const struct placet_net *net);
+
+/**
+ * Lends the values that runs start from.
+ */
+const int64_t *placet_net_initial_values(const struct placet_net *net);
+
+/**
+ * The transition's guard, which is empty if it has none.
+ */
+enum placet_status placet_net_guard(const struct placet_net *net,
+                                    size_t transition,
+                                    struct placet_text **out,
+                                    struct placet_error **error);
+
+/**
+ * The transition's action, which is empty if it has none.
+ */
+enum placet_status placet_net_action(const struct placet_net *net,
+                                     size_t transition,
+                                     struct placet_text **out,
+                                     struct placet_error **error);
+
+/**
+ * Fires the transition if its guard holds, and runs its action. A failure changes nothing.
+ */
+enum placet_status placet_net_fire_with(const struct placet_net *net,
+                                        size_t transition,
+                                        uint64_t *marking,
+                                        size_t len,
+                                        int64_t *values,
+                                        size_t value_count,
+                                        struct placet_error **error);
+
+/**
+ * The milliseconds that pass along an edge of a timed graph.
+ */
+enum placet_status placet_graph_delay(const struct placet_graph *graph,
+                                      size_t edge,
+                                      double *value,
+                                      struct placet_text **exact,
+                                      struct placet_error **error);
+
+/**
+ * The probability that an edge of a timed graph is taken from its source.
+ */
+enum placet_status placet_graph_probability(const struct placet_graph *graph,
+                                            size_t edge,
+                                            double *value,
+                                            struct placet_text **exact,
+                                            struct placet_error **error);
+
+/**
+ * Stores the `len` values of the variables in a state of a timed or interpreted graph.
+ */
+enum placet_status placet_graph_values(const struct placet_graph *graph,
+                                       size_t state,
+                                       int64_t *values,
+                                       size_t len,
+                                       struct placet_error **error);
+
+/**
+ * The milliseconds until a transition is ready in a state of a timed graph. It is an error of
+ * status `PLACET_ERROR_NOT_ENABLED` if it is not enabled there.
+ */
+enum placet_status placet_graph_clock(const struct placet_graph *graph,
+                                      size_t state,
+                                      size_t transition,
+                                      double *value,
+                                      struct placet_text **exact,
+                                      struct placet_error **error);
+
+/**
+ * The number of groups of firings in progress in a state. A group's firings end together.
+ */
+size_t placet_graph_firings_count(const struct placet_graph *graph, size_t state);
+
+/**
+ * A group of firings in progress, the soonest first: its transition, how many there are, and the
+ * milliseconds until they end. Any output may be NULL.
+ */
+enum placet_status placet_graph_firings(const struct placet_graph *graph,
+                                        size_t state,
+                                        size_t index,
+                                        size_t *transition,
+                                        uint64_t *count,
+                                        double *value,
+                                        struct placet_text **exact,
+                                        struct placet_error **error);
+
+/**
+ * The number of steps.
+ */
+size_t placet_trace_length(const struct placet_trace *trace);
+
+/**
+ * Lends the transitions, in firing order.
+ */
+const size_t *placet_trace_steps(const struct placet_trace *trace);
+
+/**
+ * Whether the trace ends in a part that repeats. If so its first position is stored in `start`.
+ */
+bool placet_trace_loop_start(const struct placet_trace *trace, size_t *start);
+
+/**
+ * Frees a trace that a call returned through `out`, never one that was lent.
+ */
+void placet_trace_free(struct placet_trace *trace);
+
+/**
+ * A checker that works on the caller's thread.
+ */
+enum placet_status placet_checker_new(const struct placet_net *net,
+                                      struct placet_checker **out,
+                                      struct placet_error **error);
+
+/**
+ * Lets explicit searches use up to this many threads.
+ */
+enum placet_status placet_checker_set_threads(struct placet_checker *checker,
+                                              size_t threads,
+                                              struct placet_error **error);
+
+/**
+ * Whether to look for witnesses, which can take longer than the verdicts. At first it does.
+ */
+enum placet_status placet_checker_set_witnesses(struct placet_checker *checker,
+                                                bool wanted,
+                                                struct placet_error **error);
+
+/**
+ * Counts the state space.
+ */
+enum placet_status placet_checker_count(const struct placet_checker *checker,
+                                        const struct placet_budget *budget,
+                                        struct placet_summary **out,
+                                        struct placet_error **error);
+
+/**
+ * Answers each property. `callbacks` may be NULL.
+ */
+enum placet_status placet_checker_check(const struct placet_checker *checker,
+                                        const struct placet_properties *properties,
+                                        const struct placet_answer_callbacks *callbacks,
+                                        const struct placet_budget *budget,
+                                        struct placet_answers **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the checker.
+ */
+void placet_checker_free(struct placet_checker *checker);
+
+/**
+ * A session in which nothing is defined yet.
+ */
+enum placet_status placet_session_new(const struct placet_graph *graph,
+                                      struct placet_session **out,
+                                      struct placet_error **error);
+
+/**
+ * Runs the statements of `text`. After an error the session can still be used.
+ */
+enum placet_status placet_session_run(struct placet_session *session,
+                                      struct placet_str text,
+                                      const struct placet_budget *budget,
+                                      struct placet_replies **out,
+                                      struct placet_error **error);
+
+/**
+ * Frees the session.
+ */
+void placet_session_free(struct placet_session *session);
+
+/**
+ * The number of replies.
+ */
+size_t placet_replies_count(const struct placet_replies *replies);
+
+/**
+ * Lends one reply, or NULL.
+ */
+const struct placet_reply *placet_replies_get(const struct placet_replies *replies, size_t index);
+
+/**
+ * Frees the replies.
+ */
+void placet_replies_free(struct placet_replies *replies);
+
+/**
+ * Lends the expression's value.
+ */
+const struct placet_value *placet_reply_value(const struct placet_reply *reply);
+
+/**
+ * Lends an element for which a `forall` failed, an `exists` succeeded, or a `min` or `max` was
+ * reached, outermost first, and stores its variable's name in `name`. NULL after the last.
+ */
+const struct placet_value *placet_reply_binding(const struct placet_reply *reply,
+                                                size_t index,
+                                                struct placet_str *name);
+
+/**
+ * Lends the edges of a shortest path to the first state or edge among the bindings, or else to
+ * the value. NULL if there is none.
+ */
+const struct placet_indexes *placet_reply_path(const struct placet_reply *reply);
+
+/**
+ * Lends replayed firings for the path, or NULL.
+ */
+const struct placet_trace *placet_reply_witness(const struct placet_reply *reply);
+
+/**
+ * The type of the value.
+ */
+enum placet_value_type placet_value_get_type(const struct placet_value *value);
+
+/**
+ * An integer, a truth value as 0 or 1, the number of a state, edge, place or transition, or the
+ * size of a set. For other types, 0.
+ */
+int64_t placet_value_integer(const struct placet_value *value);
+
+/**
+ * An element of a set, counted in ascending order.
+ */
+enum placet_status placet_value_element(const struct placet_value *value,
+                                        size_t index,
+                                        struct placet_value **out,
+                                        struct placet_error **error);
+
+/**
+ * The value as text: `true`, `5/2`, `{#0, #3}`.
+ */
+enum placet_status placet_value_text(const struct placet_value *value,
+                                     struct placet_text **out,
+                                     struct placet_error **error);
+
+/**
+ * Frees a value that a call returned through `out`, never one that was lent.
+ */
+void placet_value_free(struct placet_value *value);
 
 /**
  * A picture of the net with its initial marking.
@@ -3762,93 +4070,6 @@ enum placet_status placet_plot_svg(const struct placet_plot *plot,
 void placet_plot_free(struct placet_plot *plot);
 
 /**
- * Why the prefix is not complete, if it is not.
- */
-enum placet_stop placet_prefix_stop(const struct placet_prefix *prefix);
-
-/**
- * The number of events, cut-offs included. An event's causes have smaller numbers.
- */
-size_t placet_prefix_event_count(const struct placet_prefix *prefix);
-
-/**
- * The number of conditions.
- */
-size_t placet_prefix_condition_count(const struct placet_prefix *prefix);
-
-/**
- * The number of histories.
- */
-size_t placet_prefix_history_count(const struct placet_prefix *prefix);
-
-/**
- * The number of histories that are cut-offs.
- */
-size_t placet_prefix_cutoff_count(const struct placet_prefix *prefix);
-
-/**
- * The transition of which the event is an occurrence.
- */
-enum placet_status placet_prefix_transition(const struct placet_prefix *prefix,
-                                            size_t event,
-                                            size_t *out,
-                                            struct placet_error **error);
-
-/**
- * The place of `placet_prefix_unfolded_net` in which the condition is a token.
- */
-enum placet_status placet_prefix_place(const struct placet_prefix *prefix,
-                                       size_t condition,
-                                       size_t *out,
-                                       struct placet_error **error);
-
-/**
- * Whether an event produces the condition. If so it is stored in `event`.
- */
-bool placet_prefix_producer(const struct placet_prefix *prefix, size_t condition, size_t *event);
-
-/**
- * Whether all of the event's histories are cut-offs.
- */
-bool placet_prefix_is_cutoff(const struct placet_prefix *prefix, size_t event);
-
-/**
- * Whether a smaller history, or the empty one, reaches the same marking.
- */
-bool placet_prefix_is_cutoff_history(const struct placet_prefix *prefix, size_t history);
-
-/**
- * Copies one of the `PLACET_PREFIX_*` lists of the event, condition or history `id` to `items`, as
- * far as `capacity` allows, and stores its whole length in `length`.
- */
-enum placet_status placet_prefix_list(const struct placet_prefix *prefix,
-                                      uint32_t which,
-                                      size_t id,
-                                      size_t *items,
-                                      size_t capacity,
-                                      size_t *length,
-                                      struct placet_error **error);
-
-/**
- * The net that was unfolded, after its read arcs were encoded.
- */
-enum placet_status placet_prefix_unfolded_net(const struct placet_prefix *prefix,
-                                              struct placet_net **out,
-                                              struct placet_error **error);
-
-/**
- * The prefix as a net, with a place for each condition and a transition for each event.
- */
-enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
-                                        struct placet_net **out,
-                                        struct placet_error **error);
-
-/**
- * Frees the prefix.
- */
-void placet_prefix_free(struct placet_prefix *prefix);
-
-/**
  * A printer of the whole graph, in 80 columns.
  */
 enum placet_status placet_printer_new(const struct placet_graph *graph,
@@ -3898,477 +4119,305 @@ enum placet_status placet_printer_text(const struct placet_printer *printer,
 void placet_printer_free(struct placet_printer *printer);
 
 /**
- * A session in which nothing is defined yet.
+ * An approximator that starts from the system's first initial graph.
  */
-enum placet_status placet_session_new(const struct placet_graph *graph,
-                                      struct placet_session **out,
-                                      struct placet_error **error);
+enum placet_status placet_approximator_new(const struct placet_system *system,
+                                           struct placet_approximator **out,
+                                           struct placet_error **error);
 
 /**
- * Runs the statements of `text`. After an error the session can still be used.
+ * Starts from the initial graph at this position.
  */
-enum placet_status placet_session_run(struct placet_session *session,
-                                      struct placet_str text,
-                                      const struct placet_budget *budget,
-                                      struct placet_replies **out,
-                                      struct placet_error **error);
+enum placet_status placet_approximator_set_initial(struct placet_approximator *approximator,
+                                                   size_t position,
+                                                   struct placet_error **error);
 
 /**
- * Frees the session.
+ * Fixes the depth k, above which nothing is merged.
  */
-void placet_session_free(struct placet_session *session);
+enum placet_status placet_approximator_set_depth(struct placet_approximator *approximator,
+                                                 size_t depth,
+                                                 struct placet_error **error);
 
 /**
- * The number of replies.
+ * Ends each search for a rewriting sequence once its graphs have this many edges in all.
  */
-size_t placet_replies_count(const struct placet_replies *replies);
+enum placet_status placet_approximator_set_search_effort(struct placet_approximator *approximator,
+                                                         size_t edges,
+                                                         struct placet_error **error);
 
 /**
- * Lends one reply, or NULL.
+ * The Petri graph, at depth 0 unless one was set. The end of the budget is an error.
  */
-const struct placet_reply *placet_replies_get(const struct placet_replies *replies, size_t index);
+enum placet_status placet_approximator_unfold(const struct placet_approximator *approximator,
+                                              const struct placet_budget *budget,
+                                              struct placet_petri_graph **out,
+                                              struct placet_error **error);
 
 /**
- * Frees the replies.
+ * Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
+ * or the budget ends, so give the budget a limit.
  */
-void placet_replies_free(struct placet_replies *replies);
+enum placet_status placet_approximator_check(const struct placet_approximator *approximator,
+                                             const struct placet_patterns *patterns,
+                                             const struct placet_budget *budget,
+                                             struct placet_findings **out,
+                                             struct placet_error **error);
 
 /**
- * Lends the expression's value.
+ * Frees the approximator.
  */
-const struct placet_value *placet_reply_value(const struct placet_reply *reply);
+void placet_approximator_free(struct placet_approximator *approximator);
 
 /**
- * Lends an element for which a `forall` failed, an `exists` succeeded, or a `min` or `max` was
- * reached, outermost first, and stores its variable's name in `name`. NULL after the last.
+ * What is known of the pattern at this position. Unknown if there is none.
  */
-const struct placet_value *placet_reply_binding(const struct placet_reply *reply,
-                                                size_t index,
-                                                struct placet_str *name);
+enum placet_finding placet_findings_get(const struct placet_findings *findings, size_t pattern);
 
 /**
- * Lends the edges of a shortest path to the first state or edge among the bindings, or else to
- * the value. NULL if there is none.
+ * Why a pattern is unknown. The text is empty if it is not.
  */
-const struct placet_indexes *placet_reply_path(const struct placet_reply *reply);
+enum placet_status placet_findings_reason(const struct placet_findings *findings,
+                                          size_t pattern,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
 
 /**
- * Lends replayed firings for the path, or NULL.
+ * What ended the check early, if the budget did.
  */
-const struct placet_trace *placet_reply_witness(const struct placet_reply *reply);
+enum placet_stop placet_findings_stop(const struct placet_findings *findings);
 
 /**
- * The type of the value.
+ * The deepest Petri graph that was finished. An error if the budget ended before any was.
  */
-enum placet_value_type placet_value_get_type(const struct placet_value *value);
-
-/**
- * An integer, a truth value as 0 or 1, the number of a state, edge, place or transition, or the
- * size of a set. For other types, 0.
- */
-int64_t placet_value_integer(const struct placet_value *value);
-
-/**
- * An element of a set, counted in ascending order.
- */
-enum placet_status placet_value_element(const struct placet_value *value,
-                                        size_t index,
-                                        struct placet_value **out,
-                                        struct placet_error **error);
-
-/**
- * The value as text: `true`, `5/2`, `{#0, #3}`.
- */
-enum placet_status placet_value_text(const struct placet_value *value,
-                                     struct placet_text **out,
-                                     struct placet_error **error);
-
-/**
- * Frees a value that a call returned through `out`, never one that was lent.
- */
-void placet_value_free(struct placet_value *value);
-
-/**
- * Reduces `net` as far as all of `properties` allow.
- */
-enum placet_status placet_reduction_new(const struct placet_net *net,
-                                        const struct placet_properties *properties,
-                                        const struct placet_budget *budget,
-                                        struct placet_reduction **out,
-                                        struct placet_error **error);
-
-/**
- * The smaller net.
- */
-enum placet_status placet_reduction_net(const struct placet_reduction *reduction,
-                                        struct placet_net **out,
-                                        struct placet_error **error);
-
-/**
- * What to ask of the smaller net, in the order of the given properties.
- */
-enum placet_status placet_reduction_properties(const struct placet_reduction *reduction,
-                                               struct placet_properties **out,
+enum placet_status placet_findings_petri_graph(const struct placet_findings *findings,
+                                               struct placet_petri_graph **out,
                                                struct placet_error **error);
 
 /**
- * Turns any engine's answers to those properties into answers for the given net, with their
- * witnesses replayed there.
+ * The rule of each step that leads to a pattern that occurs.
  */
-enum placet_status placet_reduction_lift(const struct placet_reduction *reduction,
-                                         const struct placet_answers *answers,
-                                         struct placet_answers **out,
+enum placet_status placet_findings_rules(const struct placet_findings *findings,
+                                         size_t pattern,
+                                         struct placet_indexes **out,
                                          struct placet_error **error);
 
 /**
- * Frees the reduction.
+ * The edges that one of those steps matches, as `placet_system_rewrite` takes them. One past the
+ * last step, the edges that the pattern matches in the result.
  */
-void placet_reduction_free(struct placet_reduction *reduction);
+enum placet_status placet_findings_matched_edges(const struct placet_findings *findings,
+                                                 size_t pattern,
+                                                 size_t step,
+                                                 struct placet_indexes **out,
+                                                 struct placet_error **error);
+
+/**
+ * The graph that those steps lead to.
+ */
+enum placet_status placet_findings_result(const struct placet_findings *findings,
+                                          size_t pattern,
+                                          struct placet_hypergraph **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the findings.
+ */
+void placet_findings_free(struct placet_findings *findings);
+
+/**
+ * An empty graph. Its name may be empty.
+ */
+enum placet_status placet_hypergraph_new(struct placet_str name,
+                                         struct placet_hypergraph **out,
+                                         struct placet_error **error);
+
+/**
+ * Reads a graph without a name from edges such as `Link(x,y) Tail(y)`.
+ */
+enum placet_status placet_hypergraph_parse(struct placet_str text,
+                                           struct placet_hypergraph **out,
+                                           struct placet_error **error);
+
+/**
+ * Adds an edge that is attached to the `count` nodes named in `nodes`, and those that are new.
+ */
+enum placet_status placet_hypergraph_add_edge(struct placet_hypergraph *graph,
+                                              struct placet_str label,
+                                              const struct placet_str *nodes,
+                                              size_t count,
+                                              struct placet_error **error);
+
+/**
+ * Lends the graph's name.
+ */
+struct placet_str placet_hypergraph_name(const struct placet_hypergraph *graph);
+
+/**
+ * The number of nodes.
+ */
+size_t placet_hypergraph_node_count(const struct placet_hypergraph *graph);
+
+/**
+ * Lends a node's name, which is empty if there is no such node.
+ */
+struct placet_str placet_hypergraph_node_name(const struct placet_hypergraph *graph, size_t node);
+
+/**
+ * The number of edges.
+ */
+size_t placet_hypergraph_edge_count(const struct placet_hypergraph *graph);
+
+/**
+ * Lends an edge's label, which is empty if there is no such edge.
+ */
+struct placet_str placet_hypergraph_edge_label(const struct placet_hypergraph *graph, size_t edge);
+
+/**
+ * The nodes that an edge is attached to, in order.
+ */
+enum placet_status placet_hypergraph_edge_nodes(const struct placet_hypergraph *graph,
+                                                size_t edge,
+                                                struct placet_indexes **out,
+                                                struct placet_error **error);
+
+/**
+ * The edges as text, such as `Link(x,y) Tail(y)`.
+ */
+enum placet_status placet_hypergraph_text(const struct placet_hypergraph *graph,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the graph.
+ */
+void placet_hypergraph_free(struct placet_hypergraph *graph);
 
 /**
  * An empty list.
  */
-struct placet_regions *placet_regions_new(void);
+struct placet_patterns *placet_patterns_new(void);
 
 /**
- * Adds a copy of `region`.
+ * Reads the patterns in the file at `path`, which holds GXL or `error` lines.
  */
-enum placet_status placet_regions_add(struct placet_regions *regions,
-                                      struct placet_region region,
-                                      struct placet_error **error);
-
-/**
- * Adds the boxes that make up the states from which `rule` leads into `region`.
- */
-enum placet_status placet_regions_add_predecessors(struct placet_regions *regions,
-                                                   const struct placet_rule *rule,
-                                                   struct placet_region region,
-                                                   const struct placet_budget *budget,
-                                                   struct placet_error **error);
-
-/**
- * The number of regions.
- */
-size_t placet_regions_count(const struct placet_regions *regions);
-
-/**
- * Lends a region, or one without bounds if there is none at `index`.
- */
-struct placet_region placet_regions_get(const struct placet_regions *regions, size_t index);
-
-/**
- * Frees a list that `placet_regions_new` made.
- */
-void placet_regions_free(struct placet_regions *regions);
-
-/**
- * The provider that keeps a set as an indexed antichain of boxes.
- */
-struct placet_sets *placet_sets_antichains(void);
-
-/**
- * The provider that keeps sets as interval sharing trees.
- */
-struct placet_sets *placet_sets_sharing_trees(void);
-
-/**
- * The provider with these callbacks.
- */
-enum placet_status placet_sets_new(const struct placet_set_callbacks *callbacks,
-                                   struct placet_sets **out,
-                                   struct placet_error **error);
-
-/**
- * Tests every service of a provider on a fixed series of small sets and rules. A breach of the
- * contract is `PLACET_ERROR_CALLBACK`, and the message names the service.
- */
-enum placet_status placet_sets_check(struct placet_sets *sets,
-                                     const struct placet_budget *budget,
-                                     struct placet_error **error);
-
-/**
- * Frees the provider.
- */
-void placet_sets_free(struct placet_sets *sets);
-
-/**
- * A simulator of one run with seed 0, no warm-up and no stop condition.
- */
-enum placet_status placet_simulator_new(const struct placet_net *net,
-                                        struct placet_simulator **out,
-                                        struct placet_error **error);
-
-/**
- * Sets the seed. The same seed gives the same runs.
- */
-enum placet_status placet_simulator_set_seed(struct placet_simulator *simulator,
-                                             uint64_t seed,
+enum placet_status placet_patterns_read_file(struct placet_str path,
+                                             const struct placet_budget *budget,
+                                             struct placet_patterns **out,
                                              struct placet_error **error);
 
 /**
- * Leaves a time such as "500" (milliseconds) or "2 sec" out of each run's statistics.
+ * Reads the patterns in the `contents` of a file.
  */
-enum placet_status placet_simulator_set_warm_up(struct placet_simulator *simulator,
-                                                struct placet_str time,
-                                                struct placet_error **error);
-
-/**
- * Ends each run at a time such as "1 min".
- */
-enum placet_status placet_simulator_set_until_time(struct placet_simulator *simulator,
-                                                   struct placet_str time,
-                                                   struct placet_error **error);
-
-/**
- * Ends each run once it has started `count` firings.
- */
-enum placet_status placet_simulator_set_until_firings(struct placet_simulator *simulator,
-                                                      uint64_t count,
-                                                      struct placet_error **error);
-
-/**
- * Ends each run once it has started `transition` `count` times.
- */
-enum placet_status placet_simulator_set_until_fired(struct placet_simulator *simulator,
-                                                    size_t transition,
-                                                    uint64_t count,
-                                                    struct placet_error **error);
-
-/**
- * Ends each run once its marking satisfies `condition`, which is copied.
- */
-enum placet_status placet_simulator_set_until(struct placet_simulator *simulator,
-                                              const struct placet_formula *condition,
+enum placet_status placet_patterns_read_bytes(struct placet_str contents,
+                                              const struct placet_budget *budget,
+                                              struct placet_patterns **out,
                                               struct placet_error **error);
 
 /**
- * Sets the number of independent runs, and the level of their confidence intervals, such as 0.95.
+ * Adds a copy of `pattern`.
  */
-enum placet_status placet_simulator_set_replications(struct placet_simulator *simulator,
-                                                     uint64_t count,
-                                                     double confidence,
-                                                     struct placet_error **error);
-
-/**
- * Makes all the runs.
- */
-enum placet_status placet_simulator_run(const struct placet_simulator *simulator,
-                                        const struct placet_budget *budget,
-                                        struct placet_statistics **out,
-                                        struct placet_error **error);
-
-/**
- * Makes all the runs, and streams the events of the first in one of the `PLACET_TRACE_*`.
- */
-enum placet_status placet_simulator_run_traced(const struct placet_simulator *simulator,
-                                               uint32_t format,
-                                               const struct placet_output_callbacks *output,
-                                               const struct placet_budget *budget,
-                                               struct placet_statistics **out,
-                                               struct placet_error **error);
-
-/**
- * Frees the simulator.
- */
-void placet_simulator_free(struct placet_simulator *simulator);
-
-/**
- * The first run, before its first event.
- */
-enum placet_status placet_simulator_start(const struct placet_simulator *simulator,
-                                          struct placet_simulation **out,
-                                          struct placet_error **error);
-
-/**
- * Makes the next event, whose kind is `PLACET_EVENT_NONE` once the run is over.
- */
-enum placet_status placet_simulation_step(struct placet_simulation *simulation,
-                                          struct placet_event *out,
-                                          struct placet_error **error);
-
-/**
- * The time of the last event.
- */
-enum placet_status placet_simulation_time(const struct placet_simulation *simulation,
-                                          double *value,
-                                          struct placet_text **exact,
-                                          struct placet_error **error);
-
-/**
- * Lends the marking.
- */
-const uint64_t *placet_simulation_marking(const struct placet_simulation *simulation);
-
-/**
- * Lends the values of the variables.
- */
-const int64_t *placet_simulation_values(const struct placet_simulation *simulation);
-
-/**
- * Whether the run is over because nothing is enabled or in progress.
- */
-bool placet_simulation_is_dead(const struct placet_simulation *simulation);
-
-/**
- * Frees the run.
- */
-void placet_simulation_free(struct placet_simulation *simulation);
-
-/**
- * The number of runs that the figures come from. Unless they are NULL, `dead` gets how many ended
- * in a dead state, and `firings` how many firings they started in all.
- */
-uint64_t placet_statistics_runs(const struct placet_statistics *statistics,
-                                uint64_t *dead,
-                                uint64_t *firings);
-
-/**
- * The limit that cut the runs short, if one did.
- */
-enum placet_stop placet_statistics_stop(const struct placet_statistics *statistics);
-
-/**
- * The time at which a run died or met a stop condition.
- */
-enum placet_status placet_statistics_duration(const struct placet_statistics *statistics,
-                                              struct placet_estimate *out,
-                                              struct placet_error **error);
-
-/**
- * One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
- */
-enum placet_status placet_statistics_measure(const struct placet_statistics *statistics,
-                                             uint32_t measure,
-                                             size_t index,
-                                             struct placet_estimate *out,
-                                             struct placet_error **error);
-
-/**
- * Frees the statistics.
- */
-void placet_statistics_free(struct placet_statistics *statistics);
-
-/**
- * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
- */
-enum placet_status placet_net_structure(const struct placet_net *net,
-                                        uint32_t which,
-                                        const struct placet_budget *budget,
-                                        struct placet_vectors **out,
-                                        struct placet_error **error);
-
-/**
- * The number of invariants, siphons or traps.
- */
-size_t placet_vectors_count(const struct placet_vectors *vectors);
-
-/**
- * Lends the terms of one of them, or NULL, and stores their number in `count`.
- */
-const struct placet_weighted_node *placet_vectors_get(const struct placet_vectors *vectors,
-                                                      size_t index,
-                                                      size_t *count);
-
-/**
- * Frees the vectors.
- */
-void placet_vectors_free(struct placet_vectors *vectors);
-
-/**
- * The largest of the `PLACET_STRUCTURE_SIPHONS` or `PLACET_STRUCTURE_TRAPS` among `places`.
- */
-enum placet_status placet_net_largest_within(const struct placet_net *net,
-                                             uint32_t which,
-                                             const size_t *places,
-                                             size_t count,
-                                             struct placet_indexes **out,
-                                             struct placet_error **error);
-
-/**
- * How the exploration ended.
- */
-enum placet_outcome placet_summary_outcome(const struct placet_summary *summary);
-
-/**
- * What stopped the exploration, if anything did.
- */
-enum placet_stop placet_summary_stop(const struct placet_summary *summary);
-
-/**
- * Lends the number of reachable markings, in decimal.
- */
-struct placet_str placet_summary_states(const struct placet_summary *summary);
-
-/**
- * Lends the number of pairs of a marking and a transition that it enables, in decimal.
- */
-struct placet_str placet_summary_edges(const struct placet_summary *summary);
-
-/**
- * Lends the number of reachable markings that enable nothing, in decimal.
- */
-struct placet_str placet_summary_deadlocks(const struct placet_summary *summary);
-
-/**
- * The most tokens in one place.
- */
-uint64_t placet_summary_max_in_place(const struct placet_summary *summary);
-
-/**
- * Lends the most tokens in one marking, in decimal.
- */
-struct placet_str placet_summary_max_per_marking(const struct placet_summary *summary);
-
-/**
- * The nodes of the decision diagram that did the counting, or 0 if none did.
- */
-size_t placet_summary_nodes(const struct placet_summary *summary);
-
-/**
- * Lends the run whose repeating part makes places grow, or NULL unless the net is unbounded.
- */
-const struct placet_trace *placet_summary_pump(const struct placet_summary *summary);
-
-/**
- * The number of places that the pump makes grow.
- */
-size_t placet_summary_growing_count(const struct placet_summary *summary);
-
-/**
- * Lends the places that the pump makes grow.
- */
-const size_t *placet_summary_growing(const struct placet_summary *summary);
-
-/**
- * Frees the summary.
- */
-void placet_summary_free(struct placet_summary *summary);
-
-/**
- * Reads a predicate or a CTL formula about `net`, such as `AG (request -> AF grant)`.
- */
-enum placet_status placet_formula_parse(struct placet_str text,
-                                        const struct placet_net *net,
-                                        struct placet_formula **out,
-                                        struct placet_error **error);
-
-/**
- * The formula as text that `placet_formula_parse` reads back.
- */
-enum placet_status placet_formula_text(const struct placet_formula *formula,
-                                       const struct placet_net *net,
-                                       struct placet_text **out,
+enum placet_status placet_patterns_add(struct placet_patterns *patterns,
+                                       const struct placet_hypergraph *pattern,
                                        struct placet_error **error);
 
 /**
- * Adds the properties about `net` in an XML file of the Model Checking Contest. One with an
- * unknown name or operator is added too, and is answered as unknown with the reason.
+ * The number of patterns.
  */
-enum placet_status placet_properties_add_file(struct placet_properties *properties,
-                                              struct placet_str path,
-                                              const struct placet_net *net,
-                                              const struct placet_budget *budget,
-                                              struct placet_error **error);
+size_t placet_patterns_count(const struct placet_patterns *patterns);
+
+/**
+ * Lends a pattern's name, which is empty if there is no such pattern.
+ */
+struct placet_str placet_patterns_name(const struct placet_patterns *patterns, size_t pattern);
+
+/**
+ * Frees the list.
+ */
+void placet_patterns_free(struct placet_patterns *patterns);
+
+/**
+ * The depth k at which it was built.
+ */
+size_t placet_petri_graph_depth(const struct placet_petri_graph *graph);
+
+/**
+ * The number of nodes of its hypergraph.
+ */
+size_t placet_petri_graph_node_count(const struct placet_petri_graph *graph);
+
+/**
+ * Its net, which every engine and writer takes.
+ */
+enum placet_status placet_petri_graph_net(const struct placet_petri_graph *graph,
+                                          struct placet_net **out,
+                                          struct placet_error **error);
+
+/**
+ * Lends the label that a place has as an edge, which is empty if there is no such place.
+ */
+struct placet_str placet_petri_graph_label(const struct placet_petri_graph *graph, size_t place);
+
+/**
+ * The nodes that a place is attached to as an edge.
+ */
+enum placet_status placet_petri_graph_nodes(const struct placet_petri_graph *graph,
+                                            size_t place,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The rule whose steps a transition stands for.
+ */
+enum placet_status placet_petri_graph_rule(const struct placet_petri_graph *graph,
+                                           size_t transition,
+                                           size_t *out,
+                                           struct placet_error **error);
+
+/**
+ * The other labels, as positions for `placet_system_label`, whose edges may share a node with an
+ * edge of `label`. The node is at `position` in both, or anywhere if that is `SIZE_MAX`.
+ */
+enum placet_status placet_petri_graph_labels_meeting(const struct placet_petri_graph *graph,
+                                                     struct placet_str label,
+                                                     size_t position,
+                                                     struct placet_indexes **out,
+                                                     struct placet_error **error);
+
+/**
+ * The Petri graph as a GXL document.
+ */
+enum placet_status placet_petri_graph_gxl(const struct placet_petri_graph *graph,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Computes the minimal coverability set of the net, from which all bounds follow.
+ */
+enum placet_status placet_petri_graph_bounds(const struct placet_petri_graph *graph,
+                                             const struct placet_budget *budget,
+                                             struct placet_label_bounds **out,
+                                             struct placet_error **error);
+
+/**
+ * Frees the Petri graph.
+ */
+void placet_petri_graph_free(struct placet_petri_graph *graph);
+
+/**
+ * In decimal, a bound on the edges that have any of the `count` labels, all counted together. The
+ * text is empty if the approximation gives no bound.
+ */
+enum placet_status placet_label_bounds_of(const struct placet_label_bounds *bounds,
+                                          const struct placet_str *labels,
+                                          size_t count,
+                                          struct placet_text **out,
+                                          struct placet_error **error);
+
+/**
+ * Frees the bounds.
+ */
+void placet_label_bounds_free(struct placet_label_bounds *bounds);
 
 /**
  * A builder without graphs or rules.
@@ -4482,6 +4531,79 @@ enum placet_status placet_system_rewrite(const struct placet_system *system,
  * Frees the system.
  */
 void placet_system_free(struct placet_system *system);
+
+/**
+ * Finds all of one `PLACET_STRUCTURE_*`. Except for flows, there can be exponentially many.
+ */
+enum placet_status placet_net_structure(const struct placet_net *net,
+                                        uint32_t which,
+                                        const struct placet_budget *budget,
+                                        struct placet_vectors **out,
+                                        struct placet_error **error);
+
+/**
+ * The number of invariants, siphons or traps.
+ */
+size_t placet_vectors_count(const struct placet_vectors *vectors);
+
+/**
+ * Lends the terms of one of them, or NULL, and stores their number in `count`.
+ */
+const struct placet_weighted_node *placet_vectors_get(const struct placet_vectors *vectors,
+                                                      size_t index,
+                                                      size_t *count);
+
+/**
+ * Frees the vectors.
+ */
+void placet_vectors_free(struct placet_vectors *vectors);
+
+/**
+ * The largest of the `PLACET_STRUCTURE_SIPHONS` or `PLACET_STRUCTURE_TRAPS` among `places`.
+ */
+enum placet_status placet_net_largest_within(const struct placet_net *net,
+                                             uint32_t which,
+                                             const size_t *places,
+                                             size_t count,
+                                             struct placet_indexes **out,
+                                             struct placet_error **error);
+
+/**
+ * Reduces `net` as far as all of `properties` allow.
+ */
+enum placet_status placet_reduction_new(const struct placet_net *net,
+                                        const struct placet_properties *properties,
+                                        const struct placet_budget *budget,
+                                        struct placet_reduction **out,
+                                        struct placet_error **error);
+
+/**
+ * The smaller net.
+ */
+enum placet_status placet_reduction_net(const struct placet_reduction *reduction,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * What to ask of the smaller net, in the order of the given properties.
+ */
+enum placet_status placet_reduction_properties(const struct placet_reduction *reduction,
+                                               struct placet_properties **out,
+                                               struct placet_error **error);
+
+/**
+ * Turns any engine's answers to those properties into answers for the given net, with their
+ * witnesses replayed there.
+ */
+enum placet_status placet_reduction_lift(const struct placet_reduction *reduction,
+                                         const struct placet_answers *answers,
+                                         struct placet_answers **out,
+                                         struct placet_error **error);
+
+/**
+ * Frees the reduction.
+ */
+void placet_reduction_free(struct placet_reduction *reduction);
 
 /**
  * The timed graph. If the budget ends it is partial, and `placet_graph_growth` may tell why.
@@ -4647,283 +4769,161 @@ enum placet_status placet_performance_dead_node(const struct placet_performance 
 void placet_performance_free(struct placet_performance *performance);
 
 /**
- * Sets a transition's enabling time, firing time and frequency from text such as "1 sec", "106.7"
- * (milliseconds) or "1/3". An empty text takes the default: 0, 0 and 1. A mistake in this call or
- * the next four is reported by `placet_builder_build`.
+ * A simulator of one run with seed 0, no warm-up and no stop condition.
  */
-enum placet_status placet_builder_set_times(struct placet_builder *builder,
-                                            size_t transition,
-                                            struct placet_str enabling,
-                                            struct placet_str firing,
-                                            struct placet_str frequency,
-                                            struct placet_error **error);
-
-/**
- * Declares an integer variable, for the guards and actions that are set after it.
- */
-enum placet_status placet_builder_add_variable(struct placet_builder *builder,
-                                               struct placet_str name,
-                                               int64_t initial,
-                                               struct placet_error **error);
-
-/**
- * Declares an array of `len` integer variables.
- */
-enum placet_status placet_builder_add_array(struct placet_builder *builder,
-                                            struct placet_str name,
-                                            const int64_t *initial,
-                                            size_t len,
-                                            struct placet_error **error);
-
-/**
- * Lets the transition fire only while `condition`, such as "count < 3", holds.
- */
-enum placet_status placet_builder_set_guard(struct placet_builder *builder,
-                                            size_t transition,
-                                            struct placet_str condition,
-                                            struct placet_error **error);
-
-/**
- * Runs `statements`, such as "count := count + 1", when the transition starts.
- */
-enum placet_status placet_builder_set_action(struct placet_builder *builder,
-                                             size_t transition,
-                                             struct placet_str statements,
-                                             struct placet_error **error);
-
-/**
- * One of a transition's `PLACET_TIMING_*`. Here and wherever a number comes as `value` and
- * `exact`, either may be NULL, and `exact` gets a fraction such as "21/64" that is yours to free.
- */
-enum placet_status placet_net_timing(const struct placet_net *net,
-                                     size_t transition,
-                                     uint32_t part,
-                                     double *value,
-                                     struct placet_text **exact,
-                                     struct placet_error **error);
-
-/**
- * The number of variables, with an array counted once.
- */
-size_t placet_net_variable_count(const struct placet_net *net);
-
-/**
- * The variable at a position.
- */
-enum placet_status placet_net_variable(const struct placet_net *net,
-                                       size_t index,
-                                       struct placet_variable *out,
-                                       struct placet_error **error);
-
-/**
- * The number of values that all variables hold together.
- */
-size_t placet_net_value_count(const struct placet_net *net);
-
-/**
- * Lends the values that runs start from.
- */
-const int64_t *placet_net_initial_values(const struct placet_net *net);
-
-/**
- * The transition's guard, which is empty if it has none.
- */
-enum placet_status placet_net_guard(const struct placet_net *net,
-                                    size_t transition,
-                                    struct placet_text **out,
-                                    struct placet_error **error);
-
-/**
- * The transition's action, which is empty if it has none.
- */
-enum placet_status placet_net_action(const struct placet_net *net,
-                                     size_t transition,
-                                     struct placet_text **out,
-                                     struct placet_error **error);
-
-/**
- * Fires the transition if its guard holds, and runs its action. A failure changes nothing.
- */
-enum placet_status placet_net_fire_with(const struct placet_net *net,
-                                        size_t transition,
-                                        uint64_t *marking,
-                                        size_t len,
-                                        int64_t *values,
-                                        size_t value_count,
+enum placet_status placet_simulator_new(const struct placet_net *net,
+                                        struct placet_simulator **out,
                                         struct placet_error **error);
 
 /**
- * The milliseconds that pass along an edge of a timed graph.
+ * Sets the seed. The same seed gives the same runs.
  */
-enum placet_status placet_graph_delay(const struct placet_graph *graph,
-                                      size_t edge,
-                                      double *value,
-                                      struct placet_text **exact,
-                                      struct placet_error **error);
-
-/**
- * The probability that an edge of a timed graph is taken from its source.
- */
-enum placet_status placet_graph_probability(const struct placet_graph *graph,
-                                            size_t edge,
-                                            double *value,
-                                            struct placet_text **exact,
-                                            struct placet_error **error);
-
-/**
- * Stores the `len` values of the variables in a state of a timed or interpreted graph.
- */
-enum placet_status placet_graph_values(const struct placet_graph *graph,
-                                       size_t state,
-                                       int64_t *values,
-                                       size_t len,
-                                       struct placet_error **error);
-
-/**
- * The milliseconds until a transition is ready in a state of a timed graph. It is an error of
- * status `PLACET_ERROR_NOT_ENABLED` if it is not enabled there.
- */
-enum placet_status placet_graph_clock(const struct placet_graph *graph,
-                                      size_t state,
-                                      size_t transition,
-                                      double *value,
-                                      struct placet_text **exact,
-                                      struct placet_error **error);
-
-/**
- * The number of groups of firings in progress in a state. A group's firings end together.
- */
-size_t placet_graph_firings_count(const struct placet_graph *graph, size_t state);
-
-/**
- * A group of firings in progress, the soonest first: its transition, how many there are, and the
- * milliseconds until they end. Any output may be NULL.
- */
-enum placet_status placet_graph_firings(const struct placet_graph *graph,
-                                        size_t state,
-                                        size_t index,
-                                        size_t *transition,
-                                        uint64_t *count,
-                                        double *value,
-                                        struct placet_text **exact,
-                                        struct placet_error **error);
-
-/**
- * The number of steps.
- */
-size_t placet_trace_length(const struct placet_trace *trace);
-
-/**
- * Lends the transitions, in firing order.
- */
-const size_t *placet_trace_steps(const struct placet_trace *trace);
-
-/**
- * Whether the trace ends in a part that repeats. If so its first position is stored in `start`.
- */
-bool placet_trace_loop_start(const struct placet_trace *trace, size_t *start);
-
-/**
- * Frees a trace that a call returned through `out`, never one that was lent.
- */
-void placet_trace_free(struct placet_trace *trace);
-
-/**
- * The net with its read arcs in one of the `PLACET_UNFOLD_ARCS_*` encodings. Ids are kept.
- */
-enum placet_status placet_net_encode_reads(const struct placet_net *net,
-                                           uint32_t arcs,
-                                           struct placet_net **out,
-                                           struct placet_error **error);
-
-/**
- * The net with a read arc wherever a transition puts back exactly what it takes. Ids are kept.
- */
-enum placet_status placet_net_loops_to_reads(const struct placet_net *net,
-                                             struct placet_net **out,
+enum placet_status placet_simulator_set_seed(struct placet_simulator *simulator,
+                                             uint64_t seed,
                                              struct placet_error **error);
 
 /**
- * An unfolder of `net` with the default options.
+ * Leaves a time such as "500" (milliseconds) or "2 sec" out of each run's statistics.
  */
-enum placet_status placet_unfolder_new(const struct placet_net *net,
-                                       struct placet_unfolder **out,
-                                       struct placet_error **error);
+enum placet_status placet_simulator_set_warm_up(struct placet_simulator *simulator,
+                                                struct placet_str time,
+                                                struct placet_error **error);
 
 /**
- * Chooses one of the `PLACET_UNFOLD_ORDER_*` orders.
+ * Ends each run at a time such as "1 min".
  */
-enum placet_status placet_unfolder_set_order(struct placet_unfolder *unfolder,
-                                             uint32_t order,
-                                             struct placet_error **error);
+enum placet_status placet_simulator_set_until_time(struct placet_simulator *simulator,
+                                                   struct placet_str time,
+                                                   struct placet_error **error);
 
 /**
- * Chooses one of the `PLACET_UNFOLD_ARCS_*` encodings.
+ * Ends each run once it has started `count` firings.
  */
-enum placet_status placet_unfolder_set_arcs(struct placet_unfolder *unfolder,
-                                            uint32_t arcs,
-                                            struct placet_error **error);
-
-/**
- * Turns loops into read arcs before the encoding is applied.
- */
-enum placet_status placet_unfolder_set_loops_as_reads(struct placet_unfolder *unfolder,
-                                                      bool convert,
+enum placet_status placet_simulator_set_until_firings(struct placet_simulator *simulator,
+                                                      uint64_t count,
                                                       struct placet_error **error);
 
 /**
- * Builds the prefix, or as much of it as the budget allows. For a net that is not 1-safe, the
- * error has the place and a trace.
+ * Ends each run once it has started `transition` `count` times.
  */
-enum placet_status placet_unfolder_unfold(const struct placet_unfolder *unfolder,
-                                          const struct placet_budget *budget,
-                                          struct placet_prefix **out,
-                                          struct placet_error **error);
+enum placet_status placet_simulator_set_until_fired(struct placet_simulator *simulator,
+                                                    size_t transition,
+                                                    uint64_t count,
+                                                    struct placet_error **error);
 
 /**
- * Unfolds once and answers each property.
+ * Ends each run once its marking satisfies `condition`, which is copied.
  */
-enum placet_status placet_unfolder_check(const struct placet_unfolder *unfolder,
-                                         const struct placet_properties *properties,
-                                         const struct placet_budget *budget,
-                                         struct placet_answers **out,
-                                         struct placet_error **error);
-
-/**
- * Frees the unfolder.
- */
-void placet_unfolder_free(struct placet_unfolder *unfolder);
-
-/**
- * A solver for questions on the markings that the prefix represents.
- */
-enum placet_status placet_prefix_solver_new(const struct placet_prefix *prefix,
-                                            struct placet_prefix_solver **out,
-                                            struct placet_error **error);
-
-/**
- * Answers each property, and keeps what it learns for the next call. A prefix that is not
- * complete can show that a marking is reachable, but never that it is not.
- */
-enum placet_status placet_prefix_solver_check(struct placet_prefix_solver *solver,
-                                              const struct placet_properties *properties,
-                                              const struct placet_budget *budget,
-                                              struct placet_answers **out,
+enum placet_status placet_simulator_set_until(struct placet_simulator *simulator,
+                                              const struct placet_formula *condition,
                                               struct placet_error **error);
 
 /**
- * A DIMACS formula that is satisfiable exactly if the prefix has a marking that satisfies `goal`.
+ * Sets the number of independent runs, and the level of their confidence intervals, such as 0.95.
  */
-enum placet_status placet_prefix_solver_dimacs(const struct placet_prefix_solver *solver,
-                                               const struct placet_formula *goal,
+enum placet_status placet_simulator_set_replications(struct placet_simulator *simulator,
+                                                     uint64_t count,
+                                                     double confidence,
+                                                     struct placet_error **error);
+
+/**
+ * Makes all the runs.
+ */
+enum placet_status placet_simulator_run(const struct placet_simulator *simulator,
+                                        const struct placet_budget *budget,
+                                        struct placet_statistics **out,
+                                        struct placet_error **error);
+
+/**
+ * Makes all the runs, and streams the events of the first in one of the `PLACET_TRACE_*`.
+ */
+enum placet_status placet_simulator_run_traced(const struct placet_simulator *simulator,
+                                               uint32_t format,
+                                               const struct placet_output_callbacks *output,
                                                const struct placet_budget *budget,
-                                               struct placet_text **out,
+                                               struct placet_statistics **out,
                                                struct placet_error **error);
 
 /**
- * Frees the solver.
+ * Frees the simulator.
  */
-void placet_prefix_solver_free(struct placet_prefix_solver *solver);
+void placet_simulator_free(struct placet_simulator *simulator);
+
+/**
+ * The first run, before its first event.
+ */
+enum placet_status placet_simulator_start(const struct placet_simulator *simulator,
+                                          struct placet_simulation **out,
+                                          struct placet_error **error);
+
+/**
+ * Makes the next event, whose kind is `PLACET_EVENT_NONE` once the run is over.
+ */
+enum placet_status placet_simulation_step(struct placet_simulation *simulation,
+                                          struct placet_event *out,
+                                          struct placet_error **error);
+
+/**
+ * The time of the last event.
+ */
+enum placet_status placet_simulation_time(const struct placet_simulation *simulation,
+                                          double *value,
+                                          struct placet_text **exact,
+                                          struct placet_error **error);
+
+/**
+ * Lends the marking.
+ */
+const uint64_t *placet_simulation_marking(const struct placet_simulation *simulation);
+
+/**
+ * Lends the values of the variables.
+ */
+const int64_t *placet_simulation_values(const struct placet_simulation *simulation);
+
+/**
+ * Whether the run is over because nothing is enabled or in progress.
+ */
+bool placet_simulation_is_dead(const struct placet_simulation *simulation);
+
+/**
+ * Frees the run.
+ */
+void placet_simulation_free(struct placet_simulation *simulation);
+
+/**
+ * The number of runs that the figures come from. Unless they are NULL, `dead` gets how many ended
+ * in a dead state, and `firings` how many firings they started in all.
+ */
+uint64_t placet_statistics_runs(const struct placet_statistics *statistics,
+                                uint64_t *dead,
+                                uint64_t *firings);
+
+/**
+ * The limit that cut the runs short, if one did.
+ */
+enum placet_stop placet_statistics_stop(const struct placet_statistics *statistics);
+
+/**
+ * The time at which a run died or met a stop condition.
+ */
+enum placet_status placet_statistics_duration(const struct placet_statistics *statistics,
+                                              struct placet_estimate *out,
+                                              struct placet_error **error);
+
+/**
+ * One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
+ */
+enum placet_status placet_statistics_measure(const struct placet_statistics *statistics,
+                                             uint32_t measure,
+                                             size_t index,
+                                             struct placet_estimate *out,
+                                             struct placet_error **error);
+
+/**
+ * Frees the statistics.
+ */
+void placet_statistics_free(struct placet_statistics *statistics);
 
 /**
  * Checks every condition of soundness. Runs start from one token in the source place.

@@ -36,29 +36,27 @@
 //! |Verify a graph transformation system|[`rewrite::Approximator`]|
 //! |Question or draw a result|[`query::Session`], [`render::Picture`]|
 
-mod error;
-mod expr;
-mod id;
-mod number;
+mod base;
+mod counters;
+mod engines;
+mod graph;
+mod portfolio;
+mod public;
+mod solve;
+mod workflow;
 
-pub mod backward;
-pub mod check;
-pub mod diagram;
-pub mod explore;
 pub mod formats;
 pub mod logic;
 pub mod net;
 pub mod query;
 pub mod render;
 pub mod rewrite;
-pub mod run;
 pub mod structure;
 pub mod timed;
-pub mod unfold;
 
-pub use error::{Error, ErrorKind, Location, Result};
-pub use id::{PlaceId, TransitionId};
-pub use number::{Count, Fraction};
+pub use base::id::{PlaceId, TransitionId};
+pub use base::{Count, Error, ErrorKind, Fraction, Location, Result};
+pub use public::{backward, check, diagram, explore, run, unfold};
 
 #[cfg(feature = "capi")]
 #[path = "../ffi/mod.rs"]

@@ -2,22 +2,26 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 8] = [
-    &["run", "expr"],
+const ROWS: [&[&str]; 12] = [
+    &["base"],
+    &["solve"],
     &["net"],
     &["logic"],
     &["structure"],
     &["formats"],
-    &["explore", "diagram", "unfold", "backward"],
-    &["timed", "rewrite"],
-    &["query", "render", "check"],
+    &["graph", "counters"],
+    &["engines"],
+    &["timed", "rewrite", "workflow"],
+    &["portfolio"],
+    &["query", "render", "report"],
+    &["public"],
 ];
 
 fn row_of(folder: &str) -> Option<usize> {
     ROWS.iter().position(|row| row.contains(&folder))
 }
 
-/// The code of every file in `folder`, without its comments.
+/// The code of every file in `folder`, without its comments and the re-exports that keep released paths.
 fn code_in(folder: &Path) -> String {
     let mut code = String::new();
     for entry in std::fs::read_dir(folder).unwrap() {
@@ -28,7 +32,8 @@ fn code_in(folder: &Path) -> String {
             let text = std::fs::read_to_string(path).unwrap();
             code.extend(
                 text.split_inclusive('\n')
-                    .filter(|line| !line.trim_start().starts_with("//")),
+                    .filter(|line| !line.trim_start().starts_with("//"))
+                    .filter(|line| !line.starts_with("pub use ")),
             );
         }
     }

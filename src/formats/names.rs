@@ -5,8 +5,8 @@ use std::fmt;
 use foldhash::{HashMap, HashSet};
 
 use super::writer::Abilities;
+use crate::base::Meter;
 use crate::net::Net;
-use crate::run::Meter;
 use crate::{PlaceId, Result, TransitionId};
 
 /// A text that a format could not hold, and what was written in its place.

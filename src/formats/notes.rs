@@ -6,8 +6,8 @@ use std::io::Write;
 
 use serde_json::{Map, Value, json};
 
+use crate::base::Meter;
 use crate::net::{MAX_TOKENS, Net, NetBuilder};
-use crate::run::Meter;
 use crate::{Error, Result};
 
 const MARK: &str = "placet ";

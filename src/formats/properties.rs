@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::Source;
 use super::xml::{self, Element};
+use crate::base::{Budget, Meter};
 use crate::logic::{Formula, Linear, Names, Node, Paths, Property, Question, Relation, Sum};
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 use crate::{Error, PlaceId, Result};
 
 /// Reads the Model Checking Contest's property XML: reachability, CTL and bounds.

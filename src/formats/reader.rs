@@ -4,8 +4,8 @@ use std::path::Path;
 use super::source::read_to_end;
 use super::writer::Abilities;
 use super::{Format, Source, lola, pep, pnml, pnut, tina};
+use crate::base::{Budget, Meter};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
-use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result};
 
 /// Bytes that tell the format of an input without a name.

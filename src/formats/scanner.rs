@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::reader::count_too_large;
+use crate::base::Meter;
 use crate::net::MAX_TOKENS;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// Gives the length of the comment that a text starts with, or 0.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use crate::run::Meter;
+use crate::base::Meter;
 use crate::{Error, Result};
 
 /// The most bytes of an input that is held in memory whole.

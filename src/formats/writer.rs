@@ -8,8 +8,8 @@ use super::loops::without_read_arcs;
 use super::names::{renamed, renamings};
 use super::notes::Notes;
 use super::{Format, Renaming, lola, pep, pnml, pnut, tina, write_file};
+use crate::base::{Budget, Meter, Stop};
 use crate::net::{ArcKind, Net};
-use crate::run::{Budget, Meter, Stop};
 use crate::{Error, Result};
 
 /// What a format can hold.

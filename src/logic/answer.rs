@@ -1,7 +1,7 @@
 use std::fmt;
 
+use crate::base::Stop;
 use crate::net::Trace;
-use crate::run::Stop;
 use crate::{Count, Error, ErrorKind};
 
 /// Why a question has no answer.

@@ -14,5 +14,7 @@ pub use formula::Formula;
 pub(crate) use formula::{Node, Paths};
 pub use property::Property;
 pub(crate) use property::{Question, Reachability};
+pub(crate) use pump::Pump;
 pub use sum::Sum;
+pub(crate) use summary::{Outcome, Summary};
 pub(crate) use syntax::{Cursor, Linear, Names, Relation};

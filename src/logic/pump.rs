@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::base::{Meter, Stop};
 use crate::net::{Net, Trace};
-use crate::run::{Meter, Stop};
 use crate::{PlaceId, TransitionId};
 
 /// A run that makes some places grow without bound.

@@ -2,7 +2,7 @@
 
 use super::pump::Pump;
 use crate::Count;
-use crate::run::Stop;
+use crate::base::Stop;
 
 /// How an exploration ended.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Net, NetBuilder};
-use crate::expr::{Action, Cursor, Fault, Guard, Parsed, Resolver, Variable, Variables};
+use crate::base::expr::{Action, Cursor, Fault, Guard, Parsed, Resolver, Variable, Variables};
 use crate::{Error, ErrorKind, Result, TransitionId};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 use std::ops::Index;
 
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
 
 /// Many short lists in one allocation.
 #[derive(Clone, Debug, PartialEq, Eq)]

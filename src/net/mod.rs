@@ -37,7 +37,7 @@ pub use model::{ArcKind, Net, NetArc, Unit};
 pub(crate) use timing::Timing;
 pub use trace::Trace;
 
-pub use crate::expr::Variable;
+pub use crate::base::expr::Variable;
 
 /// The most tokens that a place can hold, and the heaviest arc.
 pub const MAX_TOKENS: u64 = i64::MAX as u64;

@@ -6,7 +6,7 @@ use super::context::Direction::{Backward, Forward};
 use super::context::{Context, Kept};
 use super::value::Type;
 use super::{Set, Value};
-use crate::explore::{Edge, Graph, StateId};
+use crate::graph::{Edge, Graph, StateId};
 use crate::net::ArcKind;
 use crate::{Error, Fraction, Result};
 

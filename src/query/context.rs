@@ -6,9 +6,9 @@ use super::Value;
 use super::operator::Operator;
 use super::set::Heap;
 use super::value::Type;
-use crate::explore::{Components, Graph, StateId};
+use crate::base::Meter;
+use crate::graph::{Components, Graph, StateId};
 use crate::logic::Formula;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// What a session keeps from one query to the next, so that a loop can ask for it cheaply.

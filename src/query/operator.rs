@@ -7,7 +7,7 @@ use dashu_ratio::RBig;
 use super::set::Heap;
 use super::value::Type;
 use super::{Set, Value};
-use crate::run::Meter;
+use crate::base::Meter;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

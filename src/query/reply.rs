@@ -1,8 +1,8 @@
 use super::Value;
 use super::machine::Evidence;
-use crate::explore::{Edge, Graph, GraphKind};
+use crate::base::Meter;
+use crate::graph::{Edge, Graph, GraphKind};
 use crate::net::Trace;
-use crate::run::Meter;
 use crate::{ErrorKind, Result};
 
 /// The value of one expression, and what decided it.

@@ -8,10 +8,10 @@ use super::compile::{Compiler, Definitions, Statement};
 use super::context::{Context, Memory};
 use super::machine::Machine;
 use crate::Result;
-use crate::explore::Graph;
+use crate::base::{Budget, Meter};
 use crate::formats::Source;
+use crate::graph::Graph;
 use crate::logic::Names;
-use crate::run::{Budget, Meter};
 
 /// Runs queries on one graph, which it borrows, shares or owns.
 ///

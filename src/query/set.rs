@@ -3,8 +3,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Value;
 use super::value::Type;
-use crate::explore::StateId;
-use crate::run::{Budget, Meter, Stop};
+use crate::base::{Budget, Meter, Stop};
+use crate::graph::StateId;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// Distinct values of one type, in ascending order. Clones are cheap.

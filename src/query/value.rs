@@ -6,7 +6,7 @@ use dashu_base::BitTest;
 use dashu_ratio::RBig;
 
 use super::Set;
-use crate::explore::{Graph, StateId};
+use crate::graph::{Graph, StateId};
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// What an expression evaluates to. Values of one type are ordered, numbers by their size.

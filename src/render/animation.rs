@@ -11,7 +11,7 @@ use super::paint::{paint, paint_tokens};
 use super::picture::{Options, SVG_LIMIT};
 use super::svg::{Anchor, Svg};
 use super::text::{self, LINE_HEIGHT};
-use crate::run::{Budget, Meter};
+use crate::base::{Budget, Meter};
 use crate::timed::{Event, EventKind, Recording};
 use crate::{Error, Result};
 

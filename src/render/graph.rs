@@ -7,9 +7,9 @@ use super::net::{place_text, transition_text};
 use super::part::{Member, Naming, Part, is_dead_end};
 use super::picture::Options;
 use super::text;
-use crate::explore::Graph;
+use crate::base::Meter;
+use crate::graph::Graph;
 use crate::net::Trace;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 const NAMING: Naming = Naming {

@@ -1,9 +1,9 @@
 //! The part of a state graph that is shown, and the words for its states and edges.
 
 use super::witness::marking_items;
-use crate::explore::{Edge, Graph, GraphKind, StateId};
+use crate::base::Meter;
+use crate::graph::{Edge, Graph, GraphKind, StateId};
 use crate::net::Net;
-use crate::run::Meter;
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// Where a view of a graph starts, which way it goes, and how far.

@@ -4,11 +4,11 @@ use super::drawing::Drawing;
 use super::layout::Layout;
 use super::part::Reach;
 use super::{dot, graph, net, paint, petri_graph, prefix, witness};
-use crate::explore::{Graph, StateId};
+use crate::base::{Budget, Meter};
+use crate::engines::unfold::Prefix;
+use crate::graph::{Graph, StateId};
 use crate::net::{Net, Trace};
 use crate::rewrite::PetriGraph;
-use crate::run::{Budget, Meter};
-use crate::unfold::Prefix;
 use crate::{Error, PlaceId, Result};
 
 pub(super) const SVG_LIMIT: usize = 500;

@@ -5,9 +5,9 @@ use super::net::{arc_edge, explain_arcs, place_text, transition_text};
 use super::picture::Options;
 use super::text::name_lines;
 use crate::Result;
+use crate::base::Meter;
+use crate::engines::unfold::{ConditionId, EventId, Prefix};
 use crate::net::ArcKind;
-use crate::run::Meter;
-use crate::unfold::{ConditionId, EventId, Prefix};
 
 pub(crate) fn draw(prefix: &Prefix, options: &Options, meter: &Meter) -> Result<Drawing> {
     let events = shown_events(prefix, options, meter)?;

@@ -8,9 +8,9 @@ use unicode_width::UnicodeWidthStr;
 use super::part::{Member, Naming, Part, Reach, is_dead_end};
 use super::text::{fill, printable};
 use crate::Result;
-use crate::explore::{Graph, StateId};
+use crate::base::{Budget, Meter};
+use crate::graph::{Graph, StateId};
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 
 const NAMING: Naming = Naming {
     place: Net::place_name,

@@ -5,8 +5,8 @@ use super::net::{place_text, transition_text};
 use super::paint::token_text;
 use super::picture::Options;
 use super::text;
+use crate::base::Meter;
 use crate::net::{Net, OMEGA, Trace};
-use crate::run::Meter;
 use crate::{PlaceId, Result};
 
 const COLUMNS: usize = 60;

@@ -4,8 +4,8 @@ use super::matching::{Host, Pattern};
 use super::search::{Guide, Search};
 use super::unfolding::{Cover, Unfolding};
 use super::{Finding, Hypergraph, PetriGraph, Report, System};
+use crate::base::{Budget, Meter, Stop};
 use crate::logic::Reason;
-use crate::run::{Budget, Meter, Stop};
 use crate::{ErrorKind, Result};
 
 const SEARCH_EFFORT: usize = 500_000;

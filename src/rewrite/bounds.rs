@@ -1,9 +1,9 @@
 //! How many edges of some labels a reachable graph can have.
 
 use super::PetriGraph;
-use crate::explore::Coverability;
+use crate::base::Budget;
+use crate::engines::coverability::Coverability;
 use crate::net::OMEGA;
-use crate::run::Budget;
 use crate::{Count, Result};
 
 /// The largest numbers of edges, by label, that a Petri graph allows together.

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use super::PetriGraph;
 use crate::Result;
+use crate::base::{Budget, Meter};
 use crate::formats::xml::escaped;
 use crate::net::ArcKind;
-use crate::run::{Budget, Meter};
 
 impl PetriGraph {
     /// Writes the Petri graph as GXL. A marked place has an `int` attribute `initial_marking`.

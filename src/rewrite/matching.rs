@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::skeleton::{Few, Skeleton};
+use crate::base::{Meter, Stop};
 use crate::net::Lists;
-use crate::run::{Meter, Stop};
 
 const UNBOUND: u32 = u32::MAX;
 

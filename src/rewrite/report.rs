@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Derivation, PetriGraph};
+use crate::base::Stop;
 use crate::logic::Reason;
-use crate::run::Stop;
 
 /// What is known of one pattern. It prints as `absent`, `occurs` or `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq)]

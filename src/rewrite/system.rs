@@ -7,7 +7,7 @@ use super::hypergraph::{Hypergraph, Names};
 use super::matching::Pattern;
 use super::read::spelled;
 use super::skeleton::{Edge, Skeleton};
-use crate::id::define_id;
+use crate::base::id::define_id;
 use crate::{Error, Result};
 
 /// The most edges of a rule's left side or of a pattern. It bounds the recursion of matching.

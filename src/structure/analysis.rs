@@ -2,9 +2,9 @@ use super::bounds::incidence_rows;
 use super::farkas::{SparseVector, all_semiflows};
 use super::flows::flow_basis;
 use super::siphons::Closure;
+use crate::base::{Budget, Meter};
 use crate::logic::Sum;
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 use crate::{PlaceId, Result, TransitionId};
 
 /// Integer weights on places or on transitions, without a common divisor.

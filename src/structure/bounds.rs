@@ -2,8 +2,8 @@
 
 use super::farkas::{SparseVector, some_semiflows};
 use crate::PlaceId;
+use crate::base::{Meter, Stop};
 use crate::net::Net;
-use crate::run::{Meter, Stop};
 
 /// Bounds that hold in every reachable marking. They need not be the least.
 pub(crate) struct PlaceBounds {
@@ -14,7 +14,7 @@ pub(crate) struct PlaceBounds {
 }
 
 /// For each place, how each transition changes it. A place that is reset has no such row.
-pub(super) fn incidence_rows(net: &Net) -> Vec<Option<SparseVector>> {
+pub(crate) fn incidence_rows(net: &Net) -> Vec<Option<SparseVector>> {
     let mut rows = vec![Some(Vec::new()); net.place_count()];
     for transition in net.transitions() {
         for effect in net

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use dashu_base::Gcd;
 
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
 use crate::{Error, Result};
 
 /// The entries that are not 0, sorted by position.
@@ -73,7 +73,7 @@ impl Row {
 }
 
 /// `a * left + b * right`, unless it overflows.
-pub(super) fn combine(
+pub(crate) fn combine(
     left: &[(u32, i64)],
     a: i64,
     right: &[(u32, i64)],
@@ -247,7 +247,7 @@ pub(crate) fn some_semiflows(
 }
 
 /// Every semiflow whose rows include those of no other.
-pub(super) fn all_semiflows(
+pub(crate) fn all_semiflows(
     rows: Vec<Option<SparseVector>>,
     columns: usize,
     meter: &Meter,
@@ -278,7 +278,7 @@ pub(super) fn all_semiflows(
         .collect())
 }
 
-pub(super) fn weight_overflow() -> Error {
+pub(crate) fn weight_overflow() -> Error {
     Error::overflow("a weight of an invariant does not fit in 64 bits")
 }
 

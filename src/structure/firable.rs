@@ -4,7 +4,7 @@ use crate::net::Effect;
 
 /// For each transition, false if it waits for a place that nothing which can fire ever moves its
 /// way. This takes linear time, and finds among others the transitions of empty siphons.
-pub(super) fn may_fire<'a>(
+pub(crate) fn may_fire<'a>(
     initial: &[u64],
     transitions: impl Iterator<Item = &'a [Effect]>,
 ) -> Vec<bool> {

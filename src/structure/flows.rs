@@ -4,7 +4,7 @@ use dashu_base::Gcd;
 
 use super::farkas::{SparseVector, combine, weight_overflow};
 use crate::Result;
-use crate::run::Meter;
+use crate::base::Meter;
 
 /// A basis of the weights on `rows` whose weighted sum is 0. An absent row takes no part.
 pub(super) fn flow_basis(

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::bounds::incidence_rows;
 use crate::PlaceId;
+use crate::base::{Meter, Stop};
 use crate::net::Net;
-use crate::run::{Meter, Stop};
 
 /// Implied places are known modulo this prime, so exactly if they hold fewer tokens.
 pub(crate) const MODULUS: u64 = (1 << 61) - 1;

@@ -1,20 +1,16 @@
 //! What follows from a net's arcs alone.
 
 mod analysis;
-mod bounds;
-mod equation;
-mod farkas;
-mod firable;
+pub(crate) mod bounds;
+pub(crate) mod farkas;
+pub(crate) mod firable;
 mod flows;
 mod implied;
 mod reduce;
-mod sat;
-mod simplex;
-mod siphons;
+pub(crate) mod siphons;
 
+pub use crate::engines::equation::StateEquation;
 pub use analysis::{Invariant, Structure};
 pub(crate) use bounds::{PlaceBounds, semiflow_supports};
-pub use equation::StateEquation;
 pub(crate) use implied::{MODULUS, implied_places};
 pub use reduce::Reduction;
-pub(crate) use simplex::{Feasibility, Simplex};

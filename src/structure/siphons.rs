@@ -1,12 +1,12 @@
 //! Siphons and traps: sets of places that stay empty, or stay marked.
 
-use super::sat::Sat;
 use crate::PlaceId;
+use crate::base::{Meter, Stop};
 use crate::net::{Effect, Lists, Net};
-use crate::run::{Meter, Stop};
+use crate::solve::Sat;
 
 /// Both are sets in which each transition that one member obliges has a member that excuses it.
-pub(super) struct Closure {
+pub(crate) struct Closure {
     /// By place.
     obliged: Lists<usize>,
     excused: Lists<usize>,
@@ -17,7 +17,7 @@ pub(super) struct Closure {
 
 impl Closure {
     /// What can mark a siphon needs a token in it.
-    pub(super) fn siphons(net: &Net) -> Self {
+    pub(crate) fn siphons(net: &Net) -> Self {
         Self::new(
             net,
             |effect| effect.produce > 0,
@@ -26,7 +26,7 @@ impl Closure {
     }
 
     /// What can take from a trap is sure to leave a token in it.
-    pub(super) fn traps(net: &Net) -> Self {
+    pub(crate) fn traps(net: &Net) -> Self {
         let leaves_token = |effect: &Effect| effect.apply(effect.at_least.max(effect.consume)) > 0;
         Self::new(
             net,
@@ -62,7 +62,7 @@ impl Closure {
     }
 
     /// The largest such set among `places`, which are distinct.
-    pub(super) fn largest(&self, places: &[PlaceId], meter: &Meter) -> Result<Vec<PlaceId>, Stop> {
+    pub(crate) fn largest(&self, places: &[PlaceId], meter: &Meter) -> Result<Vec<PlaceId>, Stop> {
         let (mut member, mut excuses) = (
             vec![false; self.obliged.len()],
             vec![0u32; self.obligers.len()],
@@ -99,7 +99,7 @@ impl Closure {
     }
 
     /// A small such set that holds `seed`, within the sorted set `whole`.
-    pub(super) fn around(&self, seed: PlaceId, whole: &[PlaceId]) -> Vec<PlaceId> {
+    pub(crate) fn around(&self, seed: PlaceId, whole: &[PlaceId]) -> Vec<PlaceId> {
         let (mut set, mut done) = (vec![seed], 0);
         let mut member = vec![false; self.obliged.len()];
         member[seed.index()] = true;
@@ -135,7 +135,7 @@ impl Closure {
     }
 
     /// Every such set that is not empty and contains no other, in order.
-    pub(super) fn all_minimal(&self, meter: &Meter) -> Result<Vec<Vec<PlaceId>>, Stop> {
+    pub(crate) fn all_minimal(&self, meter: &Meter) -> Result<Vec<Vec<PlaceId>>, Stop> {
         let mut sat = Sat::new(meter);
         let chosen: Vec<_> = (0..self.obliged.len()).map(|_| sat.variable()).collect();
         let literal = |place: &PlaceId| chosen[place.index()];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::model::Rank;
-use crate::expr::Footprint;
+use crate::base::expr::Footprint;
 use crate::net::{ArcKind, Lists, Net};
 use crate::{PlaceId, TransitionId};
 

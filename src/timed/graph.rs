@@ -7,9 +7,9 @@ use super::decision::{self, DecisionGraph};
 use super::model::Model;
 use super::packed::{Halt, Layout, Step, Widths};
 use super::table::{Records, Table, hash};
-use crate::explore::{Details, Graph, GraphBuilder, GraphKind, StateId, StateRows};
+use crate::base::{Budget, Meter};
+use crate::graph::{Details, Graph, GraphBuilder, GraphKind, StateId, StateRows};
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 use crate::{ErrorKind, Fraction, Result, TransitionId};
 
 /// Successors are made until they fill this many words, and then looked up together.
@@ -202,7 +202,7 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn intern(&mut self, state: &[u64], hash: u32) -> Result<StateId, crate::run::Stop> {
+    fn intern(&mut self, state: &[u64], hash: u32) -> Result<StateId, crate::base::Stop> {
         let known = self.table.records.len();
         let number = self.table.insert(state, hash, self.meter)?;
         if number == known {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::explore::Graph;
+use crate::graph::Graph;
 use crate::net::Net;
 use crate::{Fraction, TransitionId};
 

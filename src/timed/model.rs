@@ -5,7 +5,7 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::conflict::Sharing;
-use crate::expr::{Action, Guard};
+use crate::base::expr::{Action, Guard};
 use crate::net::{ArcKind, Lists, Net};
 use crate::{Error, Fraction, Result, TransitionId};
 

@@ -7,8 +7,8 @@ use dashu_ratio::RBig;
 
 use super::decision::{DecisionGraph, DecisionId};
 use super::solve::{self, Components, Effort, Scalar, Solution, Unsolved, probability};
+use crate::base::{Budget, Meter};
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// What exact arithmetic may cost by default, in [`Scalar::cost`]: about a second for a small

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
 
 /// States one after another.
 #[derive(Debug)]

@@ -1,8 +1,8 @@
 use super::{KEYWORDS, in_name};
+use crate::base::Meter;
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
 use crate::formats::scanner::Scanner;
 use crate::net::{ArcKind, Net, NetBuilder};
-use crate::run::Meter;
 use crate::{Error, PlaceId, Result};
 
 pub(in crate::formats) fn read(text: &str, meter: &Meter) -> Result<Net> {

@@ -5,9 +5,9 @@ use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{one_of, take_till};
 
+use crate::base::Meter;
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
 use crate::net::{ArcKind, Net, NetBuilder};
-use crate::run::Meter;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 type Parsed<T> = winnow::Result<T, EmptyError>;

@@ -1,10 +1,10 @@
 //! The walk through a document, down to the elements that describe one node or arc.
 
 use super::draft::Draft;
+use crate::base::Meter;
 use crate::formats::xml::{self, Element, Stream};
 use crate::formats::{Reader, Source};
 use crate::net::Net;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// Elements that only affect drawing.

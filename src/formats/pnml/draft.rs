@@ -8,11 +8,11 @@ use super::joining::OpenArcs;
 use super::nodes::Rank;
 use super::units::OpenUnit;
 use super::values::{content, count_content};
+use crate::base::Meter;
 use crate::formats::Reader;
 use crate::formats::reader::{charge_node, check_defines, parse_count};
 use crate::formats::xml::Element;
 use crate::net::{Aspect, Net, NetBuilder};
-use crate::run::Meter;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 #[derive(Clone, Copy)]

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::arcs::Role;
 use super::draft::{Draft, Node};
+use crate::base::Meter;
 use crate::formats::reader::charge_arc;
 use crate::formats::xml::Element;
 use crate::net::ArcKind;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// Arcs whose ends are looked up together, so that their cache misses overlap.

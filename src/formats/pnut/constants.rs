@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use super::syntax::{Body, Control, Item, STATEMENT_SIZE};
-use crate::expr::{Fault, Parsed, Quantity, SyntaxError, Written};
-use crate::run::Meter;
+use crate::base::Meter;
+use crate::base::expr::{Fault, Parsed, Quantity, SyntaxError, Written};
 use crate::{Error, Fraction, Result};
 
 /// Loops and arrays expand to this many bytes of text at most.

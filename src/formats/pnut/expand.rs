@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::constants::Constants;
 use super::names::{Places, Spelled};
 use super::syntax::{Body, Declaration, File, Item, Name, Term, Transition};
-use crate::expr::{Parsed, Quantity, Resolver, SyntaxError, VALUE_LIMIT};
+use crate::base::expr::{Parsed, Quantity, Resolver, SyntaxError, VALUE_LIMIT};
 use crate::net::{MAX_TOKENS, Net, NetBuilder, Timing};
 use crate::{PlaceId, Result, TransitionId};
 

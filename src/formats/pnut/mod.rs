@@ -9,8 +9,8 @@ mod write;
 pub(super) use write::write;
 
 use super::reader::check_defines;
+use crate::base::Meter;
 use crate::net::Net;
-use crate::run::Meter;
 use crate::{Error, Fraction, Result};
 
 /// Reads a net, with `overrides` in place of the values that the text binds to those constants.

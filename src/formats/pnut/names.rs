@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::constants::Constants;
 use super::syntax::Name;
 use crate::PlaceId;
-use crate::expr::{Parsed, Quantity, SyntaxError};
+use crate::base::expr::{Parsed, Quantity, SyntaxError};
 use crate::net::NetBuilder;
 
 /// A name with its indexes evaluated.

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::Result;
-use crate::expr::{Cursor, Kind, NESTING_LIMIT, Parsed, Quantity, Statement, Syntax, Written};
+use crate::base::expr::{
+    Cursor, Kind, NESTING_LIMIT, Parsed, Quantity, Statement, Syntax, Written,
+};
+use crate::base::{Meter, Stop};
 use crate::net::ArcKind;
-use crate::run::{Meter, Stop};
 
 /// What a statement counts for in the size of an expansion, beside its text.
 pub(super) const STATEMENT_SIZE: u64 = 32;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::syntax::ARC_MARKS;
-use crate::expr::{integer_text, quote};
+use crate::base::expr::{integer_text, quote};
 use crate::net::{ArcKind, Net, Timing};
 use crate::{PlaceId, Result, TransitionId};
 

@@ -2,11 +2,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{ESCAPED, KEYWORDS, in_bare_name};
+use crate::base::Meter;
 use crate::formats::Reader;
 use crate::formats::reader::{charge_arc, charge_node, count_too_large, parse_count};
 use crate::formats::scanner::Scanner;
 use crate::net::{ArcKind, Aspect, MAX_TOKENS, Net, NetBuilder};
-use crate::run::Meter;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// Each stands for a thousand times the one before it.

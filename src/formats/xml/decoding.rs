@@ -5,8 +5,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::events::Event;
 
+use crate::base::Meter;
 use crate::formats::Source;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// Bytes that hold any XML declaration, and the rest of any line that an error shows.

@@ -13,7 +13,7 @@ pub(crate) use tree::Element;
 
 use super::Source;
 use crate::Result;
-use crate::run::Meter;
+use crate::base::Meter;
 
 /// The deepest nesting of elements.
 pub(crate) const MAX_DEPTH: usize = 1000;

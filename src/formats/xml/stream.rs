@@ -7,7 +7,7 @@ use quick_xml::events::{BytesRef, Event};
 
 use super::MAX_DEPTH;
 use super::tree::{Element, Tree};
-use crate::run::Meter;
+use crate::base::Meter;
 use crate::{Error, Result};
 
 /// The most bytes in one tag, comment or run of text.

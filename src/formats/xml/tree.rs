@@ -3,7 +3,7 @@ use std::ops::Range;
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
 
-use crate::run::Meter;
+use crate::base::Meter;
 use crate::{Error, Result};
 
 /// Up to this many attributes, comparing each pair is the quickest way to find a repeated one.

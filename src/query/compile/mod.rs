@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Value;
 use super::code::{Code, Instruction, Table};
 use super::value::Type;
-use crate::explore::Graph;
+use crate::graph::Graph;
 use crate::logic::{Cursor, Names};
 use crate::{Error, Result};
 

@@ -1,11 +1,11 @@
 //! The drawing as layers of boxes, in which every link joins two adjacent layers.
 
 use super::{Point, text_size};
+use crate::base::Meter;
 use crate::render::Direction;
 use crate::render::drawing::{Drawing, Node, Shape};
 use crate::render::paint::{MOST_DOTS, token_text};
 use crate::render::text;
-use crate::run::Meter;
 use crate::{Error, Result};
 
 pub(super) const TEXT_GAP: f64 = 5.0;

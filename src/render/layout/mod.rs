@@ -21,7 +21,7 @@ use super::drawing::Drawing;
 use super::svg::Anchor;
 use super::text::{self, LINE_HEIGHT};
 use crate::Result;
-use crate::run::Meter;
+use crate::base::Meter;
 use layers::Layers;
 
 /// The empty border of a picture.

@@ -2,7 +2,7 @@
 
 use super::layers::{Cell, Layers};
 use crate::Result;
-use crate::run::Meter;
+use crate::base::Meter;
 
 const SWEEPS: usize = 16;
 /// Small drawings are tried from several random orders, up to about this many cells in all.

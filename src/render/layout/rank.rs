@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::Result;
+use crate::base::Meter;
 use crate::net::Lists;
 use crate::render::drawing::{Drawing, Shape};
-use crate::run::Meter;
 
 /// A rank for each node, such that the ends of an edge differ unless it is a loop.
 pub(super) fn ranks(drawing: &Drawing, meter: &Meter) -> Result<Vec<usize>> {

@@ -3,7 +3,7 @@
 use super::Point;
 use super::layers::Layers;
 use crate::Result;
-use crate::run::Meter;
+use crate::base::Meter;
 
 /// Between two cells in a row, by how many of them are waypoints.
 const GAPS: [f64; 3] = [24.0, 19.0, 13.0];

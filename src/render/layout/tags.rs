@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::{Point, Route};
 use crate::Result;
+use crate::base::Meter;
 use crate::render::drawing::Drawing;
 use crate::render::text::{self, LINE_HEIGHT};
-use crate::run::Meter;
 
 /// The side of the squares in which the page is kept track of.
 const SQUARE: f64 = 4.0;

@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use super::axis::{GRID, SOFT_INK, Scale, TOP, line, page};
 use super::{COLOURS, Plot, WIDTH};
+use crate::base::Meter;
 use crate::render::layout::{MARGIN, Point};
 use crate::render::net::{place_text, transition_text};
 use crate::render::svg::{Anchor, Svg};
 use crate::render::text;
-use crate::run::Meter;
 use crate::timed::{Event, EventKind, Recording};
 use crate::{Error, Result};
 

@@ -4,7 +4,7 @@ mod axis;
 mod curves;
 mod lanes;
 
-use crate::run::{Budget, Meter};
+use crate::base::{Budget, Meter};
 use crate::timed::Recording;
 use crate::{PlaceId, Result, TransitionId};
 

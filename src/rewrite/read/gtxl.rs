@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::base::Meter;
 use crate::formats::xml::Element;
 use crate::rewrite::system::outside_the_theory;
 use crate::rewrite::{Hypergraph, SystemBuilder};
-use crate::run::Meter;
 use crate::{Error, Result};
 
 /// What restricts or widens a rule in ways that a Petri graph cannot follow.

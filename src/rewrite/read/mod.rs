@@ -11,8 +11,8 @@ use std::str::FromStr;
 pub(super) use text::spelled;
 
 use super::{Hypergraph, System, SystemBuilder};
+use crate::base::{Budget, Meter};
 use crate::formats::{Source, read_to_end, xml};
-use crate::run::{Budget, Meter};
 use crate::{Error, Result};
 
 /// Bytes in which an XML document has begun.

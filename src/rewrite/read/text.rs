@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::expr::{Cursor, Kind, Parsed, SyntaxError, quote};
+use crate::base::Meter;
+use crate::base::expr::{Cursor, Kind, Parsed, SyntaxError, quote};
 use crate::rewrite::{Hypergraph, SystemBuilder};
-use crate::run::Meter;
 use crate::{Error, Result};
 
 const KEYWORDS: [&str; 6] = ["initial", "error", "version", "class", "message", "rule"];

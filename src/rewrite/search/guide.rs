@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use crate::Result;
+use crate::base::Meter;
 use crate::rewrite::matching::{Host, Pattern};
 use crate::rewrite::unfolding::{Cover, Multiset, includes, multiset};
-use crate::run::Meter;
 
 /// How many of a pattern's matches have their witnesses followed.
 const MOST_WITNESSES: usize = 16;

@@ -23,7 +23,7 @@ use super::skeleton::{Edge, Few};
 use super::unfolding::{Occurrence, Unfolding};
 use super::{Derivation, Finding, Hypergraph, RuleId, Step, System};
 use crate::Result;
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
 
 /// A step as the search made it, on the sorted edges of state `parent`.
 #[derive(Default)]

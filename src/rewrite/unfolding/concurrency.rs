@@ -4,8 +4,8 @@
 //! an unfolding that is not yet folded it is exact.
 
 use super::Unfolding;
+use crate::base::{Meter, Stop};
 use crate::rewrite::matching::Company;
-use crate::run::{Meter, Stop};
 
 /// A symmetric matrix of bits. A place is related to itself if it may hold two tokens.
 pub(in crate::rewrite) struct Concurrency {

@@ -12,11 +12,11 @@ use smallvec::SmallVec;
 
 use super::concurrency::Concurrency;
 use super::{Transition, Unfolding};
-use crate::backward::Backward;
+use crate::base::{Meter, Stop};
+use crate::engines::backward::Backward;
 use crate::logic::{Formula, Property, Reason, Sum, Verdict};
 use crate::net::Lists;
 use crate::rewrite::matching::Company;
-use crate::run::{Meter, Stop};
 use crate::{Error, PlaceId, Result};
 
 /// The effort that a target gets before it goes to the backward engine, relative to its first.
@@ -300,7 +300,7 @@ fn is_detour(goals: &[Goal], index: usize, tokens: &[u32]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::Budget;
+    use crate::base::Budget;
 
     #[test]
     fn the_backward_engine_settles_what_is_left_to_it() {

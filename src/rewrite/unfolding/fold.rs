@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Occurrence, Unfolding};
+use crate::base::{Meter, Stop};
 use crate::net::Lists;
-use crate::run::{Meter, Stop};
 
 const DEEP: u32 = u32::MAX;
 

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::{Occurrence, Unfolding};
+use crate::base::{Meter, Stop};
 use crate::rewrite::skeleton::{Few, Skeleton};
-use crate::run::{Meter, Stop};
 
 /// Classes of items, each led by its oldest.
 struct Classes(Vec<u32>);

@@ -17,8 +17,8 @@ use foldhash::{HashMap, HashSet};
 use super::System;
 use super::matching::Host;
 use super::skeleton::{Few, Skeleton};
+use crate::base::{Meter, Stop};
 use crate::net::{Net, NetBuilder};
-use crate::run::{Meter, Stop};
 use crate::{PlaceId, Result};
 
 /// The effort that a match is first given. It grows each round, so that none waits forever.

@@ -2,8 +2,8 @@
 
 use super::draft::{Draft, Fate, Transition, tests};
 use crate::PlaceId;
+use crate::base::{Meter, Stop};
 use crate::net::{Effect, MAX_TOKENS};
-use crate::run::{Meter, Stop};
 
 /// The arcs that one agglomeration may add, and the most that a fused transition may have.
 const MOST_NEW_ARCS: usize = 64;

@@ -2,8 +2,8 @@
 
 use super::questions::{Needs, Outcome};
 use super::steps::{Sequence, Steps};
+use crate::base::{Meter, Stop};
 use crate::net::{Effect, MAX_TOKENS, Net, NetBuilder};
-use crate::run::{Meter, Stop};
 use crate::{PlaceId, Result, TransitionId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

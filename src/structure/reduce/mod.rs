@@ -10,9 +10,9 @@ use draft::Draft;
 use questions::Needs;
 use steps::Steps;
 
+use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Node, Property, Question, Reason};
 use crate::net::{Net, Trace};
-use crate::run::{Budget, Meter};
 use crate::{Count, Error, ErrorKind, Result, TransitionId};
 
 /// Each round is linear, and later ones find little.

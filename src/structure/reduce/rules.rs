@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::draft::{Draft, Fate, tests};
 use crate::PlaceId;
+use crate::base::{Meter, Stop};
 use crate::net::Effect;
-use crate::run::{Meter, Stop};
 use crate::structure::firable::may_fire;
 
 /// How many earlier nodes of the same effect a node is compared with.

@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use super::{DecisionGraph, Path, TokenTime};
+use crate::base::{Meter, Stop};
 use crate::net::{Lists, Net};
-use crate::run::{Meter, Stop};
 use crate::timed::packed::Halt;
 use crate::{Error, PlaceId, TransitionId};
 

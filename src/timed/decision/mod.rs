@@ -9,10 +9,10 @@ use dashu_ratio::RBig;
 
 pub(super) use walks::build_directly;
 
-use crate::explore::Graph;
-use crate::id::define_id;
+use crate::base::id::define_id;
+use crate::base::{Budget, Meter};
+use crate::graph::Graph;
 use crate::net::{Lists, Net};
-use crate::run::{Budget, Meter};
 use crate::{Fraction, PlaceId, Result, TransitionId};
 
 define_id! {

@@ -2,8 +2,8 @@
 
 use super::DecisionGraph;
 use super::compress::{Compressor, Label, Walk};
-use crate::explore::{Graph, StateId};
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
+use crate::graph::{Graph, StateId};
 use crate::timed::graph::label;
 use crate::timed::growth::describe;
 use crate::timed::packed::{Halt, Layout, Step};

@@ -21,9 +21,9 @@ pub use trace_file::TraceFormat;
 use trace_file::TraceWriter;
 
 use super::model::{Model, takes_time};
+use crate::base::{Budget, Meter};
 use crate::logic::Formula;
 use crate::net::Net;
-use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result, TransitionId};
 
 /// The starts that are allowed at one instant, beside four for each initial token.

@@ -6,9 +6,9 @@ use super::Simulator;
 use super::run::{Ending, Event, EventKind, Simulation};
 use super::statistics::Statistics;
 use super::trace_file::{self, Row};
+use crate::base::{Budget, Meter};
 use crate::formats::Source;
 use crate::net::{ArcKind, Net};
-use crate::run::{Budget, Meter};
 use crate::{Error, Fraction, Result, TransitionId};
 
 /// Saved times are rounded to floating point, and by a spreadsheet perhaps to fewer digits.

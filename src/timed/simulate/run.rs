@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::state::{Sample, State, ticks_f64};
+use crate::base::{Meter, Stop};
 use crate::logic::Formula;
-use crate::run::{Meter, Stop};
 use crate::timed::model::{Model, Rank};
 use crate::timed::performance::no_time_passes;
 use crate::{Error, Fraction, Result, TransitionId};

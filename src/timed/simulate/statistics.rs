@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::run::{Ending, Simulation};
 use super::state::ticks_f64;
-use crate::run::Stop;
+use crate::base::Stop;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// The mean of a figure over the runs. It prints as `mean ± margin`.

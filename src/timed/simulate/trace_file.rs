@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value, json};
 
 use super::run::{Event, EventKind, Simulation};
-use crate::expr::quote;
+use crate::base::expr::quote;
 use crate::timed::model::Move;
 use crate::{Error, PlaceId, Result};
 

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::scalar::Scalar;
-use crate::run::{Meter, Stop};
+use crate::base::{Meter, Stop};
 
 /// Entries by node, sorted.
 pub(super) type Row<S> = Vec<(u32, S)>;

@@ -1,8 +1,8 @@
 //! BiCGSTAB with a symmetric Gauss–Seidel preconditioner, for what elimination leaves of a large system.
 
 use super::eliminate::System;
+use crate::base::{Meter, Stop};
 use crate::net::Lists;
-use crate::run::{Meter, Stop};
 
 /// The relative change under a sweep at which a solution is accepted.
 const TOLERANCE: f64 = 1e-13;

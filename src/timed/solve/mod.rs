@@ -11,9 +11,9 @@ use eliminate::{Row, System};
 pub(super) use scalar::Scalar;
 
 use super::decision::{DecisionGraph, Path};
-use crate::explore::Partition;
+use crate::base::{Meter, Stop};
+use crate::graph::Partition;
 use crate::net::Lists;
-use crate::run::{Meter, Stop};
 
 /// A component of at most this many nodes is solved by elimination alone.
 const SMALL: usize = 400;

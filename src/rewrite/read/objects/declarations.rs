@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::syntax::{Class, Field, Message, Name, Statement};
-use crate::expr::Parsed;
+use crate::base::expr::Parsed;
 
 #[derive(Default)]
 pub(super) struct Declarations<'a> {

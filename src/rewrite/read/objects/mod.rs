@@ -12,9 +12,9 @@ use syntax::Statement;
 
 use super::text::each_statement;
 use crate::Result;
-use crate::expr::{Cursor, Parsed, SyntaxError};
+use crate::base::Meter;
+use crate::base::expr::{Cursor, Parsed, SyntaxError};
 use crate::rewrite::SystemBuilder;
-use crate::run::Meter;
 
 /// Whether the first statement is one of a grammar.
 pub(super) fn is_grammar(text: &str) -> bool {

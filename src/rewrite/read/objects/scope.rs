@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::declarations::{Declarations, uninitialised_label};
 use super::syntax::{Action, Class, Field, Name, Reaction};
-use crate::expr::Parsed;
+use crate::base::expr::Parsed;
 use crate::rewrite::Hypergraph;
 
 const SELF: &str = "self";

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::expr::{Cursor, Kind, Parsed, SyntaxError};
+use crate::base::expr::{Cursor, Kind, Parsed, SyntaxError};
 use crate::rewrite::Hypergraph;
 use crate::rewrite::read::text::{arguments, pattern};
 

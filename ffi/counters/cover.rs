@@ -1,0 +1,330 @@
+//! Deciding counter machines, and the evidence and measurements that come of it.
+
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use crate::backward::{
+    Algorithm, Certificate, CounterMachine, Profile, Safety, SafetyReport, Schedule, Search,
+    Verifier, Witness,
+};
+use crate::ffi::base::boundary::{
+    bad_argument, create, guard, offer, placet_str, placet_text, required,
+};
+use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::counters::machine::placet_machine;
+use crate::ffi::counters::sets::placet_sets;
+use crate::logic::Reason;
+
+/// Whether the target of a counter machine can be reached.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum placet_safety {
+    /// Neither was shown, for a reason that the result gives.
+    PLACET_SAFETY_UNKNOWN = 0,
+    /// No initial state leads into the target.
+    PLACET_SAFETY_SAFE = 1,
+    /// Some initial state does.
+    PLACET_SAFETY_UNSAFE = 2,
+}
+
+/// A verdict on a counter machine, with its evidence.
+pub struct placet_cover {
+    machine: Arc<CounterMachine>,
+    outcome: SafetyReport,
+    reason: Option<String>,
+}
+
+impl placet_cover {
+    fn new(machine: &Arc<CounterMachine>, outcome: SafetyReport) -> Self {
+        let reason = match outcome.verdict() {
+            Safety::Unknown(reason) => Some(reason.to_string()),
+            _ => None,
+        };
+        Self {
+            machine: Arc::clone(machine),
+            outcome,
+            reason,
+        }
+    }
+}
+
+fn witness(cover: Option<&placet_cover>) -> Option<&Witness> {
+    cover?.outcome.witness()
+}
+
+fn schedule(cover: Option<&placet_cover>) -> Option<&Schedule> {
+    witness(cover)?.schedule()
+}
+
+fn profile(cover: Option<&placet_cover>) -> Option<&Profile> {
+    cover?.outcome.profile()
+}
+
+/// Decides a machine with the fast engine.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_check(
+    machine: Option<&placet_machine>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_cover>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let machine = &required(machine)?.machine;
+        Ok(placet_cover::new(
+            machine,
+            Verifier::new(machine).check(&placet_budget::or_unlimited(budget)),
+        ))
+    })
+}
+
+/// Decides a machine with Babylon's `algorithm` 1, 2 or 3 over a provider of sets, with or without
+/// pruning by invariants. The result has a profile.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_search(
+    machine: Option<&placet_machine>,
+    sets: Option<&mut placet_sets>,
+    algorithm: u32,
+    pruning: bool,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_cover>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let machine = &required(machine)?.machine;
+        let search = Search::new(machine)
+            .pruning(pruning)
+            .algorithm(match algorithm {
+                1 => Algorithm::Plain,
+                2 => Algorithm::OnTheFly,
+                3 => Algorithm::FullySymbolic,
+                _ => return Err(bad_argument(format!("there is no algorithm {algorithm}"))),
+            });
+        Ok(placet_cover::new(
+            machine,
+            required(sets)?.search(&search, &placet_budget::or_unlimited(budget)),
+        ))
+    })
+}
+
+/// Succeeds if the text of a `certificate` proves the machine safe. If it does not, the status is
+/// `PLACET_ERROR_INVALID` and the message says what fails.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_certify(
+    machine: Option<&placet_machine>,
+    certificate: placet_str,
+    budget: Option<&placet_budget>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        let machine = &required(machine)?.machine;
+        Certificate::parse(certificate.text()?, machine)?
+            .check(machine, &placet_budget::or_unlimited(budget))
+    })
+}
+
+/// Whether the target can be reached.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_verdict(cover: Option<&placet_cover>) -> placet_safety {
+    match cover.map(|own| own.outcome.verdict()) {
+        Some(Safety::Safe) => placet_safety::PLACET_SAFETY_SAFE,
+        Some(Safety::Unsafe) => placet_safety::PLACET_SAFETY_UNSAFE,
+        _ => placet_safety::PLACET_SAFETY_UNKNOWN,
+    }
+}
+
+/// Lends the reason for an unknown verdict.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_reason(cover: Option<&placet_cover>) -> placet_str {
+    placet_str::or_empty(cover.and_then(|own| own.reason.as_deref()))
+}
+
+/// The limit that left the verdict unknown, if one did.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_stop(cover: Option<&placet_cover>) -> placet_stop {
+    match cover.map(|own| own.outcome.verdict()) {
+        Some(&Safety::Unknown(Reason::Stopped(stop))) => Some(stop).into(),
+        _ => None.into(),
+    }
+}
+
+/// The text of the checked certificate of a safe verdict.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_certificate(
+    cover: Option<&placet_cover>,
+    out: Option<&mut MaybeUninit<Box<placet_text>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let placet_cover {
+            machine, outcome, ..
+        } = required(cover)?;
+        let certificate = outcome
+            .certificate()
+            .ok_or_else(|| bad_argument("the verdict is not safe"))?;
+        certificate.to_text(machine).map(placet_text)
+    })
+}
+
+/// Lends the state that the witness of an unsafe verdict starts in, a value for each variable, or NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_initial(cover: Option<&placet_cover>) -> *const u64 {
+    witness(cover).map_or(std::ptr::null(), |witness| witness.initial().as_ptr())
+}
+
+/// The number of rules that the witness fires.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_length(cover: Option<&placet_cover>) -> usize {
+    witness(cover).map_or(0, |witness| witness.rules().len())
+}
+
+/// Lends the positions of the witness's rules, in firing order, or NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_rules(cover: Option<&placet_cover>) -> *const usize {
+    witness(cover).map_or(std::ptr::null(), |witness| witness.rules().as_ptr())
+}
+
+/// The number of threads in the counterexample to a thread program or to Global Machines.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_thread_count(cover: Option<&placet_cover>) -> usize {
+    schedule(cover).map_or(0, |schedule| schedule.threads().len())
+}
+
+/// Lends the name of one of those threads, such as "Worker#2".
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_thread_name(
+    cover: Option<&placet_cover>,
+    thread: usize,
+) -> placet_str {
+    placet_str::or_empty(
+        schedule(cover)
+            .and_then(|it| it.threads().get(thread))
+            .map(String::as_str),
+    )
+}
+
+/// One thread's execution of one statement or move.
+#[repr(C)]
+pub struct placet_thread_step {
+    /// The thread, numbered from 0.
+    pub thread: usize,
+    /// The line of the source, counted from 1.
+    pub line: usize,
+    /// The statement or move.
+    pub text: placet_str,
+    /// What other threads can see of it, in words.
+    pub effect: placet_str,
+}
+
+/// Whether that counterexample has a step at `index`. If so it is stored in `step`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_thread_step(
+    cover: Option<&placet_cover>,
+    index: usize,
+    step: Option<&mut MaybeUninit<placet_thread_step>>,
+) -> bool {
+    let found = schedule(cover)
+        .and_then(|it| it.steps().get(index))
+        .map(|it| placet_thread_step {
+            thread: it.thread,
+            line: it.line,
+            text: placet_str::new(&it.text),
+            effect: placet_str::new(&it.effect),
+        });
+    offer(found, step)
+}
+
+/// The line of the assertion or property that this counterexample violates, or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_violated_line(cover: Option<&placet_cover>) -> usize {
+    schedule(cover).map_or(0, Schedule::violated_line)
+}
+
+/// What a search over a provider took, without the building and checking of its evidence.
+#[repr(C)]
+pub struct placet_profile {
+    /// The rounds of the main loop.
+    pub steps: u64,
+    /// The time in all services.
+    pub seconds: f64,
+    /// The time of the longest round.
+    pub max_step_seconds: f64,
+    /// The most bytes in sets at one time.
+    pub peak_bytes: u64,
+    /// The regions of the last set of reached states.
+    pub symbolic_states: u64,
+    /// The size of that set, in the provider's unit.
+    pub units: u64,
+    /// The size of the largest set.
+    pub max_set_units: u64,
+    /// The provider's unit.
+    pub unit: placet_str,
+}
+
+/// Whether the result has a profile. If so it is stored in `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_profile(
+    cover: Option<&placet_cover>,
+    out: Option<&mut MaybeUninit<placet_profile>>,
+) -> bool {
+    let found = profile(cover).map(|it| placet_profile {
+        steps: it.steps,
+        seconds: it.time.as_secs_f64(),
+        max_step_seconds: it.max_step_time.as_secs_f64(),
+        peak_bytes: it.peak_memory,
+        symbolic_states: it.reached.regions,
+        units: it.reached.units,
+        max_set_units: it.max_set_units,
+        unit: placet_str::new(&it.unit),
+    });
+    offer(found, out)
+}
+
+/// What the calls of one service took. A mean is a total divided by `calls`.
+#[repr(C)]
+pub struct placet_service_profile {
+    /// The service, such as "union".
+    pub name: placet_str,
+    /// How often it was called.
+    pub calls: u64,
+    /// The time of all calls.
+    pub total_seconds: f64,
+    /// The time of the longest call.
+    pub max_seconds: f64,
+    /// The bytes of all calls' results.
+    pub total_bytes: u64,
+    /// The most bytes of one call.
+    pub max_bytes: u64,
+    /// The size of all calls' operands, in the provider's unit.
+    pub total_operands: u64,
+    /// The greatest size of one call's operands.
+    pub max_operands: u64,
+}
+
+/// Whether the profile has a service at `index`. If so it is stored in `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_service(
+    cover: Option<&placet_cover>,
+    index: usize,
+    out: Option<&mut MaybeUninit<placet_service_profile>>,
+) -> bool {
+    let found = profile(cover)
+        .and_then(|it| it.services.get(index))
+        .map(|it| placet_service_profile {
+            name: placet_str::new(it.service.name()),
+            calls: it.calls,
+            total_seconds: it.total_time.as_secs_f64(),
+            max_seconds: it.max_time.as_secs_f64(),
+            total_bytes: it.total_memory,
+            max_bytes: it.max_memory,
+            total_operands: it.total_operands,
+            max_operands: it.max_operands,
+        });
+    offer(found, out)
+}
+
+/// Frees the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_free(cover: Option<Box<placet_cover>>) {
+    drop(cover);
+}

@@ -1,0 +1,101 @@
+//! The engines that need no handle, as they have no options to keep.
+
+pub(super) mod diagram;
+pub(super) mod encoding;
+pub(super) mod explorer;
+pub(super) mod model_explorer;
+pub(super) mod omega;
+pub(super) mod prefix;
+pub(super) mod unfold;
+
+use std::mem::MaybeUninit;
+
+use crate::backward::Backward;
+use crate::explore::{GuidedSearch, Walker};
+use crate::ffi::base::boundary::{create, required};
+use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::logic::answer::{placet_answers, placet_properties};
+use crate::ffi::net::placet_net;
+use crate::structure::StateEquation;
+
+/// Answers questions of reachability about a net, which may be unbounded, by backward search.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_backward_check(
+    net: Option<&placet_net>,
+    properties: Option<&placet_properties>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (engine, budget) = (
+            Backward::new(&required(net)?.0),
+            placet_budget::or_unlimited(budget),
+        );
+        Ok(placet_answers::new(
+            engine.check(&required(properties)?.0, &budget),
+        ))
+    })
+}
+
+/// Answers what the state equation with traps can, without visiting states.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_state_equation_check(
+    net: Option<&placet_net>,
+    properties: Option<&placet_properties>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (engine, budget) = (
+            StateEquation::new(&required(net)?.0),
+            placet_budget::or_unlimited(budget),
+        );
+        Ok(placet_answers::new(
+            engine.check(&required(properties)?.0, &budget),
+        ))
+    })
+}
+
+/// Answers questions of reachability by best-first search with stubborn sets.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_guided_search_check(
+    net: Option<&placet_net>,
+    properties: Option<&placet_properties>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (engine, budget) = (
+            GuidedSearch::new(&required(net)?.0),
+            placet_budget::or_unlimited(budget),
+        );
+        Ok(placet_answers::new(
+            engine.check(&required(properties)?.0, &budget),
+        ))
+    })
+}
+
+/// Looks for witnesses by random walks. What has none is tried until the budget ends.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_walker_check(
+    net: Option<&placet_net>,
+    seed: u64,
+    properties: Option<&placet_properties>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (engine, budget) = (
+            Walker::new(&required(net)?.0).seed(seed),
+            placet_budget::or_unlimited(budget),
+        );
+        Ok(placet_answers::new(
+            engine.check(&required(properties)?.0, &budget),
+        ))
+    })
+}

@@ -1,0 +1,80 @@
+//! The coverability graph and the minimal coverability set.
+
+use std::mem::MaybeUninit;
+
+use crate::explore::Coverability;
+use crate::ffi::base::boundary::{create, guard, required, within};
+use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::graph::{placet_graph, store_marking};
+use crate::ffi::net::{marking_length, placet_net};
+use crate::net::Net;
+
+/// Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
+/// reset arcs or capacities are refused.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_net_coverability_graph(
+    net: Option<&placet_net>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_graph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let budget = placet_budget::or_unlimited(budget);
+        Coverability::new(&required(net)?.0)
+            .graph(&budget)
+            .map(placet_graph::new)
+    })
+}
+
+/// The fewest markings with ω that cover exactly what reachable markings cover.
+pub struct placet_coverability_set {
+    net: Net,
+    markings: Vec<Vec<u64>>,
+}
+
+/// Finds the minimal coverability set.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_net_coverability_set(
+    net: Option<&placet_net>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_coverability_set>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let net = required(net)?.0.clone();
+        let markings = Coverability::new(&net).minimal_set(&placet_budget::or_unlimited(budget))?;
+        Ok(placet_coverability_set { net, markings })
+    })
+}
+
+/// The number of markings.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_coverability_set_count(set: Option<&placet_coverability_set>) -> usize {
+    set.map_or(0, |own| own.markings.len())
+}
+
+/// Stores one of the markings, as `placet_graph_marking` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn placet_coverability_set_marking(
+    set: Option<&placet_coverability_set>,
+    index: usize,
+    tokens: *mut u64,
+    omega: *mut bool,
+    len: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        let own = required(set)?;
+        marking_length(&own.net, len)?;
+        let marking = &own.markings[within(index, own.markings.len(), "marking")?];
+        // SAFETY: the caller's arrays have `len` entries.
+        unsafe { store_marking(marking, tokens, omega) }
+    })
+}
+
+/// Frees the set.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_coverability_set_free(set: Option<Box<placet_coverability_set>>) {
+    drop(set);
+}

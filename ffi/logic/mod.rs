@@ -1,0 +1,6 @@
+//! Formulas, properties and answers.
+
+pub(super) mod answer;
+pub(super) mod formula;
+pub(super) mod summary;
+pub(super) mod syntax;

@@ -1,0 +1,250 @@
+//! The approximated unfolding, and its findings on error patterns.
+
+use std::mem::MaybeUninit;
+
+use crate::Result;
+use crate::ffi::base::boundary::{bad_argument, create, guard, placet_text, required, within};
+use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::graph::placet_indexes;
+use crate::ffi::rewrite::hypergraph::{placet_hypergraph, placet_patterns};
+use crate::ffi::rewrite::petri_graph::placet_petri_graph;
+use crate::ffi::rewrite::system::placet_system;
+use crate::rewrite::{Approximator, Derivation, Finding, Report, Step};
+
+/// Builds the Petri graph of a system, and decides error patterns with it.
+pub struct placet_approximator(Approximator);
+
+/// What a check found for each of its patterns.
+pub struct placet_findings(Report);
+
+/// What is known of a pattern.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum placet_finding {
+    /// Nothing was shown.
+    PLACET_FINDING_UNKNOWN = 0,
+    /// No reachable graph contains it.
+    PLACET_FINDING_ABSENT = 1,
+    /// A replayed sequence of steps reaches a graph that contains it.
+    PLACET_FINDING_OCCURS = 2,
+}
+
+fn change(
+    own: Option<&mut placet_approximator>,
+    edit: impl FnOnce(Approximator) -> Approximator,
+) -> Result<()> {
+    let own = required(own)?;
+    own.0 = edit(own.0.clone());
+    Ok(())
+}
+
+fn finding(findings: Option<&placet_findings>, pattern: usize) -> Result<&Finding> {
+    let all = required(findings)?.0.findings();
+    Ok(&all[within(pattern, all.len(), "pattern")?])
+}
+
+fn derivation(findings: Option<&placet_findings>, pattern: usize) -> Result<&Derivation> {
+    match finding(findings, pattern)? {
+        Finding::Occurs(derivation) => Ok(derivation),
+        _ => Err(bad_argument(format!(
+            "pattern {pattern} is not known to occur"
+        ))),
+    }
+}
+
+/// An approximator that starts from the system's first initial graph.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_new(
+    system: Option<&placet_system>,
+    out: Option<&mut MaybeUninit<Box<placet_approximator>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_approximator(Approximator::new(&required(system)?.0)))
+    })
+}
+
+/// Starts from the initial graph at this position.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_set_initial(
+    approximator: Option<&mut placet_approximator>,
+    position: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || change(approximator, |own| own.initial(position)))
+}
+
+/// Fixes the depth k, above which nothing is merged.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_set_depth(
+    approximator: Option<&mut placet_approximator>,
+    depth: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || change(approximator, |own| own.depth(depth)))
+}
+
+/// Ends each search for a rewriting sequence once its graphs have this many edges in all.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_set_search_effort(
+    approximator: Option<&mut placet_approximator>,
+    edges: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        change(approximator, |own| own.search_effort(edges))
+    })
+}
+
+/// The Petri graph, at depth 0 unless one was set. The end of the budget is an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_unfold(
+    approximator: Option<&placet_approximator>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_petri_graph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let budget = placet_budget::or_unlimited(budget);
+        required(approximator)?
+            .0
+            .unfold(&budget)
+            .map(placet_petri_graph)
+    })
+}
+
+/// Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
+/// or the budget ends, so give the budget a limit.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_check(
+    approximator: Option<&placet_approximator>,
+    patterns: Option<&placet_patterns>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_findings>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let budget = placet_budget::or_unlimited(budget);
+        required(approximator)?
+            .0
+            .check(&required(patterns)?.0, &budget)
+            .map(placet_findings)
+    })
+}
+
+/// Frees the approximator.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_free(approximator: Option<Box<placet_approximator>>) {
+    drop(approximator);
+}
+
+/// What is known of the pattern at this position. Unknown if there is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_get(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+) -> placet_finding {
+    match finding(findings, pattern) {
+        Ok(Finding::Absent) => placet_finding::PLACET_FINDING_ABSENT,
+        Ok(Finding::Occurs(_)) => placet_finding::PLACET_FINDING_OCCURS,
+        _ => placet_finding::PLACET_FINDING_UNKNOWN,
+    }
+}
+
+/// Why a pattern is unknown. The text is empty if it is not.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_reason(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+    out: Option<&mut MaybeUninit<Box<placet_text>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || match finding(findings, pattern)? {
+        Finding::Unknown(reason) => Ok(placet_text(reason.to_string())),
+        _ => Ok(placet_text(String::new())),
+    })
+}
+
+/// What ended the check early, if the budget did.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_stop(findings: Option<&placet_findings>) -> placet_stop {
+    findings.and_then(|findings| findings.0.stop()).into()
+}
+
+/// The deepest Petri graph that was finished. An error if the budget ended before any was.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_petri_graph(
+    findings: Option<&placet_findings>,
+    out: Option<&mut MaybeUninit<Box<placet_petri_graph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let graph = required(findings)?.0.petri_graph().cloned();
+        graph
+            .map(placet_petri_graph)
+            .ok_or_else(|| bad_argument("no Petri graph was finished"))
+    })
+}
+
+/// The rule of each step that leads to a pattern that occurs.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_rules(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let rule = |step: &Step| step.rule.index();
+        Ok(placet_indexes(
+            derivation(findings, pattern)?
+                .steps()
+                .iter()
+                .map(rule)
+                .collect(),
+        ))
+    })
+}
+
+/// The edges that one of those steps matches, as `placet_system_rewrite` takes them. One past the
+/// last step, the edges that the pattern matches in the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_matched_edges(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+    step: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let derivation = derivation(findings, pattern)?;
+        let step = derivation
+            .steps()
+            .get(within(step, derivation.steps().len() + 1, "step")?);
+        Ok(placet_indexes(
+            step.map_or(derivation.found(), |step| &step.edges).to_vec(),
+        ))
+    })
+}
+
+/// The graph that those steps lead to.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_result(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+    out: Option<&mut MaybeUninit<Box<placet_hypergraph>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_hypergraph(
+            derivation(findings, pattern)?.result().clone(),
+        ))
+    })
+}
+
+/// Frees the findings.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_free(findings: Option<Box<placet_findings>>) {
+    drop(findings);
+}

@@ -1,0 +1,6 @@
+//! Graph transformation.
+
+pub(super) mod approximate;
+pub(super) mod hypergraph;
+pub(super) mod petri_graph;
+pub(super) mod system;

@@ -1,0 +1,123 @@
+//! Proofs of safety, and their file format.
+
+use std::fmt::Write;
+
+use super::spec::{self, Shown};
+use super::tokens::Tokens;
+use super::{CounterMachine, Region, VariableId};
+use crate::base::{Budget, Meter};
+use crate::{Error, Result};
+
+const VERSION: u64 = 1;
+
+/// A limit on a sum of variables with positive weights.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inequality {
+    pub(super) terms: Vec<(VariableId, u64)>,
+    pub(super) limit: u64,
+}
+
+impl Inequality {
+    /// The variables with their weights, sorted by variable.
+    pub fn terms(&self) -> &[(VariableId, u64)] {
+        &self.terms
+    }
+
+    /// The most that the sum can be.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+}
+
+/// An inductive invariant that misses the target: the states that satisfy all of some
+/// inequalities and lie in none of some regions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Certificate {
+    pub(super) inequalities: Vec<Inequality>,
+    pub(super) regions: Vec<Region>,
+}
+
+impl Certificate {
+    /// What every reachable state satisfies.
+    pub fn inequalities(&self) -> &[Inequality] {
+        &self.inequalities
+    }
+
+    /// Where no reachable state lies.
+    pub fn regions(&self) -> &[Region] {
+        &self.regions
+    }
+
+    /// Confirms in exact arithmetic that this proves `machine` safe.
+    ///
+    /// If it does not, the error is [`Invalid`](crate::ErrorKind::Invalid) and says what fails.
+    pub fn check(&self, machine: &CounterMachine, budget: &Budget) -> Result<()> {
+        self.check_ids(machine)?;
+        super::certify::check(machine, self, &Meter::new(budget))
+    }
+
+    /// The text of a certificate file, which uses the names of `machine`.
+    pub fn to_text(&self, machine: &CounterMachine) -> Result<String> {
+        self.check_ids(machine)?;
+        let mut text = format!("placet certificate {VERSION}\n");
+        for Inequality { terms, limit } in &self.inequalities {
+            let zero = if terms.is_empty() { "0" } else { "" };
+            let _ = writeln!(
+                text,
+                "always {zero}{} <= {limit};",
+                Shown(machine, &terms[..])
+            );
+        }
+        for region in &self.regions {
+            let _ = writeln!(text, "never {};", Shown(machine, region));
+        }
+        Ok(text)
+    }
+
+    /// Reads what [`Self::to_text`] writes. Reading does not [`check`](Self::check) it.
+    pub fn parse(text: &str, machine: &CounterMachine) -> Result<Self> {
+        let mut tokens = Tokens::new(text)?;
+        if !(tokens.eat("placet")? && tokens.eat("certificate")?) {
+            return Err(tokens.expected("`placet certificate` and a version"));
+        }
+        if tokens.number()? != VERSION {
+            let message = format!("only version {VERSION} of the certificate format can be read");
+            return Err(tokens.locate(tokens.previous(), Error::unsupported(message)));
+        }
+        let mut certificate = Self::default();
+        loop {
+            if tokens.eat("always")? {
+                let (terms, constant) = spec::sum(&mut tokens, machine)?;
+                if constant != 0 {
+                    return Err(
+                        tokens.error_at(tokens.previous(), "a constant belongs after the `<=`")
+                    );
+                }
+                tokens.expect("<=")?;
+                certificate.inequalities.push(Inequality {
+                    terms,
+                    limit: tokens.number()?,
+                });
+            } else if tokens.eat("never")? {
+                certificate
+                    .regions
+                    .push(spec::region(&mut tokens, machine)?);
+            } else {
+                let ended = tokens
+                    .expect_end()
+                    .map_err(|_| tokens.expected("`always` or `never`"));
+                return ended.map(|()| certificate);
+            }
+            tokens.expect(";")?;
+        }
+    }
+
+    fn check_ids(&self, machine: &CounterMachine) -> Result<()> {
+        self.regions
+            .iter()
+            .try_for_each(|region| machine.check_region(region))?;
+        self.inequalities
+            .iter()
+            .try_for_each(|it| machine.check_terms(&it.terms))
+    }
+}

@@ -1,0 +1,385 @@
+//! The forward search, which finds witnesses and tells the backward one what not to guess.
+//!
+//! A state with ω stands for reachable states that have its other values exactly and are as large
+//! as one likes at every ω. So this only ever under-approximates, on any machine.
+
+use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use super::states::{State, States, lies_in, value};
+use crate::Result;
+use crate::base::Meter;
+use crate::counters::{Bound, CounterMachine, Region, Rule, VariableId};
+use crate::net::{MAX_TOKENS, OMEGA};
+
+/// How far back a loop that can be repeated is looked for.
+const MAX_LOOP: usize = 512;
+/// How many small initial states are tried where upper bounds can tell them from a large one.
+const SMALL_STARTS: u64 = 4;
+
+/// How a state was reached.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    /// It lies in the initial region at this position.
+    Initial(usize),
+    Fired {
+        parent: usize,
+        rule: usize,
+        /// An ancestor from which the steps up to here can be repeated, which gave some new ω.
+        loop_start: Option<usize>,
+    },
+}
+
+struct Record {
+    origin: Origin,
+    /// A bit for each positive variable, modulo 64.
+    signature: u64,
+    expanded: bool,
+}
+
+pub(super) struct Forward<'a> {
+    pub(super) machine: &'a CounterMachine,
+    pub(super) states: States,
+    pub(super) monotonic: bool,
+    meter: &'a Meter,
+    records: Vec<Record>,
+    seen: HashTable<usize>,
+    plain: Vec<bool>,
+    /// The rules to try when a variable is positive, and last those to try always.
+    watchers: Vec<Vec<usize>>,
+    /// States by how large they are. This order takes turns with the order of arrival.
+    largest: BinaryHeap<(usize, usize, usize)>,
+    oldest: usize,
+    /// The steps taken in each of the two orders.
+    spent: [usize; 2],
+    /// The values of the state that is being expanded, and else zeros.
+    dense: Vec<u64>,
+}
+
+impl<'a> Forward<'a> {
+    pub(super) fn new(
+        machine: &'a CounterMachine,
+        live: &[bool],
+        meter: &'a Meter,
+    ) -> Result<Self> {
+        let mut forward = Self {
+            machine,
+            states: States::new(machine.variable_count()),
+            monotonic: machine.is_monotonic(),
+            meter,
+            records: Vec::new(),
+            seen: HashTable::new(),
+            plain: machine.rules.iter().map(Rule::is_plain).collect(),
+            watchers: watchers(machine, live),
+            largest: BinaryHeap::new(),
+            oldest: 0,
+            spent: [0; 2],
+            dense: vec![0; machine.variable_count()],
+        };
+        for position in 0..machine.initial.len() {
+            forward.start(position, |bound| bound.high)?;
+            for extra in 0..if forward.monotonic { 0 } else { SMALL_STARTS } {
+                forward.start(position, |bound| {
+                    (bound.low + extra).min(bound.high).min(MAX_TOKENS)
+                })?;
+            }
+        }
+        Ok(forward)
+    }
+
+    pub(super) fn origin(&self, id: usize) -> Origin {
+        self.records[id].origin
+    }
+
+    /// Whether `region` holds an initial state or one that was found.
+    pub(super) fn meets(&self, region: &Region, work: &mut usize) -> bool {
+        self.states.find(region.bounds(), 0, work).is_some()
+            || self.initial_within(region, work).is_some()
+    }
+
+    /// A state in `region`, if [`Self::meets`] it.
+    pub(super) fn state_in(&mut self, region: &Region, work: &mut usize) -> Result<Option<usize>> {
+        if let Some(found) = self.states.find(region.bounds(), 0, work) {
+            return Ok(Some(found));
+        }
+        let greatest = |bound: Bound| bound.high.min(region.bound(bound.variable).high);
+        self.initial_within(region, work)
+            .map(|position| self.start(position, greatest))
+            .transpose()
+    }
+
+    /// Fires `rule` in state `parent` and keeps the result, if that lies in `region`.
+    pub(super) fn step_into(
+        &mut self,
+        parent: usize,
+        rule: usize,
+        region: &Region,
+    ) -> Result<Option<usize>> {
+        let (state, mut next) = (self.states.get(parent), Vec::new());
+        let fired = fire(
+            &self.machine.rules[rule],
+            state,
+            |variable| value(state, variable),
+            &mut next,
+        )?;
+        if !fired || !lies_in(&next, region.bounds()) {
+            return Ok(None);
+        }
+        self.add(
+            &next,
+            Origin::Fired {
+                parent,
+                rule,
+                loop_start: None,
+            },
+        )
+        .map(Some)
+    }
+
+    /// Expands states for about `steps` steps.
+    pub(super) fn explore(&mut self, steps: usize) -> Result<()> {
+        let end = self.spent[0] + self.spent[1] + steps;
+        while self.spent[0] + self.spent[1] < end && self.oldest < self.states.len() {
+            let order = usize::from(self.spent[0] > self.spent[1]);
+            let largest = if order == 0 { self.largest.pop() } else { None };
+            let id = largest.map_or(self.oldest, |entry| entry.2);
+            self.oldest += usize::from(id == self.oldest);
+            let mut work = 1;
+            if !std::mem::replace(&mut self.records[id].expanded, true) {
+                self.expand(id, &mut work)?;
+            }
+            self.spent[order] += work;
+            self.meter.spend(work)?;
+        }
+        Ok(())
+    }
+
+    fn initial_within(&self, region: &Region, work: &mut usize) -> Option<usize> {
+        // Without upper bounds, the greatest initial states are in the index and speak for all.
+        if region.is_upward_closed() {
+            return None;
+        }
+        *work += self.machine.initial.len();
+        self.machine
+            .initial
+            .iter()
+            .position(|initial| initial.meets(region))
+    }
+
+    fn start(&mut self, position: usize, choose: impl Fn(Bound) -> u64) -> Result<usize> {
+        self.meter.spend(self.dense.len())?;
+        let initial = &self.machine.initial[position];
+        let values = self
+            .machine
+            .variables()
+            .map(|variable| (variable, choose(initial.bound(variable))));
+        let state: Vec<_> = values.filter(|entry| entry.1 > 0).collect();
+        self.add(&state, Origin::Initial(position))
+    }
+
+    fn expand(&mut self, id: usize, work: &mut usize) -> Result<()> {
+        let state = self.states.get(id).to_vec();
+        if self.is_covered(&state, id + 1, work) {
+            return Ok(());
+        }
+        state
+            .iter()
+            .for_each(|&(variable, value)| self.dense[variable.index()] = value);
+        let mut next = Vec::new();
+        for watched in state
+            .iter()
+            .map(|entry| entry.0.index())
+            .chain([self.dense.len()])
+        {
+            *work += self.watchers[watched].len() / 2;
+            for at in 0..self.watchers[watched].len() {
+                let rule = self.watchers[watched][at];
+                // A successor that overflows is left for the backward search to report.
+                let fired = fire(
+                    &self.machine.rules[rule],
+                    &state,
+                    |it| self.dense[it.index()],
+                    &mut next,
+                );
+                if !fired.unwrap_or(false) {
+                    continue;
+                }
+                *work += 2 + next.len() / 4;
+                if self.id_of(&next).is_none() && !self.is_covered(&next, 0, work) {
+                    let loop_start = self.accelerate(id, rule, &mut next, work);
+                    *work += 4 + next.len();
+                    self.add(
+                        &next,
+                        Origin::Fired {
+                            parent: id,
+                            rule,
+                            loop_start,
+                        },
+                    )?;
+                    self.meter.spend(next.len())?;
+                }
+            }
+        }
+        state
+            .iter()
+            .for_each(|&(variable, _)| self.dense[variable.index()] = 0);
+        Ok(())
+    }
+
+    /// Whether a state numbered `from` or higher can do all that `state` can.
+    fn is_covered(&self, state: &State, from: usize, work: &mut usize) -> bool {
+        let at_least = |&(variable, value): &(VariableId, u64)| Bound::new(variable, value, None);
+        self.monotonic && {
+            let bounds: smallvec::SmallVec<[Bound; 32]> = state.iter().map(at_least).collect();
+            self.states.find(&bounds, from, work).is_some()
+        }
+    }
+
+    /// Puts ω where `next` has gained on the nearest ancestor below it, and gives that ancestor.
+    fn accelerate(
+        &self,
+        parent: usize,
+        rule: usize,
+        next: &mut State,
+        work: &mut usize,
+    ) -> Option<usize> {
+        let signature = signature(next);
+        let (mut ancestor, mut rule) = (parent, rule);
+        for distance in 0..MAX_LOOP {
+            *work += distance % 2;
+            if !self.plain[rule] {
+                break;
+            }
+            let (record, old) = (&self.records[ancestor], self.states.get(ancestor));
+            if record.signature & !signature == 0 && old.iter().all(|it| it.1 <= value(next, it.0))
+            {
+                let mut gained = false;
+                for entry in next
+                    .iter_mut()
+                    .filter(|it| it.1 != OMEGA && it.1 > value(old, it.0))
+                {
+                    (entry.1, gained) = (OMEGA, true);
+                }
+                if gained {
+                    return Some(ancestor);
+                }
+            }
+            match record.origin {
+                Origin::Fired {
+                    parent,
+                    rule: earlier,
+                    ..
+                } => (ancestor, rule) = (parent, earlier),
+                Origin::Initial(_) => break,
+            }
+        }
+        None
+    }
+
+    fn id_of(&self, state: &State) -> Option<usize> {
+        self.seen
+            .find(hash(state), |&id| self.states.get(id) == state)
+            .copied()
+    }
+
+    fn add(&mut self, state: &State, origin: Origin) -> Result<usize> {
+        if let Some(id) = self.id_of(state) {
+            return Ok(id);
+        }
+        self.meter.count("states", self.states.len() as u64 + 1)?;
+        // The entries of the hash table and the heap, with room for their growth.
+        self.meter.charge(64)?;
+        let id = self.states.push(state, self.meter)?;
+        self.meter.push(
+            &mut self.records,
+            Record {
+                origin,
+                signature: signature(state),
+                expanded: false,
+            },
+        )?;
+        self.seen
+            .insert_unique(hash(state), id, |&id| hash(self.states.get(id)));
+        let omegas = state.iter().filter(|entry| entry.1 == OMEGA).count();
+        self.largest.push((omegas, state.len(), id));
+        Ok(id)
+    }
+}
+
+fn hash(state: &State) -> u64 {
+    FixedState::default().hash_one(state)
+}
+
+fn signature(state: &State) -> u64 {
+    state
+        .iter()
+        .fold(0, |bits, entry| bits | 1 << (entry.0.index() % 64))
+}
+
+/// Files each rule under the variable that it needs and the fewest other rules do.
+fn watchers(machine: &CounterMachine, live: &[bool]) -> Vec<Vec<usize>> {
+    fn needed(rule: &Rule) -> impl Iterator<Item = usize> {
+        rule.guard
+            .bounds()
+            .iter()
+            .filter(|bound| bound.low > 0)
+            .map(|bound| bound.variable.index())
+    }
+    let mut uses = vec![0_usize; machine.variable_count()];
+    machine
+        .rules
+        .iter()
+        .flat_map(needed)
+        .for_each(|variable| uses[variable] += 1);
+    let mut watchers = vec![Vec::new(); uses.len() + 1];
+    for (position, rule) in machine.rules.iter().enumerate().filter(|(at, _)| live[*at]) {
+        let rarest = needed(rule).min_by_key(|&variable| uses[variable]);
+        watchers[rarest.unwrap_or(uses.len())].push(position);
+    }
+    watchers
+}
+
+/// Sets `next` to the successor of `state`, whose values `old` looks up, if the rule is enabled.
+#[inline]
+pub(super) fn fire(
+    rule: &Rule,
+    state: &State,
+    old: impl Fn(VariableId) -> u64,
+    next: &mut Vec<(VariableId, u64)>,
+) -> Result<bool> {
+    if !rule
+        .guard
+        .bounds()
+        .iter()
+        .all(|bound| bound.allows(old(bound.variable)))
+    {
+        return Ok(false);
+    }
+    next.clear();
+    let (mut rest, mut overflows) = (state, false);
+    for update in &rule.updates {
+        let new = match update.value(&old) {
+            _ if update.terms.iter().any(|term| old(term.0) == OMEGA) => OMEGA,
+            ..0 => return Ok(false),
+            new => {
+                overflows |= new > i128::from(MAX_TOKENS);
+                new as u64
+            }
+        };
+        let before = rest.partition_point(|entry| entry.0 < update.variable);
+        next.extend_from_slice(&rest[..before]);
+        rest = &rest[before + usize::from(old(update.variable) > 0)..];
+        if new > 0 {
+            next.push((update.variable, new));
+        }
+    }
+    next.extend_from_slice(rest);
+    if overflows {
+        Err(crate::counters::overflow())
+    } else {
+        Ok(true)
+    }
+}

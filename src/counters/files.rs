@@ -1,0 +1,47 @@
+//! Reading this module's texts from files.
+
+use std::path::Path;
+
+use super::{Certificate, CounterMachine};
+use crate::Result;
+use crate::base::{Budget, Meter};
+use crate::formats::Source;
+
+fn read_with<T>(path: &Path, budget: &Budget, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let meter = Meter::new(budget);
+    Source::with_file(path, &meter, |source| {
+        parse(&source.text_with_any_comments(&meter)?)
+    })
+}
+
+impl CounterMachine {
+    /// Reads a thread program (`.cbp`), Global Machines (`.gm`) or else the `.spec` language.
+    ///
+    /// The file may be gzipped.
+    pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
+        let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
+        let mut machine = read_with(path.as_ref(), budget, |text| {
+            match name.trim_end_matches(".gz").rsplit_once('.') {
+                Some((_, "cbp")) => Self::from_program(text, budget),
+                Some((_, "gm")) => Self::from_global_machines(text, budget),
+                _ => Self::parse(text),
+            }
+        })?;
+        let warnings = machine.warnings.drain(..);
+        machine.warnings = warnings
+            .map(|it| it.in_file(path.as_ref().display()))
+            .collect();
+        Ok(machine)
+    }
+}
+
+impl Certificate {
+    /// Reads a certificate file, which may be gzipped. See [`Self::parse`].
+    pub fn read_file(
+        path: impl AsRef<Path>,
+        machine: &CounterMachine,
+        budget: &Budget,
+    ) -> Result<Self> {
+        read_with(path.as_ref(), budget, |text| Self::parse(text, machine))
+    }
+}

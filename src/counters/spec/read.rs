@@ -1,0 +1,231 @@
+use std::ops::Range;
+
+use super::KEYWORDS;
+use crate::counters::flow::Flows;
+use crate::counters::rule::merged;
+use crate::counters::tokens::{Kind, Tokens};
+use crate::counters::{Bound, CounterMachine, MachineBuilder, Region, Rule, VariableId};
+use crate::{Error, Result};
+
+/// Finding a line costs a pass over the text, and nobody reads more.
+const MAX_WARNINGS: usize = 50;
+
+impl CounterMachine {
+    /// Reads a machine in the `.spec` language. See also [`Self::warnings`].
+    pub fn parse(text: &str) -> Result<Self> {
+        let mut reader = Reader {
+            tokens: Tokens::new(text)?,
+            builder: MachineBuilder::new(),
+        };
+        reader.variables()?;
+        reader.rules()?;
+        reader.builder.machine.initial = reader.union("init")?;
+        reader.builder.machine.targets = reader.union("target")?;
+        if reader.tokens.eat("invariants")? {
+            reader.hints()?;
+        }
+        reader.tokens.expect_end()?;
+        reader.builder.build()
+    }
+}
+
+struct Reader<'a> {
+    tokens: Tokens<'a>,
+    builder: MachineBuilder,
+}
+
+impl Reader<'_> {
+    fn warn(&mut self, span: Range<usize>, message: String) {
+        let warnings = &mut self.builder.machine.warnings;
+        if warnings.len() < MAX_WARNINGS {
+            warnings.push(self.tokens.locate(span, Error::invalid(message)));
+        }
+    }
+
+    fn variables(&mut self) -> Result<()> {
+        self.tokens.expect("vars")?;
+        while self.tokens.at_name(KEYWORDS) {
+            let name = self.tokens.name(KEYWORDS)?;
+            if self.builder.machine.find_variable(&name).is_some() {
+                self.warn(
+                    self.tokens.previous(),
+                    format!("`{name}` is declared twice"),
+                );
+            }
+            self.builder.variable(&name);
+            self.tokens.eat(",")?;
+        }
+        Ok(())
+    }
+
+    fn rules(&mut self) -> Result<()> {
+        self.tokens.expect("rules")?;
+        while self.tokens.peek() != "init" && self.tokens.kind() != Kind::End {
+            let rule = self.rule()?;
+            self.builder.rule(rule);
+            if self.tokens.peek() != "init" && !self.tokens.eat(";")? {
+                return Err(self.tokens.expected("`,` or `;`"));
+            }
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self) -> Result<Rule> {
+        let mut rule = match self.tokens.peek() {
+            "->" => Rule::default(),
+            _ => Rule::new(region(&mut self.tokens, &self.builder.machine)?),
+        };
+        self.tokens.expect("->")?;
+        let mut more = self.tokens.at_name(KEYWORDS);
+        while more {
+            let span = self.tokens.span();
+            let assigned = variable(&mut self.tokens, &self.builder.machine)?;
+            self.tokens.expect("'")?;
+            self.tokens.expect("=")?;
+            let (terms, constant) = sum(&mut self.tokens, &self.builder.machine)?;
+            if rule.update(assigned).is_some() {
+                let name = self.builder.machine.variable_name(assigned);
+                self.warn(
+                    span,
+                    format!("`{name}` is assigned twice, and the last assignment wins"),
+                );
+            }
+            rule = rule.assign(assigned, terms, constant);
+            more = self.tokens.eat(",")?;
+        }
+        Ok(rule)
+    }
+
+    fn union(&mut self, section: &str) -> Result<Vec<Region>> {
+        self.tokens.expect(section)?;
+        if self.tokens.peek() == "target" && section == "init" {
+            return Ok(vec![Region::new()]);
+        }
+        let mut regions = Vec::new();
+        loop {
+            if !self.tokens.eat("false")? {
+                regions.push(region(&mut self.tokens, &self.builder.machine)?);
+            }
+            self.tokens.eat(";")?;
+            if !self.tokens.at_name(KEYWORDS) && self.tokens.peek() != "true" {
+                return Ok(regions);
+            }
+        }
+    }
+
+    fn hints(&mut self) -> Result<()> {
+        let flows = Flows::new(&self.builder.machine, |_| true, |_| true);
+        while self.tokens.at_name(KEYWORDS) {
+            let start = self.tokens.span().start;
+            let mut terms = Vec::new();
+            while terms.is_empty() || self.tokens.eat(",")? {
+                let weighed = variable(&mut self.tokens, &self.builder.machine)?;
+                self.tokens.expect("=")?;
+                terms.push((weighed, self.tokens.number()?));
+            }
+            let span = start..self.tokens.previous().end;
+            let terms = merged(terms);
+            let valid = self.builder.machine.check_terms(&terms);
+            valid.map_err(|error| self.tokens.locate(span.clone(), error))?;
+            if let Some(rule) = flows.rule_that_changes(&terms) {
+                self.warn(
+                    span,
+                    format!("this sum is not an invariant: rule {rule} can change it"),
+                );
+            }
+            self.builder.invariant(terms);
+            self.tokens.eat(";")?;
+        }
+        Ok(())
+    }
+}
+
+fn variable(tokens: &mut Tokens, machine: &CounterMachine) -> Result<VariableId> {
+    let name = tokens.name(KEYWORDS)?;
+    machine.find_variable(&name).ok_or_else(|| {
+        let undeclared = Error::invalid(format!("`{name}` is not declared under `vars`"));
+        tokens.locate(tokens.previous(), undeclared)
+    })
+}
+
+/// Constraints that are joined by commas.
+pub(in crate::counters) fn region(tokens: &mut Tokens, machine: &CounterMachine) -> Result<Region> {
+    let mut bounds = Vec::new();
+    loop {
+        if !tokens.eat("true")? {
+            bounds.push(bound(tokens, machine)?);
+        }
+        if !tokens.eat(",")? {
+            return Ok(bounds.into_iter().collect());
+        }
+    }
+}
+
+fn bound(tokens: &mut Tokens, machine: &CounterMachine) -> Result<Bound> {
+    let variable = variable(tokens, machine)?;
+    if tokens.eat(">=")? {
+        Ok(Bound::new(variable, tokens.number()?, None))
+    } else if tokens.eat("=")? {
+        let value = tokens.number()?;
+        Ok(Bound::new(variable, value, Some(value)))
+    } else if tokens.eat("<=")? {
+        Ok(Bound::new(variable, 0, Some(tokens.number()?)))
+    } else if tokens.eat("in")? {
+        tokens.expect("[")?;
+        let low = tokens.number()?;
+        tokens.expect(",")?;
+        let high = tokens.number()?;
+        tokens.expect("]")?;
+        Ok(Bound::new(variable, low, Some(high)))
+    } else {
+        Err(tokens.expected("`>=`, `<=`, `=` or `in`"))
+    }
+}
+
+/// Variables with optional weights and numbers, joined by `+`. Numbers may also be subtracted.
+pub(in crate::counters) fn sum(
+    tokens: &mut Tokens,
+    machine: &CounterMachine,
+) -> Result<(Vec<(VariableId, u64)>, i64)> {
+    let start = tokens.span().start;
+    let (mut terms, mut constant) = (Vec::new(), 0_i128);
+    let mut negative = tokens.eat("-")?;
+    loop {
+        let number = (tokens.kind() == Kind::Number)
+            .then(|| tokens.number())
+            .transpose()?;
+        match number {
+            Some(number) if !tokens.eat("*")? => {
+                constant += if negative {
+                    -i128::from(number)
+                } else {
+                    number.into()
+                };
+            }
+            weight => {
+                terms.push((variable(tokens, machine)?, weight.unwrap_or(1)));
+                if negative {
+                    return Err(
+                        tokens.error_at(tokens.previous(), "a variable cannot be subtracted")
+                    );
+                }
+            }
+        }
+        negative = tokens.eat("-")?;
+        if !negative && !tokens.eat("+")? {
+            break;
+        }
+    }
+    let terms = merged(terms).into_vec();
+    let constant = i64::try_from(constant)
+        .ok()
+        .filter(|&constant| constant != i64::MIN);
+    machine
+        .check_terms(&terms)
+        .and(
+            constant
+                .ok_or_else(|| Error::too_large("the numbers add up to more than a counter holds")),
+        )
+        .map(|constant| (terms, constant))
+        .map_err(|error| tokens.locate(start..tokens.previous().end, error))
+}

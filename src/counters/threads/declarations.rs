@@ -1,0 +1,246 @@
+//! What the two languages write alike: names, shared variables, numbers of copies and properties.
+
+use hashbrown::HashMap;
+
+use super::Span;
+use super::condition::Condition;
+use crate::counters::tokens::Tokens;
+use crate::{Error, Result};
+
+/// The most threads that a text may ask for in one place.
+const MAX_THREADS: u64 = 10_000;
+/// The most shared Booleans without an initial value, each of which doubles the initial regions.
+const MAX_UNINITIALISED: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Name {
+    pub(super) text: String,
+    pub(super) span: Span,
+}
+
+impl Name {
+    pub(super) fn parse(tokens: &mut Tokens, keywords: &[&str]) -> Result<Self> {
+        Ok(Self {
+            text: tokens.name(keywords)?.into_owned(),
+            span: tokens.previous(),
+        })
+    }
+
+    /// The error that this name, in the text `source`, has a `fault` such as "is recursive".
+    pub(super) fn error(&self, source: &str, fault: &str) -> Error {
+        Error::invalid(format!("`{}` {fault}", self.text)).at(source, self.span.clone())
+    }
+}
+
+/// One or more items between commas.
+pub(super) fn list<'a, T>(
+    tokens: &mut Tokens<'a>,
+    mut item: impl FnMut(&mut Tokens<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut items = vec![item(tokens)?];
+    while tokens.eat(",")? {
+        items.push(item(tokens)?);
+    }
+    Ok(items)
+}
+
+/// Names of one kind, numbered in order of declaration.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    pub(super) all: Vec<String>,
+    positions: HashMap<String, usize>,
+}
+
+impl Names {
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub(super) fn add(&mut self, name: String) -> usize {
+        self.positions.insert(name.clone(), self.all.len());
+        self.all.push(name);
+        self.all.len() - 1
+    }
+
+    pub(super) fn declare(&mut self, name: &Name, source: &str) -> Result<usize> {
+        match self.position(&name.text) {
+            Some(_) => Err(name.error(source, "is declared twice")),
+            None => Ok(self.add(name.text.clone())),
+        }
+    }
+
+    pub(super) fn find(&self, name: &Name, kind: &str, source: &str) -> Result<usize> {
+        self.position(&name.text)
+            .ok_or_else(|| name.error(source, &format!("is not declared as a {kind}")))
+    }
+}
+
+/// How a shared variable starts. A lock is a Boolean that is true while it is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Value(bool),
+    Either,
+    Lock,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shared {
+    pub(super) names: Names,
+    pub(super) starts: Vec<Start>,
+}
+
+impl Shared {
+    /// Reads `bool a, b = true, c = *;` or `lock m;`, and tells whether that came next.
+    pub(super) fn parse(&mut self, tokens: &mut Tokens, keywords: &[&str]) -> Result<bool> {
+        let is_lock = tokens.eat("lock")?;
+        if !is_lock && !tokens.eat("bool")? {
+            return Ok(false);
+        }
+        list(tokens, |tokens| {
+            self.names
+                .declare(&Name::parse(tokens, keywords)?, tokens.text())?;
+            let start = match is_lock {
+                true => Start::Lock,
+                false if tokens.eat("=")? => self.initial_value(tokens)?,
+                false => Start::Value(false),
+            };
+            self.starts.push(start);
+            Ok(())
+        })?;
+        tokens.expect(";").map(|()| true)
+    }
+
+    fn initial_value(&self, tokens: &mut Tokens) -> Result<Start> {
+        if !tokens.eat("*")? {
+            let value = tokens
+                .peek()
+                .parse()
+                .map_err(|_| tokens.expected("`true`, `false` or `*`"))?;
+            return tokens.advance().map(|()| Start::Value(value));
+        }
+        if self
+            .starts
+            .iter()
+            .filter(|&&start| start == Start::Either)
+            .count()
+            == MAX_UNINITIALISED
+        {
+            let message = format!("more than {MAX_UNINITIALISED} shared Booleans start with `*`");
+            return Err(tokens.locate(tokens.previous(), Error::too_large(message)));
+        }
+        Ok(Start::Either)
+    }
+
+    pub(super) fn boolean(&self, name: &Name, source: &str) -> Result<usize> {
+        let found = self
+            .names
+            .position(&name.text)
+            .filter(|&at| self.starts[at] != Start::Lock);
+        found.ok_or_else(|| name.error(source, "is not declared as a Boolean"))
+    }
+
+    pub(super) fn lock(&self, name: &Name, source: &str) -> Result<usize> {
+        let found = self
+            .names
+            .position(&name.text)
+            .filter(|&at| self.starts[at] == Start::Lock);
+        found.ok_or_else(|| name.error(source, "is not declared as a lock"))
+    }
+}
+
+fn thread_count(tokens: &mut Tokens) -> Result<u64> {
+    match tokens.number()? {
+        count @ ..=MAX_THREADS => Ok(count),
+        _ => Err(tokens.locate(
+            tokens.previous(),
+            Error::too_large(format!("more than {MAX_THREADS} threads")),
+        )),
+    }
+}
+
+/// Reads `[3]`, or `[*]` as `None`. Without brackets there is one copy.
+pub(super) fn copies(tokens: &mut Tokens) -> Result<Option<u64>> {
+    if !tokens.eat("[")? {
+        return Ok(Some(1));
+    }
+    let copies = if tokens.eat("*")? {
+        None
+    } else {
+        Some(thread_count(tokens)?)
+    };
+    tokens.expect("]").map(|()| copies)
+}
+
+/// `never a + b >= 2, c when flag;`: no state has so many threads at each group of places.
+#[derive(Clone, Debug)]
+pub(super) struct Never<P, V> {
+    pub(super) counts: Vec<(Vec<P>, u64)>,
+    pub(super) condition: Condition<V>,
+    pub(super) span: Span,
+}
+
+impl<P> Never<P, Name> {
+    /// Reads on from the word `never`.
+    pub(super) fn parse(
+        tokens: &mut Tokens,
+        keywords: &[&str],
+        place: impl Fn(&mut Tokens) -> Result<P>,
+    ) -> Result<Self> {
+        let start = tokens.previous().start;
+        let count = |tokens: &mut Tokens| {
+            let mut places = vec![place(tokens)?];
+            while tokens.eat("+")? {
+                places.push(place(tokens)?);
+            }
+            Ok((
+                places,
+                if tokens.eat(">=")? {
+                    thread_count(tokens)?
+                } else {
+                    1
+                },
+            ))
+        };
+        let counts = if tokens.peek() == "when" {
+            Vec::new()
+        } else {
+            list(tokens, count)?
+        };
+        let condition = if tokens.eat("when")? {
+            Condition::parse(tokens, keywords)?
+        } else {
+            Condition::Constant(true)
+        };
+        let span = start..tokens.previous().end;
+        tokens.expect(";").map(|()| Self {
+            counts,
+            condition,
+            span,
+        })
+    }
+
+    /// The same property, with each place replaced by those that `find` gives for it.
+    pub(super) fn resolve<Q: Ord>(
+        &self,
+        shared: &Shared,
+        source: &str,
+        find: impl Fn(&P) -> Result<Vec<Q>>,
+    ) -> Result<Never<Q, usize>> {
+        let mut counts = Vec::new();
+        for (places, count) in &self.counts {
+            let found = places.iter().map(&find).collect::<Result<Vec<_>>>()?;
+            let mut places: Vec<Q> = found.into_iter().flatten().collect();
+            places.sort_unstable();
+            places.dedup();
+            counts.push((places, *count));
+        }
+        let condition = self
+            .condition
+            .resolve(|name| shared.boolean(name, source))?;
+        Ok(Never {
+            counts,
+            condition,
+            span: self.span.clone(),
+        })
+    }
+}

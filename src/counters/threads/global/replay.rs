@@ -1,0 +1,164 @@
+//! Runs a counter machine's witness again with copies that each have an identity.
+
+use super::count::{first_counters, value_counter};
+use super::{Firing, Location, Move, Role, System};
+use crate::base::Meter;
+use crate::counters::threads::declarations::Start;
+use crate::counters::{CounterMachine, Witness};
+use crate::{Error, Result};
+
+/// A run in which threads are numbered in order of creation.
+pub(in crate::counters::threads) struct Run {
+    /// The machine of each thread.
+    pub threads: Vec<usize>,
+    pub initial_threads: usize,
+    pub initial_values: Vec<bool>,
+    pub steps: Vec<Step>,
+    /// The position of the property that the last state violates.
+    pub property: usize,
+}
+
+pub(in crate::counters::threads) struct Step {
+    pub thread: usize,
+    /// The position of its move.
+    pub position: usize,
+    /// The shared variables that it assigns, with their new values.
+    pub assigned: Vec<(usize, bool)>,
+    pub receivers: Vec<usize>,
+}
+
+/// The error that a counterexample does not replay.
+pub(in crate::counters::threads) fn broken(what: &str) -> Error {
+    Error::invalid(format!("the counterexample does not replay: {what}"))
+}
+
+pub(in crate::counters::threads) fn replay(
+    system: &System,
+    firings: &[Firing],
+    machine: &CounterMachine,
+    witness: &Witness,
+    meter: &Meter,
+) -> Result<Run> {
+    let mut counters = witness.initial().to_vec();
+    let is_true = |counters: &[u64], variable| counters[value_counter(variable, true).index()] > 0;
+    let values = (0..system.shared.starts.len())
+        .map(|variable| is_true(&counters, variable))
+        .collect();
+    let mut world = World {
+        system,
+        receivers: system.receivers(),
+        values,
+        threads: Vec::new(),
+    };
+    for (position, first) in first_counters(system).into_iter().enumerate() {
+        let copies = usize::try_from(counters[first]).unwrap_or(usize::MAX);
+        meter.reserve(&mut world.threads, copies)?;
+        world
+            .threads
+            .extend(std::iter::repeat_n((position, 0), copies));
+    }
+    let (initial_threads, initial_values, mut steps) =
+        (world.threads.len(), world.values.clone(), Vec::new());
+    for &rule in witness.rules() {
+        meter.spend(1 + world.threads.len())?;
+        machine.fire(rule, &mut counters)?;
+        let assignments = system.moves[firings[rule].0].assignments.iter();
+        let assigned = assignments
+            .map(|it| (it.0, is_true(&counters, it.0)))
+            .collect();
+        meter.push(&mut steps, world.step(firings[rule], assigned)?)?;
+    }
+    let property = world
+        .violated()
+        .ok_or_else(|| broken("it violates no property"))?;
+    let threads = world.threads.iter().map(|location| location.0).collect();
+    Ok(Run {
+        threads,
+        initial_threads,
+        initial_values,
+        steps,
+        property,
+    })
+}
+
+struct World<'a> {
+    system: &'a System,
+    receivers: Vec<Vec<usize>>,
+    values: Vec<bool>,
+    threads: Vec<Location>,
+}
+
+impl World<'_> {
+    fn step(&mut self, (position, receiver): Firing, assigned: Vec<(usize, bool)>) -> Result<Step> {
+        let step = &self.system.moves[position];
+        let thread = (0..self.threads.len()).find(|&thread| self.can_take(thread, step));
+        let thread = thread.ok_or_else(|| broken("no thread can make a move"))?;
+        let value = |&variable: &usize| self.values[variable];
+        for ((variable, assignment), &(_, new)) in step.assignments.iter().zip(&assigned) {
+            let is_stuck =
+                self.system.shared.starts[*variable] == Start::Lock && value(variable) == new;
+            if is_stuck || !assignment.can_be(new, &value) {
+                return Err(broken("an assignment is impossible"));
+            }
+        }
+        let reactions = self.reactions(thread, step, receiver)?;
+        assigned
+            .iter()
+            .for_each(|&(variable, new)| self.values[variable] = new);
+        reactions
+            .iter()
+            .for_each(|&(other, by)| self.threads[other] = self.system.moves[by].to);
+        self.threads[thread] = step.to;
+        self.threads
+            .extend(step.started.iter().map(|&machine| (machine, 0)));
+        Ok(Step {
+            thread,
+            position,
+            assigned,
+            receivers: reactions.iter().map(|it| it.0).collect(),
+        })
+    }
+
+    fn can_take(&self, thread: usize, step: &Move) -> bool {
+        self.threads[thread] == step.from
+            && step.guard.can_be(true, &|&variable| self.values[variable])
+    }
+
+    /// The other threads that move along, each with its move.
+    fn reactions(
+        &self,
+        sender: usize,
+        step: &Move,
+        chosen: Option<usize>,
+    ) -> Result<Vec<(usize, usize)>> {
+        let Some((role, channel)) = step.signal else {
+            return Ok(Vec::new());
+        };
+        let others = (0..self.threads.len()).filter(|&thread| thread != sender);
+        let pairs =
+            others.flat_map(|thread| self.receivers[channel].iter().map(move |&by| (thread, by)));
+        let mut ready = pairs.filter(|&(thread, by)| self.can_take(thread, &self.system.moves[by]));
+        match (role, chosen) {
+            (Role::Broadcast, _) => Ok(ready.collect()),
+            (Role::Notify, None) if ready.next().is_none() => Ok(Vec::new()),
+            _ => ready
+                .find(|it| Some(it.1) == chosen)
+                .map(|it| vec![it])
+                .ok_or_else(|| broken("a signal has the wrong receiver")),
+        }
+    }
+
+    fn violated(&self) -> Option<usize> {
+        self.system.properties.iter().position(|property| {
+            let reaches = |(places, count): &(Vec<Location>, u64)| {
+                self.threads
+                    .iter()
+                    .filter(|at| places.binary_search(at).is_ok())
+                    .count() as u64
+                    >= *count
+            };
+            property.counts.iter().all(reaches)
+                && property.condition.can_be(true, &|&it| self.values[it])
+        })
+    }
+}

@@ -1,0 +1,468 @@
+//! Resolves names and inlines calls. Which locks a thread holds is then known at each instruction,
+//! so a lock that is entered again needs no count.
+
+use super::syntax::{Call, Form, Procedure, Source, Statement, Value};
+use super::{Instruction, Operation, Variable};
+use crate::base::Meter;
+use crate::counters::threads::Span;
+use crate::counters::threads::condition::{Condition, MAX_DEPTH};
+use crate::counters::threads::declarations::Name;
+use crate::{Error, Result};
+
+/// The most statements, counting a procedure's again for each call.
+const MAX_STATEMENTS: usize = 1 << 20;
+const MAX_LOCALS: usize = u64::BITS as usize;
+
+/// The instructions of each kind of thread.
+pub(super) fn flatten(source: &Source, text: &str, meter: &Meter) -> Result<Vec<Vec<Instruction>>> {
+    let mut flattener = Flattener {
+        source,
+        text,
+        meter,
+        code: Vec::new(),
+        locals: Vec::new(),
+        held: Vec::new(),
+        bodies: Vec::new(),
+        depth: 0,
+        statements: 0,
+        is_trial: true,
+    };
+    // A procedure that no thread calls must make sense too.
+    for (position, procedure) in source.procedures.iter().enumerate() {
+        let arguments = procedure
+            .parameters
+            .iter()
+            .map(|_| Condition::Choice)
+            .collect();
+        flattener.inline(position, arguments, &procedure.body.span)?;
+        flattener.locals.clear();
+    }
+    flattener.is_trial = false;
+    let thread = |(_, body): &(_, Statement)| -> Result<_> {
+        flattener.code.clear();
+        flattener.body(None, None, 0, body)?;
+        flattener.emit(Operation::End, &body.span)?;
+        Ok(std::mem::take(&mut flattener.code))
+    };
+    source.threads.iter().map(thread).collect()
+}
+
+/// A point that jumps leave for.
+struct Exit {
+    /// The locks that are held there.
+    held: usize,
+    jumps: Vec<usize>,
+}
+
+/// A thread's body, or a procedure that is being inlined into it.
+struct Body {
+    procedure: Option<usize>,
+    result: Option<Variable>,
+    /// The first local that it can see.
+    first_local: usize,
+    exit: Exit,
+    /// The loops around the current statement, each with its first instruction.
+    loops: Vec<(usize, Exit)>,
+}
+
+struct Flattener<'a> {
+    source: &'a Source,
+    text: &'a str,
+    meter: &'a Meter,
+    code: Vec<Instruction>,
+    /// The locals in scope. The result of a call has no name.
+    locals: Vec<Option<String>>,
+    held: Vec<usize>,
+    bodies: Vec<Body>,
+    depth: usize,
+    statements: usize,
+    /// Whether this is a procedure on its own, whose callers may hold any lock.
+    is_trial: bool,
+}
+
+impl Flattener<'_> {
+    fn emit(&mut self, operation: Operation, span: &Span) -> Result<usize> {
+        self.meter.spend(span.len())?;
+        self.meter.push(
+            &mut self.code,
+            Instruction {
+                operation,
+                span: span.clone(),
+                locals: self.locals.len(),
+            },
+        )?;
+        Ok(self.code.len() - 1)
+    }
+
+    /// Points jumps and branches at the next instruction.
+    fn land(&mut self, jumps: impl IntoIterator<Item = usize>) {
+        let here = self.code.len();
+        for jump in jumps {
+            if let Operation::Jump(target) | Operation::Branch(_, target) =
+                &mut self.code[jump].operation
+            {
+                *target = here;
+            }
+        }
+    }
+
+    fn fault(&self, message: &str, span: &Span) -> Error {
+        Error::invalid(message).at(self.text, span.clone())
+    }
+
+    fn too_large(&self, message: String, span: &Span) -> Error {
+        Error::too_large(message).at(self.text, span.clone())
+    }
+
+    fn current(&mut self) -> &mut Body {
+        self.bodies
+            .last_mut()
+            .expect("every statement is in a body")
+    }
+
+    fn local(&self, name: &Name, first: usize) -> Option<usize> {
+        (first..self.locals.len()).find(|&bit| self.locals[bit].as_ref() == Some(&name.text))
+    }
+
+    fn variable(&self, name: &Name) -> Result<Variable> {
+        match self.local(name, self.bodies.last().map_or(0, |body| body.first_local)) {
+            Some(bit) => Ok(Variable::Local(bit)),
+            None => self
+                .source
+                .shared
+                .boolean(name, self.text)
+                .map(Variable::Shared),
+        }
+    }
+
+    fn condition(&self, condition: &Condition<Name>) -> Result<Condition<Variable>> {
+        condition.resolve(|name| self.variable(name))
+    }
+
+    /// Adds a local, whose name must differ from those of the locals from `first` on.
+    fn declare(&mut self, name: Option<&Name>, first: usize, span: &Span) -> Result<Variable> {
+        if let Some(name) = name.filter(|name| self.local(name, first).is_some()) {
+            return Err(name.error(self.text, "is declared twice"));
+        }
+        if self.locals.len() == MAX_LOCALS {
+            return Err(self.too_large(
+                format!("a thread has more than {MAX_LOCALS} locals at once"),
+                span,
+            ));
+        }
+        self.locals.push(name.map(|name| name.text.clone()));
+        Ok(Variable::Local(self.locals.len() - 1))
+    }
+
+    fn held_lock(&self, name: &Name) -> Result<usize> {
+        let lock = self.source.shared.lock(name, self.text)?;
+        if self.is_trial || self.held.contains(&lock) {
+            return Ok(lock);
+        }
+        Err(name.error(
+            self.text,
+            "is not held here: `wait` and `notify` need a `synchronized` block on their lock",
+        ))
+    }
+
+    fn body(
+        &mut self,
+        procedure: Option<usize>,
+        result: Option<Variable>,
+        first_local: usize,
+        body: &Statement,
+    ) -> Result<()> {
+        let exit = Exit {
+            held: self.held.len(),
+            jumps: Vec::new(),
+        };
+        self.bodies.push(Body {
+            procedure,
+            result,
+            first_local,
+            exit,
+            loops: Vec::new(),
+        });
+        self.scoped(body)?;
+        let jumps = self.bodies.pop().map(|body| body.exit.jumps);
+        self.land(jumps.unwrap_or_default());
+        Ok(())
+    }
+
+    fn scoped(&mut self, statement: &Statement) -> Result<()> {
+        let locals = self.locals.len();
+        self.statement(statement)
+            .map(|()| self.locals.truncate(locals))
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<()> {
+        self.meter.tick()?;
+        self.statements += 1;
+        if self.depth > 2 * MAX_DEPTH || self.statements > MAX_STATEMENTS {
+            let message = format!(
+                "with its calls inlined, the program is nested more than {} deep or has over {MAX_STATEMENTS} statements",
+                2 * MAX_DEPTH
+            );
+            return Err(self.too_large(message, &statement.span));
+        }
+        self.depth += 1;
+        self.form(&statement.form, &statement.span)?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn form(&mut self, form: &Form, span: &Span) -> Result<()> {
+        let operation = match form {
+            Form::Block(statements) => return self.block(statements),
+            Form::Labelled(label, inner) => {
+                return self
+                    .emit(Operation::Label(*label), span)
+                    .and_then(|_| self.statement(inner));
+            }
+            Form::Declare(locals) => {
+                return locals
+                    .iter()
+                    .try_for_each(|(name, value)| self.initialise(name, value, span));
+            }
+            Form::Assign(names, value) => return self.assign(names, value, span),
+            Form::If(condition, then, otherwise) => {
+                return self.choose(condition, then, otherwise.as_deref(), span);
+            }
+            Form::While(condition, body) => return self.repeat(condition, body, span),
+            Form::Break | Form::Continue => {
+                return self.leave_round(matches!(form, Form::Break), span);
+            }
+            Form::Return(value) => return self.leave_body(value.as_ref(), span),
+            Form::Synchronized(lock, body, end) => return self.synchronize(lock, body, span, end),
+            Form::Assert(condition) => {
+                let holds = self.emit(
+                    Operation::Branch(self.condition(condition)?.is(false), 0),
+                    span,
+                )?;
+                return self.emit(Operation::Fail, span).map(|_| self.land([holds]));
+            }
+            Form::Wait(lock) => {
+                let lock = self.held_lock(lock)?;
+                self.emit(Operation::Release(lock), span)?;
+                self.emit(Operation::Sleep(lock), span)?;
+                Operation::Acquire(lock)
+            }
+            Form::Notify(lock) => Operation::Notify(self.held_lock(lock)?),
+            Form::NotifyAll(lock) => Operation::NotifyAll(self.held_lock(lock)?),
+            Form::Start(thread) => {
+                Operation::Start(self.source.thread_names.find(thread, "thread", self.text)?)
+            }
+            Form::Assume(condition) => Operation::Assume(self.condition(condition)?),
+        };
+        self.emit(operation, span).map(drop)
+    }
+
+    fn block(&mut self, statements: &[Statement]) -> Result<()> {
+        let locals = self.locals.len();
+        statements
+            .iter()
+            .try_for_each(|statement| self.statement(statement))?;
+        self.locals.truncate(locals);
+        Ok(())
+    }
+
+    /// The values to assign, after inlining the call if there is one. Its result stays in scope.
+    fn evaluate(
+        &mut self,
+        value: &Value,
+        wanted: bool,
+        span: &Span,
+    ) -> Result<Vec<Condition<Variable>>> {
+        let Call {
+            procedure: name,
+            arguments,
+        } = match value {
+            Value::Expressions(values) => {
+                return values.iter().map(|value| self.condition(value)).collect();
+            }
+            Value::Call(call) => call,
+        };
+        let position = self
+            .source
+            .procedure_names
+            .find(name, "procedure", self.text)?;
+        let Procedure {
+            parameters,
+            has_result,
+            ..
+        } = &self.source.procedures[position];
+        if self
+            .bodies
+            .iter()
+            .any(|body| body.procedure == Some(position))
+        {
+            return Err(name.error(self.text, "is called recursively"));
+        } else if parameters.len() != arguments.len() {
+            return Err(name.error(
+                self.text,
+                &format!(
+                    "takes {} arguments, not {}",
+                    parameters.len(),
+                    arguments.len()
+                ),
+            ));
+        } else if wanted && !has_result {
+            return Err(name.error(self.text, "returns no value"));
+        }
+        let arguments = arguments
+            .iter()
+            .map(|argument| self.condition(argument))
+            .collect::<Result<_>>()?;
+        Ok(self
+            .inline(position, arguments, span)?
+            .map(Condition::Variable)
+            .into_iter()
+            .collect())
+    }
+
+    fn inline(
+        &mut self,
+        position: usize,
+        arguments: Vec<Condition<Variable>>,
+        span: &Span,
+    ) -> Result<Option<Variable>> {
+        let Procedure {
+            parameters,
+            has_result,
+            body,
+        } = &self.source.procedures[position];
+        let entry = self.emit(Operation::End, span)?;
+        let result = has_result
+            .then(|| self.declare(None, 0, span))
+            .transpose()?;
+        let first = self.locals.len();
+        let mut assignments: Vec<_> = result
+            .iter()
+            .map(|&result| (result, Condition::Constant(false)))
+            .collect();
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            assignments.push((self.declare(Some(parameter), first, span)?, argument));
+        }
+        self.code[entry].operation = Operation::Assign(assignments);
+        self.body(Some(position), result, first, body)?;
+        self.locals.truncate(first);
+        Ok(result)
+    }
+
+    fn initialise(&mut self, name: &Name, value: &Value, span: &Span) -> Result<()> {
+        let (locals, first) = (self.locals.len(), self.current().first_local);
+        let values = self.evaluate(value, true, span)?;
+        self.emit(
+            Operation::Assign([Variable::Local(locals)].into_iter().zip(values).collect()),
+            span,
+        )?;
+        self.locals.truncate(locals);
+        self.declare(Some(name), first, span).map(drop)
+    }
+
+    fn assign(&mut self, names: &[Name], value: &Value, span: &Span) -> Result<()> {
+        let (locals, mut assigned) = (self.locals.len(), Vec::new());
+        for name in names {
+            self.meter.spend(assigned.len())?;
+            match self.variable(name)? {
+                variable if assigned.contains(&variable) => {
+                    return Err(name.error(self.text, "is assigned twice"));
+                }
+                variable => assigned.push(variable),
+            }
+        }
+        let values = self.evaluate(value, !names.is_empty(), span)?;
+        if !names.is_empty() {
+            self.emit(
+                Operation::Assign(assigned.into_iter().zip(values).collect()),
+                span,
+            )?;
+        }
+        self.locals.truncate(locals);
+        Ok(())
+    }
+
+    fn choose(
+        &mut self,
+        condition: &Condition<Name>,
+        then: &Statement,
+        otherwise: Option<&Statement>,
+        span: &Span,
+    ) -> Result<()> {
+        let branch = self.emit(Operation::Branch(self.condition(condition)?, 0), span)?;
+        self.scoped(then)?;
+        let over = self.emit(Operation::Jump(0), span)?;
+        self.land([branch]);
+        otherwise
+            .map_or(Ok(()), |otherwise| self.scoped(otherwise))
+            .map(|()| self.land([over]))
+    }
+
+    fn repeat(&mut self, condition: &Condition<Name>, body: &Statement, span: &Span) -> Result<()> {
+        let head = self.emit(Operation::Branch(self.condition(condition)?, 0), span)?;
+        let exit = Exit {
+            held: self.held.len(),
+            jumps: vec![head],
+        };
+        self.current().loops.push((head, exit));
+        self.scoped(body)?;
+        self.emit(Operation::Jump(head), span)?;
+        let jumps = self.current().loops.pop().map(|(_, exit)| exit.jumps);
+        self.land(jumps.unwrap_or_default());
+        Ok(())
+    }
+
+    fn synchronize(
+        &mut self,
+        lock: &Name,
+        body: &Statement,
+        span: &Span,
+        end: &Span,
+    ) -> Result<()> {
+        let lock = self.source.shared.lock(lock, self.text)?;
+        if self.held.contains(&lock) {
+            return self.scoped(body);
+        }
+        self.emit(Operation::Acquire(lock), span)?;
+        self.held.push(lock);
+        self.scoped(body)?;
+        self.held.pop();
+        self.emit(Operation::Release(lock), end).map(drop)
+    }
+
+    /// Releases all but the first `held` locks, and jumps.
+    fn jump(&mut self, held: usize, target: usize, span: &Span) -> Result<usize> {
+        for position in (held..self.held.len()).rev() {
+            self.emit(Operation::Release(self.held[position]), span)?;
+        }
+        self.emit(Operation::Jump(target), span)
+    }
+
+    fn leave_round(&mut self, leaves_loop: bool, span: &Span) -> Result<()> {
+        let Some((head, mut exit)) = self.current().loops.pop() else {
+            return Err(self.fault("this statement is not in a loop", span));
+        };
+        let jump = self.jump(exit.held, head, span)?;
+        exit.jumps.extend(leaves_loop.then_some(jump));
+        self.current().loops.push((head, exit));
+        Ok(())
+    }
+
+    fn leave_body(&mut self, value: Option<&Condition<Name>>, span: &Span) -> Result<()> {
+        match (self.current().result, value) {
+            (Some(result), Some(value)) => drop(self.emit(
+                Operation::Assign(vec![(result, self.condition(value)?)]),
+                span,
+            )?),
+            (Some(_), None) => return Err(self.fault("this `return` needs a value", span)),
+            (None, Some(_)) => {
+                return Err(self.fault("only a `bool` procedure returns a value", span));
+            }
+            (None, None) => {}
+        }
+        let held = self.current().exit.held;
+        let jump = self.jump(held, 0, span)?;
+        self.current().exit.jumps.push(jump);
+        Ok(())
+    }
+}

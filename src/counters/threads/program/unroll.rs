@@ -1,0 +1,219 @@
+//! Makes a machine of each kind of thread, with a state for each frame that it can get to.
+
+use hashbrown::HashMap;
+
+use super::syntax::Source;
+use super::{Frame, Instruction, Operation, Program, Variable};
+use crate::base::Meter;
+use crate::counters::threads::Lines;
+use crate::counters::threads::condition::Condition;
+use crate::counters::threads::declarations::{Names, Never, Start};
+use crate::counters::threads::global::{Location, Machine, Move, Role, System};
+use crate::{Error, Result};
+
+const MAX_MOVES: usize = 1 << 18;
+
+pub(super) fn unroll(
+    source: Source,
+    code: Vec<Vec<Instruction>>,
+    text: &str,
+    meter: &Meter,
+) -> Result<(Program, System)> {
+    let mut system = System {
+        shared: source.shared,
+        names: source.thread_names,
+        ..System::default()
+    };
+    let locks = system
+        .shared
+        .names
+        .all
+        .iter()
+        .zip(&system.shared.starts)
+        .filter(|it| *it.1 == Start::Lock);
+    for (name, _) in locks {
+        system.channels.add(name.clone());
+    }
+    let (lines, mut frames) = (Lines::new(text), Vec::new());
+    let mut labelled: Vec<Vec<Location>> = vec![Vec::new(); source.labels.all.len()];
+    for (machine, code) in code.iter().enumerate() {
+        let mut unroller = Unroller {
+            system: &mut system,
+            machine,
+            code,
+            text,
+            meter,
+            frames: Vec::new(),
+            states: HashMap::new(),
+        };
+        unroller.explore()?;
+        frames.push(unroller.frames);
+        let (mut states, mut on_line) = (Names::default(), HashMap::<usize, usize>::new());
+        for frame in &frames[machine] {
+            let Instruction {
+                operation, span, ..
+            } = &code[frame.counter];
+            let line = lines.of(span.start);
+            let number = on_line
+                .entry(line)
+                .and_modify(|count| *count += 1)
+                .or_default();
+            let location = (machine, states.add(format!("line{line}_{number}")));
+            match *operation {
+                Operation::Label(label) => labelled[label].push(location),
+                Operation::Fail => system.properties.push(Never {
+                    counts: vec![(vec![location], 1)],
+                    condition: Condition::Constant(true),
+                    span: span.clone(),
+                }),
+                _ => {}
+            }
+        }
+        system.machines.push(Machine {
+            copies: source.threads[machine].0,
+            states,
+        });
+    }
+    for property in &source.properties {
+        let locations = |label: &_| Ok(labelled[source.labels.find(label, "label", text)?].clone());
+        let mut property = property.resolve(&system.shared, text, locations)?;
+        // A label that no thread can get to has no state.
+        property.counts.retain(|&(_, count)| count > 0);
+        if property.counts.iter().all(|(places, _)| !places.is_empty()) {
+            system.properties.push(property);
+        }
+    }
+    Ok((Program { code, frames }, system))
+}
+
+struct Unroller<'a> {
+    system: &'a mut System,
+    machine: usize,
+    code: &'a [Instruction],
+    text: &'a str,
+    meter: &'a Meter,
+    frames: Vec<Frame>,
+    states: HashMap<Frame, usize>,
+}
+
+impl Unroller<'_> {
+    fn explore(&mut self) -> Result<()> {
+        self.location(Frame::at(self.code, 0, 0));
+        let mut next = 0;
+        while let Some(&frame) = self.frames.get(next) {
+            self.expand(frame)?;
+            next += 1;
+        }
+        Ok(())
+    }
+
+    fn location(&mut self, frame: Frame) -> Location {
+        let state = *self.states.entry(frame).or_insert_with(|| {
+            self.frames.push(frame);
+            self.frames.len() - 1
+        });
+        (self.machine, state)
+    }
+
+    fn expand(&mut self, frame: Frame) -> Result<()> {
+        let instruction = &self.code[frame.counter];
+        let from = self.location(frame);
+        let mut step = Move::new(from, from, instruction.span.clone());
+        let signal = |role, lock: usize| {
+            Some(role).zip(
+                self.system
+                    .channels
+                    .position(&self.system.shared.names.all[lock]),
+            )
+        };
+        match &instruction.operation {
+            Operation::Assign(assignments) => return self.assign(step, frame, assignments),
+            Operation::Branch(condition, otherwise) => {
+                step.guard = shared_part(condition, frame);
+                self.add(
+                    Move {
+                        guard: step.guard.clone().is(false),
+                        ..step.clone()
+                    },
+                    *otherwise,
+                    frame.locals,
+                )?;
+            }
+            Operation::Assume(condition) => step.guard = shared_part(condition, frame),
+            Operation::Label(_) => {}
+            &Operation::Acquire(lock) => step.assignments.push((lock, Condition::Constant(true))),
+            &Operation::Release(lock) => step.assignments.push((lock, Condition::Constant(false))),
+            &Operation::Sleep(lock) => step.signal = signal(Role::Receive, lock),
+            &Operation::Notify(lock) => step.signal = signal(Role::Notify, lock),
+            &Operation::NotifyAll(lock) => step.signal = signal(Role::Broadcast, lock),
+            &Operation::Start(machine) => step.started.push(machine),
+            Operation::Jump(_) | Operation::Fail | Operation::End => return Ok(()),
+        }
+        self.add(step, frame.counter + 1, frame.locals)
+    }
+
+    /// Adds a move for each value that the locals can get.
+    fn assign(
+        &mut self,
+        mut step: Move,
+        frame: Frame,
+        assignments: &[(Variable, Condition<Variable>)],
+    ) -> Result<()> {
+        let mut outcomes = vec![(frame.locals, Condition::Constant(true))];
+        for (variable, value) in assignments {
+            let value = shared_part(value, frame);
+            match *variable {
+                Variable::Shared(variable) => step.assignments.push((variable, value)),
+                Variable::Local(bit) => {
+                    for (locals, guard) in std::mem::take(&mut outcomes) {
+                        self.check_size(outcomes.len(), &step)?;
+                        for new in [false, true]
+                            .into_iter()
+                            .filter(|&new| value != Condition::Constant(!new))
+                        {
+                            let guard =
+                                Condition::join(false, [guard.clone(), value.clone().is(new)]);
+                            outcomes.push((locals & !(1 << bit) | u64::from(new) << bit, guard));
+                        }
+                    }
+                }
+            }
+        }
+        outcomes.into_iter().try_for_each(|(locals, guard)| {
+            self.add(
+                Move {
+                    guard,
+                    ..step.clone()
+                },
+                frame.counter + 1,
+                locals,
+            )
+        })
+    }
+
+    fn add(&mut self, mut step: Move, counter: usize, locals: u64) -> Result<()> {
+        self.check_size(0, &step)?;
+        if step.guard != Condition::Constant(false) {
+            step.to = self.location(Frame::at(self.code, counter, locals));
+            self.meter.push(&mut self.system.moves, step)?;
+        }
+        Ok(())
+    }
+
+    fn check_size(&self, pending: usize, step: &Move) -> Result<()> {
+        self.meter.spend(step.span.len())?;
+        if self.system.moves.len() + pending > MAX_MOVES {
+            let message = format!("the threads' automata would have over {MAX_MOVES} moves");
+            return Err(Error::too_large(message).at(self.text, step.span.clone()));
+        }
+        Ok(())
+    }
+}
+
+/// What is left of `condition` once the locals are known.
+fn shared_part(condition: &Condition<Variable>, frame: Frame) -> Condition<usize> {
+    condition.map(&|variable| match *variable {
+        Variable::Shared(variable) => Condition::Variable(variable),
+        Variable::Local(bit) => Condition::Constant(frame.local(bit)),
+    })
+}

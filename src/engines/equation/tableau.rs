@@ -1,0 +1,321 @@
+//! An exact simplex for bounds that come and go, after Dutertre and de Moura.
+//!
+//! Rows have integer coefficients, and every bound is an integer. So a variable that is not basic
+//! always has an integer value, and a basic one is an integer over its row's divisor.
+
+use std::collections::BTreeMap;
+
+use dashu_base::Gcd;
+
+use crate::base::Meter;
+use crate::structure::farkas::{SparseVector, combine};
+use crate::{Error, Result};
+
+pub(super) type Variable = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Side {
+    Lower,
+    Upper,
+}
+
+/// `divisor * basic = terms`, with a positive divisor.
+struct Row {
+    basic: Variable,
+    divisor: i64,
+    terms: SparseVector,
+    /// The value of `terms`.
+    total: i128,
+}
+
+#[derive(Default)]
+pub(super) struct Tableau {
+    /// Each variable as a sum of earlier ones, or empty for one that is free.
+    definitions: Vec<SparseVector>,
+    bounds: Vec<[Option<i64>; 2]>,
+    values: Vec<i64>,
+    row_of: Vec<Option<u32>>,
+    rows: Vec<Row>,
+    /// For each variable the rows that have it, and some that had.
+    columns: Vec<Vec<u32>>,
+    entries: usize,
+    listed: usize,
+    charged: usize,
+}
+
+fn fits<T>(value: Option<T>) -> Result<T> {
+    value.ok_or_else(|| Error::overflow("the numbers in the state equation grow too large"))
+}
+
+fn coefficient(terms: &SparseVector, variable: Variable) -> Option<i64> {
+    terms
+        .binary_search_by_key(&variable, |term| term.0)
+        .ok()
+        .map(|at| terms[at].1)
+}
+
+impl Tableau {
+    /// An unbounded variable that equals a sum of earlier ones, or is free if that is empty.
+    pub(super) fn variable(&mut self, definition: SparseVector) -> Result<Variable> {
+        let (variable, mut divisor, mut terms) = (self.values.len() as Variable, 1i64, Vec::new());
+        let (basic, others): (Vec<_>, Vec<_>) = definition
+            .iter()
+            .partition(|it| self.row_of[it.0 as usize].is_some());
+        terms.extend(others);
+        for (part, weight) in basic {
+            let row = &self.rows[self.row_of[part as usize].unwrap_or_default() as usize];
+            let common = divisor.unsigned_abs().gcd(row.divisor.unsigned_abs()) as i64;
+            let scale = fits((divisor / common).checked_mul(weight))?;
+            terms = fits(combine(&terms, row.divisor / common, &row.terms, scale))?;
+            divisor = fits(divisor.checked_mul(row.divisor / common))?;
+        }
+        self.bounds.push([None; 2]);
+        self.values.push(0);
+        self.columns.push(Vec::new());
+        self.row_of
+            .push((!definition.is_empty()).then_some(self.rows.len() as u32));
+        if !definition.is_empty() {
+            self.rows.push(Row {
+                basic: variable,
+                divisor,
+                terms: Vec::new(),
+                total: 0,
+            });
+            self.set_row(self.rows.len() - 1, divisor, terms)?;
+        }
+        self.definitions.push(definition);
+        Ok(variable)
+    }
+
+    pub(super) fn bound(&self, variable: Variable, side: Side) -> Option<i64> {
+        self.bounds[variable as usize][side as usize]
+    }
+
+    pub(super) fn set_bound(&mut self, variable: Variable, side: Side, bound: Option<i64>) {
+        self.bounds[variable as usize][side as usize] = bound;
+    }
+
+    /// The value rounded down, and whether that is exact.
+    pub(super) fn floor(&self, variable: Variable) -> (i128, bool) {
+        match self.row_of[variable as usize].map(|row| &self.rows[row as usize]) {
+            Some(row) => (
+                row.total.div_euclid(row.divisor.into()),
+                row.total % i128::from(row.divisor) == 0,
+            ),
+            None => (self.values[variable as usize].into(), true),
+        }
+    }
+
+    /// Moves to values within all bounds, or gives bounds that contradict each other.
+    pub(super) fn solve(&mut self, meter: &Meter) -> Result<Option<Vec<(Variable, Side)>>> {
+        meter.spend(1 + self.values.len() / 8)?;
+        for variable in 0..self.values.len() {
+            let ([lower, upper], value) = (self.bounds[variable], self.values[variable]);
+            let (lower, upper) = (lower.unwrap_or(i64::MIN), upper.unwrap_or(i64::MAX));
+            if lower > upper {
+                return Ok(Some(vec![
+                    (variable as Variable, Side::Lower),
+                    (variable as Variable, Side::Upper),
+                ]));
+            } else if self.row_of[variable].is_none() && !(lower..=upper).contains(&value) {
+                self.assign(variable as Variable, value.clamp(lower, upper))?;
+            }
+        }
+        // Sparse pivots are quick but can cycle; Bland's rule cannot.
+        for pivots in 0.. {
+            let bland = pivots > 100 + 4 * self.rows.len();
+            meter.spend(1 + self.rows.len() / 8)?;
+            let violated = self
+                .rows
+                .iter()
+                .enumerate()
+                .filter_map(|(number, row)| Some((number, row, self.violation(row)?)));
+            let Some((number, row, side)) = violated
+                .min_by_key(|(_, row, _)| (if bland { 0 } else { row.terms.len() }, row.basic))
+            else {
+                break;
+            };
+            let cost = |&(variable, weight): &(Variable, i64)| match bland {
+                true => (false, 0),
+                false => (
+                    weight.unsigned_abs() != 1,
+                    self.columns[variable as usize].len(),
+                ),
+            };
+            let free = |&&(variable, weight): &&(Variable, i64)| {
+                self.bound(variable, obstacle(side, weight)) != Some(self.values[variable as usize])
+            };
+            match row.terms.iter().filter(free).min_by_key(|term| cost(term)) {
+                Some(&(entering, _)) => self.pivot(number, entering, side, meter)?,
+                None => return self.conflict(row, side, meter).map(Some),
+            }
+        }
+        Ok(None)
+    }
+
+    fn violation(&self, row: &Row) -> Option<Side> {
+        let scaled =
+            |side| Some(i128::from(self.bound(row.basic, side)?) * i128::from(row.divisor));
+        if scaled(Side::Lower).is_some_and(|lower| row.total < lower) {
+            return Some(Side::Lower);
+        }
+        scaled(Side::Upper)
+            .is_some_and(|upper| row.total > upper)
+            .then_some(Side::Upper)
+    }
+
+    fn assign(&mut self, variable: Variable, value: i64) -> Result<()> {
+        let change = i128::from(value)
+            - i128::from(std::mem::replace(
+                &mut self.values[variable as usize],
+                value,
+            ));
+        let column = &mut self.columns[variable as usize];
+        column.sort_unstable();
+        column.dedup();
+        for &number in &*column {
+            let row = &mut self.rows[number as usize];
+            let weight = coefficient(&row.terms, variable).unwrap_or(0);
+            row.total = fits(
+                change
+                    .checked_mul(weight.into())
+                    .and_then(|it| it.checked_add(row.total)),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Swaps a row's basic variable, which goes to its bound on `side`, with `entering`.
+    fn pivot(
+        &mut self,
+        number: usize,
+        entering: Variable,
+        side: Side,
+        meter: &Meter,
+    ) -> Result<()> {
+        let row = &self.rows[number];
+        let (leaving, weight) = (row.basic, coefficient(&row.terms, entering).unwrap_or(1));
+        // `0 = terms - divisor * leaving`, a multiple of which removes `entering` from any row.
+        let sign = -weight.signum();
+        let mut zero = fits(combine(&row.terms, sign, &[(leaving, row.divisor)], -sign))?;
+        let divisor = fits(weight.checked_abs())?;
+        self.values[leaving as usize] = self.bound(leaving, side).unwrap_or_default();
+        for other in std::mem::take(&mut self.columns[entering as usize]) {
+            let row = &self.rows[other as usize];
+            if let Some(theirs) =
+                coefficient(&row.terms, entering).filter(|_| other as usize != number)
+            {
+                meter.spend(1 + (row.terms.len() + zero.len()) / 4)?;
+                let common = theirs.unsigned_abs().gcd(divisor.unsigned_abs()) as i64;
+                let terms = fits(combine(
+                    &row.terms,
+                    divisor / common,
+                    &zero,
+                    theirs / common,
+                ))?;
+                self.set_row(
+                    other as usize,
+                    fits(row.divisor.checked_mul(divisor / common))?,
+                    terms,
+                )?;
+            }
+        }
+        zero.retain(|term| term.0 != entering);
+        (
+            self.row_of[leaving as usize],
+            self.row_of[entering as usize],
+        ) = (None, Some(number as u32));
+        self.rows[number].basic = entering;
+        self.set_row(number, divisor, zero)?;
+        self.account(meter)
+    }
+
+    fn set_row(&mut self, number: usize, mut divisor: i64, mut terms: SparseVector) -> Result<()> {
+        let mut common = divisor.unsigned_abs();
+        for term in terms.iter().take_while(|_| divisor > 1) {
+            common = common.gcd(term.1.unsigned_abs());
+        }
+        if common > 1 {
+            terms.iter_mut().for_each(|term| term.1 /= common as i64);
+            divisor /= common as i64;
+        }
+        let row = &mut self.rows[number];
+        let (mut total, mut before) = (0i128, row.terms.iter().peekable());
+        for &(variable, weight) in &terms {
+            total = fits(
+                total.checked_add(i128::from(weight) * i128::from(self.values[variable as usize])),
+            )?;
+            while before.next_if(|term| term.0 < variable).is_some() {}
+            if before.peek().is_none_or(|term| term.0 != variable) {
+                self.columns[variable as usize].push(number as u32);
+                self.listed += 1;
+            }
+        }
+        self.entries = self.entries + terms.len() - row.terms.len();
+        (row.divisor, row.terms, row.total) = (divisor, terms, total);
+        Ok(())
+    }
+
+    /// Charges for the rows, and clears the columns of rows that have left them.
+    fn account(&mut self, meter: &Meter) -> Result<()> {
+        const ENTRY_BYTES: usize = 48;
+        if self.entries > self.charged {
+            meter.charge((self.entries - self.charged) * ENTRY_BYTES)?;
+            self.charged = self.entries;
+        }
+        if self.listed > 2 * self.entries + self.columns.len() {
+            self.columns.iter_mut().for_each(Vec::clear);
+            for (number, row) in (0..).zip(&self.rows) {
+                row.terms
+                    .iter()
+                    .for_each(|term| self.columns[term.0 as usize].push(number));
+            }
+            self.listed = self.entries;
+        }
+        Ok(())
+    }
+
+    /// The bounds that keep a row from holding, once Farkas's lemma confirms them from the
+    /// definitions alone: the weighted variables sum to 0, and their bounds say that they cannot.
+    fn conflict(&self, row: &Row, side: Side, meter: &Meter) -> Result<Vec<(Variable, Side)>> {
+        let sign = if side == Side::Lower { 1 } else { -1 };
+        let weights = row.terms.iter().copied().chain([(row.basic, -row.divisor)]);
+        let mut sum: BTreeMap<Variable, i128> = weights
+            .map(|(it, weight)| (it, sign * i128::from(weight)))
+            .collect();
+        let side_of = |weight: i128| if weight > 0 { Side::Upper } else { Side::Lower };
+        let bounds: Vec<_> = sum
+            .iter()
+            .map(|(&variable, &weight)| (variable, side_of(weight)))
+            .collect();
+        let most = sum.iter().try_fold(0i128, |most, (&variable, &weight)| {
+            most.checked_add(weight * i128::from(self.bound(variable, side_of(weight))?))
+        });
+        let mut confirmed = fits(most)? < 0;
+        while let Some((variable, weight)) = sum.pop_last() {
+            let definition = &self.definitions[variable as usize];
+            meter.spend(1 + definition.len())?;
+            confirmed &= weight == 0 || !definition.is_empty();
+            for &(part, factor) in definition.iter().filter(|_| weight != 0) {
+                let entry = sum.entry(part).or_default();
+                *entry = fits(
+                    weight
+                        .checked_mul(factor.into())
+                        .and_then(|it| it.checked_add(*entry)),
+                )?;
+            }
+        }
+        confirmed
+            .then_some(bounds)
+            .ok_or_else(|| Error::internal("a refutation did not check"))
+    }
+}
+
+/// The bound that stops a variable of this weight from mending a row that violates `side`.
+fn obstacle(side: Side, weight: i64) -> Side {
+    if (side == Side::Lower) == (weight > 0) {
+        Side::Upper
+    } else {
+        Side::Lower
+    }
+}

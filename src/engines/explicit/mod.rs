@@ -1,0 +1,16 @@
+//! Explicit search: lists every reachable marking, packed in a hash table, on one thread or several.
+
+mod check;
+mod driver;
+mod encoding;
+mod explorer;
+mod model;
+mod predicate;
+mod record;
+mod search;
+mod visit;
+
+pub use encoding::{Encoding, Scheme, check_encoding};
+pub use explorer::{Explorer, Order};
+pub use model::{Model, ModelExplorer, ModelPath, ModelState, NetModel, check_model};
+pub use visit::State;

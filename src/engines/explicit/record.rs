@@ -1,0 +1,123 @@
+//! Keeping the graph.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::driver::Goal;
+use super::search::{Batch, Observer};
+use super::{Explorer, Order};
+use crate::base::{Budget, Meter, Stop};
+use crate::graph::{Graph, GraphBuilder, GraphKind, StateId};
+use crate::logic::{Outcome, Summary};
+use crate::net::Net;
+use crate::{Result, TransitionId};
+
+struct Recording {
+    builder: GraphBuilder,
+    /// The search's number for each expanded state, when the two orders differ.
+    numbers: Vec<u32>,
+    marking: Vec<u64>,
+}
+
+struct Recorder<'a> {
+    net: &'a Net,
+    /// Whether states are expanded in the order that they are found, so that numbers can stay.
+    in_order: bool,
+    recording: Mutex<Recording>,
+}
+
+impl Recording {
+    fn new(net: &Net) -> Self {
+        let builder = GraphBuilder::new(net, GraphKind::Reachability);
+        Self {
+            builder,
+            numbers: Vec::new(),
+            marking: net.initial_marking().to_vec(),
+        }
+    }
+
+    fn add_state(&mut self, batch: &Batch, entry: &[u64], meter: &Meter) -> Result<(), Stop> {
+        meter.count("states", self.builder.graph().state_count() as u64 + 1)?;
+        batch.layout().unpack(entry, &mut self.marking);
+        self.builder.add_state(&self.marking, meter).map(drop)
+    }
+}
+
+impl Recorder<'_> {
+    fn lock(&self) -> MutexGuard<'_, Recording> {
+        self.recording
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Observer for Recorder<'_> {
+    fn observe(&self, batch: &Batch, meter: &Meter) -> Result<ControlFlow<()>, Stop> {
+        let (mut recording, mut fresh) = (self.lock(), batch.fresh_states());
+        let number = |number: u64| u32::try_from(number).map_err(|_| Stop::States);
+        for (entry, moves, first) in batch.expansions() {
+            if !self.in_order {
+                meter.push(&mut recording.numbers, number(batch.number(entry))?)?;
+            }
+            if !self.in_order || batch.number(entry) == 0 {
+                recording.add_state(batch, entry, meter)?;
+            }
+            for (step, &target) in moves.iter().zip(&batch.targets[first..]) {
+                if self.in_order && target == recording.builder.graph().state_count() as u64 {
+                    fresh
+                        .next()
+                        .map_or(Ok(()), |entry| recording.add_state(batch, entry, meter))?;
+                }
+                let (transition, target) =
+                    (TransitionId::new(step.transition as usize), number(target)?);
+                recording.builder.add_edge(
+                    Some(transition),
+                    StateId::new(target as usize),
+                    meter,
+                )?;
+            }
+            recording.builder.close_state(meter)?;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn restart(&self) {
+        *self.lock() = Recording::new(self.net);
+    }
+}
+
+impl Explorer {
+    /// Keeps every state and edge. The graph is partial unless the summary's outcome is complete.
+    ///
+    /// States are numbered in the order that they are expanded.
+    pub fn graph(&self, budget: &Budget) -> Result<(Graph, Summary)> {
+        let in_order = self.threads == 1 && self.order == Order::BreadthFirst;
+        let recorder = Recorder {
+            net: &self.net,
+            in_order,
+            recording: Mutex::new(Recording::new(&self.net)),
+        };
+        let summary = self.drive(Goal::Graph, &recorder, &Meter::new(budget))?;
+        let Recording {
+            mut builder,
+            numbers,
+            ..
+        } = recorder
+            .recording
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        // What was found is handed over even if the budget is spent.
+        let unlimited = Meter::new(&Budget::new());
+        if builder.graph().state_count() == 0 {
+            builder.add_state(self.net.initial_marking(), &unlimited)?;
+        }
+        if !in_order {
+            builder.renumber(&numbers, &unlimited)?;
+        }
+        let stop = match summary.outcome {
+            Outcome::Stopped(stop) => Some(stop),
+            _ => None,
+        };
+        Ok((builder.finish(stop), summary))
+    }
+}

@@ -1,0 +1,169 @@
+//! One thread expanding batches of a host's states.
+
+use std::ops::ControlFlow;
+use std::sync::PoisonError;
+
+use super::{CHOICE_BITS, Expansion, HostedSearch, wrong_length};
+use crate::Error;
+use crate::base::Meter;
+use crate::engines::explicit::Order;
+use crate::engines::explicit::search::pool::Pause;
+use crate::engines::explicit::search::store::Room;
+use crate::engines::explicit::search::{Event, Tally};
+
+const BATCH: usize = 32;
+/// Successors whose slots are requested together, before the first is looked at.
+const FLIGHT: usize = 128;
+/// The host's code may be slow, so each call of it counts as much work.
+const CALL_COST: usize = 256;
+
+pub(super) struct Worker<'a> {
+    search: &'a HostedSearch<'a>,
+    meter: &'a Meter,
+    contended: bool,
+    state: Vec<u64>,
+    /// The entries of a batch's successors, and how many each of its states has.
+    successors: Vec<u64>,
+    counts: Vec<usize>,
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        self.meter.free(std::mem::take(&mut self.successors));
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub(super) fn new(search: &'a HostedSearch<'a>, contended: bool, meter: &'a Meter) -> Self {
+        Self {
+            search,
+            meter,
+            contended,
+            state: vec![0; search.slots],
+            successors: Vec::new(),
+            counts: Vec::new(),
+        }
+    }
+
+    /// Expands states until the round ends.
+    pub(super) fn work(mut self) {
+        let (search, meter) = (self.search, self.meter);
+        let newest = search.order == Order::DepthFirst;
+        let size = if newest && !self.contended { 1 } else { BATCH };
+        let shares = (size, newest, self.contended);
+        search.pool.serve(shares, meter, |entries, fresh, tally| {
+            let mut found = self.generate(entries)?;
+            found.states = self.store(fresh)?;
+            tally.add(&found);
+            self.show(entries)
+        });
+    }
+
+    /// Makes the successors. It changes nothing shared, so the batch can be expanded again.
+    fn generate(&mut self, entries: &[u64]) -> Result<Tally, Pause> {
+        let mut tally = Tally::default();
+        self.successors.clear();
+        self.counts.clear();
+        for entry in entries.chunks_exact(self.search.stride()) {
+            self.meter.spend(CALL_COST)?;
+            self.search.packing.unpack(entry, &mut self.state);
+            let count = self.generate_from(entry)?;
+            self.counts.push(count);
+            tally.add(&Tally {
+                edges: count as u64,
+                deadlocks: u64::from(count == 0),
+                max_in_place: self.state.iter().copied().max().unwrap_or(0),
+                max_per_marking: self.state.iter().map(|&value| u128::from(value)).sum(),
+                ..Tally::default()
+            });
+        }
+        Ok(tally)
+    }
+
+    fn generate_from(&mut self, entry: &[u64]) -> Result<usize, Pause> {
+        let (search, meter, successors) = (self.search, self.meter, &mut self.successors);
+        let (words, stride, mut count) = (search.packing.words, search.stride(), 0);
+        let mut add = |next: &[u64]| -> Result<(), Pause> {
+            if next.len() != search.slots {
+                return Err(Event::Failed(wrong_length()).into());
+            }
+            if count >> CHOICE_BITS != 0 {
+                let why = format!("a state has more than {count} successors");
+                return Err(Event::Failed(Error::too_large(why)).into());
+            }
+            meter.spend(1 + next.len() / 16)?;
+            meter.reserve(successors, stride)?;
+            let start = successors.len();
+            successors.resize(start + stride, 0);
+            if !search.packing.pack(next, &mut successors[start..]) {
+                let too_wide = search.too_wide.lock();
+                *too_wide.unwrap_or_else(PoisonError::into_inner) = Some(next.to_vec());
+                return Err(Pause::Grow(Room::default()));
+            }
+            if let Some(parent) = entry.get(words) {
+                successors[start + words] = parent << CHOICE_BITS | count as u64;
+            }
+            count += 1;
+            Ok(())
+        };
+        let mut refusal = None;
+        let flow = search.model.all_successors(&self.state, &mut |_, next| {
+            refusal = refusal.take().or_else(|| add(next).err());
+            match refusal {
+                None => ControlFlow::Continue(()),
+                Some(_) => ControlFlow::Break(()),
+            }
+        });
+        match (refusal, flow.map_err(Event::Failed)?) {
+            (Some(refusal), _) => Err(refusal),
+            // The model stopped of its own accord, so some successors may be missing.
+            (None, ControlFlow::Break(())) => Err(Event::Satisfied.into()),
+            (None, ControlFlow::Continue(())) => Ok(count),
+        }
+    }
+
+    /// Adds the successors to the table, and those that are new to `fresh`. Gives their number.
+    fn store(&mut self, fresh: &mut Vec<u64>) -> Result<u64, Pause> {
+        let (table, stride) = (&self.search.table, self.search.stride());
+        let (keys, words) = (self.successors.len() / stride, self.search.packing.words);
+        self.meter.reserve(fresh, self.successors.len())?;
+        if !table.reserve(keys) {
+            return Err(Pause::Grow(Room::for_keys(keys)));
+        }
+        let (slots, mut homes, mut added) = (table.slots(self.contended), [0; FLIGHT], 0);
+        for flight in self.successors.chunks(FLIGHT * stride) {
+            for (home, entry) in homes.iter_mut().zip(flight.chunks_exact(stride)) {
+                *home = slots.locate(&entry[..words]);
+            }
+            for (&home, entry) in homes.iter().zip(flight.chunks_exact(stride)) {
+                if slots.add(&entry[..words], home).is_new {
+                    fresh.extend_from_slice(entry);
+                    added += 1;
+                }
+            }
+        }
+        table.refund(keys - added);
+        Ok(added as u64)
+    }
+
+    fn show(&mut self, entries: &[u64]) -> Result<(), Pause> {
+        let search = self.search;
+        let Some(visit) = search.visitor else {
+            return Ok(());
+        };
+        for (entry, &successors) in entries.chunks_exact(search.stride()).zip(&self.counts) {
+            self.meter.spend(CALL_COST)?;
+            search.packing.unpack(entry, &mut self.state);
+            let expansion = Expansion {
+                slots: &self.state,
+                successors,
+                pool: &search.pool,
+                id: entry[search.packing.words],
+            };
+            if visit(&expansion).is_break() {
+                return Err(Event::Satisfied.into());
+            }
+        }
+        Ok(())
+    }
+}

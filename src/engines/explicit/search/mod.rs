@@ -1,0 +1,204 @@
+//! One search of a state space, under one layout.
+//!
+//! The search goes in rounds. In a round each thread takes batches of states from a shared queue
+//! and adds their successors to a shared table. Between rounds the caller's thread is alone, to
+//! grow the table or to look for a pump.
+
+mod batch;
+mod frontier;
+mod guards;
+mod hosted;
+mod lookup;
+mod memory;
+mod pool;
+mod sleep;
+mod steps;
+mod store;
+mod table;
+mod team;
+mod tree;
+mod triggers;
+mod worker;
+
+pub(super) use batch::{Batch, Observer};
+pub(super) use hosted::{Expansion, HostedSearch};
+pub(super) use pool::Tally;
+pub(super) use store::Keying;
+
+use super::Order;
+use super::encoding::Layout;
+use crate::base::{Meter, Stop};
+use crate::net::Net;
+use crate::{Error, PlaceId, TransitionId};
+use guards::Guards;
+use pool::{Pause, Pool};
+use sleep::Sleep;
+use steps::Steps;
+use store::Store;
+use worker::Worker;
+
+/// Below this many states a second thread costs more than it gives.
+const PARALLEL_FROM: u64 = 4096;
+
+#[derive(Clone)]
+pub(super) struct Settings {
+    pub(super) order: Order,
+    pub(super) threads: usize,
+    pub(super) keying: Keying,
+    /// Keep how each state was reached.
+    pub(super) traces: bool,
+    /// Number the states, and tell the observer where each edge leads.
+    pub(super) numbered: bool,
+    /// Tell the observer which transitions each state enables.
+    pub(super) lists_moves: bool,
+}
+
+/// Why a search returned to its caller.
+#[derive(Debug)]
+pub(super) enum Event {
+    Finished,
+    /// As many states were found as the caller asked for. The search can go on.
+    Milestone,
+    /// The observer has seen enough.
+    Satisfied,
+    Stopped(Stop),
+    /// `place` does not fit its field after `steps`, which are known if traces are kept.
+    Overflow {
+        place: PlaceId,
+        steps: Option<Vec<TransitionId>>,
+    },
+    Failed(Error),
+}
+
+impl From<Stop> for Event {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+pub(super) struct Search<'a> {
+    net: &'a Net,
+    layout: &'a Layout,
+    settings: Settings,
+    guards: Guards,
+    steps: Steps,
+    /// Absent until the search is large enough to repay it, or if every edge must be followed.
+    sleep: Option<Sleep>,
+    sleep_cost: Option<u64>,
+    store: Store,
+    pool: Pool,
+    /// Words in an entry: the packed marking; its id, if traces or numbers are kept; and its number
+    /// or else the transition that reached it.
+    stride: usize,
+    /// Bits for the transition in a link to a parent.
+    transition_bits: u32,
+}
+
+impl<'a> Search<'a> {
+    /// A search that holds the initial state.
+    pub(super) fn start(
+        net: &'a Net,
+        layout: &'a Layout,
+        settings: Settings,
+        meter: &Meter,
+    ) -> Result<Self, Event> {
+        let initial = layout.pack(net.initial_marking());
+        let mut entry = initial.map_err(|place| Event::Overflow {
+            place,
+            steps: Some(Vec::new()),
+        })?;
+        let stride = layout.words + 1 + usize::from(settings.traces || settings.numbered);
+        entry.resize(stride, 0);
+        if !settings.numbered {
+            entry[stride - 1] = net.transition_count() as u64;
+        }
+        let transition_bits = usize::BITS - net.transition_count().leading_zeros();
+        let steps = Steps::new(net, layout);
+        let mut search = Self {
+            guards: Guards::new(net, layout, meter)?,
+            sleep: None,
+            sleep_cost: Sleep::cost(net).filter(|_| !settings.numbered),
+            store: Store::new(
+                &settings.keying,
+                layout,
+                steps.widest(layout),
+                settings.numbered,
+                meter,
+            )?,
+            pool: Pool::new(stride, settings.traces.then_some(transition_bits)),
+            net,
+            layout,
+            settings,
+            steps,
+            stride,
+            transition_bits,
+        };
+        search.store.make_room(search.store.room_for(1), 1, meter)?;
+        Worker::new(&search, false, meter).add_initial(entry)?;
+        Ok(search)
+    }
+
+    /// Searches on until something happens, or `milestone` states are found.
+    pub(super) fn advance(
+        &mut self,
+        milestone: u64,
+        observer: &dyn Observer,
+        meter: &Meter,
+    ) -> Event {
+        loop {
+            let found = self.tally().states;
+            if found >= milestone {
+                return Event::Milestone;
+            }
+            if let Err(stop) = self.start_sleeping(meter) {
+                return stop.into();
+            }
+            let warming_up = found < PARALLEL_FROM;
+            let threads = if warming_up { 1 } else { self.settings.threads };
+            self.pool.begin_round(if warming_up {
+                milestone.min(PARALLEL_FROM)
+            } else {
+                milestone
+            });
+            team::run(threads, meter, |meter| {
+                Worker::new(self, threads > 1, meter).work(observer)
+            });
+            match self.pool.end_round() {
+                Pause::Event(Event::Milestone) => {}
+                Pause::Event(event) => return event,
+                Pause::Grow(room) => {
+                    if let Err(stop) = self
+                        .store
+                        .make_room(room.times(2 * threads), threads, meter)
+                    {
+                        return stop.into();
+                    }
+                }
+            }
+        }
+    }
+
+    fn start_sleeping(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let worth = 1000 + self.tally().edges;
+        if self.sleep_cost.take_if(|cost| *cost <= worth).is_some() {
+            self.sleep = Some(Sleep::new(self.net, self.guards.row_words(), meter)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn tally(&self) -> Tally {
+        self.pool.tally()
+    }
+
+    /// Paths on which a pump is likely, the likeliest first. There are none unless traces are kept.
+    pub(super) fn promising_paths(&self) -> impl Iterator<Item = Vec<TransitionId>> {
+        let Tally {
+            states, richest, ..
+        } = self.tally();
+        let spread = (1..=256).map(move |step: u64| states - 1 - step * 7919 % states.div_ceil(2));
+        [richest, states - 1]
+            .into_iter()
+            .chain(spread)
+            .map_while(|id| self.pool.path(id))
+    }
+}

@@ -1,0 +1,226 @@
+//! Stubborn sets that keep a goal reachable.
+//!
+//! Every run to the goal fires a transition of the set, and the first such firing can be moved to
+//! the front of the run. So it is enough to fire the set's enabled transitions.
+
+use crate::base::{Meter, Stop};
+use crate::logic::{Formula, Node};
+use crate::net::{Effect, Lists, Net};
+use crate::{PlaceId, TransitionId};
+
+/// What a transition has to do with a place.
+#[derive(Clone, Copy)]
+enum Role {
+    Raises,
+    Lowers,
+    NeedsTokens,
+    NeedsRoom,
+    Resets,
+    Touches,
+}
+
+impl Role {
+    const ALL: [Self; 6] = [
+        Self::Raises,
+        Self::Lowers,
+        Self::NeedsTokens,
+        Self::NeedsRoom,
+        Self::Resets,
+        Self::Touches,
+    ];
+
+    fn fits(self, effect: &Effect) -> bool {
+        match self {
+            Self::Raises => effect.produce > if effect.reset { 0 } else { effect.consume },
+            Self::Lowers => effect.reset || effect.produce < effect.consume,
+            Self::NeedsTokens => effect.at_least > 0,
+            Self::NeedsRoom => effect.at_most != u64::MAX,
+            Self::Resets => effect.reset,
+            Self::Touches => true,
+        }
+    }
+
+    /// The position of the list of transitions that have this role for `place`.
+    fn list(self, place: PlaceId) -> usize {
+        place.index() * Self::ALL.len() + self as usize
+    }
+}
+
+pub(super) struct Stubborn<'a> {
+    net: &'a Net,
+    lists: Lists<TransitionId>,
+    /// Lists and transitions belong to the current set if their stamp is `round`.
+    round: u64,
+    list_stamps: Vec<u64>,
+    stamps: Vec<u64>,
+    pending: Vec<TransitionId>,
+    enabled: Vec<TransitionId>,
+}
+
+impl<'a> Stubborn<'a> {
+    pub(super) fn new(net: &'a Net, meter: &Meter) -> Result<Self, Stop> {
+        let mut lists = Lists::default();
+        for place in net.places() {
+            meter.spend(4 * net.neighbours(place).len())?;
+            for role in Role::ALL {
+                let has_role = |&transition: &TransitionId| {
+                    net.effect(transition, place)
+                        .is_some_and(|effect| role.fits(effect))
+                };
+                lists.push(net.neighbours(place).iter().copied().filter(has_role));
+            }
+        }
+        let (list_stamps, stamps) = (
+            meter.filled(lists.len(), 0)?,
+            meter.filled(net.transition_count(), 0)?,
+        );
+        Ok(Self {
+            net,
+            lists,
+            round: 0,
+            list_stamps,
+            stamps,
+            pending: Vec::new(),
+            enabled: Vec::new(),
+        })
+    }
+
+    /// The enabled transitions of a stubborn set, in a `marking` where `goal` is false.
+    pub(super) fn enabled(
+        &mut self,
+        goal: &Formula,
+        marking: &[u64],
+        meter: &Meter,
+    ) -> Result<&[TransitionId], Stop> {
+        self.round += 1;
+        self.enabled.clear();
+        meter.spend(goal.size() / 4)?;
+        self.add_needed(goal, true, marking);
+        while let Some(transition) = self.pending.pop() {
+            meter.tick()?;
+            if !self.net.allows(transition, marking) {
+                self.add_enablers(transition, marking);
+                continue;
+            }
+            self.enabled.push(transition);
+            for effect in self
+                .net
+                .effects(transition)
+                .iter()
+                .filter(|effect| effect.changes())
+            {
+                let affected = if effect.reset {
+                    Role::Touches
+                } else if effect.delta() < 0 {
+                    Role::NeedsTokens
+                } else {
+                    Role::NeedsRoom
+                };
+                self.add(affected.list(effect.place));
+                self.add(Role::Resets.list(effect.place));
+            }
+        }
+        Ok(&self.enabled)
+    }
+
+    fn add(&mut self, list: usize) {
+        if std::mem::replace(&mut self.list_stamps[list], self.round) != self.round {
+            let is_new = |transition: &&TransitionId| {
+                std::mem::replace(&mut self.stamps[transition.index()], self.round) != self.round
+            };
+            self.pending.extend(self.lists[list].iter().filter(is_new));
+        }
+    }
+
+    /// Adds transitions of which one must fire before the predicate has the `wanted` value.
+    fn add_needed(&mut self, predicate: &Formula, wanted: bool, marking: &[u64]) {
+        let net = self.net;
+        match predicate.node() {
+            Node::AtMost(sum, _) => {
+                for &(place, weight) in sum.terms() {
+                    self.add(
+                        if (weight > 0) == wanted {
+                            Role::Lowers
+                        } else {
+                            Role::Raises
+                        }
+                        .list(place),
+                    );
+                }
+            }
+            Node::Enabled(transitions) if wanted => transitions
+                .iter()
+                .for_each(|&it| self.add_enablers(it, marking)),
+            Node::Enabled(transitions) => self.add_disablers(transitions.iter().copied(), marking),
+            Node::Deadlock if wanted => self.add_disablers(net.transitions(), marking),
+            Node::Not(inner) => self.add_needed(inner, !wanted, marking),
+            Node::And(parts) | Node::Or(parts) => {
+                // If every part is needed, then following one that is missing is enough.
+                let enough = if matches!(predicate.node(), Node::And(_)) == wanted {
+                    1
+                } else {
+                    parts.len()
+                };
+                let missing = parts
+                    .iter()
+                    .filter(|part| part.holds(net, marking) != wanted);
+                missing
+                    .take(enough)
+                    .for_each(|part| self.add_needed(part, wanted, marking));
+            }
+            // A constant never changes, and nothing leaves a deadlock.
+            _ => {}
+        }
+    }
+
+    /// Adds the transitions that can mend one reason why `transition` is disabled.
+    fn add_enablers(&mut self, transition: TransitionId, marking: &[u64]) {
+        let remedy = |effect: &Effect| match marking[effect.place.index()] {
+            tokens if tokens < effect.at_least => Some(Role::Raises.list(effect.place)),
+            tokens => (tokens > effect.at_most).then(|| Role::Lowers.list(effect.place)),
+        };
+        let cost = |&list: &usize| {
+            if self.list_stamps[list] == self.round {
+                0
+            } else {
+                self.lists[list].len()
+            }
+        };
+        if let Some(list) = self
+            .net
+            .effects(transition)
+            .iter()
+            .filter_map(remedy)
+            .min_by_key(cost)
+        {
+            self.add(list);
+        }
+    }
+
+    /// Adds the transitions that can disable one of the enabled ones `among` these.
+    fn add_disablers(&mut self, among: impl Iterator<Item = TransitionId>, marking: &[u64]) {
+        let net = self.net;
+        let threats = |transition: TransitionId| {
+            net.effects(transition).iter().flat_map(|effect| {
+                let fewer = Role::NeedsTokens
+                    .fits(effect)
+                    .then(|| Role::Lowers.list(effect.place));
+                fewer.into_iter().chain(
+                    Role::NeedsRoom
+                        .fits(effect)
+                        .then(|| Role::Raises.list(effect.place)),
+                )
+            })
+        };
+        let cost = |&transition: &TransitionId| {
+            threats(transition)
+                .map(|list| self.lists[list].len())
+                .sum::<usize>()
+        };
+        let chosen = among.filter(|&it| net.allows(it, marking)).min_by_key(cost);
+        chosen
+            .into_iter()
+            .flat_map(threats)
+            .for_each(|list| self.add(list));
+    }
+}

@@ -1,0 +1,9 @@
+//! The engines that answer questions about a net, one in each folder.
+
+pub(crate) mod backward;
+pub(crate) mod coverability;
+pub(crate) mod diagram;
+pub(crate) mod equation;
+pub(crate) mod explicit;
+pub(crate) mod guided;
+pub(crate) mod unfold;

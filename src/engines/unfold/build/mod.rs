@@ -1,0 +1,155 @@
+//! The construction of a prefix.
+//!
+//! Histories are added by size. Their order within one size decides only which of those with one
+//! marking is kept, so the costly comparison is made between such rivals alone.
+
+mod concurrency;
+mod configuration;
+mod cutoffs;
+mod extensions;
+mod histories;
+mod record;
+mod rows;
+
+use self::concurrency::Concurrency;
+use self::configuration::Configuration;
+use self::cutoffs::Cutoffs;
+use self::extensions::Search;
+use self::histories::{Histories, Node, ROOT};
+use self::record::Recorder;
+use super::Order;
+use super::prefix::Occurrences;
+use super::rules::Rules;
+use crate::TransitionId;
+use crate::base::{Meter, Stop};
+
+pub(super) enum Halt {
+    Stopped(Stop),
+    /// Some part of these firings puts two tokens in a place.
+    SecondToken(Vec<TransitionId>),
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+/// What was built, and why it ends early if it does.
+pub(super) fn run(rules: &Rules, order: Order, meter: &Meter) -> (Occurrences, Result<(), Halt>) {
+    let mut builder = Builder {
+        rules,
+        meter,
+        histories: Histories::default(),
+        configuration: Configuration::new(rules.place_count()),
+        concurrency: Concurrency::new(rules.place_count()),
+        cutoffs: Cutoffs::new(order, rules.len()),
+        recorder: Recorder::new(rules),
+        waiting: Vec::new(),
+        found: 0,
+    };
+    let halt = builder.complete();
+    (builder.recorder.finish(), halt)
+}
+
+struct Builder<'a> {
+    rules: &'a Rules,
+    meter: &'a Meter,
+    histories: Histories,
+    configuration: Configuration,
+    concurrency: Concurrency,
+    cutoffs: Cutoffs,
+    recorder: Recorder,
+    /// By size, the extensions that may turn out not to be cut-offs.
+    waiting: Vec<Vec<u32>>,
+    /// The number of histories, waiting ones included.
+    found: u64,
+}
+
+impl Builder<'_> {
+    fn complete(&mut self) -> Result<(), Halt> {
+        let mut search = Search::new(self.rules);
+        let root = Node::root(self.rules);
+        self.add(root, u32::MAX, 0)?;
+        self.cutoffs
+            .enter_initial(root, self.configuration.marking(), self.meter)?;
+        search.extend(self, ROOT)?;
+        let mut size = 0;
+        while size < self.waiting.len() {
+            let level = std::mem::take(&mut self.waiting[size]);
+            for &extension in &level {
+                let (node, cutoff) = self.cutoffs.settle(extension);
+                let recorded =
+                    self.recorder
+                        .record(&node, cutoff, &self.histories, self.rules, self.meter)?;
+                if !cutoff {
+                    let history = self.add(node, recorded.history, recorded.first_output)?;
+                    search.extend(self, history)?;
+                }
+            }
+            self.meter.free(level);
+            size += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds a history that is no cut-off, and makes it the current configuration.
+    fn add(&mut self, node: Node, public_id: u32, first_output: u32) -> Result<u32, Halt> {
+        let Self {
+            rules,
+            meter,
+            histories,
+            configuration,
+            concurrency,
+            ..
+        } = self;
+        let history = histories.push(node, public_id, first_output, rules, meter)?;
+        configuration.advance(history, histories, concurrency, rules, meter)?;
+        if let Some(rival) = concurrency.rival_producer(rules.outputs(node.rule)) {
+            configuration.include(rival, histories, concurrency, rules);
+            return Err(self.second_token(&[]));
+        }
+        Ok(history)
+    }
+
+    /// Takes note of the history that firing `rule` in the current configuration has.
+    fn propose(&mut self, rule: u32, tokens: &[u32], links: &[u32]) -> Result<(), Halt> {
+        let Self {
+            rules,
+            meter,
+            histories,
+            configuration,
+            cutoffs,
+            ..
+        } = self;
+        if rules.overflows(rule) || configuration.would_double(rule, rules) {
+            return Err(self.second_token(&[rule, rule]));
+        }
+        self.found += 1;
+        meter.count("histories", self.found)?;
+        meter.spend(8 + rules.place_count() / 64)?;
+        let node = histories.draft(rule, tokens, links, configuration.included(), meter)?;
+        configuration.flip_marking(rule, rules);
+        let extension = cutoffs.enter(node, configuration.marking(), histories, meter);
+        configuration.flip_marking(rule, rules);
+        let Some(extension) = extension? else {
+            self.recorder.record(&node, true, histories, rules, meter)?;
+            histories.discard(&node);
+            return Ok(());
+        };
+        while self.waiting.len() <= node.size as usize {
+            meter.push(&mut self.waiting, Vec::new())?;
+        }
+        Ok(meter.push(&mut self.waiting[node.size as usize], extension)?)
+    }
+
+    fn second_token(&self, last: &[u32]) -> Halt {
+        let before = self
+            .configuration
+            .members(&self.histories)
+            .into_iter()
+            .map(|history| self.histories.node(history).rule);
+        let steps = before.chain(last.iter().copied());
+        Halt::SecondToken(steps.map(|rule| TransitionId::new(rule as usize)).collect())
+    }
+}

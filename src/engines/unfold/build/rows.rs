@@ -1,0 +1,175 @@
+//! Sparse sets of histories, and tables of them that grow by one column for each new history.
+
+use crate::base::{Meter, Stop};
+
+/// Members `64 * index ..` of a set. A set is a slice of words, sorted by index.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Word {
+    pub(super) index: u32,
+    pub(super) bits: u64,
+}
+
+#[inline]
+pub(super) fn members(index: u32, mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        (bits != 0).then(|| {
+            let lowest = bits.trailing_zeros();
+            bits &= bits - 1;
+            index * 64 + lowest
+        })
+    })
+}
+
+/// Adds a member that is larger than all the others.
+pub(super) fn append(set: &mut Vec<Word>, member: u32, meter: &Meter) -> Result<(), Stop> {
+    let (index, bits) = (member / 64, 1 << (member % 64));
+    match set.last_mut() {
+        Some(last) if last.index == index => last.bits |= bits,
+        _ => meter.push(set, Word { index, bits })?,
+    }
+    Ok(())
+}
+
+/// Visits the words of both sets in order. A word that is in both comes as their exclusive or.
+#[inline]
+pub(super) fn merge(mut left: &[Word], mut right: &[Word], mut visit: impl FnMut(Word)) {
+    while let (Some(&one), Some(&other)) = (left.first(), right.first()) {
+        let index = one.index.min(other.index);
+        let (in_left, in_right) = (one.index == index, other.index == index);
+        let bits = (if in_left { one.bits } else { 0 }) ^ (if in_right { other.bits } else { 0 });
+        visit(Word { index, bits });
+        (left, right) = (
+            &left[usize::from(in_left)..],
+            &right[usize::from(in_right)..],
+        );
+    }
+    left.iter().chain(right).copied().for_each(visit);
+}
+
+/// Reads a set from low indexes to high ones.
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub(super) closed: &'a [Word],
+    /// Comes after all of `closed`, and may be empty.
+    pub(super) open: Word,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(set: &'a [Word]) -> Self {
+        Self {
+            closed: set,
+            open: Word {
+                index: u32::MAX,
+                bits: 0,
+            },
+        }
+    }
+
+    /// The word at `index`, which must not be below that of an earlier call.
+    #[inline]
+    pub(super) fn seek(&mut self, index: u32) -> u64 {
+        const NEAR: usize = 8;
+        if index == self.open.index {
+            return self.open.bits;
+        }
+        if self.closed.get(NEAR).is_some_and(|word| word.index < index) {
+            self.closed = &self.closed[self.closed.partition_point(|word| word.index < index)..];
+        }
+        while let Some((word, rest)) = self.closed.split_first() {
+            if word.index >= index {
+                return if word.index == index { word.bits } else { 0 };
+            }
+            self.closed = rest;
+        }
+        0
+    }
+
+    /// Whether `member` is in the set, on the terms of [`Self::seek`].
+    #[inline]
+    pub(super) fn contains(&mut self, member: u32) -> bool {
+        self.seek(member / 64) >> (member % 64) & 1 == 1
+    }
+}
+
+/// A relation from rows to histories, filled one history at a time.
+///
+/// A row is either on or off, and each new column joins the rows that are on. Successive histories
+/// are alike, so switching the rows that differ costs far less than writing to all of them.
+#[derive(Default)]
+pub(super) struct Rows {
+    closed: Vec<Vec<Word>>,
+    /// The unfinished word of each row. Its bits from `column` up all say whether the row is on.
+    open: Vec<u64>,
+    is_listed: Vec<bool>,
+    /// The rows whose open word may have a bit set.
+    listed: Vec<u32>,
+    column: u32,
+}
+
+impl Rows {
+    /// Adds a row that starts as `set`, whose members are all before the current column.
+    pub(super) fn push(&mut self, mut set: &[Word], meter: &Meter) -> Result<(), Stop> {
+        let mut open = 0;
+        if let Some((last, before)) = set
+            .split_last()
+            .filter(|(last, _)| last.index == self.column / 64)
+        {
+            (open, set) = (last.bits, before);
+        }
+        let mut closed = Vec::new();
+        if !set.is_empty() {
+            meter.reserve(&mut closed, set.len() + set.len() / 2)?;
+            closed.extend_from_slice(set);
+        }
+        let unlisted = self.open.len() + 1 - self.listed.len();
+        meter.reserve(&mut self.listed, unlisted)?;
+        if open != 0 {
+            self.listed.push(self.open.len() as u32);
+        }
+        meter.push(&mut self.closed, closed)?;
+        meter.push(&mut self.is_listed, open != 0)?;
+        meter.push(&mut self.open, open)
+    }
+
+    /// Switches a row on or off, from the current column onwards.
+    #[inline]
+    pub(super) fn switch(&mut self, row: u32) {
+        self.open[row as usize] ^= u64::MAX << (self.column % 64);
+        if !std::mem::replace(&mut self.is_listed[row as usize], true) {
+            self.listed.push(row);
+        }
+    }
+
+    /// Finishes the current column.
+    pub(super) fn advance(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let index = self.column / 64;
+        self.column += 1;
+        if !self.column.is_multiple_of(64) {
+            return Ok(());
+        }
+        for &row in &self.listed {
+            let (row, bits) = (row as usize, self.open[row as usize]);
+            if bits != 0 {
+                meter.push(&mut self.closed[row], Word { index, bits })?;
+            }
+            self.is_listed[row] = bits >> 63 == 1;
+            self.open[row] = if self.is_listed[row] { u64::MAX } else { 0 };
+        }
+        self.listed.retain(|&row| self.is_listed[row as usize]);
+        Ok(())
+    }
+
+    /// The finished columns of a row.
+    #[inline]
+    pub(super) fn row(&self, row: u32) -> Reader<'_> {
+        let bits = self.open[row as usize] & !(u64::MAX << (self.column % 64));
+        Reader {
+            closed: &self.closed[row as usize],
+            open: Word {
+                index: self.column / 64,
+                bits,
+            },
+        }
+    }
+}

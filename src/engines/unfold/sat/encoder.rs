@@ -1,0 +1,194 @@
+//! The configurations of a prefix, and predicates on their markings, as clauses.
+
+use super::clauses::{Clauses, FALSE, Literal, TRUE};
+use crate::base::{Meter, Stop};
+use crate::engines::unfold::{ConditionId, EventId, Prefix};
+use crate::logic::{Formula, Node, Sum};
+use crate::net::Lists;
+use crate::{PlaceId, TransitionId};
+
+/// Its clauses allow every set of events that is causally closed and free of direct conflicts.
+/// Cycles of asymmetric conflict are left to [`super::cycles`].
+pub(super) struct Encoder {
+    pub(super) prefix: Prefix,
+    pub(super) clauses: Clauses,
+    /// By event. A cut-off never occurs.
+    occurs: Vec<Literal>,
+    /// By condition.
+    consumed: Vec<Literal>,
+    conditions: Lists<ConditionId>,
+    /// By place, the literals that imply that it is empty and that it is marked, once needed.
+    places: Vec<[Option<Literal>; 2]>,
+}
+
+impl Encoder {
+    pub(super) fn new(prefix: &Prefix, meter: &Meter) -> Result<Self, Stop> {
+        let mut clauses = Clauses::new();
+        let literal = |event| {
+            if prefix.is_cutoff(event) {
+                Ok(FALSE)
+            } else {
+                clauses.fresh()
+            }
+        };
+        let occurs = prefix.events().map(literal).collect::<Result<_, _>>()?;
+        let reachable = prefix.conditions().filter(|&condition| {
+            !prefix
+                .producer(condition)
+                .is_some_and(|event| prefix.is_cutoff(event))
+        });
+        let places = prefix.net().place_count();
+        let mut encoder = Self {
+            prefix: prefix.clone(),
+            clauses,
+            occurs,
+            consumed: meter.filled(prefix.conditions().len(), FALSE)?,
+            conditions: Lists::grouped(
+                places,
+                reachable
+                    .clone()
+                    .map(|condition| (prefix.place(condition).index(), condition)),
+            ),
+            places: vec![[None; 2]; places],
+        };
+        for condition in reachable {
+            let produced = encoder.produced(condition);
+            let occurring = |events: &[EventId]| -> Vec<Literal> {
+                events
+                    .iter()
+                    .map(|&event| encoder.occurs(event))
+                    .filter(|&occurs| occurs != FALSE)
+                    .collect()
+            };
+            let (consumers, readers) = (
+                occurring(prefix.consumers(condition)),
+                occurring(prefix.readers(condition)),
+            );
+            let consumed = encoder.clauses.at_most_one(consumers, meter)?;
+            encoder.consumed[condition.index()] = consumed;
+            for used in readers.into_iter().chain([consumed]) {
+                encoder.clauses.add(&[-used, produced], meter)?;
+            }
+        }
+        Ok(encoder)
+    }
+
+    pub(super) fn occurs(&self, event: EventId) -> Literal {
+        self.occurs[event.index()]
+    }
+
+    fn produced(&self, condition: ConditionId) -> Literal {
+        self.prefix
+            .producer(condition)
+            .map_or(TRUE, |event| self.occurs(event))
+    }
+
+    /// A literal that implies that the predicate has `value`, and can be true whenever it has.
+    pub(super) fn predicate(
+        &mut self,
+        formula: &Formula,
+        value: bool,
+        meter: &Meter,
+    ) -> Result<Literal, Stop> {
+        match formula.node() {
+            Node::Constant(constant) => Ok(if *constant == value { TRUE } else { FALSE }),
+            Node::AtMost(sum, bound) => self.comparison(sum, *bound, value, meter),
+            Node::Enabled(transitions) => self.enabled(transitions.iter().copied(), value, meter),
+            Node::Deadlock => self.enabled(self.prefix.net().transitions(), !value, meter),
+            Node::Not(inner) => self.predicate(inner, !value, meter),
+            Node::And(parts) | Node::Or(parts) => {
+                let parts = parts
+                    .iter()
+                    .map(|part| self.predicate(part, value, meter))
+                    .collect::<Result<_, _>>()?;
+                self.join(
+                    parts,
+                    matches!(formula.node(), Node::And(_)) == value,
+                    meter,
+                )
+            }
+            _ => unreachable!("only valid predicates are encoded"),
+        }
+    }
+
+    fn join(&mut self, parts: Vec<Literal>, all: bool, meter: &Meter) -> Result<Literal, Stop> {
+        if all {
+            self.clauses.all(parts, meter)
+        } else {
+            self.clauses.any(parts, meter)
+        }
+    }
+
+    fn comparison(
+        &mut self,
+        sum: &Sum,
+        bound: i128,
+        at_most: bool,
+        meter: &Meter,
+    ) -> Result<Literal, Stop> {
+        let (sign, mut need) = if at_most {
+            (-1, bound.saturating_neg())
+        } else {
+            (1, bound.saturating_add(1))
+        };
+        let mut terms = Vec::new();
+        for &(place, weight) in sum.terms() {
+            let weight = sign * i128::from(weight);
+            need = need.saturating_sub(weight.min(0));
+            terms.push((self.place(place, weight > 0, meter)?, weight.abs()));
+        }
+        match terms[..] {
+            [(only, weight)] if 0 < need && need <= weight => Ok(only),
+            _ => self.clauses.at_least(&terms, need, meter),
+        }
+    }
+
+    fn enabled(
+        &mut self,
+        transitions: impl Iterator<Item = TransitionId>,
+        value: bool,
+        meter: &Meter,
+    ) -> Result<Literal, Stop> {
+        let net = self.prefix.original().clone();
+        let mut each = Vec::new();
+        for transition in transitions {
+            let effects = net.effects(transition);
+            if effects.iter().all(|effect| effect.at_least <= 1) {
+                let needs = effects.iter().filter(|effect| effect.at_least == 1);
+                let needs = needs
+                    .map(|effect| self.place(effect.place, value, meter))
+                    .collect::<Result<_, _>>()?;
+                each.push(self.join(needs, value, meter)?);
+            }
+        }
+        self.join(each, !value, meter)
+    }
+
+    fn place(&mut self, place: PlaceId, marked: bool, meter: &Meter) -> Result<Literal, Stop> {
+        let known = self.places[place.index()];
+        if let Some(literal) = known[usize::from(marked)] {
+            return Ok(literal);
+        }
+        let ends =
+            |&condition: &ConditionId| (self.produced(condition), self.consumed[condition.index()]);
+        let conditions: Vec<_> = self.conditions[place.index()].iter().map(ends).collect();
+        let literal = if marked {
+            let in_cut = |&(produced, consumed): &(Literal, Literal)| {
+                self.clauses.all(vec![produced, -consumed], meter)
+            };
+            let in_cut = conditions.iter().map(in_cut).collect::<Result<_, _>>()?;
+            self.clauses.any(in_cut, meter)?
+        } else {
+            let empty = self.clauses.fresh()?;
+            for (produced, consumed) in conditions {
+                self.clauses.add(&[-empty, -produced, consumed], meter)?;
+            }
+            empty
+        };
+        if let Some(opposite) = known[usize::from(!marked)] {
+            self.clauses.add(&[-literal, -opposite], meter)?;
+        }
+        self.places[place.index()][usize::from(marked)] = Some(literal);
+        Ok(literal)
+    }
+}

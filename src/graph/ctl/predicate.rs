@@ -1,0 +1,124 @@
+//! Formulas without temporal operators, evaluated for 64 states at a time.
+
+use std::cell::Cell;
+
+use super::states::{States, ones};
+use crate::TransitionId;
+use crate::base::{Meter, Stop};
+use crate::graph::{Graph, StateId};
+use crate::logic::{Formula, Node, Sum};
+
+/// Up to 64 consecutive states.
+struct Block<'a> {
+    graph: &'a Graph,
+    first: usize,
+    work: Cell<usize>,
+}
+
+impl<'a> Block<'a> {
+    fn new(graph: &'a Graph, first: usize) -> Self {
+        Self {
+            graph,
+            first,
+            work: Cell::new(0),
+        }
+    }
+
+    /// Those of the `asked` states that satisfy the predicate.
+    fn satisfying(&self, predicate: &Formula, asked: u64) -> u64 {
+        let graph = self.graph;
+        match predicate.node() {
+            _ if asked == 0 => 0,
+            Node::Constant(value) => asked * u64::from(*value),
+            Node::AtMost(sum, bound) => self.each(asked, sum.terms().len(), |state| {
+                graph.sum_in(sum, state) <= *bound
+            }),
+            Node::Enabled(transitions) => self.each(asked, 8, |it| graph.enables(it, transitions)),
+            Node::Deadlock => self.each(asked, 1, |state| match graph.is_expanded(state) {
+                true => graph.targets(state).is_empty(),
+                false => !graph.net().transitions().any(|it| graph.allows(state, it)),
+            }),
+            Node::Not(inner) => asked & !self.satisfying(inner, asked),
+            Node::And(parts) => parts
+                .iter()
+                .fold(asked, |left, it| self.satisfying(it, left)),
+            Node::Or(parts) => {
+                asked
+                    & !parts
+                        .iter()
+                        .fold(asked, |left, it| left & !self.satisfying(it, left))
+            }
+            _ => unreachable!("only valid predicates are evaluated"),
+        }
+    }
+
+    #[inline]
+    fn each(&self, asked: u64, cost: usize, test: impl Fn(StateId) -> bool) -> u64 {
+        self.work.update(|work| work + 8 * cost);
+        let bit = |bit: usize| u64::from(test(StateId::new(self.first + bit))) << bit;
+        ones(asked).map(bit).fold(0, |all, bit| all | bit)
+    }
+}
+
+impl Graph {
+    #[inline]
+    pub(in crate::graph) fn sum_in(&self, sum: &Sum, state: StateId) -> i128 {
+        let terms = sum.terms().iter();
+        terms
+            .map(|&(place, weight)| i128::from(weight) * i128::from(self.tokens(state, place)))
+            .sum()
+    }
+
+    /// Whether one of `transitions`, which are sorted, has an edge from the state or will have.
+    #[inline]
+    pub(crate) fn enables(&self, state: StateId, transitions: &[TransitionId]) -> bool {
+        let fired = &self.transitions[self.edge_range(state)];
+        match transitions {
+            _ if !self.is_expanded(state) => transitions.iter().any(|&it| self.allows(state, it)),
+            [only] => fired.contains(only),
+            _ => fired.iter().any(|it| transitions.binary_search(it).is_ok()),
+        }
+    }
+
+    fn allows(&self, state: StateId, transition: TransitionId) -> bool {
+        let mut effects = self.net.effects(transition).iter();
+        effects.all(|effect| effect.allows(self.tokens(state, effect.place)))
+    }
+
+    pub(in crate::graph) fn holds_in(&self, predicate: &Formula, state: StateId) -> bool {
+        Block::new(self, state.index()).satisfying(predicate, 1) == 1
+    }
+
+    fn block_where(&self, predicate: &Formula, number: usize, meter: &Meter) -> Result<u64, Stop> {
+        let block = Block::new(self, 64 * number);
+        let found = block.satisfying(predicate, States::block_mask(self.state_count(), number));
+        meter.spend(block.work.get())?;
+        Ok(found)
+    }
+
+    pub(super) fn states_where<'a>(
+        &self,
+        predicate: &Formula,
+        meter: &'a Meter,
+    ) -> Result<States<'a>, Stop> {
+        let mut found = States::none(self.state_count(), meter)?;
+        for (number, word) in found.blocks_mut().iter_mut().enumerate() {
+            *word = self.block_where(predicate, number, meter)?;
+        }
+        Ok(found)
+    }
+
+    /// The lowest state that satisfies the predicate.
+    pub(in crate::graph) fn first_where(
+        &self,
+        predicate: &Formula,
+        meter: &Meter,
+    ) -> Result<Option<StateId>, Stop> {
+        for number in 0..self.state_count().div_ceil(64) {
+            if let Some(bit) = ones(self.block_where(predicate, number, meter)?).next() {
+                return Ok(Some(StateId::new(64 * number + bit)));
+            }
+        }
+        Ok(None)
+    }
+}

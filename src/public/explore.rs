@@ -1,0 +1,13 @@
+//! Explicit state spaces: counting, visiting and keeping every reachable marking.
+
+pub use crate::engines::coverability::Coverability;
+pub use crate::engines::explicit::{
+    Encoding, Explorer, Model, ModelExplorer, ModelPath, ModelState, NetModel, Order, Scheme,
+    State, check_encoding, check_model,
+};
+pub use crate::engines::guided::{GuidedSearch, Walker};
+pub use crate::graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
+pub use crate::logic::{
+    pump::Pump,
+    summary::{Outcome, Summary},
+};
