@@ -1,3 +1,5 @@
+//! What a caller allows a call to spend.
+
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,6 +25,8 @@ pub struct Budget {
     pub(super) states: Option<u64>,
     pub(super) cancel: Vec<CancelToken>,
     pub(super) progress: Option<ProgressCallback>,
+    /// The call that this one is a part of.
+    pub(super) within: Option<super::meter::Call>,
 }
 
 impl Budget {

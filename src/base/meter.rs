@@ -1,8 +1,12 @@
+//! Spending a budget: the clock, the cancel tokens, progress reports and tables that grow.
+
 use std::cell::Cell;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::account::{Account, ProcessLimits};
+use super::budget::ProgressCallback;
 use super::{Budget, CancelToken, Progress, Stop};
 
 /// Units of work between two looks at the clock. A unit is some tens of nanoseconds.
@@ -16,44 +20,90 @@ const LARGE: usize = 1 << 20;
 /// Allocators move blocks past this size by remapping them, and copy smaller ones.
 const MOST_COPIED: usize = 32 << 20;
 
-/// The running account of one call against its [`Budget`], for one thread.
+/// The running account of one call against its [`Budget`], for one thread at a time.
 pub(crate) struct Meter {
     budget: Budget,
-    start: Instant,
+    call: Call,
     deadline: Option<Instant>,
-    memory_limit: u64,
-    charged: Arc<AtomicU64>,
+    slice: Arc<Slice>,
     fuel: Cell<usize>,
     done: Cell<(&'static str, u64)>,
-    next_progress: Cell<Instant>,
     next_resident: Cell<Instant>,
 }
 
-fn resident_bytes() -> u64 {
-    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+/// What a nested call takes over from the one around it.
+#[derive(Clone)]
+pub(super) struct Call {
+    start: Instant,
+    account: Arc<Account>,
+    process: ProcessLimits,
+    /// The periods since the start for which progress has been reported.
+    reported: Arc<AtomicU64>,
+}
+
+impl Call {
+    fn is_progress_due(&self, now: Instant) -> bool {
+        let periods = (now - self.start).div_duration_f64(PROGRESS_PERIOD) as u64;
+        self.reported.fetch_max(periods, Relaxed) < periods
+    }
+}
+
+/// The turn that a run is having. A run that is given none never pauses.
+#[derive(Default)]
+struct Slice {
+    times: Mutex<Option<SliceTimes>>,
+    is_over: AtomicBool,
+    /// Progress is reported on the caller's thread only.
+    is_elsewhere: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SliceTimes {
+    /// When the run should pause.
+    pub(crate) end: Instant,
+    /// When a step that cannot pause must give up. This can be later.
+    pub(crate) last_call: Instant,
+}
+
+impl Slice {
+    fn times(&self) -> Option<SliceTimes> {
+        *self.times.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Meter {
     pub(crate) fn new(budget: &Budget) -> Self {
-        let start = Instant::now();
-        let own_deadline = budget.time.and_then(|time| start.checked_add(time));
-        let headroom = budget
-            .process_memory
-            .map(|limit| limit.saturating_sub(resident_bytes()));
+        let now = Instant::now();
+        let outer = budget.within.clone();
+        let mut limit = budget.memory.unwrap_or(u64::MAX);
+        let process = ProcessLimits {
+            resident: budget.process_memory,
+            ..outer
+                .as_ref()
+                .map_or_else(ProcessLimits::of_system, |call| call.process)
+        };
+        if outer.is_none()
+            && let Some(headroom) = process.headroom()
+        {
+            limit = headroom.clamp(0, limit.into()) as u64;
+        }
+        let own_deadline = budget.time.and_then(|time| now.checked_add(time));
+        let call = Call {
+            start: outer.as_ref().map_or(now, |call| call.start),
+            reported: outer
+                .as_ref()
+                .map_or_else(Arc::default, |call| call.reported.clone()),
+            account: Account::open(limit, outer.map(|call| call.account)),
+            process,
+        };
         Self {
             budget: budget.clone(),
-            start,
+            call,
             deadline: own_deadline.into_iter().chain(budget.deadline).min(),
-            memory_limit: headroom
-                .into_iter()
-                .chain(budget.memory)
-                .min()
-                .unwrap_or(u64::MAX),
-            charged: Arc::default(),
+            slice: Arc::default(),
             fuel: Cell::new(0),
             done: Cell::new(("steps", 0)),
-            next_progress: Cell::new(start + PROGRESS_PERIOD),
-            next_resident: Cell::new(start + RESIDENT_PERIOD),
+            next_resident: Cell::new(now + RESIDENT_PERIOD),
         }
     }
 
@@ -64,42 +114,102 @@ impl Meter {
                 progress: None,
                 ..self.budget.clone()
             },
-            charged: Arc::clone(&self.charged),
+            call: self.call.clone(),
+            deadline: self.deadline,
+            slice: Arc::clone(&self.slice),
             fuel: Cell::new(0),
             done: self.done.clone(),
-            next_progress: self.next_progress.clone(),
             next_resident: self.next_resident.clone(),
-            ..*self
         }
     }
 
-    /// What is left, as the budget of a nested call.
+    /// What is left, as the budget of a nested call. What that charges counts here too, until it
+    /// ends. It knows of no slice.
     pub(crate) fn remaining(&self) -> Budget {
         Budget {
             time: None,
             deadline: self.deadline,
-            memory: (self.memory_limit != u64::MAX).then(|| self.memory_left()),
+            memory: None,
+            progress: self.progress().cloned(),
+            within: Some(self.call.clone()),
             ..self.budget.clone()
         }
     }
 
+    /// [`Self::remaining`] for a step that cannot pause, but can be tried again in a later slice.
+    /// Each try gets about as long as the run has had in all.
+    pub(crate) fn within_slice(&self) -> Budget {
+        let last_call = self.slice.times().map(|times| times.last_call);
+        Budget {
+            deadline: self.deadline.into_iter().chain(last_call).min(),
+            ..self.remaining()
+        }
+    }
+
+    /// Runs `step` [within the slice](Self::within_slice). It gives `None` if that was too short.
+    pub(crate) fn try_in_slice<T>(
+        &self,
+        step: impl FnOnce(&Self) -> Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
+        match step(&Self::new(&self.within_slice())) {
+            Err(Stop::Time) => self.poll().map(|()| None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// Starts a turn, here and in the meters that are scoped from this one, on the thread that
+    /// `host` meters.
+    pub(crate) fn begin_slice(&self, times: Option<SliceTimes>, host: &Self) {
+        *self
+            .slice
+            .times
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = times;
+        self.slice.is_over.store(false, Relaxed);
+        let is_elsewhere = host.progress().is_none();
+        self.slice.is_elsewhere.store(is_elsewhere, Relaxed);
+    }
+
+    fn progress(&self) -> Option<&ProgressCallback> {
+        let callback = self.budget.progress.as_ref();
+        callback.filter(|_| !self.slice.is_elsewhere.load(Relaxed))
+    }
+
+    pub(crate) fn has_slices(&self) -> bool {
+        self.slice.times().is_some()
+    }
+
+    /// Whether the run should pause. Cheap, as it is the last look at the clock that tells.
+    #[inline]
+    pub(crate) fn slice_is_over(&self) -> bool {
+        self.slice.is_over.load(Relaxed)
+    }
+
     /// These fractions of the time and the memory that are left, as the budget of a nested call.
     pub(crate) fn share(&self, time: f64, memory: f64) -> Budget {
-        let rest = self.remaining();
+        let left = self.call.account.left();
         Budget {
             deadline: self
                 .time_left()
                 .map(|left| Instant::now() + left.mul_f64(time)),
-            memory: rest.memory.map(|left| (left as f64 * memory) as u64),
-            ..rest
+            memory: left
+                .filter(|_| memory < 1.0)
+                .map(|left| (left as f64 * memory) as u64),
+            ..self.remaining()
         }
     }
 
-    /// A meter for a phase whose tables are all freed when it ends.
+    /// A meter for a phase whose tables are all freed when it ends. It shares the slices.
     pub(crate) fn scoped(&self) -> Self {
+        self.part(self.remaining())
+    }
+
+    /// [`Self::scoped`] with a tighter `budget`, made from [`Self::remaining`] or [`Self::share`].
+    pub(crate) fn part(&self, mut budget: Budget) -> Self {
+        budget.progress.clone_from(&self.budget.progress);
         Self {
-            start: self.start,
-            ..Self::new(&self.remaining())
+            slice: Arc::clone(&self.slice),
+            ..Self::new(&budget)
         }
     }
 
@@ -109,8 +219,12 @@ impl Meter {
     }
 
     pub(crate) fn memory_left(&self) -> u64 {
-        self.memory_limit
-            .saturating_sub(self.charged.load(Ordering::Relaxed))
+        self.call.account.left().unwrap_or(u64::MAX)
+    }
+
+    /// What this meter, and those within it, have charged.
+    pub(crate) fn memory_used(&self) -> u64 {
+        self.call.account.used()
     }
 
     pub(crate) fn state_limit(&self) -> u64 {
@@ -140,17 +254,15 @@ impl Meter {
     pub(crate) fn poll(&self) -> Result<(), Stop> {
         self.fuel.set(0);
         let now = Instant::now();
-        if let Some(callback) = &self.budget.progress
-            && now >= self.next_progress.get()
+        if let Some(callback) = self.progress()
+            && self.call.is_progress_due(now)
         {
-            self.next_progress.set(now + PROGRESS_PERIOD);
             let (unit, done) = self.done.get();
-            let memory = self.charged.load(Ordering::Relaxed);
             callback(&Progress {
                 unit,
                 done,
-                memory,
-                elapsed: now - self.start,
+                memory: self.call.account.used_by_call(),
+                elapsed: now - self.call.start,
             });
         }
         if self.budget.cancel.iter().any(CancelToken::is_cancelled) {
@@ -159,13 +271,14 @@ impl Meter {
         if self.deadline.is_some_and(|deadline| now >= deadline) {
             return Err(Stop::Time);
         }
-        if let Some(limit) = self.budget.process_memory
-            && now >= self.next_resident.get()
-        {
-            if resident_bytes() > limit {
+        if now >= self.next_resident.get() {
+            if self.call.process.headroom().is_some_and(|room| room < 0) {
                 return Err(Stop::Memory);
             }
             self.next_resident.set(now + RESIDENT_PERIOD);
+        }
+        if self.slice.times().is_some_and(|times| now >= times.end) {
+            self.slice.is_over.store(true, Relaxed);
         }
         self.fuel.set(FUEL);
         Ok(())
@@ -190,29 +303,25 @@ impl Meter {
 
     /// Accounts for `bytes` that are about to be allocated. A refusal charges nothing.
     pub(crate) fn charge(&self, bytes: usize) -> Result<(), Stop> {
-        let within_limit = |used: u64| {
-            used.checked_add(bytes as u64)
-                .filter(|&total| total <= self.memory_limit)
+        let address_space = ProcessLimits {
+            resident: None,
+            ..self.call.process
         };
-        self.charged
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, within_limit)
-            .map(drop)
-            .map_err(|_| Stop::Memory)
+        if !fits(address_space, bytes) {
+            return Err(Stop::Memory);
+        }
+        self.call.account.charge(bytes as u64)
     }
 
     /// Whether the process has room for `bytes` more. Unlike the account, this sees the holes that
     /// freed blocks leave.
     pub(crate) fn process_has_room(&self, bytes: usize) -> bool {
-        let limit = self.budget.process_memory.filter(|_| bytes >= LARGE);
-        limit.is_none_or(|limit| resident_bytes().saturating_add(bytes as u64) <= limit)
+        fits(self.call.process, bytes)
     }
 
     /// Accounts for charged `bytes` that were freed.
     pub(crate) fn release(&self, bytes: usize) {
-        let less = |used: u64| Some(used.saturating_sub(bytes as u64));
-        let _ = self
-            .charged
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, less);
+        self.call.account.release(bytes as u64);
     }
 
     /// Makes room for `additional` more items, charging for it.
@@ -235,7 +344,7 @@ impl Meter {
         let bytes = (capacity - old).checked_mul(size).ok_or(Stop::Memory)?;
         if !self.process_has_room(
             Some(old * size)
-                .filter(|&it| it <= MOST_COPIED)
+                .filter(|&copied| copied <= MOST_COPIED)
                 .unwrap_or(0),
         ) {
             return Err(Stop::Memory);
@@ -277,4 +386,8 @@ impl Meter {
     pub(crate) fn free<T>(&self, items: Vec<T>) {
         self.release(items.capacity() * size_of::<T>());
     }
+}
+
+fn fits(limits: ProcessLimits, bytes: usize) -> bool {
+    bytes < LARGE || limits.headroom().is_none_or(|room| room >= bytes as i128)
 }

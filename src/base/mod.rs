@@ -1,5 +1,6 @@
 //! What every other folder builds on: errors, ids, numbers, budgets and expressions.
 
+mod account;
 mod budget;
 mod error;
 pub(crate) mod expr;
@@ -9,5 +10,5 @@ mod number;
 
 pub use budget::{Budget, CancelToken, Progress, Stop};
 pub use error::{Error, ErrorKind, Location, Result};
-pub(crate) use meter::Meter;
+pub(crate) use meter::{Meter, SliceTimes};
 pub use number::{Count, Fraction};

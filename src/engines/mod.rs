@@ -1,5 +1,8 @@
 //! The engines that answer questions about a net, one in each folder.
 
+mod alone;
+mod interface;
+
 pub(crate) mod backward;
 pub(crate) mod coverability;
 pub(crate) mod diagram;
@@ -7,3 +10,5 @@ pub(crate) mod equation;
 pub(crate) mod explicit;
 pub(crate) mod guided;
 pub(crate) mod unfold;
+
+pub(crate) use interface::{Counting, Flow, Knowledge, Plan, Row, Run, Scope, Sink, Task};

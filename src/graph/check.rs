@@ -3,7 +3,7 @@
 use super::ctl::Checker;
 use super::{Components, Graph, GraphKind, StateId};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reachability, Reason, Sum};
+use crate::logic::{Answer, Formula, Property, Question, Reachability, Reason, Sum, Technique};
 use crate::net::OMEGA;
 use crate::{Count, PlaceId, Result};
 
@@ -71,11 +71,11 @@ impl<'a> Judge<'a> {
         self.decide(property).unwrap_or_else(Answer::unknown)
     }
 
-    fn technique(&self) -> &'static str {
+    fn technique(&self) -> Technique {
         if self.has_omega {
-            "coverability graph"
+            Technique::COVERABILITY_GRAPH
         } else {
-            "state graph"
+            Technique::STATE_GRAPH
         }
     }
 

@@ -5,7 +5,7 @@
 
 use super::{Edge, Graph, StateId};
 use crate::base::Meter;
-use crate::logic::{Answer, Formula, Node, Reachability};
+use crate::logic::{Answer, Formula, Node, Reachability, Technique};
 use crate::net::OMEGA;
 use crate::{ErrorKind, Result, TransitionId};
 
@@ -39,7 +39,7 @@ impl Graph {
     pub(super) fn coverable(
         &self,
         question: &Reachability,
-        technique: &'static str,
+        technique: Technique,
         meter: &Meter,
     ) -> Result<Option<Answer>> {
         let mut absent = self.is_complete();
@@ -60,7 +60,7 @@ impl Graph {
         &self,
         question: &Reachability,
         path: &[Edge],
-        technique: &'static str,
+        technique: Technique,
         meter: &Meter,
     ) -> Result<Answer> {
         for floor in std::iter::once(0).chain((0..u64::BITS).map(|bits| 1 << bits)) {

@@ -1,5 +1,8 @@
+//! Verdicts, and what comes with them.
+
 use std::fmt;
 
+use super::Technique;
 use crate::base::Stop;
 use crate::net::Trace;
 use crate::{Count, Error, ErrorKind};
@@ -16,6 +19,8 @@ pub enum Reason {
     Faulty(String),
     /// The engine finished, but what it found supports neither verdict.
     Inconclusive(String),
+    /// One of placet's checks on its own work failed. This is a fault in placet: please report it.
+    Internal(String),
 }
 
 impl fmt::Display for Reason {
@@ -25,6 +30,7 @@ impl fmt::Display for Reason {
             Self::Unsupported(why) | Self::Faulty(why) | Self::Inconclusive(why) => {
                 f.write_str(why)
             }
+            Self::Internal(why) => write!(f, "placet has an internal error: {why}"),
         }
     }
 }
@@ -40,6 +46,7 @@ impl From<Error> for Reason {
         match error.kind() {
             ErrorKind::Stopped(stop) => Self::Stopped(stop),
             ErrorKind::Unsupported => Self::Unsupported(error.to_string()),
+            ErrorKind::Internal => Self::Internal(error.to_string()),
             _ => Self::Inconclusive(error.to_string()),
         }
     }
@@ -47,6 +54,7 @@ impl From<Error> for Reason {
 
 /// True, false, or unknown with a reason. It prints as `true`, `false` or `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
 pub enum Verdict {
     /// The property holds.
     True,
@@ -84,15 +92,16 @@ impl fmt::Display for Verdict {
 
 /// What an engine found out about one property.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Answer {
     verdict: Verdict,
     witness: Option<Trace>,
     value: Option<Count>,
-    technique: Option<&'static str>,
+    technique: Option<Technique>,
 }
 
 impl Answer {
-    pub(crate) fn decided(holds: bool, technique: &'static str) -> Self {
+    pub(crate) fn decided(holds: bool, technique: Technique) -> Self {
         Self {
             verdict: holds.into(),
             witness: None,
@@ -102,14 +111,20 @@ impl Answer {
     }
 
     /// The answer to a bound: `None` if the places are unbounded.
-    pub(crate) fn bound(value: Option<Count>, technique: &'static str) -> Self {
+    pub(crate) fn bound(value: Option<Count>, technique: Technique) -> Self {
         let bounded = Self::decided(value.is_some(), technique);
         Self { value, ..bounded }
     }
 
     pub(crate) fn unknown(reason: impl Into<Reason>) -> Self {
+        let reason = reason.into();
+        #[cfg(feature = "self-test")]
+        assert!(
+            !matches!(reason, Reason::Internal(_)),
+            "unknown, because {reason}"
+        );
         Self {
-            verdict: Verdict::Unknown(reason.into()),
+            verdict: Verdict::Unknown(reason),
             witness: None,
             value: None,
             technique: None,
@@ -123,6 +138,11 @@ impl Answer {
 
     pub(crate) fn is_decided(&self) -> bool {
         self.verdict.to_bool().is_some()
+    }
+
+    /// No other engine may replace a verdict, or hide an internal error.
+    pub(crate) fn is_final(&self) -> bool {
+        self.is_decided() || matches!(self.verdict, Verdict::Unknown(Reason::Internal(_)))
     }
 
     /// Whether the property holds. For a bound, whether there is one.
@@ -142,6 +162,11 @@ impl Answer {
 
     /// A few words on what decided the property, for people to read.
     pub fn technique(&self) -> Option<&'static str> {
+        self.technique.map(Technique::name)
+    }
+
+    /// What decided the property, for programs to compare.
+    pub fn decided_by(&self) -> Option<Technique> {
         self.technique
     }
 }

@@ -1,6 +1,7 @@
 //! Questions about a net, and their answers.
 
 mod answer;
+pub(crate) mod evidence;
 mod formula;
 mod property;
 pub(crate) mod pump;
@@ -8,6 +9,7 @@ mod substitute;
 mod sum;
 pub(crate) mod summary;
 mod syntax;
+mod technique;
 
 pub use answer::{Answer, Reason, Verdict};
 pub use formula::Formula;
@@ -18,3 +20,4 @@ pub(crate) use pump::Pump;
 pub use sum::Sum;
 pub(crate) use summary::{Outcome, Summary};
 pub(crate) use syntax::{Cursor, Linear, Names, Relation};
+pub use technique::Technique;

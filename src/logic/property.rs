@@ -1,4 +1,4 @@
-use super::{Answer, Formula, Node, Paths, Reason, Sum};
+use super::{Answer, Formula, Node, Paths, Reason, Sum, Technique};
 use crate::net::{Net, Trace};
 use crate::{PlaceId, Result, TransitionId};
 
@@ -118,7 +118,7 @@ impl Property {
         match &self.question {
             Question::Holds(formula) if !formula.is_temporal() => Some(Answer::decided(
                 formula.holds(net, net.initial_marking()),
-                "initial marking",
+                Technique::INITIAL_MARKING,
             )),
             _ => None,
         }
@@ -168,14 +168,14 @@ impl Reachability {
         &self,
         net: &Net,
         steps: Vec<TransitionId>,
-        technique: &'static str,
+        technique: Technique,
     ) -> Result<Answer> {
         let witness: Trace = net.witness(steps, |marking| self.goal.holds(net, marking))?;
         Ok(Answer::decided(self.verdict_if_found, technique).with_witness(witness))
     }
 
     /// The answer when no reachable marking satisfies the goal.
-    pub(crate) fn absent(&self, technique: &'static str) -> Answer {
+    pub(crate) fn absent(&self, technique: Technique) -> Answer {
         Answer::decided(!self.verdict_if_found, technique)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Checker;
 use super::parts::Parts;
 use crate::base::{Meter, Stop};
-use crate::logic::{Answer, Property, Question, Reason, Verdict};
+use crate::logic::{Answer, Property, Question, Reason, Technique, Verdict};
 use crate::net::Net;
 use crate::structure::Reduction;
 
@@ -183,7 +183,7 @@ impl<'a> Board<'a> {
                 .screen(self.net)
                 .and_then(|answer| answer.verdict().to_bool())
             {
-                self.record(index, Answer::decided(holds, "state equation"));
+                self.record(index, Answer::decided(holds, Technique::STATE_EQUATION));
             }
             self.properties[index] = simpler;
         }
@@ -219,7 +219,7 @@ impl<'a> Board<'a> {
             let live: Vec<usize> = (0..self.asked)
                 .filter(|&it| *self.properties[it].question() == Question::Live)
                 .collect();
-            let refuted = Answer::decided(false, answer.technique().unwrap_or_default());
+            let refuted = Answer::decided(false, answer.decided_by().unwrap_or(Technique::PARTS));
             let refuted = answer
                 .witness()
                 .into_iter()

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::Checker;
 use crate::base::{Meter, Stop};
 use crate::engines::guided::Walker;
-use crate::logic::{Answer, Formula, Property, Question, Sum};
+use crate::logic::{Answer, Formula, Property, Question, Sum, Technique};
 use crate::net::{Net, Trace};
 use crate::{Count, PlaceId, Result};
 
-const TECHNIQUE: &str = "searches for its parts";
+const TECHNIQUE: Technique = Technique::PARTS;
 /// Goals that are asked for together, and the fraction of the time left that they get.
 const BATCH: usize = 8;
 const SHARE: f64 = 0.5;

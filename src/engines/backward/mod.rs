@@ -7,11 +7,11 @@ use crate::counters::{
     Bound, CounterMachine, MachineBuilder, Region, Rule, Safety, SumRange, VariableId, Verifier,
     gather,
 };
-use crate::logic::{Answer, Formula, Node, Property, Question, Reason, Sum, Verdict};
+use crate::logic::{Answer, Formula, Node, Property, Question, Reason, Sum, Technique, Verdict};
 use crate::net::Net;
 use crate::{Error, PlaceId, Result, TransitionId};
 
-const TECHNIQUE: &str = "backward reachability";
+const TECHNIQUE: Technique = Technique::BACKWARD_REACHABILITY;
 /// The most regions that a predicate may come to.
 const MAX_REGIONS: usize = 1 << 18;
 /// What each of several properties gets at first, so that a hard one does not starve the others.

@@ -5,11 +5,11 @@ use super::portfolio;
 use super::space::Space;
 use crate::base::{Budget, Meter};
 use crate::logic::summary::{self, Summary};
-use crate::logic::{Answer, Formula, Property, Question, Sum};
+use crate::logic::{Answer, Formula, Property, Question, Sum, Technique};
 use crate::net::Net;
 use crate::{Count, Error, PlaceId, Result};
 
-const TECHNIQUE: &str = "decision diagrams";
+const TECHNIQUE: Technique = Technique::DECISION_DIAGRAMS;
 
 /// Counts and checks a bounded net on a decision diagram of its reachable markings.
 ///

@@ -10,11 +10,11 @@ use search::Search;
 use system::System;
 
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reason, Sum};
+use crate::logic::{Answer, Formula, Property, Question, Reason, Sum, Technique};
 use crate::net::Net;
 use crate::{Count, ErrorKind, Result, TransitionId};
 
-const TECHNIQUE: &str = "state equation";
+const TECHNIQUE: Technique = Technique::STATE_EQUATION;
 
 /// Answers properties by integer linear constraints that every reachable marking meets: it is the
 /// initial marking plus the effects of some firings, and it leaves no marked trap empty.

@@ -12,12 +12,12 @@ use super::search::{Batch, Observer};
 use crate::base::{Budget, Meter, Stop};
 use crate::engines::coverability::Coverability;
 use crate::graph::{Graph, Judge};
-use crate::logic::{Answer, Property, Question, Reachability, Reason, Sum, Verdict};
+use crate::logic::{Answer, Property, Question, Reachability, Reason, Sum, Technique, Verdict};
 use crate::logic::{Outcome, Pump, Summary};
 use crate::net::{ArcKind, Net};
 use crate::{Result, TransitionId};
 
-const TECHNIQUE: &str = "explicit search";
+const TECHNIQUE: Technique = Technique::EXPLICIT_SEARCH;
 
 /// What the search watches for on behalf of one property.
 enum Watch {

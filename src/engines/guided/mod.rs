@@ -12,14 +12,14 @@ use std::collections::BinaryHeap;
 pub use walk::Walker;
 
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reason};
+use crate::logic::{Answer, Formula, Property, Question, Reason, Technique};
 use crate::net::{MAX_TOKENS, Net};
 use crate::{Result, TransitionId};
 use distance::distance;
 use seen::Seen;
 use stubborn::Stubborn;
 
-const TECHNIQUE: &str = "stubborn sets";
+const TECHNIQUE: Technique = Technique::STUBBORN_SETS;
 
 /// Decides formulas by searches that head for one marking or one path.
 ///

@@ -3,11 +3,11 @@
 use super::distance::prospect;
 use super::not_reachability;
 use crate::base::{Budget, Meter, Stop};
-use crate::logic::{Answer, Formula, Property, Question, Reachability};
+use crate::logic::{Answer, Formula, Property, Question, Reachability, Technique};
 use crate::net::{MAX_TOKENS, Net};
 use crate::{PlaceId, TransitionId};
 
-const TECHNIQUE: &str = "random walks";
+const TECHNIQUE: Technique = Technique::RANDOM_WALKS;
 /// Steps in all, when the budget has no limit on time or states.
 const DEFAULT_STEPS: u64 = 10_000_000;
 

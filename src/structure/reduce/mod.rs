@@ -103,7 +103,7 @@ impl Reduction {
         if let Some(screened) = property.screen(net) {
             return screened;
         }
-        let (Some(holds), Some(technique)) = (answer.verdict().to_bool(), answer.technique())
+        let (Some(holds), Some(technique)) = (answer.verdict().to_bool(), answer.decided_by())
         else {
             return answer.clone();
         };

@@ -6,7 +6,7 @@ use crate::base::{Budget, Meter};
 use crate::engines::coverability::Coverability;
 use crate::engines::explicit::Explorer;
 use crate::graph::Graph;
-use crate::logic::{Answer, Formula, Property, Verdict};
+use crate::logic::{Answer, Formula, Property, Technique, Verdict};
 use crate::logic::{Outcome, Pump};
 use crate::net::{ArcKind, Trace};
 
@@ -72,5 +72,5 @@ fn cannot_complete(pump: &Pump, proper_completion: &Answer) -> Answer {
         (Verdict::True, Some(stem)) => Trace::new(trace.steps()[..stem].to_vec()),
         _ => trace.clone(),
     };
-    Answer::decided(false, "unboundedness").with_witness(witness)
+    Answer::decided(false, Technique::UNBOUNDEDNESS).with_witness(witness)
 }

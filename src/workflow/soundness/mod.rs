@@ -11,7 +11,7 @@ use shape::Workflow;
 pub(super) use shape::only_place_without;
 
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Property, Reason, Verdict};
+use crate::logic::{Answer, Property, Reason, Technique, Verdict};
 use crate::net::Net;
 use crate::{ErrorKind, Result, TransitionId};
 
@@ -142,7 +142,7 @@ pub struct SoundnessReport {
 impl SoundnessReport {
     fn new(shape_fault: Option<String>, behaviour: Behaviour) -> Self {
         Self {
-            shape: Answer::decided(shape_fault.is_none(), "structure"),
+            shape: Answer::decided(shape_fault.is_none(), Technique::STRUCTURE),
             shape_fault,
             behaviour,
         }

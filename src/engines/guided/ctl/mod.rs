@@ -11,13 +11,13 @@ mod terms;
 use hashbrown::HashMap;
 
 use crate::base::{Meter, Stop};
-use crate::logic::{Answer, Formula};
+use crate::logic::{Answer, Formula, Technique};
 use crate::net::{Net, Trace};
 use crate::{Result, TransitionId};
 use space::Space;
 use terms::{Term, TermId, Terms};
 
-const TECHNIQUE: &str = "local search";
+const TECHNIQUE: Technique = Technique::LOCAL_SEARCH;
 const LEAST_EFFORT: u64 = 128;
 
 pub(super) fn check(net: &Net, formula: &Formula, meter: &Meter) -> Result<Answer> {

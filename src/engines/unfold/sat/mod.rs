@@ -12,11 +12,11 @@ use self::encoder::Encoder;
 use self::session::Session;
 use super::Prefix;
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reason, Sum};
+use crate::logic::{Answer, Formula, Property, Question, Reason, Sum, Technique};
 use crate::net::{Net, Trace};
 use crate::{Error, Result};
 
-pub(super) const TECHNIQUE: &str = "unfolding";
+pub(super) const TECHNIQUE: Technique = Technique::UNFOLDING;
 
 /// Answers questions on one prefix. What it learns from one question serves the next.
 pub struct Solver {

@@ -1,0 +1,50 @@
+//! What decided a property.
+
+use std::fmt;
+
+/// The method that decided a property. It prints as a few words, and can be matched against its
+/// constants. Later versions add more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Technique(pub(crate) &'static str);
+
+impl Technique {
+    /// The formula speaks of the initial marking only.
+    pub const INITIAL_MARKING: Self = Self("initial marking");
+    /// The shape of the net.
+    pub const STRUCTURE: Self = Self("structure");
+    /// Listing the markings one by one.
+    pub const EXPLICIT_SEARCH: Self = Self("explicit search");
+    /// A kept graph of the markings.
+    pub const STATE_GRAPH: Self = Self("state graph");
+    /// The coverability graph of an unbounded net.
+    pub const COVERABILITY_GRAPH: Self = Self("coverability graph");
+    /// A run that makes a place grow without bound.
+    pub const UNBOUNDEDNESS: Self = Self("unboundedness");
+    /// A decision diagram of the reachable markings.
+    pub const DECISION_DIAGRAMS: Self = Self("decision diagrams");
+    /// A search that skips orders of firing that cannot matter.
+    pub const STUBBORN_SETS: Self = Self("stubborn sets");
+    /// CTL on the fly.
+    pub const LOCAL_SEARCH: Self = Self("local search");
+    /// Random runs.
+    pub const RANDOM_WALKS: Self = Self("random walks");
+    /// Linear constraints that every reachable marking meets.
+    pub const STATE_EQUATION: Self = Self("state equation");
+    /// A search from the goal towards the initial marking.
+    pub const BACKWARD_REACHABILITY: Self = Self("backward reachability");
+    /// A SAT question on a complete prefix.
+    pub const UNFOLDING: Self = Self("unfolding");
+    /// Several questions of reachability, each decided by any engine.
+    pub const PARTS: Self = Self("searches for its parts");
+
+    /// The few words.
+    pub fn name(self) -> &'static str {
+        self.0
+    }
+}
+
+impl fmt::Display for Technique {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
