@@ -2,13 +2,21 @@
 
 mod account;
 mod budget;
+mod components;
 mod error;
 pub(crate) mod expr;
 pub(crate) mod id;
+mod lists;
+mod markings;
 mod meter;
 mod number;
+mod table;
 
 pub use budget::{Budget, CancelToken, Progress, Stop};
+pub(crate) use components::Partition;
 pub use error::{Error, ErrorKind, Location, Result};
+pub(crate) use lists::Lists;
+pub(crate) use markings::Markings;
 pub(crate) use meter::{Meter, SliceTimes};
 pub use number::{Count, Fraction};
+pub(crate) use table::Table;

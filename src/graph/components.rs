@@ -1,7 +1,7 @@
 //! Strongly connected components, and what they tell about the net.
 
-use super::{Graph, Partition, StateId};
-use crate::base::{Budget, Meter, Stop};
+use super::{Graph, StateId};
+use crate::base::{Budget, Meter, Partition, Stop};
 use crate::logic::{Reason, Verdict};
 use crate::{Result, TransitionId};
 
@@ -93,8 +93,11 @@ impl Graph {
     }
 
     pub(crate) fn find_components(&self, meter: &Meter) -> Result<Components, Stop> {
-        let targets = |state: u32| self.targets(StateId::new(state as usize));
-        let found = Partition::new(self.state_count(), targets, |it| it.index() as u32, meter)?;
+        let targets = |state: u32| {
+            let targets = self.targets(StateId::new(state as usize));
+            targets.iter().map(|target| target.index() as u32)
+        };
+        let found = Partition::new(self.state_count(), targets, meter)?;
         let members = found.members.into_iter();
         let mut components = Components {
             numbers: found.numbers,

@@ -11,7 +11,6 @@ mod omega;
 mod paths;
 mod saved;
 mod search;
-mod tarjan;
 
 use std::fmt;
 use std::ops::Range;
@@ -24,7 +23,6 @@ pub use details::Firings;
 pub(crate) use details::{Details, StateRows};
 use markings::MarkingTable;
 use paths::Predecessors;
-pub(crate) use tarjan::Partition;
 
 use crate::base::Stop;
 use crate::base::id::define_id;

@@ -23,16 +23,15 @@ mod builder;
 mod effect;
 mod firing;
 mod interpretation;
-mod lists;
 mod model;
 mod nodes;
 mod timing;
 mod trace;
 
+pub(crate) use crate::base::Lists;
 pub use aspect::Aspect;
 pub use builder::NetBuilder;
 pub(crate) use effect::Effect;
-pub(crate) use lists::Lists;
 pub use model::{ArcKind, Net, NetArc, Unit};
 pub(crate) use timing::Timing;
 pub use trace::Trace;

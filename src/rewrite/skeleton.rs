@@ -32,6 +32,29 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
+    /// Replaces `words` by the number of nodes, and the label, arity and nodes of each edge.
+    pub(super) fn write_words(&self, words: &mut Vec<u32>) {
+        words.clear();
+        words.push(self.node_count as u32);
+        for edge in &self.edges {
+            words.extend([edge.label, edge.nodes.len() as u32]);
+            words.extend_from_slice(&edge.nodes);
+        }
+    }
+
+    pub(super) fn from_words(words: &[u32]) -> Self {
+        let (mut rest, mut edges) = (&words[1..], Vec::new());
+        while let &[label, arity, ref tail @ ..] = rest {
+            let nodes = Few::from_slice(&tail[..arity as usize]);
+            rest = &tail[nodes.len()..];
+            edges.push(Edge { label, nodes });
+        }
+        Self {
+            node_count: words[0] as usize,
+            edges,
+        }
+    }
+
     /// The first node that no edge is attached to.
     pub(super) fn isolated_node(&self) -> Option<usize> {
         let mut attached = vec![false; self.node_count];

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use super::decision::{self, DecisionGraph};
 use super::model::Model;
 use super::packed::{Halt, Layout, Step, Widths};
-use super::table::{Records, Table, hash};
-use crate::base::{Budget, Meter};
+use crate::base::{Budget, Lists, Meter, Table};
 use crate::graph::{Details, Graph, GraphBuilder, GraphKind, StateId, StateRows};
 use crate::net::Net;
 use crate::{ErrorKind, Fraction, Result, TransitionId};
@@ -93,10 +92,10 @@ pub(super) fn label(model: &Model, step: Step) -> (Option<TransitionId>, u64) {
     }
 }
 
-struct Search<'a> {
+struct TimedSearch<'a> {
     layout: &'a Layout,
     meter: &'a Meter,
-    table: Table,
+    table: Table<u64>,
     graph: GraphBuilder,
     amounts: Vec<u64>,
     /// The state whose successors are being made.
@@ -106,7 +105,7 @@ struct Search<'a> {
 /// The successors of some consecutive states.
 #[derive(Default)]
 struct Batch {
-    states: Records,
+    states: Lists<u64>,
     hashes: Vec<u32>,
     steps: Vec<Step>,
     degrees: Vec<usize>,
@@ -121,16 +120,16 @@ fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
         GraphKind::Timed
     };
     let graph = GraphBuilder::packed(&model.net, kind, layout.place_masks());
-    let mut search = Search {
+    let mut search = TimedSearch {
         layout: &layout,
         meter,
-        table: Table::new(),
+        table: Table::of_states(),
         graph,
         amounts: Vec::new(),
         current: 0,
     };
     let initial = layout.initial()?;
-    search.intern(&initial, hash(&initial))?;
+    search.intern(&initial, Table::hash(&initial))?;
     let stop = match search.run() {
         Ok(()) => None,
         Err(Halt::Failed(error)) => match error.kind() {
@@ -139,13 +138,13 @@ fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
         },
         Err(narrow) => return Err(narrow),
     };
-    let Search {
-        table: Table { records, .. },
+    let TimedSearch {
+        table,
         graph,
         mut amounts,
         ..
     } = search;
-    let graph = graph.finish(stop);
+    let (graph, records) = (graph.finish(stop), table.into_records(meter));
     amounts.truncate(graph.edge_count());
     let tick = Fraction(model.tick.clone());
     Ok(graph.with_details(Details {
@@ -155,17 +154,17 @@ fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
     }))
 }
 
-impl Search<'_> {
+impl TimedSearch<'_> {
     fn run(&mut self) -> Result<(), Halt> {
         let mut batch = Batch::default();
-        while self.current < self.table.records.len() {
+        while self.current < self.table.len() {
             self.expand(&mut batch)?;
-            self.meter.spend(batch.states.words.len() / 4)?;
+            self.meter.spend(batch.states.items().len() / 4)?;
             self.table.warm(&batch.hashes);
             let mut edges = 0..;
             for &degree in &batch.degrees {
                 for edge in edges.by_ref().take(degree) {
-                    let target = self.intern(batch.states.get(edge), batch.hashes[edge])?;
+                    let target = self.intern(&batch.states[edge], batch.hashes[edge])?;
                     let (transition, amount) = label(&self.layout.model, batch.steps[edge]);
                     self.meter.push(&mut self.amounts, amount)?;
                     self.graph.add_edge(transition, target, self.meter)?;
@@ -181,19 +180,17 @@ impl Search<'_> {
         batch.hashes.clear();
         batch.steps.clear();
         batch.degrees.clear();
-        while self.current < self.table.records.len() && batch.states.words.len() < BATCH_WORDS {
-            let (state, first) = (self.table.records.get(self.current), batch.steps.len());
+        while self.current < self.table.len() && batch.states.items().len() < BATCH_WORDS {
+            let (state, first) = (self.table.get(self.current as u32), batch.steps.len());
             self.layout.add_steps(state, &mut batch.steps);
             for &step in &batch.steps[first..] {
                 self.meter.tick()?;
-                self.meter
-                    .reserve(&mut batch.states.words, state.len() + 1)?;
-                self.layout
-                    .successor(state, step, &mut batch.states.words, &mut batch.values)?;
-                batch.states.close();
-                batch
-                    .hashes
-                    .push(hash(batch.states.get(batch.hashes.len())));
+                batch.states.push_with(|words| {
+                    self.meter.reserve(words, state.len() + 1)?;
+                    self.layout.successor(state, step, words, &mut batch.values)
+                })?;
+                let successor = &batch.states[batch.hashes.len()];
+                batch.hashes.push(Table::hash(successor));
             }
             batch.degrees.push(batch.steps.len() - first);
             self.current += 1;
@@ -203,13 +200,12 @@ impl Search<'_> {
 
     #[inline]
     fn intern(&mut self, state: &[u64], hash: u32) -> Result<StateId, crate::base::Stop> {
-        let known = self.table.records.len();
-        let number = self.table.insert(state, hash, self.meter)?;
-        if number == known {
+        let (number, is_new) = self.table.insert_hashed(state, hash, self.meter)?;
+        if is_new {
             self.graph
                 .add_packed_state(self.layout.place_words(state), self.meter)?;
         }
-        Ok(StateId::new(number))
+        Ok(StateId::new(number as usize))
     }
 
     /// Adds the starts that lead to the state from which a step failed.
@@ -221,7 +217,7 @@ impl Search<'_> {
 
 struct PackedRows {
     layout: Layout,
-    records: Records,
+    records: Lists<u64>,
 }
 
 impl fmt::Debug for PackedRows {
@@ -232,7 +228,7 @@ impl fmt::Debug for PackedRows {
 
 impl StateRows for PackedRows {
     fn row(&self, state: StateId) -> Vec<u64> {
-        let (layout, state) = (&self.layout, self.records.get(state.index()));
+        let (layout, state) = (&self.layout, &self.records[state.index()]);
         let clock = |id: TransitionId| Some([id.index() as u64, layout.clock(state, id)?]);
         let clocks: Vec<_> = layout.model.net.transitions().filter_map(clock).collect();
         let mut row: Vec<u64> = layout.values(state).map(i64::cast_unsigned).collect();

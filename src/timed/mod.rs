@@ -14,7 +14,6 @@ mod performance;
 mod rules;
 mod simulate;
 mod solve;
-mod table;
 
 pub use decision::{DecisionEdge, DecisionGraph, DecisionId};
 pub use graph::TimedExplorer;

@@ -2,14 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
-use std::hash::BuildHasher;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 
 use super::soundness::only_place_without;
-use crate::base::{Budget, Meter};
+use crate::base::{Budget, Markings, Meter, Table};
 use crate::logic::{Answer, Property, Reason, Verdict};
 use crate::net::{ArcKind, Net, Trace};
 use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
@@ -165,7 +162,7 @@ struct State {
     /// The state before, and the firing since.
     origin: Option<(usize, TransitionId)>,
     tokens: u128,
-    hash: u64,
+    marking: u32,
 }
 
 /// A search that always goes on from the most labels matched, so a run that fits is found without
@@ -174,9 +171,9 @@ struct Search<'a> {
     net: &'a Net,
     meter: &'a Meter,
     states: Vec<State>,
-    markings: Vec<u64>,
-    seen: HashTable<usize>,
-    hasher: RandomState,
+    markings: Markings,
+    /// By state, its marking and the labels matched.
+    seen: Table<usize>,
     waiting: BinaryHeap<(usize, Reverse<usize>)>,
     /// States that may have no end of silent successors, and so wait for all others.
     piled_up: VecDeque<usize>,
@@ -189,9 +186,8 @@ impl<'a> Search<'a> {
             net,
             meter,
             states: Vec::new(),
-            markings: Vec::new(),
-            seen: HashTable::new(),
-            hasher: RandomState::default(),
+            markings: Markings::new(net.place_count()),
+            seen: Table::of_states(),
             waiting: BinaryHeap::new(),
             piled_up: VecDeque::new(),
             best: 0,
@@ -205,6 +201,7 @@ impl<'a> Search<'a> {
         is_ending: impl Fn(&[u64]) -> bool,
     ) -> Result<Verdict> {
         let mut marking = self.net.initial_marking().to_vec();
+        let mut next = marking.clone();
         self.add(&marking, 0, None)?;
         let mut patience = PILED_UP_LIMIT;
         loop {
@@ -221,28 +218,25 @@ impl<'a> Search<'a> {
                 }
             };
             let matched = self.states[state].matched;
-            if matched == choices.len() && is_ending(self.marking(state)) {
+            self.markings.read(self.states[state].marking, &mut marking);
+            if matched == choices.len() && is_ending(&marking) {
                 self.best = state;
                 return Ok(Verdict::True);
             }
             let visible = choices.get(matched).copied().unwrap_or_default();
             for &transition in visible.iter().chain(silent) {
                 self.meter.tick()?;
-                if self.net.is_enabled(transition, self.marking(state)) {
-                    marking.copy_from_slice(self.marking(state));
-                    self.net.fire(transition, &mut marking)?;
+                if self.net.is_enabled(transition, &marking) {
+                    next.copy_from_slice(&marking);
+                    self.net.fire(transition, &mut next)?;
                     self.add(
-                        &marking,
+                        &next,
                         matched + usize::from(!self.net.is_silent(transition)),
                         Some((state, transition)),
                     )?;
                 }
             }
         }
-    }
-
-    fn marking(&self, state: usize) -> &[u64] {
-        &self.markings[state * self.net.place_count()..][..self.net.place_count()]
     }
 
     fn add(
@@ -252,36 +246,29 @@ impl<'a> Search<'a> {
         origin: Option<(usize, TransitionId)>,
     ) -> Result<()> {
         self.meter.spend(2 + marking.len() / 8)?;
-        let hash = self.hasher.hash_one((matched, marking));
-        let is_same =
-            |&old: &usize| self.states[old].matched == matched && self.marking(old) == marking;
-        if self.seen.find(hash, is_same).is_some() {
+        let (number, _) = self.markings.insert(marking, self.meter)?;
+        if !self.seen.insert(&[number as usize, matched], self.meter)?.1 {
             return Ok(());
         }
         let (state, tokens) = (
             self.states.len(),
             marking.iter().map(|&tokens| u128::from(tokens)).sum(),
         );
-        self.meter.count("states", state as u64 + 1)?;
-        // The table and the queues take about four words a state.
+        // The queues double.
         self.meter.charge(4 * size_of::<usize>())?;
-        self.meter.reserve(&mut self.markings, marking.len())?;
         self.meter.push(
             &mut self.states,
             State {
                 matched,
                 origin,
                 tokens,
-                hash,
+                marking: number,
             },
         )?;
-        self.markings.extend(marking);
-        self.seen
-            .insert_unique(hash, state, |&old| self.states[old].hash);
         if matched > self.states[self.best].matched {
             self.best = state;
         }
-        if self.has_piled_up(state)? {
+        if self.has_piled_up(state, marking)? {
             self.piled_up.push_back(state);
         } else {
             self.waiting.push((matched, Reverse(state)));
@@ -290,7 +277,7 @@ impl<'a> Search<'a> {
     }
 
     /// Whether the marking holds all of an earlier one and more, with only silent firings between.
-    fn has_piled_up(&self, state: usize) -> Result<bool> {
+    fn has_piled_up(&self, state: usize, marking: &[u64]) -> Result<bool> {
         let State {
             matched, tokens, ..
         } = self.states[state];
@@ -300,10 +287,8 @@ impl<'a> Search<'a> {
         {
             self.meter.tick()?;
             let is_covered = || {
-                self.marking(earlier)
-                    .iter()
-                    .zip(self.marking(state))
-                    .all(|(before, now)| before <= now)
+                let mut before = self.markings.marked(self.states[earlier].marking);
+                before.all(|(place, tokens)| tokens <= marking[place])
             };
             if self.states[earlier].tokens < tokens && is_covered() {
                 return Ok(true);

@@ -4,10 +4,6 @@
 //! as one likes at every ω. So this only ever under-approximates, on any machine.
 
 use std::collections::BinaryHeap;
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
 
 use super::states::{State, States, lies_in, value};
 use crate::Result;
@@ -46,7 +42,6 @@ pub(super) struct Forward<'a> {
     pub(super) monotonic: bool,
     meter: &'a Meter,
     records: Vec<Record>,
-    seen: HashTable<usize>,
     plain: Vec<bool>,
     /// The rules to try when a variable is positive, and last those to try always.
     watchers: Vec<Vec<usize>>,
@@ -71,7 +66,6 @@ impl<'a> Forward<'a> {
             monotonic: machine.is_monotonic(),
             meter,
             records: Vec::new(),
-            seen: HashTable::new(),
             plain: machine.rules.iter().map(Rule::is_plain).collect(),
             watchers: watchers(machine, live),
             largest: BinaryHeap::new(),
@@ -208,7 +202,7 @@ impl<'a> Forward<'a> {
                     continue;
                 }
                 *work += 2 + next.len() / 4;
-                if self.id_of(&next).is_none() && !self.is_covered(&next, 0, work) {
+                if !self.states.contains(&next) && !self.is_covered(&next, 0, work) {
                     let loop_start = self.accelerate(id, rule, &mut next, work);
                     *work += 4 + next.len();
                     self.add(
@@ -279,20 +273,13 @@ impl<'a> Forward<'a> {
         None
     }
 
-    fn id_of(&self, state: &State) -> Option<usize> {
-        self.seen
-            .find(hash(state), |&id| self.states.get(id) == state)
-            .copied()
-    }
-
     fn add(&mut self, state: &State, origin: Origin) -> Result<usize> {
-        if let Some(id) = self.id_of(state) {
+        let (id, is_new) = self.states.insert(state, self.meter)?;
+        if !is_new {
             return Ok(id);
         }
-        self.meter.count("states", self.states.len() as u64 + 1)?;
-        // The entries of the hash table and the heap, with room for their growth.
-        self.meter.charge(64)?;
-        let id = self.states.push(state, self.meter)?;
+        // The entry of the heap, with room for its growth.
+        self.meter.charge(48)?;
         self.meter.push(
             &mut self.records,
             Record {
@@ -301,16 +288,10 @@ impl<'a> Forward<'a> {
                 expanded: false,
             },
         )?;
-        self.seen
-            .insert_unique(hash(state), id, |&id| hash(self.states.get(id)));
         let omegas = state.iter().filter(|entry| entry.1 == OMEGA).count();
         self.largest.push((omegas, state.len(), id));
         Ok(id)
     }
-}
-
-fn hash(state: &State) -> u64 {
-    FixedState::default().hash_one(state)
 }
 
 fn signature(state: &State) -> u64 {

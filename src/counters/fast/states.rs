@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Stop, Table};
 use crate::counters::{Bound, VariableId};
 use crate::net::OMEGA;
 
@@ -35,8 +35,7 @@ struct Members {
 
 /// States, numbered in order of arrival.
 pub(super) struct States {
-    entries: Vec<(VariableId, u64)>,
-    ends: Vec<usize>,
+    table: Table<(VariableId, u64)>,
     /// For each variable, the levels that it has reached so far.
     levels: Vec<Vec<Members>>,
 }
@@ -44,19 +43,22 @@ pub(super) struct States {
 impl States {
     pub(super) fn new(variables: usize) -> Self {
         Self {
-            entries: Vec::new(),
-            ends: vec![0],
+            table: Table::of_states(),
             levels: vec![Vec::new(); variables],
         }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.ends.len() - 1
+        self.table.len()
     }
 
     #[inline]
     pub(super) fn get(&self, id: usize) -> &State {
-        &self.entries[self.ends[id]..self.ends[id + 1]]
+        self.table.get(id as u32)
+    }
+
+    pub(super) fn contains(&self, state: &State) -> bool {
+        self.table.find(state).is_some()
     }
 
     /// Whether some state has [`OMEGA`] in `variable`.
@@ -64,11 +66,13 @@ impl States {
         self.levels[variable.index()].len() == LEVELS.len()
     }
 
-    pub(super) fn push(&mut self, state: &State, meter: &Meter) -> Result<usize, Stop> {
-        let id = self.len();
-        meter.reserve(&mut self.entries, state.len())?;
-        self.entries.extend_from_slice(state);
-        meter.push(&mut self.ends, self.entries.len())?;
+    /// The number of `state`, and whether it is new.
+    pub(super) fn insert(&mut self, state: &State, meter: &Meter) -> Result<(usize, bool), Stop> {
+        let (id, is_new) = self.table.insert(state, meter)?;
+        let id = id as usize;
+        if !is_new {
+            return Ok((id, false));
+        }
         for &(variable, value) in state {
             let reached = LEVELS.partition_point(|&level| level <= value);
             let levels = &mut self.levels[variable.index()];
@@ -84,7 +88,7 @@ impl States {
                 *count += 1;
             }
         }
-        Ok(id)
+        Ok((id, true))
     }
 
     /// The newest state within `bounds`, among those numbered `from` or higher.

@@ -2,7 +2,6 @@
 
 mod ctl;
 mod distance;
-mod seen;
 mod stubborn;
 mod walk;
 
@@ -11,12 +10,11 @@ use std::collections::BinaryHeap;
 
 pub use walk::Walker;
 
-use crate::base::{Budget, Meter};
+use crate::base::{Budget, Markings, Meter};
 use crate::logic::{Answer, Formula, Property, Question, Reason, Technique};
 use crate::net::{MAX_TOKENS, Net};
 use crate::{Result, TransitionId};
 use distance::distance;
-use seen::Seen;
 use stubborn::Stubborn;
 
 const TECHNIQUE: Technique = Technique::STUBBORN_SETS;
@@ -78,11 +76,11 @@ impl GuidedSearch {
     }
 
     fn find(&self, goal: &Formula, meter: &Meter) -> Result<Option<Vec<TransitionId>>> {
-        let (net, mut stubborn, mut seen) =
-            (&self.net, Stubborn::new(&self.net, meter)?, Seen::default());
+        let (net, mut stubborn) = (&self.net, Stubborn::new(&self.net, meter)?);
+        let mut seen = Markings::of_states(net.place_count());
         let mut marking = net.initial_marking().to_vec();
         let mut next = marking.clone();
-        seen.number(&marking, meter)?;
+        seen.insert(&marking, meter)?;
         let mut origins: Vec<Option<(u32, TransitionId)>> = vec![None];
         // Among equally near markings the newest goes first, which reaches deep goals sooner.
         let mut waiting = BinaryHeap::from([(Reverse(0), 0)]);
@@ -100,8 +98,10 @@ impl GuidedSearch {
                 meter.spend(cost)?;
                 next.copy_from_slice(&marking);
                 fire(net, transition, &mut next)?;
-                if let (added, true) = seen.number(&next, meter)? {
+                if let (added, true) = seen.insert(&next, meter)? {
                     meter.push(&mut origins, Some((state, transition)))?;
+                    // The queue doubles.
+                    meter.charge(2 * size_of::<(u64, u32)>())?;
                     waiting.push((Reverse(distance(net, goal, true, &next)), added));
                 }
             }

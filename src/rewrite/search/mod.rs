@@ -9,21 +9,18 @@ mod tagged;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 pub(super) use guide::Guide;
-use hashbrown::HashTable;
 use tagged::Tagged;
 
 use super::matching::{Host, Match, Pattern};
-use super::skeleton::{Edge, Few};
+use super::skeleton::{Few, Skeleton};
 use super::unfolding::{Occurrence, Unfolding};
 use super::{Derivation, Finding, Hypergraph, RuleId, Step, System};
 use crate::Result;
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Stop, Table};
 
 /// A step as the search made it, on the sorted edges of state `parent`.
 #[derive(Default)]
@@ -35,7 +32,7 @@ struct Origin {
 }
 
 struct State {
-    tagged: Tagged,
+    tags: Vec<u32>,
     origin: Origin,
     is_expanded: bool,
 }
@@ -77,7 +74,7 @@ impl<'a> Search<'a> {
         };
         frontier.add(Tagged::new(start.clone(), places), Origin::default())?;
         while let Some(index) = frontier.next() {
-            let current = frontier.states[index].tagged.clone();
+            let current = frontier.tagged(index);
             meter.spend(2 * current.tags.len())?;
             let host = Host::new(&current.graph);
 
@@ -182,7 +179,9 @@ struct Frontier<'a> {
     meter: &'a Meter,
     effort_left: usize,
     states: Vec<State>,
-    seen: HashTable<(u64, usize)>,
+    /// By state, its graph as words.
+    graphs: Table<u32>,
+    words: Vec<u32>,
     nearest: BinaryHeap<Reverse<(usize, usize)>>,
     oldest: usize,
     follows_guide: bool,
@@ -195,7 +194,8 @@ impl<'a> Frontier<'a> {
             meter,
             effort_left: effort,
             states: Vec::new(),
-            seen: HashTable::new(),
+            graphs: Table::default(),
+            words: Vec::new(),
             nearest: BinaryHeap::new(),
             oldest: 0,
             follows_guide: false,
@@ -210,27 +210,29 @@ impl<'a> Frontier<'a> {
         let size = 1 + tagged.tags.len();
         self.meter.spend(4 * size + self.guide.len())?;
         self.effort_left = self.effort_left.saturating_sub(size);
-        let hash = FixedState::default().hash_one(&tagged.graph);
-        let is_same = |&(other, index): &(u64, usize)| {
-            other == hash && self.states[index].tagged.graph == tagged.graph
-        };
-        if self.seen.find(hash, is_same).is_some() {
+        tagged.graph.write_words(&mut self.words);
+        let (index, true) = self.graphs.insert(&self.words, self.meter)? else {
             return Ok(());
-        }
-        let index = self.states.len();
+        };
+        let index = index as usize;
         self.meter.report("graphs", index as u64);
-        self.meter
-            .charge((size + 2) * (size_of::<Edge>() + size_of::<u32>()))?;
-        self.seen
-            .insert_unique(hash, (hash, index), |&(hash, _)| hash);
+        // The tags, and the entry of the heap with room for its growth.
+        self.meter.charge(size_of_val(&*tagged.tags) + 48)?;
         self.nearest
             .push(Reverse((self.guide.distance(&tagged.tags), index)));
         let state = State {
-            tagged,
+            tags: tagged.tags,
             origin,
             is_expanded: false,
         };
         self.meter.push(&mut self.states, state)
+    }
+
+    fn tagged(&self, index: usize) -> Tagged {
+        Tagged {
+            graph: Skeleton::from_words(self.graphs.get(index as u32)),
+            tags: self.states[index].tags.clone(),
+        }
     }
 
     fn next(&mut self) -> Option<usize> {

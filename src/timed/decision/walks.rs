@@ -2,12 +2,11 @@
 
 use super::DecisionGraph;
 use super::compress::{Compressor, Label, Walk};
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Stop, Table};
 use crate::graph::{Graph, StateId};
 use crate::timed::graph::label;
 use crate::timed::growth::describe;
 use crate::timed::packed::{Halt, Layout, Step};
-use crate::timed::table::{Table, hash};
 use crate::{Error, ErrorKind, Fraction, Result};
 
 const NO_NODE: u32 = u32::MAX;
@@ -94,7 +93,7 @@ pub(in crate::timed) fn build_directly(
     let model = &*layout.model;
     let walk = Direct {
         layout: &layout,
-        nodes: Table::new(),
+        nodes: Table::of_states(),
         steps: Vec::new(),
         next: Vec::new(),
         values: Vec::new(),
@@ -132,7 +131,7 @@ pub(in crate::timed) fn build_directly(
 
 struct Direct<'a> {
     layout: &'a Layout,
-    nodes: Table,
+    nodes: Table<u64>,
     steps: Vec<Step>,
     next: Vec<u64>,
     values: Vec<i64>,
@@ -172,15 +171,15 @@ impl Walk for Direct<'_> {
     }
 
     fn precedes(&self, state: &Vec<u64>, other: &Vec<u64>) -> bool {
-        let initial = self.nodes.records.get(0);
+        let initial = self.nodes.get(0);
         (state != initial, state) < (other != initial, other)
     }
 
     fn make_node(&mut self, state: &Vec<u64>, meter: &Meter) -> Result<usize, Stop> {
-        self.nodes.insert(state, hash(state), meter)
+        Ok(self.nodes.insert(state, meter)?.0 as usize)
     }
 
     fn node(&self, number: usize) -> Option<Vec<u64>> {
-        (number < self.nodes.records.len()).then(|| self.nodes.records.get(number).to_vec())
+        (number < self.nodes.len()).then(|| self.nodes.get(number as u32).to_vec())
     }
 }

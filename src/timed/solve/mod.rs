@@ -11,8 +11,8 @@ use eliminate::{Row, System};
 pub(super) use scalar::Scalar;
 
 use super::decision::{DecisionGraph, Path};
+use crate::base::Partition;
 use crate::base::{Meter, Stop};
-use crate::graph::Partition;
 use crate::net::Lists;
 
 /// A component of at most this many nodes is solved by elimination alone.
@@ -84,8 +84,11 @@ pub(super) struct Components {
 
 impl Components {
     pub(super) fn of(graph: &DecisionGraph, meter: &Meter) -> Result<Self, Stop> {
-        let leaving = |node: u32| &graph.paths[graph.leaving(node as usize)];
-        let found = Partition::new(graph.node_count(), leaving, |path| path.target, meter)?;
+        let targets = |node: u32| {
+            let leaving = &graph.paths[graph.leaving(node as usize)];
+            leaving.iter().map(|path| path.target)
+        };
+        let found = Partition::new(graph.node_count(), targets, meter)?;
         let (numbers, count) = (found.numbers, found.starts.len() - 1);
         let keyed = numbers
             .iter()

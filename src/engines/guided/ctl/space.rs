@@ -4,10 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use crate::base::{Meter, Stop};
+use crate::base::{Markings, Meter, Stop};
 use crate::engines::guided::distance::prospect;
 use crate::engines::guided::fire;
-use crate::engines::guided::seen::Seen;
 use crate::logic::Formula;
 use crate::net::Net;
 use crate::{Result, TransitionId};
@@ -28,7 +27,7 @@ pub(super) struct Space<'a> {
     pub(super) random: fastrand::Rng,
     /// The markings made and expanded so far, counting repeats.
     pub(super) work: u64,
-    seen: Seen,
+    seen: Markings,
     marking: Vec<u64>,
     /// The state whose marking that is.
     current: u32,
@@ -36,8 +35,8 @@ pub(super) struct Space<'a> {
 
 impl<'a> Space<'a> {
     pub(super) fn new(net: &'a Net, meter: &'a Meter) -> Result<Self, Stop> {
-        let mut seen = Seen::default();
-        seen.number(net.initial_marking(), meter)?;
+        let mut seen = Markings::of_states(net.place_count());
+        seen.insert(net.initial_marking(), meter)?;
         Ok(Self {
             net,
             meter,
@@ -67,7 +66,7 @@ impl<'a> Space<'a> {
         self.go_to(state);
         fire(self.net, transition, &mut self.marking)?;
         self.work += 1;
-        self.current = self.seen.number(&self.marking, self.meter)?.0;
+        self.current = self.seen.insert(&self.marking, self.meter)?.0;
         Ok(self.current)
     }
 

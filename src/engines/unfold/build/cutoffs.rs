@@ -1,31 +1,22 @@
 //! The smallest history of each marking.
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
 
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::histories::{Histories, Node, narrow};
 use super::rows::members;
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Stop, Table};
 use crate::engines::unfold::Order;
-
-struct Marking {
-    smallest: u32,
-    /// Where it ends in `Cutoffs::words`.
-    end: u32,
-}
 
 pub(super) struct Cutoffs {
     order: Order,
     /// The histories that were no cut-offs when they were found, each with its marking.
     extensions: Vec<(Node, u32)>,
-    markings: Vec<Marking>,
+    /// By marking, the extension with the smallest history.
+    smallest: Vec<u32>,
     /// Each marking as groups of a mask and the words that it flags as not zero.
-    words: Vec<u64>,
-    /// Half of a marking's hash, and its number.
-    table: HashTable<(u32, u32)>,
+    markings: Table<u64>,
     packed: Vec<u64>,
     rivalry: Rivalry,
 }
@@ -56,9 +47,8 @@ impl Cutoffs {
         Self {
             order,
             extensions: Vec::new(),
-            markings: Vec::new(),
-            words: Vec::new(),
-            table: HashTable::new(),
+            smallest: Vec::new(),
+            markings: Table::default(),
             packed: Vec::new(),
             rivalry: Rivalry {
                 balance: vec![0; rules],
@@ -87,7 +77,7 @@ impl Cutoffs {
     ) -> Result<Option<u32>, Stop> {
         let extension = narrow(self.extensions.len())?;
         let number = self.intern(marking, extension, meter)?;
-        let smallest = &mut self.markings[number as usize].smallest;
+        let smallest = &mut self.smallest[number as usize];
         if let Some((rival, _)) = self.extensions.get(*smallest as usize) {
             let ordering = node
                 .size
@@ -107,7 +97,7 @@ impl Cutoffs {
     /// An extension, and whether it is a cut-off. No history of its size may be left to find.
     pub(super) fn settle(&self, extension: u32) -> (Node, bool) {
         let (node, marking) = self.extensions[extension as usize];
-        let smallest = self.markings[marking as usize].smallest;
+        let smallest = self.smallest[marking as usize];
         let cutoff = match self.order {
             Order::Size => self.extensions[smallest as usize].0.size < node.size,
             _ => smallest != extension,
@@ -126,30 +116,10 @@ impl Cutoffs {
             self.packed
                 .extend(members(0, present).map(|index| words[index as usize]));
         }
-        let hash = FixedState::default().hash_one(&self.packed) as u32;
-        let is_same = |&(other, number): &(u32, u32)| {
-            other == hash && {
-                let start = number
-                    .checked_sub(1)
-                    .map_or(0, |before| self.markings[before as usize].end);
-                self.words[start as usize..self.markings[number as usize].end as usize]
-                    == self.packed
-            }
-        };
-        if let Some(&(_, number)) = self.table.find(widen(hash), is_same) {
-            return Ok(number);
+        let (number, is_new) = self.markings.insert(&self.packed, meter)?;
+        if is_new {
+            meter.push(&mut self.smallest, extension)?;
         }
-        let number = self.markings.len() as u32;
-        meter.reserve(&mut self.words, self.packed.len())?;
-        self.words.extend_from_slice(&self.packed);
-        meter.push(
-            &mut self.markings,
-            Marking {
-                smallest: extension,
-                end: narrow(self.words.len())?,
-            },
-        )?;
-        insert(&mut self.table, (hash, number), meter)?;
         Ok(number)
     }
 }

@@ -5,7 +5,7 @@
 
 use super::clauses::{FALSE, Literal};
 use super::encoder::Encoder;
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Partition, Stop};
 use crate::engines::unfold::{EventId, Prefix};
 use crate::net::Lists;
 
@@ -112,7 +112,10 @@ pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Sto
     let graph = precedence(&encoder.prefix);
     let events = encoder.prefix.events().len();
     let mut rank: Vec<Option<usize>> = vec![None; graph.len()];
-    for component in components(&graph).iter().filter(|nodes| nodes.len() > 1) {
+    let earlier = |node: u32| graph[node as usize].iter().copied();
+    let partition = Partition::new(graph.len(), earlier, meter)?;
+    for component in partition.components().filter(|nodes| nodes.len() > 1) {
+        let component: Vec<usize> = component.iter().map(|&node| node as usize).collect();
         let width = component.len().next_power_of_two().ilog2() as usize;
         let bits = (0..width * component.len())
             .map(|_| encoder.clauses.fresh())
@@ -120,7 +123,7 @@ pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Sto
         for (position, &node) in component.iter().enumerate() {
             rank[node] = Some(position * width);
         }
-        for &later in component {
+        for &later in &component {
             for earlier in graph[later].iter().map(|&node| node as usize) {
                 let guard =
                     encoder.occurs(EventId::new(if later < events { later } else { earlier }));
@@ -138,29 +141,4 @@ pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Sto
         component.iter().for_each(|&node| rank[node] = None);
     }
     Ok(())
-}
-
-/// Kosaraju's algorithm.
-fn components(graph: &Lists<u32>) -> Lists<usize> {
-    let edges = graph
-        .iter()
-        .enumerate()
-        .flat_map(|(node, targets)| targets.iter().map(move |&target| (target as usize, node)));
-    let reversed = Lists::grouped(graph.len(), edges);
-    let mut placed = vec![false; graph.len()];
-    let mut components = Lists::default();
-    for leader in postorder(graph, graph.len(), |_| true, |_| {})
-        .into_iter()
-        .rev()
-    {
-        let (mut open, mut component) = (vec![leader], Vec::new());
-        while let Some(node) = open.pop() {
-            if !std::mem::replace(&mut placed[node], true) {
-                component.push(node);
-                open.extend(&reversed[node]);
-            }
-        }
-        components.push(component);
-    }
-    components
 }

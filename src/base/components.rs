@@ -1,6 +1,6 @@
 //! Tarjan's search for strongly connected components, in any graph whose nodes are numbered.
 
-use crate::base::{Meter, Stop};
+use super::{Meter, Stop};
 
 const UNSEEN: u32 = u32::MAX;
 
@@ -14,21 +14,19 @@ pub(crate) struct Partition {
 }
 
 /// A node on the path of the depth-first search.
-struct Visit {
-    node: u32,
+struct Visit<Successors> {
     /// Its position on the stack of open nodes.
     position: u32,
     /// The lowest such position that it is known to reach.
     low: u32,
-    edges_done: u32,
+    untried: Successors,
 }
 
 impl Partition {
-    /// `edges` gives the edges that leave a node, and `target` the node that one leads to.
-    pub(crate) fn new<'a, Edge: 'a>(
+    /// `successors` is called once for each node, and gives the nodes that its edges lead to.
+    pub(crate) fn new<Successors: Iterator<Item = u32>>(
         nodes: usize,
-        edges: impl Fn(u32) -> &'a [Edge],
-        target: impl Fn(&Edge) -> u32,
+        mut successors: impl FnMut(u32) -> Successors,
         meter: &Meter,
     ) -> Result<Self, Stop> {
         let mut found = Self {
@@ -37,50 +35,53 @@ impl Partition {
             starts: vec![0],
         };
         meter.reserve(&mut found.members, nodes)?;
+        let (mut open, mut path) = (Vec::new(), Vec::new());
         for root in 0..nodes {
             if found.numbers[root] == UNSEEN {
-                found.search(root as u32, &edges, &target, meter)?;
+                found.search(root as u32, &mut successors, &mut open, &mut path, meter)?;
             }
         }
+        meter.free(open);
+        meter.free(path);
         for number in &mut found.numbers {
             *number = nodes as u32 - 1 - *number;
         }
         Ok(found)
     }
 
+    /// The nodes of each component, in the order of the components' numbers.
+    pub(crate) fn components(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+        let members = |ends: &[u32]| &self.members[ends[0] as usize..ends[1] as usize];
+        self.starts.windows(2).map(members)
+    }
+
     /// With Pearce's single number for a node: its position while it is open, and then its
     /// component counted down from the top, which is past every position.
-    fn search<'a, Edge: 'a>(
+    fn search<Successors: Iterator<Item = u32>>(
         &mut self,
         root: u32,
-        edges: impl Fn(u32) -> &'a [Edge],
-        target: impl Fn(&Edge) -> u32,
+        mut successors: impl FnMut(u32) -> Successors,
+        open: &mut Vec<u32>,
+        path: &mut Vec<Visit<Successors>>,
         meter: &Meter,
     ) -> Result<(), Stop> {
-        let (mut open, mut path) = (Vec::new(), Vec::<Visit>::new());
         let mut unseen = Some(root);
         loop {
             if let Some(node) = unseen.take() {
                 let position = open.len() as u32;
                 self.numbers[node as usize] = position;
-                meter.spend(1 + edges(node).len())?;
-                meter.push(&mut open, node)?;
-                meter.push(
-                    &mut path,
-                    Visit {
-                        node,
-                        position,
-                        low: position,
-                        edges_done: 0,
-                    },
-                )?;
+                let untried = successors(node);
+                meter.spend(1 + untried.size_hint().1.unwrap_or(0))?;
+                meter.push(open, node)?;
+                let visit = Visit {
+                    position,
+                    low: position,
+                    untried,
+                };
+                meter.push(path, visit)?;
             }
             let Some(visit) = path.last_mut() else { break };
-            for next in edges(visit.node)[visit.edges_done as usize..]
-                .iter()
-                .map(&target)
-            {
-                visit.edges_done += 1;
+            for next in &mut visit.untried {
                 let number = self.numbers[next as usize];
                 if number == UNSEEN {
                     unseen = Some(next);
@@ -102,8 +103,6 @@ impl Partition {
                 parent.low = parent.low.min(done.low);
             }
         }
-        meter.free(open);
-        meter.free(path);
         Ok(())
     }
 }

@@ -1,8 +1,10 @@
+//! Many short lists in one allocation.
+
 use std::ops::Index;
 
-use crate::base::{Meter, Stop};
+use super::{Meter, Stop};
 
-/// Many short lists in one allocation.
+/// Lists that are numbered from 0, and added at the end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lists<T> {
     starts: Vec<usize>,
@@ -27,7 +29,7 @@ impl<T> Lists<T> {
     }
 
     /// [`Self::grouped`] for entries that are sorted by key. It reuses their memory if it can.
-    pub(super) fn from_sorted<E>(
+    pub(crate) fn from_sorted<E>(
         lists: usize,
         entries: Vec<E>,
         key: impl Fn(&E) -> usize,
@@ -60,6 +62,36 @@ impl<T> Lists<T> {
         meter.push(&mut self.starts, self.items.len())
     }
 
+    /// [`Self::push`] within a budget. A stop leaves the lists as they were.
+    #[inline]
+    pub(crate) fn try_push_slice(&mut self, list: &[T], meter: &Meter) -> Result<(), Stop>
+    where
+        T: Copy,
+    {
+        meter.reserve(&mut self.items, list.len())?;
+        meter.reserve(&mut self.starts, 1)?;
+        self.items.extend_from_slice(list);
+        self.starts.push(self.items.len());
+        Ok(())
+    }
+
+    /// Adds the list that `write` appends to the items. After an error they must be cleared.
+    #[inline]
+    pub(crate) fn push_with<E>(
+        &mut self,
+        write: impl FnOnce(&mut Vec<T>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        write(&mut self.items)?;
+        self.starts.push(self.items.len());
+        Ok(())
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.items.clear();
+        self.starts.truncate(1);
+    }
+
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.starts.len() - 1
     }
