@@ -10,6 +10,7 @@ mod lists;
 mod markings;
 mod meter;
 mod number;
+pub(crate) mod stack;
 mod table;
 
 pub use budget::{Budget, CancelToken, Progress, Stop};

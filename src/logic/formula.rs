@@ -1,7 +1,10 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Arc;
 
 use super::Sum;
+use crate::base::stack;
 use crate::net::Net;
 use crate::{Error, PlaceId, Result, TransitionId};
 
@@ -47,7 +50,7 @@ impl Node {
 /// A predicate on markings, or a CTL formula. `!`, `&` and `|` combine formulas.
 ///
 /// Engines refuse a formula that is nested more than 256 deep or has over 2²⁴ operators.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq)]
 #[must_use]
 pub struct Formula {
     node: Arc<Node>,
@@ -60,6 +63,8 @@ impl Formula {
     /// Bounds the recursion of everything that walks a formula, its destructor included.
     pub(crate) const MAX_DEPTH: u32 = 256;
     const MAX_SIZE: u32 = 1 << 24;
+    /// So few levels fit on any stack.
+    const SHALLOW: u32 = 8;
 
     pub(crate) fn from_node(mut node: Node) -> Self {
         let mut depth = 1 + node.children().map(|child| child.depth).max().unwrap_or(0);
@@ -83,6 +88,16 @@ impl Formula {
 
     pub(crate) fn node(&self) -> &Node {
         &self.node
+    }
+
+    /// Runs the level of a recursion that handles this formula, with the stack that it needs.
+    #[inline]
+    pub(crate) fn descend<T>(&self, level: impl FnOnce() -> T) -> T {
+        if self.depth <= Self::SHALLOW {
+            level()
+        } else {
+            stack::deeper(level)
+        }
     }
 
     /// The number of operators, as a measure of the work to evaluate it.
@@ -215,7 +230,7 @@ impl Formula {
 
     /// [`Self::evaluate`] for a formula that is known to be valid and not temporal.
     pub(crate) fn holds(&self, net: &Net, marking: &[u64]) -> bool {
-        match self.node() {
+        self.descend(|| match self.node() {
             Node::Constant(value) => *value,
             Node::AtMost(sum, bound) => sum.value(marking) <= *bound,
             Node::Enabled(transitions) => transitions.iter().any(|&t| net.is_enabled(t, marking)),
@@ -224,7 +239,7 @@ impl Formula {
             Node::And(parts) => parts.iter().all(|part| part.holds(net, marking)),
             Node::Or(parts) => parts.iter().any(|part| part.holds(net, marking)),
             _ => unreachable!("only valid predicates are evaluated"),
-        }
+        })
     }
 
     /// Checks the limits, and that every id belongs to `net`.
@@ -242,7 +257,36 @@ impl Formula {
                 )),
                 _ => Ok(()),
             },
-            node => node.children().try_for_each(|child| child.validate(net)),
+            node => self.descend(|| node.children().try_for_each(|child| child.validate(net))),
+        }
+    }
+}
+
+impl PartialEq for Formula {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.descend(|| self.node == other.node)
+    }
+}
+
+impl Hash for Formula {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.descend(|| self.node.hash(hasher));
+    }
+}
+
+impl fmt::Debug for Formula {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Indented, each level would write through all the levels above it, on one stack.
+        self.descend(|| write!(out, "{:?}", self.node))
+    }
+}
+
+impl Drop for Formula {
+    fn drop(&mut self) {
+        if self.depth > Self::SHALLOW
+            && let Some(node) = Arc::get_mut(&mut self.node)
+        {
+            stack::deeper(|| *node = Node::TooLarge);
         }
     }
 }

@@ -22,9 +22,9 @@ impl Formula {
         let mut parts: Vec<Self> = self
             .node()
             .children()
-            .map(|it| it.substitute(replace))
+            .map(|child| child.descend(|| child.substitute(replace)))
             .collect();
-        let has = |value| parts.iter().any(|it| it.as_constant() == Some(value));
+        let has = |value| parts.iter().any(|part| part.as_constant() == Some(value));
         let last_constant = parts.last().and_then(Self::as_constant);
         Self::from_node(match (self.node(), last_constant) {
             (Node::And(_), _) if has(false) => Node::Constant(false),
@@ -52,7 +52,7 @@ impl Formula {
         visit(self.node());
         self.node()
             .children()
-            .for_each(|child| child.for_each_node(visit));
+            .for_each(|child| child.descend(|| child.for_each_node(visit)));
     }
 
     /// That one of `transitions` is enabled, said with tokens alone.

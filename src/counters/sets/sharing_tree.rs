@@ -11,6 +11,7 @@ use hashbrown::{HashMap, HashSet, HashTable};
 
 use super::{Allowance, SetSize, Sets};
 use crate::Result;
+use crate::base::stack::try_deeper;
 use crate::counters::region::gather;
 use crate::counters::{Bound, Region, Rule, VariableId};
 
@@ -56,11 +57,6 @@ impl Default for SharingTrees {
     fn default() -> Self {
         Self::new()
     }
-}
-
-/// Runs one level of a recursion that is as deep as the machine has variables.
-fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(32 << 10, 1 << 20, level)
 }
 
 fn hash(edges: &[Edge]) -> u64 {
@@ -173,7 +169,7 @@ impl SharingTrees {
         }
         let layer = self.layer(left).min(self.layer(right));
         let (own, other) = (self.edges(left, layer), self.edges(right, layer));
-        let result = deeper(|| {
+        let result = try_deeper(|| {
             let edges = match operation {
                 Union => [own, other].concat(),
                 Intersect => self.common_edges(&own, &other, allowance)?,
@@ -265,7 +261,9 @@ impl SharingTrees {
         }
         let mut groups: BTreeMap<Bound, Vec<Edge>> = BTreeMap::new();
         for (bound, child) in self.nodes[tree.0].edges.clone() {
-            for &(interval, rest) in deeper(|| self.split(child, layer, known, allowance))?.iter() {
+            for &(interval, rest) in
+                try_deeper(|| self.split(child, layer, known, allowance))?.iter()
+            {
                 groups.entry(interval).or_default().push((bound, rest));
             }
         }
