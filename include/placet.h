@@ -337,6 +337,21 @@
 #define PLACET_ASPECT_PRIORITIES 4
 
 /**
+ * Another tool's rates, weights and delays, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_RATES 8
+
+/**
+ * Weak and strong fairness, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_FAIRNESS 16
+
+/**
+ * Elements of a file whose meaning the reader does not know, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_EXTENSIONS 32
+
+/**
  * An arc that needs and consumes its weight.
  */
 #define PLACET_ARC_INPUT 0
@@ -360,6 +375,21 @@
  * An arc that empties its place before outputs are produced.
  */
 #define PLACET_ARC_RESET 4
+
+/**
+ * A run may ignore the transition for ever.
+ */
+#define PLACET_FAIRNESS_NONE 0
+
+/**
+ * The transition fires infinitely often, or is disabled infinitely often.
+ */
+#define PLACET_FAIRNESS_WEAK 1
+
+/**
+ * The transition fires infinitely often, or is from some point on never enabled.
+ */
+#define PLACET_FAIRNESS_STRONG 2
 
 /**
  * A transition's enabling time, in milliseconds.
@@ -3225,9 +3255,20 @@ enum placet_status placet_net_with_initial_marking(const struct placet_net *net,
 uint32_t placet_net_aspects(const struct placet_net *net);
 
 /**
- * The `PLACET_ASPECT_*` bits of what was dropped from the model on request.
+ * The `PLACET_ASPECT_*` bits of what the model had and the net lacks: what was dropped on request,
+ * and what its reader does not use.
  */
 uint32_t placet_net_dropped(const struct placet_net *net);
+
+/**
+ * The number of kinds of element that the net's reader skipped without knowing their meaning.
+ */
+size_t placet_net_skipped_count(const struct placet_net *net);
+
+/**
+ * Lends the name of one of them.
+ */
+struct placet_str placet_net_skipped(const struct placet_net *net, size_t index);
 
 /**
  * The same net without the aspects whose `PLACET_ASPECT_*` bits are set.
@@ -3322,6 +3363,29 @@ enum placet_status placet_builder_build(const struct placet_builder *builder,
  * Frees the builder.
  */
 void placet_builder_free(struct placet_builder *builder);
+
+/**
+ * Sets the transition's fairness to one of `PLACET_FAIRNESS_*`.
+ */
+enum placet_status placet_builder_set_fairness(struct placet_builder *builder,
+                                               size_t transition,
+                                               uint32_t fairness,
+                                               struct placet_error **error);
+
+/**
+ * The transition's fairness, as one of `PLACET_FAIRNESS_*`.
+ */
+uint32_t placet_net_fairness(const struct placet_net *net, size_t transition);
+
+/**
+ * The same net, in which `count` transitions have `fairness`. The arcs are shared, not copied.
+ */
+enum placet_status placet_net_with_fairness(const struct placet_net *net,
+                                            const size_t *transitions,
+                                            size_t count,
+                                            uint32_t fairness,
+                                            struct placet_net **out,
+                                            struct placet_error **error);
 
 /**
  * Names the net.

@@ -1,4 +1,5 @@
 pub(super) mod builder;
+pub(super) mod fairness;
 pub(super) mod labels;
 pub(super) mod model;
 pub(super) mod model_callbacks;
@@ -46,11 +47,20 @@ pub const PLACET_ASPECT_TIME: u32 = 1;
 pub const PLACET_ASPECT_GUARDS: u32 = 2;
 /// Priorities, as a bit in a set of aspects.
 pub const PLACET_ASPECT_PRIORITIES: u32 = 4;
+/// Another tool's rates, weights and delays, as a bit in a set of aspects.
+pub const PLACET_ASPECT_RATES: u32 = 8;
+/// Weak and strong fairness, as a bit in a set of aspects.
+pub const PLACET_ASPECT_FAIRNESS: u32 = 16;
+/// Elements of a file whose meaning the reader does not know, as a bit in a set of aspects.
+pub const PLACET_ASPECT_EXTENSIONS: u32 = 32;
 
-const ASPECTS: [(u32, Aspect); 3] = [
+const ASPECTS: [(u32, Aspect); 6] = [
     (PLACET_ASPECT_TIME, Aspect::Time),
     (PLACET_ASPECT_GUARDS, Aspect::Guards),
     (PLACET_ASPECT_PRIORITIES, Aspect::Priorities),
+    (PLACET_ASPECT_RATES, Aspect::Rates),
+    (PLACET_ASPECT_FAIRNESS, Aspect::Fairness),
+    (PLACET_ASPECT_EXTENSIONS, Aspect::Extensions),
 ];
 
 pub(crate) fn aspects_of(bits: u32) -> Vec<Aspect> {
@@ -217,10 +227,23 @@ pub extern "C" fn placet_net_aspects(net: Option<&placet_net>) -> u32 {
     net.map_or(0, |net| bits_of(&net.0.aspects()))
 }
 
-/// The `PLACET_ASPECT_*` bits of what was dropped from the model on request.
+/// The `PLACET_ASPECT_*` bits of what the model had and the net lacks: what was dropped on request,
+/// and what its reader does not use.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_net_dropped(net: Option<&placet_net>) -> u32 {
     net.map_or(0, |net| bits_of(net.0.dropped()))
+}
+
+/// The number of kinds of element that the net's reader skipped without knowing their meaning.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_net_skipped_count(net: Option<&placet_net>) -> usize {
+    net.map_or(0, |net| net.0.skipped().len())
+}
+
+/// Lends the name of one of them.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_net_skipped(net: Option<&placet_net>, index: usize) -> placet_str {
+    placet_str::or_empty(net.and_then(|net| net.0.skipped().nth(index)))
 }
 
 /// The same net without the aspects whose `PLACET_ASPECT_*` bits are set.

@@ -1,3 +1,5 @@
+//! The formats of net files, and telling which one a file is in.
+
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;

@@ -1,17 +1,22 @@
-//! Labels, silent flags and final markings, kept in the comments of formats that lack them.
+//! Labels, silent flags, fairness and final markings, kept in the comments of formats that lack them.
 //!
-//! A note is a comment on a line of its own: `placet 1`, and then a JSON object.
+//! A note is a comment on a line of its own: `placet`, a version, and then a JSON object.
 
 use std::io::Write;
 
 use serde_json::{Map, Value, json};
 
 use crate::base::Meter;
-use crate::net::{MAX_TOKENS, Net, NetBuilder};
+use crate::net::{Fairness, MAX_TOKENS, Net, NetBuilder};
 use crate::{Error, Result};
 
 const MARK: &str = "placet ";
-const VERSION: &str = "1";
+/// The keys that a note of each version can have. A note is written in the first version that has
+/// its keys, so that an older placet refuses only what it would lose.
+const KEYS: [&[&str]; 2] = [
+    &["net", "place", "transition", "label", "silent", "final"],
+    &["fair"],
+];
 
 /// How a format writes a comment.
 #[derive(Clone, Copy)]
@@ -22,14 +27,17 @@ pub(super) struct Notes {
     pub(super) holds_label: fn(&str) -> bool,
     /// Whether it holds the net's name as it holds a label.
     pub(super) holds_net_name: bool,
+    pub(super) holds_fairness: bool,
 }
 
 impl Notes {
     pub(super) fn write(&self, net: &Net, out: &mut dyn Write) -> Result<()> {
         let mut write = |note: Value| {
-            // JSON reads `\/` as `/`, and the comment goes on.
-            let note = note.to_string().replace("*/", r"*\/");
-            writeln!(out, "{}{MARK}{VERSION} {note}{}", self.open, self.close)
+            let is_used = |keys: &&[&str]| keys.iter().any(|key| note.get(key).is_some());
+            let version = 1 + KEYS.iter().rposition(is_used).unwrap_or(0);
+            // LoLA's comments end at the first `*`, whatever follows it.
+            let note = note.to_string().replace('*', r"\u002a");
+            writeln!(out, "{}{MARK}{version} {note}{}", self.open, self.close)
         };
         let is_lost = |label: &str, name: &str| label != name && !(self.holds_label)(label);
         if is_lost(net.name(), "") || !self.holds_net_name && !net.name().is_empty() {
@@ -51,6 +59,10 @@ impl Notes {
             }
             if net.is_silent(transition) {
                 write(json!({ "transition": name, "silent": true }))?;
+            }
+            let fairness = net.fairness(transition);
+            if fairness != Fairness::None && !self.holds_fairness {
+                write(json!({ "transition": name, "fair": fairness.name() }))?;
             }
         }
         for marking in net.final_markings() {
@@ -81,7 +93,7 @@ impl Notes {
         builder.map_or(Ok(net), NetBuilder::build)
     }
 
-    fn note_in<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
+    fn note_in<'a>(&self, line: &'a str) -> Option<(usize, &'a str)> {
         let comment = line
             .trim()
             .strip_prefix(self.open.trim())?
@@ -91,19 +103,27 @@ impl Notes {
             .strip_prefix(MARK)?
             .trim_start()
             .split_once(char::is_whitespace)?;
-        (version.parse::<u32>().is_ok() && note.trim_start().starts_with('{'))
-            .then_some((version, note))
+        note.trim_start()
+            .starts_with('{')
+            .then_some((version.parse().ok()?, note))
     }
 }
 
-fn apply(version: &str, note: &str, builder: &mut NetBuilder) -> Result<()> {
-    if version != VERSION {
+fn apply(version: usize, note: &str, builder: &mut NetBuilder) -> Result<()> {
+    if !(1..=KEYS.len()).contains(&version) {
         return Err(Error::unsupported(
             "this note comes from a later version of placet",
         ));
     }
     let note: Value = serde_json::from_str(note)
         .map_err(|error| Error::syntax(format!("malformed note: {error}")))?;
+    let is_known = |key: &&String| KEYS.iter().any(|keys| keys.contains(&key.as_str()));
+    if let Some(key) = note
+        .as_object()
+        .and_then(|note| note.keys().find(|key| !is_known(key)))
+    {
+        return Err(Error::syntax(format!("a note has no key `{key:.80}`")));
+    }
     let missing = |kind: &str, name: &str| {
         Error::invalid(format!(
             "the note names the {kind} `{name}`, which the net lacks"
@@ -130,6 +150,12 @@ fn apply(version: &str, note: &str, builder: &mut NetBuilder) -> Result<()> {
         }
         if note["silent"] == true {
             builder.silent(transition);
+        }
+        if let Some(fairness) = note.get("fair") {
+            builder.fairness(
+                transition,
+                Fairness::named(fairness.as_str().unwrap_or_default())?,
+            );
         }
     }
     if let Some(marking) = note["final"].as_object() {

@@ -1,3 +1,5 @@
+//! The options for reading a net, and the choice of a parser.
+
 use std::io::Read;
 use std::path::Path;
 

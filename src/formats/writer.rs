@@ -1,3 +1,5 @@
+//! The options for writing a net, and what each format can hold.
+
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 

@@ -1,11 +1,17 @@
+//! The parts of a model that can be left out, and the record of those that were.
+
 use std::fmt;
+use std::sync::Arc;
 
-use super::Net;
+use super::{Net, NetBuilder};
 
-/// Something in a model, beyond its arcs and capacities, that changes which transitions fire.
+/// How many names of skipped elements a net keeps.
+const MOST_SKIPPED: usize = 20;
+
+/// Something in a model, beyond its arcs and capacities, that can change an answer.
 ///
-/// The untimed engines look at arcs and capacities only. Leaving an aspect out can both hide and
-/// invent behaviour, so they give no verdict on a net that has one: see [`Net::without`].
+/// Time, guards and priorities change which transitions fire. Leaving one out can both hide and
+/// invent behaviour, so an engine that cannot heed it gives no verdict: see [`Net::without`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Aspect {
@@ -15,20 +21,64 @@ pub enum Aspect {
     Guards,
     /// Priorities among transitions.
     Priorities,
+    /// Another tool's rates, weights and delays. They change performance figures and no reachable
+    /// marking, so a reader leaves them out without being asked.
+    Rates,
+    /// Weak and strong [`Fairness`](super::Fairness), which changes LTL verdicts only.
+    Fairness,
+    /// Elements of a file whose meaning the reader does not know. [`Net::skipped`] names them.
+    Extensions,
+}
+
+impl Aspect {
+    /// Every aspect.
+    pub const ALL: &'static [Self] = &[
+        Self::Time,
+        Self::Guards,
+        Self::Priorities,
+        Self::Rates,
+        Self::Fairness,
+        Self::Extensions,
+    ];
+
+    /// The name in results and in `--ignore`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Guards => "guards",
+            Self::Priorities => "priorities",
+            Self::Rates => "rates",
+            Self::Fairness => "fairness",
+            Self::Extensions => "extensions",
+        }
+    }
 }
 
 impl fmt::Display for Aspect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Time => "time",
-            Self::Guards => "guards",
-            Self::Priorities => "priorities",
-        })
+        f.write_str(self.name())
+    }
+}
+
+impl NetBuilder {
+    /// Records that the model had `aspect`, and that it is left out.
+    pub(crate) fn dropped(&mut self, aspect: Aspect) -> &mut Self {
+        self.parts.drop_aspect(aspect);
+        self
+    }
+
+    /// Records that a reader passed over `element`, without knowing what it means.
+    pub(crate) fn skipped(&mut self, element: &str) -> &mut Self {
+        let skipped = &mut self.parts.skipped;
+        if skipped.len() < MOST_SKIPPED && skipped.iter().all(|known| known != element) {
+            skipped.push(element.to_owned());
+        }
+        self.dropped(Aspect::Extensions)
     }
 }
 
 impl Net {
-    /// The aspects that this net has.
+    /// The aspects that this net has and that change which transitions fire.
     pub fn aspects(&self) -> Vec<Aspect> {
         let parts = &self.structure.parts;
         let time = (!parts.timings.is_empty()).then_some(Aspect::Time);
@@ -36,23 +86,28 @@ impl Net {
         time.into_iter().chain(guards).collect()
     }
 
-    /// The aspects that the model had, and that were dropped on request.
+    /// The aspects that the model had and this net lacks: those dropped on request, and those that
+    /// its reader does not use. Results list them under `ignored`.
     pub fn dropped(&self) -> &[Aspect] {
         &self.structure.parts.dropped
+    }
+
+    /// The first 20 kinds of element behind [`Aspect::Extensions`], such as `<x:colour> in <place>`.
+    pub fn skipped(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.structure.parts.skipped.iter().map(String::as_str)
     }
 
     /// The same net without `aspects`. Those that it had are then listed by [`Self::dropped`].
     #[must_use]
     pub fn without(&self, aspects: &[Aspect]) -> Self {
         let mut net = self.clone();
-        for aspect in self
-            .aspects()
-            .into_iter()
-            .filter(|had| aspects.contains(had))
-        {
-            std::sync::Arc::make_mut(&mut net.structure)
-                .parts
-                .drop_aspect(aspect);
+        let fairness = self.has_fairness().then_some(Aspect::Fairness);
+        let present = self.aspects().into_iter().chain(fairness);
+        for aspect in present.filter(|aspect| aspects.contains(aspect)) {
+            Arc::make_mut(&mut net.structure).parts.drop_aspect(aspect);
+            if aspect == Aspect::Fairness {
+                net.fairness = Arc::default();
+            }
         }
         net
     }

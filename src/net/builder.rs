@@ -1,8 +1,11 @@
+//! Putting a net together, node by node.
+
 use std::sync::{Arc, OnceLock};
 
+use super::fairness::trimmed;
 use super::model::{Parts, Structure};
 use super::nodes::grown_to;
-use super::{ArcKind, Aspect, Lists, MAX_TOKENS, Net, NetArc, Unit};
+use super::{ArcKind, Fairness, Lists, MAX_TOKENS, Net, NetArc, Unit};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// As large as a [`NetArc`], so that a net can take over the builder's memory.
@@ -13,6 +16,7 @@ type LooseArc = (TransitionId, PlaceId, u64);
 pub struct NetBuilder {
     pub(super) parts: Parts,
     initial: Vec<u64>,
+    pub(super) fairness: Vec<Fairness>,
     /// By kind.
     arcs: [Vec<LooseArc>; 5],
     mistake: Option<Error>,
@@ -207,12 +211,6 @@ impl NetBuilder {
         self
     }
 
-    /// Records that the model had `aspect`, and that it is left out on request.
-    pub(crate) fn dropped(&mut self, aspect: Aspect) -> &mut Self {
-        self.parts.drop_aspect(aspect);
-        self
-    }
-
     /// The finished net.
     pub fn build(mut self) -> Result<Net> {
         if let Some(mistake) = self.mistake {
@@ -234,6 +232,7 @@ impl NetBuilder {
         let net = Net {
             structure: Arc::new(structure),
             initial: self.initial.into(),
+            fairness: trimmed(&self.fairness).into(),
         };
         net.check_marking(net.initial_marking())?;
         Ok(net)
@@ -307,6 +306,7 @@ impl Net {
         NetBuilder {
             parts: self.structure.parts.clone(),
             initial: self.initial.to_vec(),
+            fairness: self.fairness.to_vec(),
             arcs,
             mistake: None,
         }

@@ -1,3 +1,5 @@
+//! What a transition does to each place, in the form that engines use.
+
 use super::{ArcKind, Lists, Net, NetArc};
 use crate::{PlaceId, TransitionId};
 

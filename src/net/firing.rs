@@ -40,12 +40,7 @@ impl Net {
     /// more than [`MAX_TOKENS`].
     pub fn fire(&self, transition: TransitionId, marking: &mut [u64]) -> Result<()> {
         self.check_length(marking)?;
-        if transition.index() >= self.transition_count() {
-            return Err(Error::invalid(format!(
-                "the net has no transition {}",
-                transition.index()
-            )));
-        }
+        self.check_transition(transition)?;
         if !self.is_enabled(transition, marking) {
             let message = format!("`{}` is not enabled", self.transition_name(transition));
             return Err(Error::new(ErrorKind::NotEnabled, message));

@@ -21,6 +21,7 @@
 mod aspect;
 mod builder;
 mod effect;
+mod fairness;
 mod firing;
 mod interpretation;
 mod model;
@@ -32,6 +33,7 @@ pub(crate) use crate::base::Lists;
 pub use aspect::Aspect;
 pub use builder::NetBuilder;
 pub(crate) use effect::Effect;
+pub use fairness::Fairness;
 pub use model::{ArcKind, Net, NetArc, Unit};
 pub(crate) use timing::Timing;
 pub use trace::Trace;

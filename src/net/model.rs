@@ -1,9 +1,11 @@
+//! The immutable net, and what can be asked of it.
+
 use std::sync::{Arc, OnceLock};
 
 use super::interpretation::Interpretation;
 use super::nodes::Nodes;
 use super::timing::Timings;
-use super::{Aspect, Effect, Lists, MAX_TOKENS};
+use super::{Aspect, Effect, Fairness, Lists, MAX_TOKENS};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// How an arc joins a place to a transition.
@@ -70,6 +72,7 @@ pub(super) struct Parts {
     pub(super) timings: Timings,
     pub(super) interpretation: Interpretation,
     pub(super) dropped: Vec<Aspect>,
+    pub(super) skipped: Vec<String>,
 }
 
 impl Parts {
@@ -77,7 +80,7 @@ impl Parts {
         match aspect {
             Aspect::Time => self.timings.clear(),
             Aspect::Guards => self.interpretation = Interpretation::default(),
-            Aspect::Priorities => {}
+            Aspect::Priorities | Aspect::Rates | Aspect::Fairness | Aspect::Extensions => {}
         }
         if let Err(position) = self.dropped.binary_search(&aspect) {
             self.dropped.insert(position, aspect);
@@ -111,6 +114,8 @@ impl Eq for Structure {}
 pub struct Net {
     pub(super) structure: Arc<Structure>,
     pub(super) initial: Arc<[u64]>,
+    /// As long as the last fair transition needs.
+    pub(super) fairness: Arc<[Fairness]>,
 }
 
 impl Net {
@@ -231,8 +236,8 @@ impl Net {
     pub fn with_initial_marking(&self, marking: &[u64]) -> Result<Self> {
         self.check_marking(marking)?;
         Ok(Self {
-            structure: Arc::clone(&self.structure),
             initial: marking.into(),
+            ..self.clone()
         })
     }
 
@@ -275,6 +280,13 @@ impl Net {
         Err(Error::invalid(format!(
             "the marking has {given} entries, but the net has {places} places"
         )))
+    }
+
+    pub(super) fn check_transition(&self, transition: TransitionId) -> Result<()> {
+        match transition.index() {
+            index if index < self.transition_count() => Ok(()),
+            index => Err(Error::invalid(format!("the net has no transition {index}"))),
+        }
     }
 
     pub(super) fn check_marking(&self, marking: &[u64]) -> Result<()> {

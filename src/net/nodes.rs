@@ -1,3 +1,5 @@
+//! The names and labels of nodes, and finding a node by its name.
+
 use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Range;

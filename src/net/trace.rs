@@ -1,3 +1,5 @@
+//! Sequences of firings, and replaying them.
+
 use super::Net;
 use crate::{Error, Result, TransitionId};
 

@@ -320,7 +320,7 @@ fn colours_routing_and_subprocesses_are_refused() {
         ("subprocess", "<page id='t'><net/></page>".to_owned()),
         (
             "later version",
-            "<place id='q'><toolspecific tool='placet' version='2'/></place>".to_owned(),
+            "<place id='q'><toolspecific tool='placet' version='3'/></place>".to_owned(),
         ),
     ] {
         assert_refused(

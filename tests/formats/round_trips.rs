@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use placet::formats::{Format, Renaming, Subject, Writer};
-use placet::net::{ArcKind, Net, NetBuilder};
+use placet::net::{ArcKind, Fairness, Net, NetBuilder};
 use placet::run::{Budget, Stop};
 use placet::{ErrorKind, PlaceId, TransitionId};
 use proptest::prelude::*;
@@ -55,7 +55,7 @@ impl Texts {
         assert_eq!(&std::mem::replace(text, new.clone()), old);
     }
 
-    /// `shape` with these texts, some silent transitions and two final markings.
+    /// `shape` with these texts, some silent and fair transitions and two final markings.
     fn dress(&self, shape: &Net) -> Net {
         let mut builder = NetBuilder::new();
         builder.name(&self.net).final_marking(&[]);
@@ -77,6 +77,8 @@ impl Texts {
             if transition.index() % 3 == 1 {
                 builder.silent(transition);
             }
+            let fairness = [Fairness::Weak, Fairness::None, Fairness::Strong];
+            builder.fairness(transition, fairness[transition.index() % 3]);
             for kind in KINDS {
                 shape
                     .arcs(transition, kind)

@@ -80,7 +80,7 @@ fn tina_mistakes_name_their_line() {
             ErrorKind::Invalid,
             "`t`",
         ),
-        ("\n# placet 2 {}", ErrorKind::Unsupported, "later version"),
+        ("\n# placet 3 {}", ErrorKind::Unsupported, "later version"),
     ] {
         assert_refused(read(Format::Tina, text), kind, 2, words);
     }

@@ -6,6 +6,11 @@ mod write;
 pub(super) use read::read;
 pub(super) use write::{ABILITIES, write};
 
+use crate::net::Fairness;
+
+/// The word before `FAIR`.
+const FAIRNESS: [(&str, Fairness); 2] = [("WEAK", Fairness::Weak), ("STRONG", Fairness::Strong)];
+
 const KEYWORDS: [&str; 9] = [
     "CONSUME",
     "FAIR",

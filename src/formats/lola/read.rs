@@ -1,4 +1,6 @@
-use super::{KEYWORDS, in_name};
+//! The parser of LoLA's format.
+
+use super::{FAIRNESS, KEYWORDS, in_name};
 use crate::base::Meter;
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
 use crate::formats::scanner::Scanner;
@@ -132,8 +134,13 @@ impl<'a> Parser<'a> {
             builder.find_transition(name).is_some()
         })?;
         let transition = self.builder.transition(name);
-        if self.scanner.accept("WEAK")? || self.scanner.accept("STRONG")? {
+        if let Some(&(keyword, fairness)) = FAIRNESS
+            .iter()
+            .find(|(keyword, _)| *keyword == self.scanner.word())
+        {
+            self.scanner.expect(keyword)?;
             self.scanner.expect("FAIR")?;
+            self.builder.fairness(transition, fairness);
         }
         self.refuse_colours(&["VAR", "GUARD"])?;
         for (keyword, kind) in [("CONSUME", ArcKind::Input), ("PRODUCE", ArcKind::Output)] {

@@ -1,6 +1,8 @@
+//! Writes a net in LoLA's format.
+
 use std::io::Write;
 
-use super::{KEYWORDS, in_name};
+use super::{FAIRNESS, KEYWORDS, in_name};
 use crate::formats::notes::Notes;
 use crate::formats::scanner::is_writable;
 use crate::formats::writer::Abilities;
@@ -15,6 +17,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         close: " */",
         holds_label: |_| false,
         holds_net_name: false,
+        holds_fairness: true,
     }),
     ..Abilities::PLAIN
 };
@@ -29,7 +32,14 @@ pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
     let marking = net.places().zip(net.initial_marking().iter().copied());
     write_entries(out, net, "\n  ", marking.filter(|&(_, tokens)| tokens > 0))?;
     for transition in net.transitions() {
-        write!(out, "\nTRANSITION {}\n", net.transition_name(transition))?;
+        write!(out, "\nTRANSITION {}", net.transition_name(transition))?;
+        match FAIRNESS
+            .iter()
+            .find(|(_, kind)| *kind == net.fairness(transition))
+        {
+            Some((keyword, _)) => writeln!(out, " {keyword} FAIR")?,
+            None => writeln!(out)?,
+        }
         for (keyword, kind) in [("CONSUME", ArcKind::Input), ("PRODUCE", ArcKind::Output)] {
             write!(out, "  {keyword}")?;
             let arcs = net.arcs(transition, kind).iter();

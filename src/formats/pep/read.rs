@@ -1,3 +1,5 @@
+//! The parser of PEP's format.
+
 use foldhash::HashMap;
 use winnow::ascii::{digit1, space0};
 use winnow::combinator::{alt, delimited, opt, preceded};

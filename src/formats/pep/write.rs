@@ -1,3 +1,5 @@
+//! Writes a net in PEP's format.
+
 use std::io::Write;
 
 use crate::Result;
@@ -22,6 +24,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         close: "",
         holds_label: |label| !label.is_empty(),
         holds_net_name: false,
+        holds_fairness: false,
     }),
     ..Abilities::PLAIN
 };

@@ -12,6 +12,7 @@ mod write;
 pub(super) use document::read;
 pub(super) use write::{ABILITIES, write};
 
-/// The `tool` of our own `<toolspecific>` elements, and the version of what they hold.
+/// The `tool` of our own `<toolspecific>` elements.
 const TOOL: &str = "placet";
-const TOOL_VERSION: &str = "1";
+/// The versions of what they hold. The second adds fairness, and is written only for that.
+const TOOL_VERSIONS: [&str; 2] = ["1", "2"];

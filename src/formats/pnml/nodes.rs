@@ -7,7 +7,7 @@ use super::values::{
 };
 use crate::formats::reader::parse_count;
 use crate::formats::xml::Element;
-use crate::net::Aspect;
+use crate::net::{Aspect, Fairness};
 use crate::{Error, Result};
 
 /// What ProM and pm4py call the activity of a silent transition.
@@ -34,6 +34,7 @@ struct PlaceFacts<'e> {
 struct TransitionFacts<'e> {
     label: Option<&'e str>,
     silent: bool,
+    fairness: Fairness,
     rank: Rank,
 }
 
@@ -133,6 +134,9 @@ impl Draft<'_> {
         if facts.silent {
             self.builder.silent(transition);
         }
+        if facts.fairness != Fairness::None {
+            self.builder.fairness(transition, facts.fairness);
+        }
         Ok(())
     }
 
@@ -153,7 +157,9 @@ impl Draft<'_> {
                 self.drop_or_refuse(Aspect::Guards, &format!("<{name}>"))?;
             }
             "toolspecific" => {
-                tool(label)?;
+                if let (TOOL, Some(fairness)) = (tool(label)?, label.child("fairness")) {
+                    facts.fairness = Fairness::named(fairness.text())?;
+                }
                 facts.silent |= label.attribute("activity") == Some(INVISIBLE);
                 for detail in label.children() {
                     // ProM's stochastic nets write `<property key="priority">`.

@@ -1,6 +1,6 @@
 //! The many places in which tools put a value.
 
-use super::{TOOL, TOOL_VERSION};
+use super::{TOOL, TOOL_VERSIONS};
 use crate::formats::xml::Element;
 use crate::{Error, Result};
 
@@ -69,7 +69,7 @@ pub(super) fn reads_as(text: &str, expected: &str) -> bool {
 /// The `tool` of a `<toolspecific>` element.
 pub(super) fn tool(element: Element<'_>) -> Result<&str> {
     let tool = element.attribute("tool").unwrap_or_default();
-    if tool == TOOL && element.attribute("version") != Some(TOOL_VERSION) {
+    if tool == TOOL && !TOOL_VERSIONS.contains(&element.attribute("version").unwrap_or_default()) {
         return Err(Error::unsupported(
             "this <toolspecific> element comes from a later version of placet",
         ));

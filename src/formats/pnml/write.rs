@@ -4,11 +4,11 @@ use std::fmt::{self, Write as _};
 use std::io::Write;
 
 use super::nodes::INVISIBLE;
-use super::{TOOL, TOOL_VERSION};
+use super::{TOOL, TOOL_VERSIONS};
 use crate::formats::loops::{Loop, loops, weight};
 use crate::formats::names::has_node;
 use crate::formats::writer::Abilities;
-use crate::net::{ArcKind, MAX_TOKENS, Net};
+use crate::net::{ArcKind, Fairness, MAX_TOKENS, Net};
 use crate::{PlaceId, Result, TransitionId};
 
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
@@ -116,6 +116,13 @@ impl Document<'_> {
             net.is_silent(transition).then(|| {
                 format!(r#"<toolspecific tool="ProM" version="6.4" activity="{INVISIBLE}"/>"#)
             }),
+            match net.fairness(transition) {
+                Fairness::None => None,
+                fairness => Some(own_data_of(
+                    TOOL_VERSIONS[1],
+                    format_args!("<fairness>{fairness}</fairness>"),
+                )),
+            },
         ];
         self.element(
             "transition",
@@ -279,7 +286,11 @@ fn label(name: &str, text: impl fmt::Display) -> String {
 }
 
 fn own_data(content: impl fmt::Display) -> String {
-    format!(r#"<toolspecific tool="{TOOL}" version="{TOOL_VERSION}">{content}</toolspecific>"#)
+    own_data_of(TOOL_VERSIONS[0], content)
+}
+
+fn own_data_of(version: &str, content: impl fmt::Display) -> String {
+    format!(r#"<toolspecific tool="{TOOL}" version="{version}">{content}</toolspecific>"#)
 }
 
 /// Text that reads back exactly, in an attribute or between tags.

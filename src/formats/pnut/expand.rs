@@ -137,9 +137,17 @@ impl<'a> Draft<'a> {
             Item::Variables(list) => list
                 .iter()
                 .try_for_each(|variable| self.variable(variable, constants))?,
-            Item::Silent(names) => names
-                .iter()
-                .try_for_each(|name| self.silence(name, constants))?,
+            Item::Silent(names) => {
+                for name in names {
+                    self.builder.silent(self.transition_above(name, constants)?);
+                }
+            }
+            Item::Fair(fairness, names) => {
+                for name in names {
+                    self.builder
+                        .fairness(self.transition_above(name, constants)?, *fairness);
+                }
+            }
             Item::NetName(name) => {
                 self.builder.name(name);
             }
@@ -194,16 +202,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn silence(&mut self, name: &Name<'_>, constants: &Constants<'_>) -> Parsed<()> {
+    fn transition_above(&self, name: &Name<'_>, constants: &Constants<'_>) -> Parsed<TransitionId> {
         let spelled = Spelled::of(name, constants)?.name;
-        let Some(transition) = self.builder.find_transition(&spelled) else {
-            return Err(SyntaxError::new(
+        self.builder.find_transition(&spelled).ok_or_else(|| {
+            SyntaxError::new(
                 name.span.clone(),
                 format!("no transition above is called `{spelled}`"),
-            ));
-        };
-        self.builder.silent(transition);
-        Ok(())
+            )
+        })
     }
 
     fn variable(&mut self, declaration: &Declaration<'_>, constants: &Constants<'_>) -> Parsed<()> {

@@ -9,7 +9,7 @@ use crate::base::expr::{
     Cursor, Kind, NESTING_LIMIT, Parsed, Quantity, Statement, Syntax, Written,
 };
 use crate::base::{Meter, Stop};
-use crate::net::ArcKind;
+use crate::net::{ArcKind, Fairness};
 
 /// What a statement counts for in the size of an expansion, beside its text.
 pub(super) const STATEMENT_SIZE: u64 = 32;
@@ -70,6 +70,7 @@ pub(super) enum Item<'a> {
     FinalMarking(Vec<Term<'a>>),
     Variables(Vec<Declaration<'a>>),
     Silent(Vec<Name<'a>>),
+    Fair(Fairness, Vec<Name<'a>>),
     NetName(Text<'a>),
 }
 
@@ -162,6 +163,7 @@ impl<'a> Parser<'a, '_> {
             "<" => return marking(cursor).map(Item::Marking),
             "if" => ![",", "->", ":", "["].contains(&next.text),
             "final" => next.text == "<",
+            "weakly" | "strongly" => next.text == "fair",
             "for" | "array" | "place" | "set" | "capacity" | "var" | "silent" | "net" => {
                 next.is_name()
             }
@@ -183,6 +185,8 @@ impl<'a> Parser<'a, '_> {
             "capacity" => Item::Capacities(cursor.list(capacity)?),
             "var" => Item::Variables(cursor.list(declaration)?),
             "silent" => Item::Silent(cursor.list(name)?),
+            "weakly" => fair(cursor, Fairness::Weak)?,
+            "strongly" => fair(cursor, Fairness::Strong)?,
             _ => Item::NetName(cursor.name("a name")?),
         })
     }
@@ -403,6 +407,11 @@ fn set<'a>(cursor: &mut Cursor<'a>) -> Parsed<Item<'a>> {
         Vec::new()
     };
     Ok(Item::Set(title, members))
+}
+
+fn fair<'a>(cursor: &mut Cursor<'a>, fairness: Fairness) -> Parsed<Item<'a>> {
+    cursor.expect("fair")?;
+    Ok(Item::Fair(fairness, cursor.list(name)?))
 }
 
 fn declaration<'a>(cursor: &mut Cursor<'a>) -> Parsed<Declaration<'a>> {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::syntax::ARC_MARKS;
 use crate::base::expr::{integer_text, quote};
-use crate::net::{ArcKind, Net, Timing};
+use crate::net::{ArcKind, Fairness, Net, Timing};
 use crate::{PlaceId, Result, TransitionId};
 
 const LINE_WIDTH: usize = 96;
@@ -36,15 +36,20 @@ pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
     for transition in net.transitions() {
         writeln!(out, "{}", transition_text(net, transition))?;
     }
-    let silent = net
-        .transitions()
-        .filter(|&transition| net.is_silent(transition));
-    statement(
-        out,
-        "silent ",
-        silent.map(|transition| quote(net.transition_name(transition)).into()),
-        "",
-    )?;
+    let mut list = |opening, is_listed: &dyn Fn(TransitionId) -> bool| {
+        let listed = net
+            .transitions()
+            .filter(|&transition| is_listed(transition));
+        let names = listed.map(|transition| quote(net.transition_name(transition)).into());
+        statement(out, opening, names, "")
+    };
+    list("silent ", &|transition| net.is_silent(transition))?;
+    list("weakly fair ", &|transition| {
+        net.fairness(transition) == Fairness::Weak
+    })?;
+    list("strongly fair ", &|transition| {
+        net.fairness(transition) == Fairness::Strong
+    })?;
     let marked = net
         .places()
         .zip(net.initial_marking())

@@ -1,3 +1,5 @@
+//! The parser of TINA's format.
+
 use std::borrow::Cow;
 use std::ops::Range;
 

@@ -1,3 +1,5 @@
+//! Writes a net in TINA's format.
+
 use std::fmt;
 use std::io::Write;
 
@@ -22,6 +24,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         close: "",
         holds_label,
         holds_net_name: true,
+        holds_fairness: false,
     }),
     ..Abilities::PLAIN
 };

@@ -1,3 +1,5 @@
+//! A document's declared encoding, and the line that an offset falls in.
+
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 

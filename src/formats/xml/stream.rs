@@ -1,3 +1,5 @@
+//! Moving through a document tag by tag.
+
 use std::io::{BufReader, Read, Take};
 use std::ops::Range;
 

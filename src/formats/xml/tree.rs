@@ -1,3 +1,5 @@
+//! An element with its descendants, stored flat.
+
 use std::ops::Range;
 
 use quick_xml::XmlVersion;
