@@ -1,3 +1,5 @@
+//! Limits, cancellation and progress.
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::time::Duration;

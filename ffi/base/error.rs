@@ -1,3 +1,5 @@
+//! Statuses and error objects.
+
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{offer, placet_str};

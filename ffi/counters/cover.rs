@@ -198,7 +198,7 @@ pub extern "C" fn placet_cover_thread_name(
 ) -> placet_str {
     placet_str::or_empty(
         schedule(cover)
-            .and_then(|it| it.threads().get(thread))
+            .and_then(|schedule| schedule.threads().get(thread))
             .map(String::as_str),
     )
 }
@@ -224,12 +224,12 @@ pub extern "C" fn placet_cover_thread_step(
     step: Option<&mut MaybeUninit<placet_thread_step>>,
 ) -> bool {
     let found = schedule(cover)
-        .and_then(|it| it.steps().get(index))
-        .map(|it| placet_thread_step {
-            thread: it.thread,
-            line: it.line,
-            text: placet_str::new(&it.text),
-            effect: placet_str::new(&it.effect),
+        .and_then(|schedule| schedule.steps().get(index))
+        .map(|step| placet_thread_step {
+            thread: step.thread,
+            line: step.line,
+            text: placet_str::new(&step.text),
+            effect: placet_str::new(&step.effect),
         });
     offer(found, step)
 }
@@ -267,15 +267,15 @@ pub extern "C" fn placet_cover_profile(
     cover: Option<&placet_cover>,
     out: Option<&mut MaybeUninit<placet_profile>>,
 ) -> bool {
-    let found = profile(cover).map(|it| placet_profile {
-        steps: it.steps,
-        seconds: it.time.as_secs_f64(),
-        max_step_seconds: it.max_step_time.as_secs_f64(),
-        peak_bytes: it.peak_memory,
-        symbolic_states: it.reached.regions,
-        units: it.reached.units,
-        max_set_units: it.max_set_units,
-        unit: placet_str::new(&it.unit),
+    let found = profile(cover).map(|profile| placet_profile {
+        steps: profile.steps,
+        seconds: profile.time.as_secs_f64(),
+        max_step_seconds: profile.max_step_time.as_secs_f64(),
+        peak_bytes: profile.peak_memory,
+        symbolic_states: profile.reached.regions,
+        units: profile.reached.units,
+        max_set_units: profile.max_set_units,
+        unit: placet_str::new(&profile.unit),
     });
     offer(found, out)
 }
@@ -309,16 +309,16 @@ pub extern "C" fn placet_cover_service(
     out: Option<&mut MaybeUninit<placet_service_profile>>,
 ) -> bool {
     let found = profile(cover)
-        .and_then(|it| it.services.get(index))
-        .map(|it| placet_service_profile {
-            name: placet_str::new(it.service.name()),
-            calls: it.calls,
-            total_seconds: it.total_time.as_secs_f64(),
-            max_seconds: it.max_time.as_secs_f64(),
-            total_bytes: it.total_memory,
-            max_bytes: it.max_memory,
-            total_operands: it.total_operands,
-            max_operands: it.max_operands,
+        .and_then(|profile| profile.services.get(index))
+        .map(|service| placet_service_profile {
+            name: placet_str::new(service.service.name()),
+            calls: service.calls,
+            total_seconds: service.total_time.as_secs_f64(),
+            max_seconds: service.max_time.as_secs_f64(),
+            total_bytes: service.total_memory,
+            max_bytes: service.max_memory,
+            total_operands: service.total_operands,
+            max_operands: service.max_operands,
         });
     offer(found, out)
 }

@@ -156,8 +156,8 @@ pub extern "C" fn placet_machine_variable_name(
 ) -> placet_str {
     let machine = machine
         .map(|own| &own.machine)
-        .filter(|it| variable < it.variable_count());
-    placet_str::or_empty(machine.map(|it| it.variable_name(VariableId::new(variable))))
+        .filter(|machine| variable < machine.variable_count());
+    placet_str::or_empty(machine.map(|machine| machine.variable_name(VariableId::new(variable))))
 }
 
 /// Whether a variable is called `name`. If so it is stored in `variable`.

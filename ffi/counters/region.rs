@@ -59,7 +59,13 @@ impl placet_region {
         // SAFETY: only C makes one from raw parts, and promises that they are valid for the call.
         let bounds = unsafe { slice(self.bounds, self.count) }?.iter();
         Ok(bounds
-            .map(|it| Bound::new(VariableId::new(it.variable), it.at_least, Some(it.at_most)))
+            .map(|bound| {
+                Bound::new(
+                    VariableId::new(bound.variable),
+                    bound.at_least,
+                    Some(bound.at_most),
+                )
+            })
             .collect())
     }
 }

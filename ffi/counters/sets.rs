@@ -339,7 +339,7 @@ pub unsafe extern "C" fn placet_sets_new(
     // SAFETY: the caller's table has the size that it states, and all zeros is a valid table.
     let table = unsafe { read_table(callbacks) };
     // The user data is taken over first, so that it is destroyed whatever fails.
-    let table = table.map(|it| (UserData::new(it.user, it.destroy), it));
+    let table = table.map(|table| (UserData::new(table.user, table.destroy), table));
     create(out, error, || {
         let (user, callbacks) = table?;
         let placet_set_callbacks {

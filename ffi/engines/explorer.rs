@@ -1,3 +1,5 @@
+//! The explicit explorer and its visitors.
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 

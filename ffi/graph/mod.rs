@@ -205,7 +205,7 @@ pub extern "C" fn placet_graph_edge(
         let edge = graph.edge(within(index, graph.edge_count(), "edge")?);
         Ok(placet_edge {
             source: edge.source.index(),
-            transition: edge.transition.map_or(usize::MAX, |it| it.index()),
+            transition: edge.transition.map_or(usize::MAX, |id| id.index()),
             target: edge.target.index(),
         })
     })

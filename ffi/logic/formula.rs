@@ -1,3 +1,5 @@
+//! Formulas, parsed or built from ids.
+
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{bad_argument, create, produce, required, slice};

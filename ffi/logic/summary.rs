@@ -1,3 +1,5 @@
+//! The figures of a state space.
+
 use crate::explore::{Outcome, Summary};
 use crate::ffi::base::boundary::placet_str;
 use crate::ffi::base::budget::placet_stop;

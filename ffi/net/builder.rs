@@ -1,3 +1,5 @@
+//! Building a net by calls.
+
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{

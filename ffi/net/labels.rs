@@ -115,7 +115,7 @@ pub extern "C" fn placet_net_transition_label(
 pub extern "C" fn placet_net_is_silent(net: Option<&placet_net>, transition: usize) -> bool {
     net.is_some_and(|net| {
         net.transition(transition)
-            .is_ok_and(|it| net.0.is_silent(it))
+            .is_ok_and(|transition| net.0.is_silent(transition))
     })
 }
 

@@ -1,3 +1,5 @@
+//! Nets: reading one, looking at its parts, and firing.
+
 pub(super) mod builder;
 pub(super) mod fairness;
 pub(super) mod labels;

@@ -102,8 +102,9 @@ impl Foreign {
     }
 
     fn slots_where(&self, callback: Dependency, group: usize) -> Vec<usize> {
-        let depends =
-            |&slot: &usize| callback.is_none_or(|it| it(self.user.pointer(), group, slot));
+        let depends = |&slot: &usize| {
+            callback.is_none_or(|depends| depends(self.user.pointer(), group, slot))
+        };
         (0..self.slots).filter(depends).collect()
     }
 }

@@ -1,3 +1,5 @@
+//! Sequences of firings.
+
 use std::mem::MaybeUninit;
 
 use crate::net::Trace;

@@ -1,3 +1,5 @@
+//! The checker, which chooses the engines.
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 

@@ -116,7 +116,7 @@ pub extern "C" fn placet_session_run(
         Ok(placet_replies(
             replies
                 .iter()
-                .map(|it| placet_reply::new(it, &own.graph))
+                .map(|reply| placet_reply::new(reply, &own.graph))
                 .collect(),
         ))
     })

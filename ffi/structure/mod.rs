@@ -47,7 +47,7 @@ impl placet_vectors {
         Self(
             invariants
                 .iter()
-                .map(|it| it.terms().iter().map(term).collect())
+                .map(|invariant| invariant.terms().iter().map(term).collect())
                 .collect(),
         )
     }

@@ -42,12 +42,12 @@ pub extern "C" fn placet_soundness_check(
             Soundness::new(&required(net)?.0).check(&placet_budget::or_unlimited(budget))?;
         let answers = Condition::ALL
             .iter()
-            .map(|&it| placet_answer::new(report.answer(it).clone()))
+            .map(|&condition| placet_answer::new(report.answer(condition).clone()))
             .collect();
         let dead = report
             .dead_transitions()
             .iter()
-            .map(|it| it.index())
+            .map(|transition| transition.index())
             .collect();
         Ok(placet_soundness {
             report,

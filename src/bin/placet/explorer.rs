@@ -12,7 +12,7 @@ pub(crate) struct ExplorerArgs {
     encoding: Encoding,
     /// Which waiting state is expanded next
     #[arg(long, value_enum, default_value_t)]
-    search: Search,
+    search: SearchOrder,
     /// Use up to this many threads
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,
@@ -33,7 +33,7 @@ enum Encoding {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Search {
+enum SearchOrder {
     #[default]
     #[value(alias = "bfs")]
     Breadth,
@@ -48,7 +48,9 @@ impl ExplorerArgs {
 
     /// Whether an option was given that only the explicit engine has.
     pub(crate) fn is_steered(&self) -> bool {
-        self.encoding != Encoding::Auto || self.search != Search::Breadth || self.assume_bounded
+        self.encoding != Encoding::Auto
+            || self.search != SearchOrder::Breadth
+            || self.assume_bounded
     }
 
     pub(crate) fn checker(&self, net: &Net) -> Checker {
@@ -65,8 +67,8 @@ impl ExplorerArgs {
             Encoding::Tree => Scheme::Tree,
         };
         let order = match self.search {
-            Search::Breadth => Order::BreadthFirst,
-            Search::Depth => Order::DepthFirst,
+            SearchOrder::Breadth => Order::BreadthFirst,
+            SearchOrder::Depth => Order::DepthFirst,
         };
         Explorer::new(net)
             .encoding(scheme)

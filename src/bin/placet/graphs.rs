@@ -65,7 +65,7 @@ impl GraphInput {
         let graph = match model {
             Model::Net(net) => self
                 .build(&net, run, most_states)
-                .map_err(|it| with_named_trace(it, &net))?,
+                .map_err(|error| with_named_trace(error, &net))?,
             Model::Graph(graph) => *graph,
         };
         if let Some(asked) = self.kind.asked().filter(|&asked| asked != graph.kind()) {

@@ -107,7 +107,9 @@ impl NetInput {
     /// A named pipe cannot be looked into without using it up, so there the extension decides.
     fn names_saved_graph(&self) -> bool {
         let start = || File::open(&self.path).and_then(peek);
-        self.path.extension().is_some_and(|it| it == "graph")
+        self.path
+            .extension()
+            .is_some_and(|extension| extension == "graph")
             || (self.path.is_file() && start().is_ok_and(|(start, _)| Graph::is_saved(&start)))
     }
 }

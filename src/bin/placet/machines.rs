@@ -191,18 +191,18 @@ impl Setup {
     }
 
     pub(crate) fn json(self, profile: &Profile) -> Value {
-        let services = profile.services.iter().map(|it| {
-            let calls = it.calls as f64;
+        let services = profile.services.iter().map(|service| {
+            let calls = service.calls as f64;
             let measures = json!({
-                "calls": it.calls,
-                "mean_seconds": it.total_time.as_secs_f64() / calls,
-                "max_seconds": it.max_time.as_secs_f64(),
-                "mean_bytes": it.total_memory as f64 / calls,
-                "max_bytes": it.max_memory,
-                "mean_operands": it.total_operands as f64 / calls,
-                "max_operands": it.max_operands,
+                "calls": service.calls,
+                "mean_seconds": service.total_time.as_secs_f64() / calls,
+                "max_seconds": service.max_time.as_secs_f64(),
+                "mean_bytes": service.total_memory as f64 / calls,
+                "max_bytes": service.max_memory,
+                "mean_operands": service.total_operands as f64 / calls,
+                "max_operands": service.max_operands,
             });
-            (it.service.name(), measures)
+            (service.service.name(), measures)
         });
         json!({
             "sets": name(self.provider),
@@ -264,16 +264,16 @@ pub(crate) fn services_table(profile: &Profile) -> String {
         "mean operands",
         "max operands",
     ];
-    let rows = profile.services.iter().map(|it| {
+    let rows = profile.services.iter().map(|service| {
         vec![
-            it.service.to_string(),
-            it.calls.to_string(),
-            time(it.total_time.div_f64(it.calls as f64)),
-            time(it.max_time),
-            ByteSize(it.total_memory / it.calls).to_string(),
-            ByteSize(it.max_memory).to_string(),
-            (it.total_operands / it.calls).to_string(),
-            it.max_operands.to_string(),
+            service.service.to_string(),
+            service.calls.to_string(),
+            time(service.total_time.div_f64(service.calls as f64)),
+            time(service.max_time),
+            ByteSize(service.total_memory / service.calls).to_string(),
+            ByteSize(service.max_memory).to_string(),
+            (service.total_operands / service.calls).to_string(),
+            service.max_operands.to_string(),
         ]
     });
     table(&header, rows)

@@ -1,3 +1,5 @@
+//! `placet certify`: checks a certificate.
+
 use std::path::PathBuf;
 
 use placet::backward::Certificate;

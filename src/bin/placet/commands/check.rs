@@ -1,3 +1,5 @@
+//! `placet check`: decides properties of a net.
+
 use std::fmt::Write;
 use std::path::PathBuf;
 

@@ -1,3 +1,5 @@
+//! `placet compare`: profiles the providers of sets side by side.
+
 use std::path::PathBuf;
 use std::time::Duration;
 

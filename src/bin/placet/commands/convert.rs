@@ -1,3 +1,5 @@
+//! `placet convert`: writes a net or a machine in another format.
+
 use std::path::{Path, PathBuf};
 
 use placet::Result;
@@ -91,7 +93,7 @@ impl Args {
         let stage = self
             .output
             .extension()
-            .and_then(|it| Stage::named(it.to_str()?));
+            .and_then(|extension| Stage::named(extension.to_str()?));
         let format = Format::from_path(&self.output).or(is_piped.then_some(Format::Pnml));
         self.to
             .or(stage.map(Language::Machine))

@@ -1,3 +1,5 @@
+//! `placet cover`: whether a counter machine is safe.
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -101,7 +103,7 @@ fn witness_text(witness: &Witness, machine: &CounterMachine) -> String {
             .zip(values)
             .filter(|(_, value)| **value > 0);
         let shown: Vec<String> = positive
-            .map(|(it, value)| format!("{} = {value}", machine.variable_name(it)))
+            .map(|(variable, value)| format!("{} = {value}", machine.variable_name(variable)))
             .collect();
         if shown.is_empty() {
             "all zero".to_owned()

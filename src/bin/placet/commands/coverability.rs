@@ -1,3 +1,5 @@
+//! `placet coverability`: the minimal coverability set.
+
 use placet::Result;
 use placet::explore::Coverability;
 use placet::net::OMEGA;
@@ -21,12 +23,15 @@ impl Args {
         let set = Coverability::new(&net).minimal_set(&run.budget)?;
         let unbounded = net
             .places()
-            .filter(|place| set.iter().any(|it| it[place.index()] == OMEGA));
+            .filter(|place| set.iter().any(|marking| marking[place.index()] == OMEGA));
         let mut json =
-            json!({ "unbounded": unbounded.map(|it| net.place_name(it)).collect::<Value>() });
+            json!({ "unbounded": unbounded.map(|place| net.place_name(place)).collect::<Value>() });
         add_ignored(&mut json, net.dropped());
         if run.json {
-            json["markings"] = set.iter().map(|it| marking_json(it, &net)).collect();
+            json["markings"] = set
+                .iter()
+                .map(|marking| marking_json(marking, &net))
+                .collect();
             run.print(&json, "")?;
             return Ok(Status::Answered);
         }
@@ -35,7 +40,7 @@ impl Args {
         }
         run.clear_progress();
         set.iter()
-            .try_for_each(|it| run.print_line(&marking_text(it, &net)))?;
+            .try_for_each(|marking| run.print_line(&marking_text(marking, &net)))?;
         Ok(Status::Answered)
     }
 }

@@ -1,3 +1,5 @@
+//! `placet draw`: pictures of nets, graphs, prefixes and runs.
+
 use std::path::{Path, PathBuf};
 
 use placet::check::Checker;

@@ -1,3 +1,5 @@
+//! `placet example`: the library of counter machines.
+
 use placet::Result;
 use placet::backward::Example;
 use serde_json::{Value, json};
@@ -27,10 +29,10 @@ impl Args {
             );
             run.print(&json!({ "spec": spec }), &spec)?;
         } else {
-            let json = |it: &Example| json!({ "name": it.name(), "summary": it.summary(), "scalable": it.is_scalable() });
+            let json = |example: &Example| json!({ "name": example.name(), "summary": example.summary(), "scalable": example.is_scalable() });
             let rows = Example::all()
                 .iter()
-                .map(|it| vec![it.name().to_owned(), it.summary().to_owned()]);
+                .map(|example| vec![example.name().to_owned(), example.summary().to_owned()]);
             let examples: Value = Example::all().iter().map(json).collect();
             run.print(
                 &json!({ "examples": examples }),

@@ -1,3 +1,5 @@
+//! `placet graph`: builds a state graph, and saves it or sums it up.
+
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -43,7 +45,7 @@ impl Args {
         let aut = self.aut
             || path
                 .and_then(Path::extension)
-                .is_some_and(|it| it.eq_ignore_ascii_case("aut"));
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("aut"));
         let write = |out: &mut dyn Write| {
             if aut {
                 graph.write_aut(out, &budget)
@@ -73,11 +75,18 @@ fn add_components(json: &mut Value, graph: &Graph, budget: &Budget) -> Result<()
     let names = |transitions: Option<Vec<TransitionId>>| match transitions {
         Some(transitions) => transitions
             .iter()
-            .map(|&it| net.transition_name(it))
+            .map(|&transition| net.transition_name(transition))
             .collect(),
         None => json!("unknown"),
     };
-    let verdict = |it| Some(components.is_live(it).to_bool()?.then_some(it));
+    let verdict = |transition| {
+        Some(
+            components
+                .is_live(transition)
+                .to_bool()?
+                .then_some(transition),
+        )
+    };
     let live: Option<Vec<_>> = net.transitions().map(verdict).collect();
     let home = components
         .home_states()

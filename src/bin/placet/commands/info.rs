@@ -1,3 +1,5 @@
+//! `placet info`: a net's size and features.
+
 use placet::Result;
 use placet::net::ArcKind;
 use serde_json::json;

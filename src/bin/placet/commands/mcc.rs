@@ -1,3 +1,5 @@
+//! `placet mcc`: an examination of the Model Checking Contest.
+
 use std::path::PathBuf;
 
 use clap::ValueEnum;

@@ -1,3 +1,5 @@
+//! `placet print`: a state graph as a tree of text.
+
 use std::io::BufWriter;
 
 use placet::Result;

@@ -1,3 +1,5 @@
+//! `placet replay`: looks for a run with the given labels.
+
 use placet::Result;
 use placet::check::Replayer;
 use placet::logic::Verdict;

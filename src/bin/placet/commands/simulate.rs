@@ -1,3 +1,5 @@
+//! `placet simulate`: random runs, with their statistics, traces and plots.
+
 use std::path::{Path, PathBuf};
 
 use placet::formats::write_file;

@@ -1,3 +1,5 @@
+//! `placet soundness`: whether a workflow net is sound.
+
 use std::fmt::Write;
 
 use placet::Result;

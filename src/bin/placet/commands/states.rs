@@ -1,3 +1,5 @@
+//! `placet states`: counts the reachable markings.
+
 use placet::diagram::Symbolic;
 use placet::explore::{Outcome, Summary};
 use placet::net::Net;

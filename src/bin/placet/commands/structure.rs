@@ -1,3 +1,5 @@
+//! `placet structure`: invariants, siphons and traps.
+
 use placet::net::Net;
 use placet::run::Budget;
 use placet::structure::{Invariant, Structure};
@@ -68,7 +70,7 @@ fn weighted<Id: Copy>(invariant: &Invariant<Id>, name: impl Fn(Id) -> String) ->
 }
 
 fn of_places(invariant: &Invariant<PlaceId>, net: &Net) -> Entry {
-    let (mut json, mut text) = weighted(invariant, |it| net.place_name(it).to_owned());
+    let (mut json, mut text) = weighted(invariant, |place| net.place_name(place).to_owned());
     if let Some(value) = invariant.value(net.initial_marking()) {
         json["value"] = value.to_string().into();
         text += &format!(" = {value}");
@@ -77,10 +79,10 @@ fn of_places(invariant: &Invariant<PlaceId>, net: &Net) -> Entry {
 }
 
 fn of_set(places: &[PlaceId], net: &Net) -> Entry {
-    let names: Vec<&str> = places.iter().map(|&it| net.place_name(it)).collect();
+    let names: Vec<&str> = places.iter().map(|&place| net.place_name(place)).collect();
     let marked = places
         .iter()
-        .any(|it| net.initial_marking()[it.index()] > 0);
+        .any(|place| net.initial_marking()[place.index()] > 0);
     let text = format!(
         "{{{}}} {}",
         names.join(", "),
@@ -92,10 +94,18 @@ fn of_set(places: &[PlaceId], net: &Net) -> Entry {
 impl Kind {
     fn find(self, net: &Net, budget: &Budget) -> (&'static str, Result<Vec<Entry>>) {
         let structure = Structure::new(net);
-        let name = |it: TransitionId| net.transition_name(it).to_owned();
-        let places = |all: Vec<_>| all.iter().map(|it| of_places(it, net)).collect();
-        let transitions = |all: Vec<_>| all.iter().map(|it| weighted(it, name)).collect();
-        let sets = |all: Vec<Vec<_>>| all.iter().map(|it| of_set(it, net)).collect();
+        let name = |id: TransitionId| net.transition_name(id).to_owned();
+        let places = |all: Vec<_>| {
+            all.iter()
+                .map(|invariant| of_places(invariant, net))
+                .collect()
+        };
+        let transitions = |all: Vec<_>| {
+            all.iter()
+                .map(|invariant| weighted(invariant, name))
+                .collect()
+        };
+        let sets = |all: Vec<Vec<_>>| all.iter().map(|set| of_set(set, net)).collect();
         match self {
             Self::PlaceFlows => ("place_flows", structure.place_flows(budget).map(places)),
             Self::PlaceSemiflows => (

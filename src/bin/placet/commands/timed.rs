@@ -1,3 +1,5 @@
+//! `placet timed`: the exact measures of a timed net.
+
 use std::fmt::Write;
 use std::path::PathBuf;
 

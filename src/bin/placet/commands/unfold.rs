@@ -1,3 +1,5 @@
+//! `placet unfold`: the complete prefix of an unfolding.
+
 use std::path::PathBuf;
 
 use placet::Result;

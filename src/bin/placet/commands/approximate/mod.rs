@@ -1,3 +1,5 @@
+//! `placet approximate`: verifies a graph transformation system.
+
 mod analyses;
 mod exports;
 mod findings;

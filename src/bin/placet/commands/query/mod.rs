@@ -1,3 +1,5 @@
+//! `placet query`: questions about a state graph.
+
 mod prompt;
 mod replies;
 

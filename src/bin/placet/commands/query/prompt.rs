@@ -25,7 +25,7 @@ Ctrl-C stops a query; `quit` or Ctrl-D leaves.";
 fn history_file() -> Option<PathBuf> {
     let state = env::var_os("XDG_STATE_HOME")
         .map(PathBuf::from)
-        .filter(|it| it.is_absolute());
+        .filter(|path| path.is_absolute());
     let folder = state
         .or_else(|| Some(env::home_dir()?.join(".local/state")))?
         .join("placet");
@@ -62,7 +62,8 @@ pub(super) fn converse(
             "quit" | "exit" => break,
             "help" | "?" => run.print_line(HELP)?,
             _ => {
-                if let Err(error) = session.run_each(&text, &run.restarted(), |it| replies.add(&it))
+                if let Err(error) =
+                    session.run_each(&text, &run.restarted(), |reply| replies.add(&reply))
                 {
                     replies.fail(&error);
                 }
@@ -97,7 +98,7 @@ fn read_query(
                 }
             }
             Err(ReadlineError::Interrupted) => text.clear(),
-            Err(ReadlineError::Eof) => return Ok(Some(text).filter(|it| !it.is_empty())),
+            Err(ReadlineError::Eof) => return Ok(Some(text).filter(|text| !text.is_empty())),
             Err(error) => return Err(io::Error::other(error).into()),
         }
     }

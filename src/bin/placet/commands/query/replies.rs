@@ -77,7 +77,10 @@ impl<'a> Replies<'a> {
 
 fn value_json(value: &Value, graph: &Graph) -> serde_json::Value {
     match value {
-        Value::Set(set) => set.iter().map(|it| value_json(&it, graph)).collect(),
+        Value::Set(set) => set
+            .iter()
+            .map(|element| value_json(&element, graph))
+            .collect(),
         _ => value.display(graph).to_string().into(),
     }
 }
@@ -88,14 +91,14 @@ fn reply_json(reply: &Reply, graph: &Graph) -> serde_json::Value {
     if reply.bindings().len() > 0 {
         json["bindings"] = reply
             .bindings()
-            .map(|(name, it)| (name, value_json(it, graph)))
+            .map(|(name, bound)| (name, value_json(bound, graph)))
             .collect();
     }
     if let Some(path) = reply.path() {
         let end = path.last().map_or(graph.initial(), |edge| edge.target);
         json["path"] = path
             .iter()
-            .map(|it| value_json(&Value::Edge(it.index), graph))
+            .map(|edge| value_json(&Value::Edge(edge.index), graph))
             .collect();
         json["marking"] = marking_json(&graph.marking(end), net);
     }
@@ -118,7 +121,7 @@ fn value_text(value: &Value, graph: &Graph) -> String {
             let shown = set
                 .iter()
                 .take(MOST_SHOWN)
-                .map(|it| format!("{}, ", it.display(graph)));
+                .map(|element| format!("{}, ", element.display(graph)));
             format!(
                 "{{{}…}} ({} elements)",
                 shown.collect::<String>(),
@@ -153,7 +156,7 @@ fn reply_text(reply: &Reply, graph: &Graph) -> String {
         (Some(witness), _) => trace_text(witness, graph.net()),
         (None, Some(path @ [_, ..])) => path
             .iter()
-            .map(|it| step_text(it, graph))
+            .map(|edge| step_text(edge, graph))
             .collect::<Vec<_>>()
             .join(" "),
         _ => return text,
