@@ -35,6 +35,7 @@
 //! |Measure or simulate a timed net|[`timed::TimedExplorer`], [`timed::Simulator`]|
 //! |Verify a graph transformation system|[`rewrite::Approximator`]|
 //! |Question or draw a result|[`query::Session`], [`render::Picture`]|
+//! |Show a result as text or JSON|[`report::Report`]|
 
 mod base;
 mod counters;
@@ -50,6 +51,7 @@ pub mod logic;
 pub mod net;
 pub mod query;
 pub mod render;
+pub mod report;
 pub mod rewrite;
 pub mod structure;
 pub mod timed;

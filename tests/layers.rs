@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 12] = [
+const ROWS: [&[&str]; 13] = [
     &["base"],
     &["solve"],
     &["net"],
@@ -13,7 +13,8 @@ const ROWS: [&[&str]; 12] = [
     &["engines"],
     &["timed", "rewrite", "workflow"],
     &["portfolio"],
-    &["query", "render", "report"],
+    &["query", "render"],
+    &["report"],
     &["public"],
 ];
 

@@ -183,7 +183,12 @@ impl From<Stop> for Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, error.to_string())
+        // A read that waited too long carries the reason.
+        let stop = error.downcast::<Stop>();
+        stop.map_or_else(
+            |error| Self::new(ErrorKind::Io, error.to_string()),
+            Self::from,
+        )
     }
 }
 

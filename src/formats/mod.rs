@@ -13,14 +13,16 @@ mod properties;
 mod reader;
 mod scanner;
 mod source;
+mod stream;
 mod tina;
 mod writer;
 pub(crate) mod xml;
 
-pub use file::write_file;
+pub use file::{check_writable, write_file};
 pub use format::Format;
 pub use names::{Renaming, Subject};
 pub use properties::PropertyReader;
 pub use reader::Reader;
 pub(crate) use source::{Source, read_to_end};
+pub use stream::standard_input;
 pub use writer::Writer;

@@ -33,7 +33,10 @@ impl<'a> Source<'a> {
                 read(Source::File(path))
             } else {
                 // A pipe gives its bytes only once.
-                read(Source::Bytes(&read_to_end(File::open(path)?, meter)?))
+                read(Source::Bytes(&read_to_end(
+                    super::stream::open(path, meter)?,
+                    meter,
+                )?))
             }
         };
         attempt().map_err(|error| error.in_file(path.display()))

@@ -1,16 +1,15 @@
 //! The arguments that name a graph: a saved one, or a net and the kind of graph to build of it.
 
 use placet::explore::{Coverability, Graph, GraphKind, Outcome};
-use placet::net::{Aspect, Net};
+use placet::net::Net;
+use placet::report::graph_text;
 use placet::run::Budget;
 use placet::timed::TimedExplorer;
-use placet::{Error, ErrorKind, Result};
-use serde_json::{Value, json};
+use placet::{ErrorKind, Result};
 
 use crate::explorer::ExplorerArgs;
-use crate::input::{Model, NetInput};
+use crate::input::{Model, NetInput, invalid};
 use crate::limits::{DEFAULT_TIMED_STATES, Run};
-use crate::output::with_named_trace;
 
 #[derive(clap::Args)]
 pub(crate) struct GraphInput {
@@ -65,7 +64,7 @@ impl GraphInput {
         let graph = match model {
             Model::Net(net) => self
                 .build(&net, run, most_states)
-                .map_err(|error| with_named_trace(error, &net))?,
+                .map_err(|error| error.naming_trace(&net))?,
             Model::Graph(graph) => *graph,
         };
         if let Some(asked) = self.kind.asked().filter(|&asked| asked != graph.kind()) {
@@ -73,7 +72,7 @@ impl GraphInput {
                 "the saved graph is of the kind `{}`, not `{asked}`",
                 graph.kind()
             );
-            return Err(Error::new(ErrorKind::Invalid, message));
+            return Err(invalid(message));
         }
         Ok(graph)
     }
@@ -100,74 +99,9 @@ impl GraphInput {
     }
 }
 
-/// What the model has, and the graph leaves out.
-pub(crate) fn ignored(graph: &Graph) -> Vec<Aspect> {
-    match graph.kind() {
-        GraphKind::Timed | GraphKind::Interpreted => graph.net().dropped().to_vec(),
-        _ => graph
-            .net()
-            .without(&graph.net().aspects())
-            .dropped()
-            .to_vec(),
+/// Says so if the graph is not the whole behaviour of the model.
+pub(crate) fn note_omissions(graph: &Graph, run: &Run) {
+    if !graph.is_complete() || !graph.ignored().is_empty() {
+        run.print_note(&graph_text(graph));
     }
-}
-
-fn extent(graph: &Graph) -> &'static str {
-    if graph.is_complete() {
-        "complete"
-    } else {
-        "partial"
-    }
-}
-
-/// The graph's kind and size.
-pub(crate) fn graph_json(graph: &Graph) -> Value {
-    let mut json = json!({
-        "kind": graph.kind().to_string(),
-        "extent": extent(graph),
-        "states": graph.state_count().to_string(),
-        "edges": graph.edge_count().to_string(),
-    });
-    if let Some(stop) = graph.stop() {
-        json["reason"] = stop.to_string().into();
-    }
-    json
-}
-
-/// The graph's kind and size, in one line.
-pub(crate) fn graph_text(graph: &Graph) -> String {
-    let (kind, states, edges) = (graph.kind(), graph.state_count(), graph.edge_count());
-    let mut text = format!(
-        "{} {kind} graph of {states} states and {edges} edges",
-        extent(graph)
-    );
-    text.extend(
-        ignored(graph)
-            .iter()
-            .map(|aspect| format!(", ignoring {aspect}")),
-    );
-    text.extend(graph.stop().map(|stop| format!("; {stop}")));
-    text
-}
-
-/// The marked places, as a `.pn` file lists them: `idle, ticket(3), queue(ω)`.
-pub(crate) fn marking_text(marking: &[u64], net: &Net) -> String {
-    let marked = marked_places(marking, net).map(|(name, tokens)| match tokens.as_str() {
-        "1" => name.to_owned(),
-        _ => format!("{name}({tokens})"),
-    });
-    format!("<{}>", marked.collect::<Vec<_>>().join(", "))
-}
-
-/// The marked places with their tokens, which are strings as they can be ω.
-pub(crate) fn marking_json(marking: &[u64], net: &Net) -> Value {
-    marked_places(marking, net).collect()
-}
-
-fn marked_places<'a>(marking: &[u64], net: &'a Net) -> impl Iterator<Item = (&'a str, String)> {
-    let marked = net.places().zip(marking).filter(|&(_, &tokens)| tokens > 0);
-    marked.map(|(place, &tokens)| match tokens {
-        placet::net::OMEGA => (net.place_name(place), "ω".to_owned()),
-        _ => (net.place_name(place), tokens.to_string()),
-    })
 }

@@ -2,15 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use placet::explore::Graph;
-use placet::formats::{Format, Reader};
+use placet::formats::{Format, Reader, standard_input};
 use placet::net::{Aspect, Net};
-use placet::{Error, ErrorKind, Fraction, Result};
-use serde_json::Value;
+use placet::{Error, ErrorKind, Fraction, PlaceId, Result, TransitionId};
 
 use crate::limits::Run;
+use crate::output::is_dash;
 
 #[derive(clap::Args)]
 pub(crate) struct NetInput {
@@ -40,8 +40,12 @@ enum Ignored {
 
 fn definition(text: &str) -> Result<(String, Fraction), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    let value = Fraction::parse_time(value).map_err(|error| error.message().to_owned())?;
-    Ok((name.trim().to_owned(), value))
+    Ok((name.trim().to_owned(), time(value)?))
+}
+
+/// Reads an argument such as `250`, `1.5s` or `2min`.
+pub(crate) fn time(text: &str) -> Result<Fraction, String> {
+    Fraction::parse_time(text).map_err(|error| error.message().to_owned())
 }
 
 impl NetInput {
@@ -81,8 +85,8 @@ impl NetInput {
 
     pub(crate) fn read_model(&self, run: &Run) -> Result<Model> {
         let (path, budget) = (&self.path, &run.budget);
-        let graph = if path == Path::new("-") {
-            let (start, rest) = peek(io::stdin().lock())?;
+        let graph = if is_dash(path) {
+            let (start, rest) = peek(standard_input(budget)?)?;
             let whole = start.as_slice().chain(rest);
             if !Graph::is_saved(&start) {
                 return self.reader().read_from(whole, budget).map(Model::Net);
@@ -94,10 +98,7 @@ impl NetInput {
             return self.reader().read_file(path, budget).map(Model::Net);
         };
         if self.has_constants() {
-            return Err(Error::new(
-                ErrorKind::Invalid,
-                "-D cannot change a saved graph",
-            ));
+            return Err(invalid("-D cannot change a saved graph"));
         }
         Ok(Model::Graph(Box::new(
             graph.without(&Vec::from_iter(self.ignored())),
@@ -120,6 +121,16 @@ pub(crate) enum Model {
     Graph(Box<Graph>),
 }
 
+impl Model {
+    /// The net, and the saved graph if that is what was given.
+    pub(crate) fn split(self) -> (Net, Option<Graph>) {
+        match self {
+            Self::Net(net) => (net, None),
+            Self::Graph(graph) => (graph.net().clone(), Some(*graph)),
+        }
+    }
+}
+
 /// Enough of the start to tell a saved graph, even a gzipped one, and the rest.
 fn peek<R: Read>(mut input: R) -> io::Result<(Vec<u8>, R)> {
     let mut start = Vec::new();
@@ -127,13 +138,28 @@ fn peek<R: Read>(mut input: R) -> io::Result<(Vec<u8>, R)> {
     Ok((start, input))
 }
 
-pub(crate) fn aspect_names(aspects: &[Aspect]) -> Value {
-    aspects.iter().map(ToString::to_string).collect()
+pub(crate) fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
 }
 
-/// Lists under `ignored` what a result left out of the model, if it left out anything.
-pub(crate) fn add_ignored(object: &mut Value, aspects: &[Aspect]) {
-    if !aspects.is_empty() {
-        object["ignored"] = aspect_names(aspects);
-    }
+pub(crate) fn transition_named(net: &Net, name: &str) -> Result<TransitionId> {
+    net.find_transition(name)
+        .ok_or_else(|| invalid(format!("the net has no transition `{name}`")))
+}
+
+pub(crate) fn place_named(net: &Net, name: &str) -> Result<PlaceId> {
+    net.find_place(name)
+        .ok_or_else(|| invalid(format!("the net has no place `{name}`")))
+}
+
+/// The place or transition that `find` gives for each name.
+pub(crate) fn all_named<Id>(
+    net: &Net,
+    names: impl IntoIterator<Item: AsRef<str>>,
+    find: fn(&Net, &str) -> Result<Id>,
+) -> Result<Vec<Id>> {
+    names
+        .into_iter()
+        .map(|name| find(net, name.as_ref()))
+        .collect()
 }

@@ -1,11 +1,14 @@
 //! The options that every command takes, and the budget made from them.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use placet::run::{Budget, CancelToken, Progress};
+
+use crate::output::{Output, extension, is_dash};
 
 /// Nothing shows that a timed graph is endless, so this many states are its limit by default.
 pub(crate) const DEFAULT_TIMED_STATES: u64 = 10_000_000;
@@ -25,6 +28,10 @@ pub(crate) struct Options {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     json: bool,
+    /// Write what the command makes to this file, or `-` for standard output: its graph, picture,
+    /// net, trace or certificate, or else the result that it prints, as JSON if FILE ends in .json
+    #[arg(short, long, global = true, value_name = "FILE")]
+    output: Vec<PathBuf>,
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
@@ -49,6 +56,7 @@ pub(crate) struct Run {
     /// The limits, counted from the start of the process.
     pub(crate) budget: Budget,
     pub(crate) json: bool,
+    pub(crate) output: Output,
     progress: ProgressBar,
     options: Options,
     started: Instant,
@@ -56,11 +64,17 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(crate) fn start(options: &Options) -> Self {
+    /// `makes` tells the files of `-o` that the command fills itself from those for its result.
+    pub(crate) fn start(options: &Options, makes: impl Fn(&Path) -> bool) -> Self {
+        let mut output = Output::default();
+        (output.products, output.results) =
+            options.output.iter().cloned().partition(|path| makes(path));
+        output.results.retain(|path| !is_dash(path));
         let style = ProgressStyle::with_template("{spinner} {elapsed_precise} {wide_msg}");
         let mut run = Self {
             budget: Budget::new(),
-            json: options.json,
+            json: options.json || output.results.iter().any(|path| extension(path) == "json"),
+            output,
             progress: ProgressBar::new_spinner().with_style(style.expect("a valid template")),
             options: options.clone(),
             started: Instant::now(),
@@ -95,7 +109,8 @@ impl Run {
         self.share(1.0)
     }
 
-    /// [`Self::resumed`] with the clock set back, for each query at a prompt.
+    /// [`Self::resumed`] with the clock set back: for each query at a prompt, or to save what a
+    /// stopped run has found.
     pub(crate) fn restarted(&self) -> Budget {
         *lock(&self.interrupt) = CancelToken::new();
         self.progress.reset_elapsed();
@@ -135,10 +150,15 @@ impl Run {
 
     /// [`Self::budget_or_states`] for another of this run's budgets.
     pub(crate) fn or_states(&self, budget: Budget, states: u64) -> Budget {
-        match self.options.state_limit.or(self.options.memory_limit) {
-            Some(_) => budget,
-            None => budget.state_limit(states),
-        }
+        self.default_states(states)
+            .into_iter()
+            .fold(budget, Budget::state_limit)
+    }
+
+    /// `states`, if the user limited neither states nor memory.
+    pub(crate) fn default_states(&self, states: u64) -> Option<u64> {
+        let given = self.options.state_limit.or(self.options.memory_limit);
+        given.is_none().then_some(states)
     }
 
     /// Runs `print` with the progress line out of its way.

@@ -1,22 +1,19 @@
-//! What the commands on counter machines share: reading one, choosing a search, showing a profile.
+//! What the commands on counter machines share: reading one, writing one, and choosing a search.
 
 use std::io::Read;
 use std::path::Path;
-use std::time::Duration;
 
-use bytesize::ByteSize;
-use placet::backward::{
-    Algorithm, Antichains, CounterMachine, Profile, SafetyReport, Search, SharingTrees,
-};
-use placet::formats::{Format, write_file};
+use placet::backward::{Algorithm, Antichains, CounterMachine, SafetyReport, Search, SharingTrees};
+use placet::formats::{Format, standard_input};
 use placet::logic::Formula;
+use placet::report::Setup;
 use placet::run::Budget;
 use placet::{Error, ErrorKind, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::input::NetInput;
+use crate::input::{NetInput, all_named, invalid, place_named};
 use crate::limits::Run;
-use crate::output::{Status, usage_error};
+use crate::output::{Status, is_dash, usage_error};
 
 /// A counter machine, threads that compile to one, or a net with a target.
 #[derive(clap::Args)]
@@ -53,16 +50,7 @@ impl MachineInput {
             return read(&self.file.path, run);
         };
         let net = self.file.read(run)?;
-        let place = |name: &String| {
-            net.find_place(name).ok_or_else(|| {
-                Error::new(ErrorKind::Invalid, format!("the net has no place `{name}`"))
-            })
-        };
-        let replicated = self
-            .replicate
-            .iter()
-            .map(place)
-            .collect::<Result<Vec<_>>>()?;
+        let replicated = all_named(&net, &self.replicate, place_named)?;
         CounterMachine::from_net(
             &net,
             &Formula::parse(target, &net)?,
@@ -75,19 +63,18 @@ impl MachineInput {
 pub(crate) fn read(path: &Path, run: &Run) -> Result<CounterMachine> {
     if Format::from_path(path).is_some() {
         let message = format!("{} is a net, which needs a `--target`", path.display());
-        return Err(Error::new(ErrorKind::Invalid, message));
+        return Err(invalid(message));
     }
-    let machine = if path == Path::new("-") {
+    let machine = if is_dash(path) {
         let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes)?;
+        standard_input(&run.budget)?.read_to_end(&mut bytes)?;
         CounterMachine::parse(&encoding_rs::UTF_8.decode(&bytes).0)?
     } else {
         CounterMachine::read_file(path, &run.budget)?
     };
-    machine
-        .warnings()
-        .iter()
-        .for_each(|warning| run.print_warning(warning));
+    for warning in machine.warnings() {
+        run.print_aside(&format!("warning: {warning}"));
+    }
     Ok(machine)
 }
 
@@ -124,15 +111,7 @@ impl Stage {
                 )
             })?,
         };
-        if output == Path::new("-") {
-            run.print(&json!({ "format": self.name(), "text": text }), &text)?;
-        } else {
-            write_file(output, |out| Ok(out.write_all(text.as_bytes())?))?;
-            if run.json {
-                run.print(&json!({ "format": self.name() }), "")?;
-            }
-        }
-        Ok(Status::Answered)
+        run.deliver(output, &text, json!({ "format": self.name() }))
     }
 }
 
@@ -162,142 +141,26 @@ pub(crate) enum Numbered {
 
 /// One way to run the textbook search.
 #[derive(Clone, Copy)]
-pub(crate) struct Setup {
+pub(crate) struct Textbook {
     pub(crate) provider: Provider,
     pub(crate) algorithm: Numbered,
     pub(crate) pruning: bool,
 }
 
-fn name(choice: impl clap::ValueEnum) -> String {
-    choice
-        .to_possible_value()
-        .map(|value| value.get_name().to_owned())
-        .unwrap_or_default()
-}
-
-impl Setup {
-    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> SafetyReport {
+impl Textbook {
+    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> (Setup, SafetyReport) {
+        let algorithm = match self.algorithm {
+            Numbered::Plain => Algorithm::Plain,
+            Numbered::OnTheFly => Algorithm::OnTheFly,
+            Numbered::FullySymbolic => Algorithm::FullySymbolic,
+        };
         let search = Search::new(machine)
             .pruning(self.pruning)
-            .algorithm(match self.algorithm {
-                Numbered::Plain => Algorithm::Plain,
-                Numbered::OnTheFly => Algorithm::OnTheFly,
-                Numbered::FullySymbolic => Algorithm::FullySymbolic,
-            });
-        match self.provider {
-            Provider::Antichain => search.check(&mut Antichains::new(), budget),
-            Provider::Tree => search.check(&mut SharingTrees::new(), budget),
-        }
+            .algorithm(algorithm);
+        let (sets, outcome) = match self.provider {
+            Provider::Antichain => ("antichain", search.check(&mut Antichains::new(), budget)),
+            Provider::Tree => ("tree", search.check(&mut SharingTrees::new(), budget)),
+        };
+        (Setup::new(sets, algorithm, self.pruning), outcome)
     }
-
-    pub(crate) fn json(self, profile: &Profile) -> Value {
-        let services = profile.services.iter().map(|service| {
-            let calls = service.calls as f64;
-            let measures = json!({
-                "calls": service.calls,
-                "mean_seconds": service.total_time.as_secs_f64() / calls,
-                "max_seconds": service.max_time.as_secs_f64(),
-                "mean_bytes": service.total_memory as f64 / calls,
-                "max_bytes": service.max_memory,
-                "mean_operands": service.total_operands as f64 / calls,
-                "max_operands": service.max_operands,
-            });
-            (service.service.name(), measures)
-        });
-        json!({
-            "sets": name(self.provider),
-            "algorithm": self.algorithm as u8 + 1,
-            "pruning": self.pruning,
-            "steps": profile.steps,
-            "seconds": profile.time.as_secs_f64(),
-            "max_step_seconds": profile.max_step_time.as_secs_f64(),
-            "peak_bytes": profile.peak_memory,
-            "symbolic_states": profile.reached.regions.to_string(),
-            "unit": profile.unit,
-            "size": profile.reached.units,
-            "max_set_size": profile.max_set_units,
-            "services": services.collect::<Value>(),
-        })
-    }
-
-    pub(crate) const COLUMNS: [&str; 10] = [
-        "sets",
-        "algorithm",
-        "pruning",
-        "steps",
-        "time",
-        "longest step",
-        "peak memory",
-        "symbolic states",
-        "size",
-        "largest set",
-    ];
-
-    pub(crate) fn cells(self, profile: &Profile) -> [String; 10] {
-        [
-            name(self.provider),
-            name(self.algorithm),
-            if self.pruning { "yes" } else { "no" }.to_owned(),
-            profile.steps.to_string(),
-            time(profile.time),
-            time(profile.max_step_time),
-            ByteSize(profile.peak_memory).to_string(),
-            profile.reached.regions.to_string(),
-            format!("{} {}", profile.reached.units, profile.unit),
-            profile.max_set_units.to_string(),
-        ]
-    }
-}
-
-fn time(duration: Duration) -> String {
-    format!("{duration:.1?}")
-}
-
-pub(crate) fn services_table(profile: &Profile) -> String {
-    let header = [
-        "service",
-        "calls",
-        "mean time",
-        "max time",
-        "mean memory",
-        "max memory",
-        "mean operands",
-        "max operands",
-    ];
-    let rows = profile.services.iter().map(|service| {
-        vec![
-            service.service.to_string(),
-            service.calls.to_string(),
-            time(service.total_time.div_f64(service.calls as f64)),
-            time(service.max_time),
-            ByteSize(service.total_memory / service.calls).to_string(),
-            ByteSize(service.max_memory).to_string(),
-            (service.total_operands / service.calls).to_string(),
-            service.max_operands.to_string(),
-        ]
-    });
-    table(&header, rows)
-}
-
-/// Aligned columns under a header.
-pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows: Vec<Vec<String>> = [header.iter().map(ToString::to_string).collect()]
-        .into_iter()
-        .chain(rows)
-        .collect();
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..header.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, &width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()));
-        cells.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
 }

@@ -6,16 +6,12 @@ mod graphs;
 mod input;
 mod limits;
 mod machines;
-mod measures;
 mod output;
 mod pictures;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use placet::ErrorKind;
-
-use output::Status;
 
 /// Petri-net analysis.
 ///
@@ -31,14 +27,8 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let run = limits::Run::start(&cli.options);
-    let status = cli.command.run(&run).unwrap_or_else(|error| {
-        run.print_error(&error);
-        match error.kind() {
-            ErrorKind::Stopped(_) => Status::Unknown,
-            _ => Status::BadInput,
-        }
-    });
-    run.clear_progress();
-    ExitCode::from(status as u8)
+    let run = limits::Run::start(&cli.options, |path| cli.command.makes(path));
+    let files = run.output.products.iter().chain(&run.output.results);
+    let outcome = output::check_writable(files).and_then(|()| cli.command.run(&run));
+    ExitCode::from(run.finish(outcome) as u8)
 }

@@ -1,13 +1,15 @@
-//! Results on standard output, errors on standard error, and the exit status.
+//! Where results, files and errors go, and the exit status.
 
-use std::fmt::Write as _;
-use std::io::{self, IsTerminal, Write};
+use std::cell::{Cell, RefCell};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::CommandFactory;
-use placet::net::{Net, Trace};
-use placet::{Count, Error, ErrorKind, Result};
-use serde_json::{Value, json};
+use placet::formats::write_file;
+use placet::report::Report;
+use placet::{Error, ErrorKind, Result};
+use serde_json::Value;
 
 use crate::limits::Run;
 
@@ -26,70 +28,209 @@ impl Status {
             Self::Unknown
         }
     }
+
+    pub(crate) fn after(error: &Error) -> Self {
+        match error.kind() {
+            ErrorKind::Stopped(_) => Self::Unknown,
+            _ => Self::BadInput,
+        }
+    }
+}
+
+/// The files of `-o`, and what has happened to the output so far.
+#[derive(Default)]
+pub(crate) struct Output {
+    /// For what the command makes, such as a graph or a picture.
+    pub(crate) products: Vec<PathBuf>,
+    /// For what it would otherwise print.
+    pub(crate) results: Vec<PathBuf>,
+    /// The lines for `results`, which are replaced only at the end.
+    held: RefCell<String>,
+    /// The first file that could not be written.
+    failure: RefCell<Option<Error>>,
+    is_stdout_taken: Cell<bool>,
+}
+
+/// Whether the path is `-`, which stands for standard input or output.
+pub(crate) fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+/// Finds a file that cannot be written before the long work, not after it.
+pub(crate) fn check_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut files = paths.into_iter().filter(|path| !is_dash(path));
+    files.try_for_each(placet::formats::check_writable)
 }
 
 impl Run {
-    /// Prints a command's result: `json` under `--json`, otherwise `text`.
-    pub(crate) fn print(&self, json: &Value, text: &str) -> Result<()> {
-        self.clear_progress();
-        if self.json {
-            self.print_line(&json.to_string())
-        } else {
-            self.print_line(text.trim_end())
+    /// The file of `-o`, for a command that makes only one.
+    pub(crate) fn product(&self) -> Option<&Path> {
+        match &self.output.products[..] {
+            [_, _, ..] => usage_error("this command writes one file, so give `-o` once"),
+            one => one.first().map(PathBuf::as_path),
         }
     }
 
-    /// Prints a line at once. A reader that has gone away, as `head` does, is no error.
-    pub(crate) fn print_line(&self, line: &str) -> Result<()> {
-        match self.without_progress(|| writeln!(io::stdout(), "{line}")) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
+    /// Prints a command's result.
+    pub(crate) fn report(&self, mut report: Report) -> Result<Status> {
+        self.clear_progress();
+        report.notes().iter().for_each(|note| self.print_note(note));
+        if let Some(failure) = &*self.output.failure.borrow() {
+            report.add_member("error", &failure.to_string());
         }
+        let text = if self.json {
+            report.json()
+        } else {
+            report.to_string()
+        };
+        self.print_line(&text)?;
+        Ok(Status::answered_if(report.is_answered()))
+    }
+
+    /// Prints a document that is the whole result, or writes it to `path`. `json` describes it, and
+    /// is what `--json` prints, with the document as its `text` unless that went to a file.
+    pub(crate) fn deliver(&self, path: &Path, text: &str, mut json: Value) -> Result<Status> {
+        if is_dash(path) && self.json {
+            json["text"] = text.into();
+        } else {
+            self.write_text(path, text)?;
+        }
+        if self.json {
+            self.print_json(&json)?;
+        }
+        Ok(Status::Answered)
+    }
+
+    pub(crate) fn print_json(&self, json: &Value) -> Result<()> {
+        self.clear_progress();
+        self.print_line(&json.to_string())
+    }
+
+    /// Prints a line of the result at once.
+    pub(crate) fn print_line(&self, line: &str) -> Result<()> {
+        if !self.output.results.is_empty() {
+            self.output.held.borrow_mut().extend([line, "\n"]);
+        } else if self.output.is_stdout_taken.get() {
+            self.print_aside(line);
+        } else {
+            self.without_progress(|| to_stdout(|out| Ok(writeln!(out, "{line}")?)))?;
+        }
+        Ok(())
+    }
+
+    /// Prints a result that is too long to hold.
+    pub(crate) fn print_stream(&self, fill: impl Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
+        match &self.output.results[..] {
+            [] => self.write(Path::new("-"), fill),
+            files => files.iter().try_for_each(|path| write_file(path, &fill)),
+        }
+    }
+
+    /// Writes a file, or for `-` standard output, which leaves standard error to the result.
+    pub(crate) fn write(
+        &self,
+        path: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
+        if !is_dash(path) {
+            return write_file(path, fill);
+        }
+        self.clear_progress();
+        self.output.is_stdout_taken.set(true);
+        to_stdout(fill)
+    }
+
+    pub(crate) fn write_text(&self, path: &Path, text: &str) -> Result<()> {
+        self.write(path, |out| Ok(out.write_all(text.as_bytes())?))
+    }
+
+    /// Reports a file that could not be written, and goes on, so that the result is not lost too.
+    pub(crate) fn carry_on(&self, written: Result<()>) {
+        if let Err(error) = written {
+            self.print_aside(&render_error(&error));
+            self.output.failure.borrow_mut().get_or_insert(error);
+        }
+    }
+
+    pub(crate) fn note_unwritten(&self, path: &Path, why: &str) {
+        self.print_note(&format!(
+            "nothing is written to {}, since {why}",
+            path.display()
+        ));
     }
 
     pub(crate) fn print_note(&self, note: &str) {
-        let _ = self.without_progress(|| writeln!(io::stderr(), "note: {note}"));
+        self.print_aside(&format!("note: {note}"));
     }
 
-    pub(crate) fn print_warning(&self, warning: &Error) {
-        let _ = self.without_progress(|| writeln!(io::stderr(), "warning: {warning}"));
+    /// Prints a line on standard error.
+    pub(crate) fn print_aside(&self, line: &str) {
+        let _ = self.without_progress(|| writeln!(io::stderr(), "{line}"));
     }
 
-    /// Explains an error on standard error. Under `--json`, standard output gets it too.
-    pub(crate) fn print_error(&self, error: &Error) {
+    /// Saves the result of a command that has one, or explains why it has none.
+    pub(crate) fn finish(&self, outcome: Result<Status>) -> Status {
         self.clear_progress();
-        let _ = writeln!(io::stderr(), "{}", render_error(error));
-        if self.json {
-            let json = match error.kind() {
-                ErrorKind::Stopped(stop) => {
-                    json!({ "outcome": "stopped", "reason": stop.to_string() })
-                }
-                _ => json!({ "error": error.to_string() }),
-            };
-            let _ = self.print_line(&json.to_string());
+        let status = outcome.unwrap_or_else(|error| {
+            self.print_aside(&render_error(&error));
+            self.output.held.take();
+            if self.json {
+                let _ = to_stdout(|out| Ok(writeln!(out, "{}", Report::error(&error).json())?));
+            }
+            Status::after(&error)
+        });
+        let held = self.output.held.take();
+        for path in self.output.results.iter().filter(|_| !held.is_empty()) {
+            let written = self.write_text(path, &held);
+            if written.is_err() {
+                let _ = self.write_text(Path::new("-"), &held);
+            }
+            self.carry_on(written);
         }
+        self.output
+            .failure
+            .take()
+            .as_ref()
+            .map_or(status, Status::after)
     }
 }
 
-/// Standard output for long streams. A reader that goes away, as `head` does, ends the process.
-pub(crate) struct Pipe;
+/// A reader that goes away, as `head` does, ends the writing. That is no error.
+fn to_stdout(fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(Pipe::default());
+    let outcome = fill(&mut out).and_then(|()| Ok(out.flush()?));
+    if out.get_ref().is_closed {
+        Ok(())
+    } else {
+        outcome
+    }
+}
+
+#[derive(Default)]
+struct Pipe {
+    is_closed: bool,
+}
 
 impl Pipe {
-    fn unless_closed<T>(result: io::Result<T>) -> io::Result<T> {
-        match result {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-            result => result,
-        }
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.inspect_err(|error| self.is_closed |= error.kind() == io::ErrorKind::BrokenPipe)
     }
 }
 
 impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Self::unless_closed(io::stdout().write(bytes))
+        self.watch(io::stdout().write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Self::unless_closed(io::stdout().flush())
+        self.watch(io::stdout().flush())
     }
 }
 
@@ -123,72 +264,4 @@ pub(crate) fn render_error(error: &Error) -> String {
         Renderer::plain()
     };
     renderer.render(&[report])
-}
-
-/// Adds to an error's message the names of the firings that lead to it.
-pub(crate) fn with_named_trace(error: Error, net: &Net) -> Error {
-    match error.trace() {
-        Some(steps) => {
-            let trace = trace_text(&Trace::new(steps.to_vec()), net);
-            Error::new(error.kind(), format!("{error}\n  trace: {trace}"))
-        }
-        None => error,
-    }
-}
-
-/// `a b c`, or `a (b c)*` if the end repeats.
-pub(crate) fn trace_text(trace: &Trace, net: &Net) -> String {
-    steps_text(trace, &trace.names(net).collect::<Vec<_>>())
-}
-
-/// [`trace_text`] with each label beside its name, since process models have opaque names.
-pub(crate) fn labelled_trace_text(trace: &Trace, net: &Net) -> String {
-    let describe = |&step| match (net.transition_name(step), net.transition_label(step)) {
-        (name, Some(label)) if label != name => format!("{name}[{label}]"),
-        (name, _) => name.to_owned(),
-    };
-    let steps: Vec<String> = trace.steps().iter().map(describe).collect();
-    steps_text(trace, &steps.iter().map(String::as_str).collect::<Vec<_>>())
-}
-
-fn steps_text(trace: &Trace, names: &[&str]) -> String {
-    match trace.loop_start().map(|start| names.split_at(start)) {
-        Some((stem, cycle)) => format!("{} ({})*", stem.join(" "), cycle.join(" "))
-            .trim_start()
-            .to_owned(),
-        None if names.is_empty() => "(no firing)".to_owned(),
-        None => names.join(" "),
-    }
-}
-
-/// Adds `witness`, and `loop_start` if it applies, to a JSON object.
-pub(crate) fn add_witness(object: &mut Value, trace: &Trace, net: &Net) {
-    object["witness"] = trace.names(net).collect();
-    if let Some(start) = trace.loop_start() {
-        object["loop_start"] = start.into();
-    }
-}
-
-/// A number of tokens: a JSON number, or a decimal string past 2⁶⁴.
-pub(crate) fn count_json(count: &Count) -> Value {
-    count
-        .to_u64()
-        .map_or_else(|| count.to_string().into(), Value::from)
-}
-
-/// One aligned `key  value` line for each member of a flat JSON object.
-pub(crate) fn fields_text(object: &Value) -> String {
-    fn plain(value: &Value) -> String {
-        match value {
-            Value::String(text) => text.clone(),
-            Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" "),
-            other => other.to_string(),
-        }
-    }
-    let members = || object.as_object().into_iter().flatten();
-    let width = members().map(|(key, _)| key.len()).max().unwrap_or(0);
-    members().fold(String::new(), |mut text, (key, value)| {
-        let _ = writeln!(text, "{:width$}  {}", key.replace('_', " "), plain(value));
-        text
-    })
 }

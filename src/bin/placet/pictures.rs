@@ -3,21 +3,16 @@
 use std::path::Path;
 
 use placet::Result;
-use placet::formats::write_file;
 use placet::render::Picture;
 use placet::run::Budget;
+
+use crate::limits::Run;
+use crate::output::extension;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum PictureFormat {
     Svg,
     Dot,
-}
-
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
 }
 
 impl PictureFormat {
@@ -42,9 +37,12 @@ impl PictureFormat {
             Self::Dot => picture.dot(budget),
         }
     }
+}
 
-    pub(crate) fn save(self, picture: &Picture<'_>, path: &Path, budget: &Budget) -> Result<()> {
-        let text = self.render(picture, budget)?;
-        write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
-    }
+/// Saves a picture beside the command's result: as DOT if the name says so, and otherwise as SVG.
+/// It has a time limit of its own, since the analysis may have used up the command's.
+pub(crate) fn save(picture: &Picture<'_>, path: &Path, run: &Run) {
+    let format = PictureFormat::of(path).unwrap_or(PictureFormat::Svg);
+    let text = format.render(picture, &run.restarted());
+    run.carry_on(text.and_then(|text| run.write_text(path, &text)));
 }

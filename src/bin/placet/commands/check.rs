@@ -1,6 +1,5 @@
 //! `placet check`: decides properties of a net.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use placet::Result;
@@ -8,15 +7,15 @@ use placet::backward::Backward;
 use placet::diagram::Symbolic;
 use placet::explore::{GuidedSearch, Walker};
 use placet::formats::PropertyReader;
-use placet::logic::{Answer, Formula, Property, Verdict};
+use placet::logic::{Formula, Property};
 use placet::net::Net;
+use placet::report::Report;
 use placet::structure::StateEquation;
-use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
-use crate::input::{Model, NetInput, add_ignored};
+use crate::input::{NetInput, all_named, place_named};
 use crate::limits::Run;
-use crate::output::{Status, add_witness, count_json, trace_text};
+use crate::output::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -94,20 +93,8 @@ impl Questions {
             properties.extend(PropertyReader::new(net).read_file(path, &run.budget)?);
         }
         for list in &self.bound {
-            let unknown = |name| {
-                placet::Error::new(
-                    placet::ErrorKind::Invalid,
-                    format!("the net has no place `{name}`"),
-                )
-            };
-            let places = list
-                .split(',')
-                .map(str::trim)
-                .map(|name| net.find_place(name).ok_or_else(|| unknown(name)));
-            properties.push(
-                Property::bound(places.collect::<Result<Vec<_>>>()?)
-                    .named(format!("bound({list})")),
-            );
+            let places = all_named(net, list.split(',').map(str::trim), place_named)?;
+            properties.push(Property::bound(places).named(format!("bound({list})")));
         }
         properties.extend(self.live.then(Property::live));
         properties.extend(self.quasi_live.then(Property::quasi_live));
@@ -120,10 +107,7 @@ impl Questions {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let (net, saved) = match self.net.read_model(run)? {
-            Model::Net(net) => (net, None),
-            Model::Graph(graph) => (graph.net().clone(), Some(graph)),
-        };
+        let (net, saved) = self.net.read_model(run)?.split();
         let properties = self.questions.properties(&net, run)?;
         let answers = match self.engine {
             None if let Some(graph) = &saved => graph.check(&properties, &run.budget),
@@ -143,69 +127,11 @@ impl Args {
                 .check(&properties, &run.budget),
             Some(Engine::Symbolic) => Symbolic::new(&net).check(&properties, &run.budget),
         };
-        let results = || properties.iter().zip(&answers);
-        let mut json = json!({ "results": results().map(|(property, answer)| answer_json(property, answer, &net)).collect::<Value>() });
-        add_ignored(&mut json, net.dropped());
-        let mut text: String = results()
-            .map(|(property, answer)| answer_text(property, answer, &net))
-            .collect();
-        let list = |aspects: &[placet::net::Aspect]| {
-            aspects
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join(",")
-        };
-        if !net.dropped().is_empty() {
-            let _ = writeln!(text, "ignored: {}", list(net.dropped()));
-        }
-        run.print(&json, &text)?;
+        let status = run.report(Report::answers(&net, &properties, &answers));
         if !net.aspects().is_empty() {
-            run.print_note(&format!(
-                "`--ignore {}` checks the net without that",
-                list(&net.aspects())
-            ));
+            let list = Vec::from_iter(net.aspects().iter().map(ToString::to_string)).join(",");
+            run.print_note(&format!("`--ignore {list}` checks the net without that"));
         }
-        Ok(Status::answered_if(
-            answers
-                .iter()
-                .all(|answer| answer.verdict().to_bool().is_some()),
-        ))
+        status
     }
-}
-
-fn answer_json(property: &Property, answer: &Answer, net: &Net) -> Value {
-    let mut json = json!({ "property": property.name(), "verdict": answer.verdict().to_string() });
-    if let Some(witness) = answer.witness() {
-        add_witness(&mut json, witness, net);
-    }
-    if let Some(value) = answer.value() {
-        json["value"] = count_json(value);
-    }
-    if let Verdict::Unknown(reason) = answer.verdict() {
-        json["reason"] = reason.to_string().into();
-    }
-    if let Some(technique) = answer.technique() {
-        json["technique"] = technique.into();
-    }
-    json
-}
-
-fn answer_text(property: &Property, answer: &Answer, net: &Net) -> String {
-    let mut text = match (answer.verdict(), answer.value()) {
-        (Verdict::Unknown(reason), _) => {
-            format!("{}: unknown, because {reason}\n", property.name())
-        }
-        (_, Some(value)) => format!("{}: {value}\n", property.name()),
-        (verdict, None) => format!("{}: {verdict}\n", property.name()),
-    };
-    if let Some(witness) = answer.witness() {
-        let role = if *answer.verdict() == Verdict::True {
-            "witness"
-        } else {
-            "counterexample"
-        };
-        let _ = writeln!(text, "  {role}: {}", trace_text(witness, net));
-    }
-    text
 }

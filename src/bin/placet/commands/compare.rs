@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use placet::Result;
-use placet::backward::{CounterMachine, Example, Safety};
-use serde_json::json;
+use placet::backward::{CounterMachine, Example};
+use placet::report::Report;
 
 use crate::limits::{Run, seconds};
-use crate::machines::{self, Numbered, Provider, Setup, services_table, table};
+use crate::machines::{self, Numbered, Provider, Textbook};
 use crate::output::Status;
 
 #[derive(clap::Args)]
@@ -41,39 +41,15 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let (mut results, mut rows, mut details) = (Vec::new(), Vec::new(), String::new());
-        let mut decided = true;
-        for (model, machine) in self.machines(run)? {
-            for setup in self.setups() {
-                let outcome =
-                    setup.decide(&machine, &run.budget.clone().time_limit(self.row_limit));
-                let (verdict, profile) = (
-                    outcome.verdict().to_string(),
-                    outcome.profile().cloned().unwrap_or_default(),
-                );
-                let mut result =
-                    json!({ "model": model, "verdict": verdict, "profile": setup.json(&profile) });
-                if let Safety::Unknown(reason) = outcome.verdict() {
-                    result["reason"] = reason.to_string().into();
-                    decided = false;
-                }
-                results.push(result);
-                let cells = setup.cells(&profile);
-                if self.profile {
-                    let [sets, algorithm, pruning, ..] = &cells;
-                    details +=
-                        &format!("\n{model}: {sets}, algorithm {algorithm}, pruning {pruning}\n");
-                    details += &services_table(&profile);
-                }
-                rows.push([model.clone(), verdict].into_iter().chain(cells).collect());
-            }
-        }
-        let header = [&["model", "verdict"][..], &Setup::COLUMNS].concat();
-        run.print(
-            &json!({ "results": results }),
-            &(table(&header, rows) + &details),
-        )?;
-        Ok(Status::answered_if(decided))
+        let machines = self.machines(run)?;
+        let searches = machines.iter().flat_map(|(model, machine)| {
+            self.setups().into_iter().map(|textbook| {
+                let budget = run.budget.clone().time_limit(self.row_limit);
+                let (setup, outcome) = textbook.decide(machine, &budget);
+                (model.clone(), setup, outcome)
+            })
+        });
+        run.report(Report::comparison(searches, self.profile))
     }
 
     fn machines(&self, run: &Run) -> Result<Vec<(String, CounterMachine)>> {
@@ -95,11 +71,11 @@ impl Args {
     }
 
     /// Every combination, with the providers next to each other.
-    fn setups(&self) -> Vec<Setup> {
+    fn setups(&self) -> Vec<Textbook> {
         let mut setups = Vec::new();
         for &pruning in &self.pruning {
             for &algorithm in &self.algorithm {
-                setups.extend(self.sets.iter().map(|&provider| Setup {
+                setups.extend(self.sets.iter().map(|&provider| Textbook {
                     provider,
                     algorithm,
                     pruning,

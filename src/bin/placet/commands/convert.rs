@@ -6,10 +6,9 @@ use placet::Result;
 use placet::formats::{Format, Renaming, Writer};
 use serde_json::{Value, json};
 
-use crate::input::add_ignored;
 use crate::limits::Run;
 use crate::machines::{MachineInput, Stage};
-use crate::output::{Status, usage_error};
+use crate::output::{Status, check_writable, extension, is_dash, usage_error};
 
 /// How many renamings are listed without `--json`.
 const RENAMINGS_SHOWN: usize = 20;
@@ -18,9 +17,9 @@ const RENAMINGS_SHOWN: usize = 20;
 pub(crate) struct Args {
     #[command(flatten)]
     input: MachineInput,
-    /// The file to write, gzipped if it ends in .gz, or `-` for standard output
+    /// The file to write, gzipped if it ends in .gz, or `-` for standard output. Or use -o
     #[arg(value_name = "OUT")]
-    output: PathBuf,
+    destination: Option<PathBuf>,
     /// Write this format, whatever the extension: pnml, tina, lola, pep, pn, gm or spec [default for `-`: pnml]
     #[arg(long, value_name = "FORMAT", value_parser = language)]
     to: Option<Language>,
@@ -44,10 +43,15 @@ fn language(name: &str) -> Result<Language> {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let is_piped = self.output == Path::new("-");
-        let format = match self.language(is_piped) {
+        let path = match (self.destination.as_deref(), run.product()) {
+            (Some(path), None) | (None, Some(path)) => path,
+            _ => usage_error("name one file to write, as OUT or with -o"),
+        };
+        let language = self.language(path);
+        check_writable(&self.destination)?;
+        let format = match language {
             Language::Net(format) => format,
-            Language::Machine(stage) => return stage.convert(&self.input, &self.output, run),
+            Language::Machine(stage) => return stage.convert(&self.input, path, run),
         };
         if self.input.target.is_some() {
             usage_error("`--target` makes a counter machine, so write a .spec file");
@@ -55,24 +59,23 @@ impl Args {
         let net = self.input.file.read(run)?;
         let writer = Writer::new(format).read_arcs_as_loops(self.read_arcs_as_loops);
         let mut text = Vec::new();
-        let renamings = if is_piped {
+        let renamings = if is_dash(path) {
             writer.write_to(&net, &mut text, &run.budget)?
         } else {
-            writer.write_file(&net, &self.output, &run.budget)?
+            writer.write_file(&net, path, &run.budget)?
         };
-        let text = String::from_utf8_lossy(&text);
-        if run.json {
-            let renamed: Value = renamings.iter().map(renaming_json).collect();
-            let mut json = json!({ "format": format.name(), "renamed": renamed });
-            add_ignored(&mut json, net.dropped());
-            if is_piped {
-                json["text"] = text.into();
-            }
-            run.print(&json, "")?;
-            return Ok(Status::Answered);
+        let renamed: Value = renamings.iter().map(renaming_json).collect();
+        let mut json = json!({ "format": format.name(), "renamed": renamed });
+        if !net.dropped().is_empty() {
+            json["ignored"] = net.dropped().iter().map(ToString::to_string).collect();
         }
-        if is_piped {
-            run.print(&Value::Null, &text)?;
+        if is_dash(path) {
+            run.deliver(path, &String::from_utf8_lossy(&text), json)?;
+        } else if run.json {
+            run.print_json(&json)?;
+        }
+        if run.json {
+            return Ok(Status::Answered);
         }
         for aspect in net.dropped() {
             run.print_note(&format!("the net is written without its {aspect}"));
@@ -89,19 +92,17 @@ impl Args {
         Ok(Status::Answered)
     }
 
-    fn language(&self, is_piped: bool) -> Language {
-        let stage = self
-            .output
-            .extension()
-            .and_then(|extension| Stage::named(extension.to_str()?));
-        let format = Format::from_path(&self.output).or(is_piped.then_some(Format::Pnml));
+    fn language(&self, path: &Path) -> Language {
+        let stage = Stage::named(&extension(path));
+        let is_stdout = is_dash(path) || path == Path::new("/dev/stdout");
+        let format = Format::from_path(path).or(is_stdout.then_some(Format::Pnml));
         self.to
             .or(stage.map(Language::Machine))
             .or(format.map(Language::Net))
             .unwrap_or_else(|| {
                 let message = format!(
                     "the extension of `{}` names no format; give one with `--to`",
-                    self.output.display()
+                    path.display()
                 );
                 usage_error(&message)
             })

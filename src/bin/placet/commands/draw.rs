@@ -1,6 +1,6 @@
 //! `placet draw`: pictures of nets, graphs, prefixes and runs.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use placet::check::Checker;
 use placet::explore::StateId;
@@ -12,8 +12,8 @@ use placet::{Error, ErrorKind, Result};
 use serde_json::json;
 
 use super::unfold;
-use crate::graphs::{GraphInput, graph_text, ignored};
-use crate::input::Model;
+use crate::graphs::{GraphInput, note_omissions};
+use crate::input::{Model, place_named};
 use crate::limits::Run;
 use crate::output::{Status, usage_error};
 use crate::pictures::PictureFormat;
@@ -22,13 +22,11 @@ use crate::pictures::PictureFormat;
 const ENOUGH: usize = 100_000;
 
 #[derive(clap::Args)]
+#[command(after_help = "-o FILE writes to a .svg, .dot or .gv file instead of standard output.")]
 pub(crate) struct Args {
     /// What to draw [default: what the other options apply to, or else what the file holds]
     #[arg(long, value_enum)]
     show: Option<Subject>,
-    /// Write to this .svg, .dot or .gv file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
     /// Write DOT instead of SVG
     #[arg(long)]
     dot: bool,
@@ -81,7 +79,7 @@ struct Part {
 #[group(multiple = false)]
 struct Witness {
     /// These firings, written as `check` prints them: 'a b', or 'a (b c)*' if the end repeats
-    #[arg(long, value_name = "TRANSITIONS")]
+    #[arg(long, value_name = "TRANSITIONS", allow_hyphen_values = true)]
     trace: Option<String>,
     /// A run to a deadlock
     #[arg(long)]
@@ -113,7 +111,8 @@ enum Way {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let format = self.format();
+        let path = run.product().unwrap_or(Path::new("-"));
+        let format = self.format(path);
         let model = self.graph.net.read_model(run)?;
         let net = match &model {
             Model::Net(net) => net.clone(),
@@ -123,7 +122,11 @@ impl Args {
         let trace = self.witness.find(&net, run)?;
         let finish = |picture: Picture<'_>| {
             let picture = self.look.apply(self.part.apply(picture, &net)?);
-            self.write(&trace.iter().fold(picture, Picture::highlight), format, run)
+            let text = format.render(
+                &trace.iter().fold(picture, Picture::highlight),
+                &run.resumed(),
+            )?;
+            run.deliver(path, &text, json!({ "format": format.name() }))
         };
         match (subject, &trace) {
             (Subject::Net, _) => finish(Picture::net(&net)),
@@ -144,26 +147,18 @@ impl Args {
                 let graph = self
                     .graph
                     .graph_of(model, run, self.part.enough_states(run))?;
-                if !graph.is_complete() || !ignored(&graph).is_empty() {
-                    run.print_note(&graph_text(&graph));
-                }
+                note_omissions(&graph, run);
                 finish(Picture::graph(&graph))
             }
         }
     }
 
-    fn file(&self) -> Option<&Path> {
-        self.output
-            .as_deref()
-            .filter(|&path| path != Path::new("-"))
-    }
-
-    fn format(&self) -> PictureFormat {
-        match self.file() {
+    fn format(&self, path: &Path) -> PictureFormat {
+        match path.extension() {
             _ if self.dot => PictureFormat::Dot,
-            Some(path) if path.extension().is_some() => PictureFormat::of(path)
+            Some(_) => PictureFormat::of(path)
                 .unwrap_or_else(|| usage_error("pictures are written as .svg, .dot or .gv")),
-            _ => PictureFormat::Svg,
+            None => PictureFormat::Svg,
         }
     }
 
@@ -186,21 +181,6 @@ impl Args {
             None => Subject::Net,
         }
     }
-
-    fn write(&self, picture: &Picture<'_>, format: PictureFormat, run: &Run) -> Result<Status> {
-        let (budget, mut json) = (run.resumed(), json!({ "format": format.name() }));
-        if let Some(path) = self.file() {
-            format.save(picture, path, &budget)?;
-            if run.json {
-                run.print(&json, "")?;
-            }
-        } else {
-            let text = format.render(picture, &budget)?;
-            json["text"] = text.as_str().into();
-            run.print(&json, &text)?;
-        }
-        Ok(Status::Answered)
-    }
 }
 
 impl Part {
@@ -216,7 +196,7 @@ impl Part {
 
     fn apply<'a>(&self, mut picture: Picture<'a>, net: &Net) -> Result<Picture<'a>> {
         if let Some(name) = &self.around {
-            picture = picture.around(net.find_place(name).ok_or_else(|| missing("place", name))?);
+            picture = picture.around(place_named(net, name)?);
         }
         picture = self
             .start
@@ -244,17 +224,10 @@ impl Look {
     }
 }
 
-fn missing(what: &str, name: &str) -> Error {
-    Error::new(
-        ErrorKind::Invalid,
-        format!("the net has no {what} `{name}`"),
-    )
-}
-
 impl Witness {
     fn find(&self, net: &Net, run: &Run) -> Result<Option<Trace>> {
         let property = match (&self.trace, &self.formula) {
-            (Some(text), _) => return parse_trace(text, net).map(Some),
+            (Some(text), _) => return Trace::parse(text, net).map(Some),
             (_, Some(text)) => Property::holds(Formula::parse(text, net)?).named(text),
             _ if self.deadlock => Property::deadlock(),
             _ => return Ok(None),
@@ -277,30 +250,5 @@ impl Witness {
             kind,
             format!("there is no run to draw: `{}` is {why}", property.name()),
         ))
-    }
-}
-
-/// Names are separated by commas if there are any, since a name can hold a space.
-fn parse_trace(text: &str, net: &Net) -> Result<Trace> {
-    let separator = if text.contains(',') { ',' } else { ' ' };
-    let steps = |names: &str| -> Result<Vec<_>> {
-        let names = names
-            .split(separator)
-            .map(str::trim)
-            .filter(|name| !name.is_empty());
-        names
-            .map(|name| {
-                net.find_transition(name)
-                    .ok_or_else(|| missing("transition", name))
-            })
-            .collect()
-    };
-    match text
-        .trim_end()
-        .strip_suffix(")*")
-        .and_then(|rest| rest.rsplit_once('('))
-    {
-        Some((stem, cycle)) => Ok(Trace::lasso(steps(stem)?, &steps(cycle)?)),
-        None => steps(text).map(Trace::new),
     }
 }

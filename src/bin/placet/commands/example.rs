@@ -2,10 +2,10 @@
 
 use placet::Result;
 use placet::backward::Example;
-use serde_json::{Value, json};
+use placet::report::Report;
+use serde_json::json;
 
 use crate::limits::Run;
-use crate::machines::table;
 use crate::output::Status;
 
 #[derive(clap::Args)]
@@ -19,25 +19,19 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        if let Some(name) = &self.name {
-            let example = Example::find(name)?;
-            let spec = format!(
-                "# {}. Size {}.\n{}",
-                example.summary(),
-                self.size,
-                example.machine(self.size)?
-            );
-            run.print(&json!({ "spec": spec }), &spec)?;
+        let Some(name) = &self.name else {
+            return run.report(Report::examples());
+        };
+        let (example, size) = (Example::find(name)?, self.size);
+        let spec = format!(
+            "# {}. Size {size}.\n{}",
+            example.summary(),
+            example.machine(size)?
+        );
+        if run.json {
+            run.print_json(&json!({ "spec": spec }))?;
         } else {
-            let json = |example: &Example| json!({ "name": example.name(), "summary": example.summary(), "scalable": example.is_scalable() });
-            let rows = Example::all()
-                .iter()
-                .map(|example| vec![example.name().to_owned(), example.summary().to_owned()]);
-            let examples: Value = Example::all().iter().map(json).collect();
-            run.print(
-                &json!({ "examples": examples }),
-                &table(&["name", "model"], rows),
-            )?;
+            run.print_line(spec.trim_end())?;
         }
         Ok(Status::Answered)
     }

@@ -1,24 +1,19 @@
 //! `placet graph`: builds a state graph, and saves it or sums it up.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::Path;
 
-use placet::explore::Graph;
-use placet::formats::write_file;
-use placet::run::Budget;
-use placet::{Error, ErrorKind, Result, TransitionId};
-use serde_json::{Value, json};
+use placet::Result;
+use placet::report::{Report, graph_text};
 
-use crate::graphs::{GraphInput, graph_json, graph_text, ignored};
-use crate::input::add_ignored;
+use crate::graphs::GraphInput;
+use crate::input::invalid;
 use crate::limits::Run;
-use crate::output::{Pipe, Status, fields_text};
+use crate::output::{Status, extension, is_dash};
 
 #[derive(clap::Args)]
+#[command(after_help = "-o FILE saves the graph. A name that ends in .aut implies --aut.")]
 pub(crate) struct Args {
-    /// Save the graph here, or to standard output for `-`. A name that ends in .aut implies --aut
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
     /// Write the Aldebaran format, which holds no markings and cannot be loaded
     #[arg(long)]
     aut: bool,
@@ -31,70 +26,43 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let path = self
-            .output
-            .as_deref()
-            .or(self.aut.then_some(Path::new("-")));
-        let piped = path == Some(Path::new("-"));
-        if piped && !self.aut && io::stdout().is_terminal() {
-            let message = "a saved graph is not text; send it to a file or a pipe";
-            return Err(Error::new(ErrorKind::Invalid, message));
+        let path = run.product().or(self.aut.then_some(Path::new("-")));
+        let is_piped = path.is_some_and(is_dash);
+        if is_piped && !self.aut && io::stdout().is_terminal() {
+            return Err(invalid(
+                "a saved graph is not text; send it to a file or a pipe",
+            ));
         }
         let graph = self.graph.read(run)?;
-        let (budget, status) = (run.resumed(), Status::answered_if(graph.is_complete()));
-        let aut = self.aut
-            || path
-                .and_then(Path::extension)
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("aut"));
-        let write = |out: &mut dyn Write| {
-            if aut {
-                graph.write_aut(out, &budget)
-            } else {
-                graph.write_to(out, &budget)
+        let budget = run.resumed();
+        match path.map(|path| (path, self.aut || extension(path) == "aut")) {
+            Some((path, true)) if !graph.is_complete() => {
+                run.note_unwritten(
+                    path,
+                    "the Aldebaran format cannot say that a graph is partial",
+                );
             }
-        };
-        if piped {
-            run.clear_progress();
+            Some((path, true)) => {
+                run.carry_on(run.write(path, |out| graph.write_aut(out, &budget)))
+            }
+            Some((path, false)) => {
+                run.carry_on(run.write(path, |out| graph.write_to(out, &budget)))
+            }
+            None => {}
+        }
+        if is_piped {
             run.print_note(&graph_text(&graph));
-            return write(&mut Pipe).map(|()| status);
+            return Ok(Status::answered_if(graph.is_complete()));
         }
-        path.map_or(Ok(()), |path| write_file(path, write))?;
-        let mut json = graph_json(&graph);
-        json["deadlocks"] = graph.deadlocks().count().to_string().into();
-        if self.components {
-            add_components(&mut json, &graph, &budget)?;
+        let mut report = Report::graph(&graph);
+        match self.components.then(|| graph.components(&budget)) {
+            Some(Ok(components)) => report.add_components(&graph, &components),
+            Some(Err(error)) if Status::after(&error) == Status::Unknown => {
+                report.add_error(&error)
+            }
+            Some(Err(error)) => return Err(error),
+            None => {}
         }
-        add_ignored(&mut json, &ignored(&graph));
-        run.print(&json, &fields_text(&json))?;
-        Ok(status)
+        run.report(report)
     }
-}
-
-fn add_components(json: &mut Value, graph: &Graph, budget: &Budget) -> Result<()> {
-    let (net, components) = (graph.net(), graph.components(budget)?);
-    let names = |transitions: Option<Vec<TransitionId>>| match transitions {
-        Some(transitions) => transitions
-            .iter()
-            .map(|&transition| net.transition_name(transition))
-            .collect(),
-        None => json!("unknown"),
-    };
-    let verdict = |transition| {
-        Some(
-            components
-                .is_live(transition)
-                .to_bool()?
-                .then_some(transition),
-        )
-    };
-    let live: Option<Vec<_>> = net.transitions().map(verdict).collect();
-    let home = components
-        .home_states()
-        .map(|states| states.len().to_string());
-    json["components"] = components.count().to_string().into();
-    json["terminal_components"] = components.terminal().len().to_string().into();
-    json["home_states"] = home.as_deref().unwrap_or("unknown").into();
-    json["dead_transitions"] = names(graph.dead_transitions());
-    json["live_transitions"] = names(live.map(|live| live.into_iter().flatten().collect()));
-    Ok(())
 }

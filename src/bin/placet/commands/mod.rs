@@ -11,7 +11,6 @@ mod draw;
 mod example;
 mod graph;
 mod info;
-mod interpreted;
 mod mcc;
 mod print;
 mod query;
@@ -20,14 +19,15 @@ mod simulate;
 mod soundness;
 mod states;
 mod structure;
-mod sweep;
 mod timed;
 mod unfold;
+
+use std::path::Path;
 
 use placet::Result;
 
 use crate::limits::Run;
-use crate::output::Status;
+use crate::output::{Status, extension};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -76,6 +76,17 @@ pub(crate) enum Command {
 }
 
 impl Command {
+    /// Whether `-o path` asks for something that the command makes, rather than for its result.
+    pub(crate) fn makes(&self, path: &Path) -> bool {
+        match self {
+            Self::Graph(_) | Self::Draw(_) | Self::Convert(_) | Self::Unfold(_) => true,
+            Self::Approximate(_) | Self::Timed(_) | Self::Simulate(_) | Self::Cover(_) => {
+                !matches!(extension(path).as_str(), "txt" | "json")
+            }
+            _ => false,
+        }
+    }
+
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         match self {
             Self::Info(args) => args.run(run),

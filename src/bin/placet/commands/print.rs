@@ -1,15 +1,13 @@
 //! `placet print`: a state graph as a tree of text.
 
-use std::io::BufWriter;
-
 use placet::Result;
 use placet::explore::StateId;
 use placet::render::Printer;
+use placet::report::Report;
 
-use crate::graphs::{GraphInput, graph_json, graph_text, ignored};
-use crate::input::add_ignored;
+use crate::graphs::{GraphInput, note_omissions};
 use crate::limits::Run;
-use crate::output::{Pipe, Status};
+use crate::output::Status;
 
 #[derive(clap::Args)]
 #[command(
@@ -54,18 +52,12 @@ impl Args {
             .into_iter()
             .fold(printer, Printer::width);
         printer = self.depth.into_iter().fold(printer, Printer::depth);
+        let budget = run.resumed();
         if run.json {
-            let mut json = graph_json(&graph);
-            json["text"] = printer.text(&run.resumed())?.into();
-            add_ignored(&mut json, &ignored(&graph));
-            run.print(&json, "")?;
-        } else {
-            run.clear_progress();
-            if !graph.is_complete() || !ignored(&graph).is_empty() {
-                run.print_note(&graph_text(&graph));
-            }
-            printer.write_to(BufWriter::new(Pipe), &run.resumed())?;
+            return run.report(Report::printout(&graph, printer.text(&budget)?));
         }
+        note_omissions(&graph, run);
+        run.print_stream(|out| printer.write_to(out, &budget))?;
         Ok(Status::answered_if(graph.is_complete()))
     }
 }

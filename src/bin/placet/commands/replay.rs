@@ -2,12 +2,11 @@
 
 use placet::Result;
 use placet::check::Replayer;
-use placet::logic::Verdict;
-use serde_json::json;
+use placet::report::Report;
 
-use crate::input::{NetInput, add_ignored};
+use crate::input::NetInput;
 use crate::limits::Run;
-use crate::output::{Status, add_witness, fields_text, labelled_trace_text};
+use crate::output::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,21 +25,6 @@ impl Args {
         let net = self.net.read(run)?;
         let replayer = Replayer::new(&net).to_final_marking(self.to_final_marking);
         let replay = replayer.replay(&self.labels, &run.budget)?;
-        let mut json =
-            json!({ "verdict": replay.verdict().to_string(), "matched": replay.matched() });
-        match (replay.verdict(), self.labels.get(replay.matched())) {
-            (Verdict::True, _) => {}
-            (Verdict::False, Some(label)) => {
-                json["reason"] = format!("`{label}` cannot come next").into()
-            }
-            (Verdict::False, None) => json["reason"] = "no such run ends in a final marking".into(),
-            (Verdict::Unknown(reason), _) => json["reason"] = reason.to_string().into(),
-        }
-        add_ignored(&mut json, net.dropped());
-        let mut fields = json.clone();
-        fields["run"] = labelled_trace_text(replay.trace(), &net).into();
-        add_witness(&mut json, replay.trace(), &net);
-        run.print(&json, &fields_text(&fields))?;
-        Ok(Status::answered_if(replay.verdict().to_bool().is_some()))
+        run.report(Report::replay(&net, &self.labels, &replay))
     }
 }

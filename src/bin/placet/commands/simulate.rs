@@ -2,23 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use placet::formats::write_file;
 use placet::logic::Formula;
 use placet::net::Net;
 use placet::render::{Animation, Plot};
-use placet::timed::{Estimate, Recording, Simulator, Statistics, TraceFormat};
+use placet::report::Report;
+use placet::run::Stop;
+use placet::timed::{Recording, Simulator, Statistics, TraceFormat};
 use placet::{ErrorKind, Fraction, Result};
-use serde_json::{Value, json};
 
-use crate::input::{NetInput, add_ignored};
+use crate::input::{NetInput, all_named, place_named, time, transition_named};
 use crate::limits::Run;
-use crate::measures::{Measures, place_named, significant, time, transition_named, write_text};
-use crate::output::{Pipe, Status, fields_text, with_named_trace};
+use crate::output::{Status, check_writable, extension, is_dash, usage_error};
 
 /// The length of a run when the user gives none.
 const DEFAULT_FIRINGS: u64 = 10_000;
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "-o FILE is --plot-tokens for .svg, the statistics for .txt and .json, and otherwise --trace."
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     net: NetInput,
@@ -62,11 +64,11 @@ struct Runs {
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     /// The trace's format [default: jsonl for .jsonl, .ndjson and .json, otherwise csv]
-    #[arg(long, value_name = "FORMAT", value_parser = ["csv", "jsonl"], requires = "trace")]
+    #[arg(long, value_name = "FORMAT", value_parser = ["csv", "jsonl"])]
     trace_format: Option<String>,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Pictures of the first run, as SVG")]
 struct Pictures {
     /// Plot the tokens of each place over time
@@ -76,12 +78,7 @@ struct Pictures {
     #[arg(long, value_name = "FILE")]
     plot_timeline: Option<PathBuf>,
     /// Plot only these places
-    #[arg(
-        long,
-        value_name = "NAMES",
-        value_delimiter = ',',
-        requires = "plot_tokens"
-    )]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     places: Vec<String>,
     /// Plot only these transitions
     #[arg(
@@ -109,119 +106,111 @@ fn window(text: &str) -> Result<(f64, f64), String> {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let (mut trace, mut pictures) = (self.runs.trace.clone(), self.pictures.clone());
+        for path in &run.output.products {
+            let slot = if extension(path) == "svg" {
+                &mut pictures.plot_tokens
+            } else {
+                &mut trace
+            };
+            if slot.replace(path.clone()).is_some() {
+                usage_error("there is one trace and one plot of tokens to write");
+            }
+        }
+        match (&trace, &pictures.plot_tokens) {
+            (Some(_), _) if self.load.is_some() => usage_error("--load makes no trace"),
+            (None, _) if self.runs.trace_format.is_some() => {
+                usage_error("--trace-format needs --trace")
+            }
+            (_, None) if !pictures.places.is_empty() => usage_error("--places needs --plot-tokens"),
+            _ => check_writable(trace.iter().chain(pictures.files()))?,
+        }
         let net = self.net.read(run)?;
-        let statistics = self
-            .simulate(&net, run)
-            .map_err(|error| with_named_trace(error, &net))?;
-        if self.runs.trace.as_deref() != Some(Path::new("-")) {
-            self.print(&net, &statistics, run)?;
+        let simulated = self.simulate(&net, trace.as_deref(), &pictures, run);
+        let Some(statistics) = simulated.map_err(|error| error.naming_trace(&net))? else {
+            return Ok(Status::Answered);
+        };
+        if trace.as_deref().is_some_and(is_dash) {
+            return Ok(Status::answered_if(statistics.stop().is_none()));
         }
-        Ok(Status::answered_if(statistics.stop().is_none()))
+        // A run that is over at once still has a length to report. Otherwise the warm-up is at fault.
+        if statistics.stop().is_none() && statistics.dead_runs() == 0 && !self.runs.has_goal() {
+            net.transitions()
+                .try_for_each(|id| statistics.throughput(id).map(drop))?;
+        }
+        run.report(Report::statistics(&net, &statistics, self.runs.confidence))
     }
 
-    fn simulate(&self, net: &Net, run: &Run) -> Result<Statistics> {
+    /// `None` if the reader of a streamed trace went away.
+    fn simulate(
+        &self,
+        net: &Net,
+        trace: Option<&Path>,
+        pictures: &Pictures,
+        run: &Run,
+    ) -> Result<Option<Statistics>> {
+        let (budget, warm_up) = (&run.budget, self.warm_up.clone());
+        all_named(net, &pictures.places, place_named)?;
+        all_named(net, &pictures.transitions, transition_named)?;
         if let Some(path) = &self.load {
-            let recording = Recording::read_file(path, net, &run.budget)?;
-            self.pictures.draw(&recording, run)?;
-            return recording.statistics(self.warm_up.clone(), &run.budget);
+            let recording = Recording::read_file(path, net, budget)?;
+            let statistics = recording.statistics(warm_up, budget);
+            pictures.draw(&recording, None, run)?;
+            return statistics.map(Some);
         }
-        let simulator = self.runs.simulator(net)?.warm_up(self.warm_up.clone());
-        let Pictures {
-            plot_tokens,
-            plot_timeline,
-            animate,
-            ..
-        } = &self.pictures;
-        if plot_tokens.is_some() || plot_timeline.is_some() || animate.is_some() {
-            self.pictures.draw(&simulator.record(&run.budget)?, run)?;
-        }
-        let Some(path) = &self.runs.trace else {
-            return simulator.run(&run.budget);
+        let simulator = self.runs.simulator(net)?.warm_up(warm_up);
+        let recording = pictures.files().next().map(|_| simulator.record(budget));
+        let statistics = match trace {
+            Some(path) => self.runs.traced(simulator, path, run)?,
+            None => Some(simulator.run(budget)?),
         };
-        let named = self
-            .runs
-            .trace_format
-            .as_deref()
-            .or_else(|| path.extension()?.to_str());
-        let format = match named {
-            Some("jsonl" | "ndjson" | "json") => TraceFormat::JsonLines,
-            _ => TraceFormat::Csv,
-        };
-        if path == Path::new("-") {
-            let mut out = std::io::BufWriter::new(Pipe);
-            return simulator
-                .replications(1)
-                .run_traced(&mut out, format, &run.budget);
+        if let Some(recording) = recording {
+            let stop = statistics.as_ref().and_then(first_stop);
+            run.carry_on(recording.and_then(|recording| pictures.draw(&recording, stop, run)));
         }
-        // The trace of a run that fails is kept: it leads to the fault.
-        let mut outcome = None;
-        write_file(path, |out| {
-            match outcome.insert(simulator.run_traced(out, format, &run.budget)) {
-                Err(error) if error.kind() == ErrorKind::Io => Err(error.clone()),
-                _ => Ok(()),
-            }
-        })?;
-        outcome.expect("a written file was filled")
-    }
-
-    fn print(&self, net: &Net, statistics: &Statistics, run: &Run) -> Result<()> {
-        let unit = if statistics.is_by_steps() {
-            "step"
-        } else {
-            "ms"
-        };
-        let mut json = json!({
-            "outcome": if statistics.stop().is_some() { "stopped" } else { "complete" },
-            "runs": statistics.runs(),
-            "dead_runs": statistics.dead_runs(),
-            "firings": statistics.firings(),
-            "unit": unit,
-            "duration": cell(&statistics.duration()),
-        });
-        if statistics.runs() > 1 {
-            json["confidence"] = self.runs.confidence.into();
-        }
-        statistics
-            .stop()
-            .inspect(|stop| json["reason"] = stop.to_string().into());
-        add_ignored(&mut json, net.dropped());
-        let mut text = fields_text(&json);
-        json["duration"] = value(&statistics.duration());
-        let measures = Measures {
-            throughput: &|id| statistics.throughput(id),
-            utilisation: &|id| statistics.utilisation(id),
-            mean_tokens: &|id| statistics.mean_tokens(id),
-        };
-        match measures.add(net, unit, (&mut json, value), (&mut text, cell)) {
-            // A run that is over at once still has a length to report.
-            Err(error)
-                if statistics.stop().is_some()
-                    || statistics.dead_runs() > 0
-                    || self.runs.has_goal() =>
-            {
-                run.print_note(error.message())
-            }
-            outcome => outcome?,
-        }
-        run.print(&json, &text)
+        Ok(statistics)
     }
 }
 
-fn value(estimate: &Estimate) -> Value {
-    json!({ "mean": estimate.mean, "margin": estimate.margin })
-}
-
-fn cell(estimate: &Estimate) -> String {
-    let margin = estimate
-        .margin
-        .map(|margin| format!("{margin:.1e}").parse().unwrap_or(margin));
-    significant(estimate.mean)
-        + &margin.map_or(String::new(), |margin| {
-            format!(" ± {}", significant(margin))
-        })
+/// The limit that may have cut the first run short.
+fn first_stop(statistics: &Statistics) -> Option<Stop> {
+    statistics.stop().filter(|_| statistics.runs() <= 1)
 }
 
 impl Runs {
+    fn traced(
+        &self,
+        mut simulator: Simulator,
+        path: &Path,
+        run: &Run,
+    ) -> Result<Option<Statistics>> {
+        let format = match &*self.trace_format.clone().unwrap_or_else(|| extension(path)) {
+            "jsonl" | "ndjson" | "json" => TraceFormat::JsonLines,
+            _ => TraceFormat::Csv,
+        };
+        if is_dash(path) {
+            simulator = simulator.replications(1);
+        }
+        let mut outcome = None;
+        let written = run.write(path, |out| {
+            match simulator.run_traced(out, format, &run.budget) {
+                Err(error) if error.kind() == ErrorKind::Io => Err(error),
+                // The trace of a run that fails is kept: it leads to the fault.
+                done => {
+                    let stop = outcome.insert(done).as_ref().ok().and_then(first_stop);
+                    stop.filter(|_| !is_dash(path))
+                        .map_or(Ok(()), |stop| Err(stop.into()))
+                }
+            }
+        });
+        match written {
+            Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+            Err(_) => run.note_unwritten(path, "a trace cannot say that a limit cut it short"),
+            Ok(()) => {}
+        }
+        outcome.transpose()
+    }
+
     fn has_goal(&self) -> bool {
         self.until_fired.is_some() || self.stop_when.is_some()
     }
@@ -253,18 +242,18 @@ impl Runs {
 }
 
 impl Pictures {
-    fn draw(&self, recording: &Recording, run: &Run) -> Result<()> {
-        let net = recording.net();
-        let places = self
-            .places
-            .iter()
-            .map(|name| place_named(net, name))
-            .collect::<Result<Vec<_>>>()?;
-        let transitions = self
-            .transitions
-            .iter()
-            .map(|name| transition_named(net, name))
-            .collect::<Result<Vec<_>>>()?;
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.plot_tokens, &self.plot_timeline, &self.animate]
+            .into_iter()
+            .flatten()
+    }
+
+    fn draw(&self, recording: &Recording, stop: Option<Stop>, run: &Run) -> Result<()> {
+        let places = all_named(recording.net(), &self.places, place_named)?;
+        let transitions = all_named(recording.net(), &self.transitions, transition_named)?;
+        let save = |path, svg: Result<String>| {
+            run.carry_on(svg.and_then(|svg| run.write_text(path, &svg)))
+        };
         for (path, mut plot) in [
             (&self.plot_tokens, Plot::tokens(recording)),
             (&self.plot_timeline, Plot::timeline(recording)),
@@ -279,16 +268,21 @@ impl Pictures {
             if let Some((from, to)) = self.window {
                 plot = plot.window(from, to);
             }
-            write_text(path, &plot.svg(&run.budget)?)?;
+            if let Some(stop) = stop {
+                plot = plot.title(&format!("A partial run: {stop}"));
+            }
+            save(path, plot.svg(&run.restarted()));
         }
-        match &self.animate {
-            Some(path) => write_text(
+        match (&self.animate, stop) {
+            (Some(path), Some(_)) => run.note_unwritten(path, "a limit cut the run short"),
+            (Some(path), None) => save(
                 path,
-                &Animation::new(recording)
+                Animation::new(recording)
                     .events(self.frames)
-                    .svg(&run.budget)?,
+                    .svg(&run.restarted()),
             ),
-            None => Ok(()),
+            (None, _) => {}
         }
+        Ok(())
     }
 }

@@ -3,13 +3,14 @@
 use placet::diagram::Symbolic;
 use placet::explore::{Outcome, Summary};
 use placet::net::Net;
+use placet::report::Report;
+use placet::timed::TimedExplorer;
 use placet::{ErrorKind, Result};
-use serde_json::{Value, json};
 
 use crate::explorer::ExplorerArgs;
-use crate::input::{NetInput, add_ignored};
-use crate::limits::Run;
-use crate::output::{Status, add_witness, count_json, fields_text, trace_text, with_named_trace};
+use crate::input::NetInput;
+use crate::limits::{DEFAULT_TIMED_STATES, Run};
+use crate::output::Status;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -37,7 +38,10 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
         if self.variables {
-            return super::interpreted::count(&net, run);
+            let budget = run.or_states(run.share(0.75), DEFAULT_TIMED_STATES);
+            let graph = TimedExplorer::new(&net).interpreted_graph(&budget);
+            let graph = graph.map_err(|error| error.naming_trace(&net))?;
+            return run.report(Report::states_of_graph(&graph));
         }
         let net = net.without(&net.aspects());
         let summary = match self.engine {
@@ -45,19 +49,8 @@ impl Args {
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
             Some(Engine::Symbolic) => self.count_symbolically(&net, run),
         };
-        let summary = summary.map_err(|error| with_named_trace(error, &net))?;
-        let mut json = summary_json(&summary, &net);
-        add_ignored(&mut json, net.dropped());
-        let mut text = json.clone();
-        if let Outcome::Unbounded(pump) = &summary.outcome {
-            add_witness(&mut json, pump.trace(), &net);
-            text["witness"] = trace_text(pump.trace(), &net).into();
-        }
-        run.print(&json, &fields_text(&text))?;
-        Ok(Status::answered_if(!matches!(
-            summary.outcome,
-            Outcome::Stopped(_)
-        )))
+        let summary = summary.map_err(|error| error.naming_trace(&net))?;
+        run.report(Report::states(&net, &summary))
     }
 
     /// Diagrams would grow for ever on an unbounded net, so a short explicit search looks for that.
@@ -83,34 +76,4 @@ impl Args {
                 _ => Err(error),
             })
     }
-}
-
-fn summary_json(summary: &Summary, net: &Net) -> Value {
-    let mut json = json!({
-        "outcome": "complete",
-        "states": summary.states.to_string(),
-        "edges": summary.edges.to_string(),
-        "deadlocks": summary.deadlocks.to_string(),
-        "max_in_place": summary.max_in_place,
-        "max_per_marking": count_json(&summary.max_per_marking),
-    });
-    if let Some(nodes) = summary.nodes {
-        json["nodes"] = nodes.into();
-    }
-    match &summary.outcome {
-        Outcome::Unbounded(pump) => {
-            json["outcome"] = "unbounded".into();
-            json["growing"] = pump
-                .places()
-                .iter()
-                .map(|&place| net.place_name(place))
-                .collect();
-        }
-        Outcome::Stopped(stop) => {
-            json["outcome"] = "stopped".into();
-            json["reason"] = stop.to_string().into();
-        }
-        _ => {}
-    }
-    json
 }

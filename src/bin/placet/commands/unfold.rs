@@ -1,30 +1,30 @@
 //! `placet unfold`: the complete prefix of an unfolding.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use placet::Result;
-use placet::formats::{Format, Writer, write_file};
+use placet::formats::{Format, Writer};
 use placet::logic::Formula;
 use placet::net::Net;
 use placet::render::Picture;
-use placet::run::Budget;
+use placet::report::Report;
 use placet::unfold::{Arcs, Order, Prefix, Unfolder};
-use serde_json::json;
 
-use crate::input::{NetInput, add_ignored};
+use crate::input::NetInput;
 use crate::limits::Run;
-use crate::output::{Status, fields_text};
-use crate::pictures::PictureFormat;
+use crate::output::{Status, check_writable, extension, is_dash, usage_error};
+use crate::pictures::{self, PictureFormat};
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "-o FILE is --picture for .svg, .dot and .gv, and --dimacs for .cnf. Otherwise it writes \
+                        the prefix as a net, in the format of the extension or as PNML."
+)]
 pub(crate) struct Args {
     #[command(flatten)]
     net: NetInput,
     #[command(flatten)]
     unfolding: Options,
-    /// Write the prefix as a net, in the format of the extension [default: PNML]
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
     /// Draw the prefix, as DOT if the file ends in .dot or .gv, and otherwise as SVG
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     dimacs: Option<PathBuf>,
     /// The predicate on markings that --dimacs asks for
-    #[arg(long, value_name = "PREDICATE", requires = "dimacs")]
+    #[arg(long, value_name = "PREDICATE")]
     goal: Option<String>,
 }
 
@@ -90,48 +90,64 @@ impl Options {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Export {
+    Net,
+    Picture,
+    Dimacs,
+}
+
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        let exports = self.exports(run);
+        if self.goal.is_some() && exports.iter().all(|&(_, export)| export != Export::Dimacs) {
+            usage_error("--goal needs --dimacs");
+        }
+        check_writable(self.picture.iter().chain(&self.dimacs))?;
         let net = self.net.read(run)?;
         let goal = self
             .goal
             .as_ref()
             .map_or(Ok(Formula::deadlock()), |text| Formula::parse(text, &net))?;
         let prefix = self.unfolding.unfolder(&net).unfold(&run.budget)?;
-        let mut json = json!({
-            "outcome": if prefix.stop().is_none() { "complete" } else { "stopped" },
-            "events": prefix.events().len(),
-            "conditions": prefix.conditions().len(),
-            "histories": prefix.histories().len(),
-            "cutoffs": prefix.cutoff_count(),
-        });
-        if let Some(stop) = prefix.stop() {
-            json["reason"] = stop.to_string().into();
+        for (path, export) in exports {
+            match export {
+                Export::Picture => pictures::save(&Picture::prefix(&prefix), path, run),
+                _ if prefix.stop().is_some() => {
+                    run.note_unwritten(path, "its format cannot say that the prefix is partial");
+                }
+                Export::Net => run.carry_on(write_net(&prefix, path, run)),
+                Export::Dimacs => run.carry_on(run.write(path, |out| {
+                    prefix.solver().write_dimacs(&goal, out, &run.budget)
+                })),
+            }
         }
-        add_ignored(&mut json, net.dropped());
-        self.export(&prefix, &goal, run)?;
-        run.print(&json, &fields_text(&json))?;
-        Ok(Status::answered_if(prefix.stop().is_none()))
+        run.report(Report::prefix(&net, &prefix))
     }
 
-    fn export(&self, prefix: &Prefix, goal: &Formula, run: &Run) -> Result<()> {
-        // A prefix that its limit cut short is still written.
-        let budget = if prefix.stop().is_none() {
-            run.budget.clone()
-        } else {
-            Budget::new()
+    fn exports<'a>(&'a self, run: &'a Run) -> Vec<(&'a PathBuf, Export)> {
+        let by_name = |path: &Path| match PictureFormat::of(path) {
+            Some(_) => Export::Picture,
+            None if extension(path) == "cnf" => Export::Dimacs,
+            None => Export::Net,
         };
-        if let Some(path) = &self.output {
-            let format = Format::from_path(path).unwrap_or(Format::Pnml);
-            Writer::new(format).write_file(&prefix.to_net()?, path, &budget)?;
-        }
-        if let Some(path) = &self.picture {
-            let format = PictureFormat::of(path).unwrap_or(PictureFormat::Svg);
-            format.save(&Picture::prefix(prefix), path, &budget)?;
-        }
-        if let Some(path) = &self.dimacs {
-            write_file(path, |out| prefix.solver().write_dimacs(goal, out, &budget))?;
-        }
-        Ok(())
+        let mut exports =
+            Vec::from_iter(run.output.products.iter().map(|path| (path, by_name(path))));
+        exports.extend(self.picture.iter().zip([Export::Picture]));
+        exports.extend(self.dimacs.iter().zip([Export::Dimacs]));
+        exports
     }
+}
+
+fn write_net(prefix: &Prefix, path: &Path, run: &Run) -> Result<()> {
+    let (net, writer) = (
+        prefix.to_net()?,
+        Writer::new(Format::from_path(path).unwrap_or(Format::Pnml)),
+    );
+    if is_dash(path) {
+        return run.write(path, |out| {
+            writer.write_to(&net, out, &run.budget).map(drop)
+        });
+    }
+    writer.write_file(&net, path, &run.budget).map(drop)
 }

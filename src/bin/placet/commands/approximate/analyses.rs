@@ -1,13 +1,12 @@
 //! What is read off the Petri graph on request.
 
+use placet::Result;
 use placet::explore::Coverability;
+use placet::report::Report;
 use placet::rewrite::{PetriGraph, System};
 use placet::run::Budget;
-use placet::{ErrorKind, Result};
-use serde_json::{Value, json};
 
-use super::{Section, invalid};
-use crate::graphs::{graph_json, graph_text};
+use crate::input::invalid;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Analyses of the Petri graph")]
@@ -53,94 +52,28 @@ impl Analyses {
 
     pub(super) fn add(
         &self,
-        section: &mut Section,
+        report: &mut Report,
         graph: &PetriGraph,
         budget: &Budget,
     ) -> Result<()> {
-        let labels = || graph.system().labels().iter();
         if self.meetings {
-            let rows =
-                labels().map(|label| Ok((label.clone(), json!(graph.labels_meeting(label)?))));
-            section.add_table(
-                "meetings",
-                "may share a node with",
-                rows.collect::<Result<_>>()?,
-            );
+            report.add_meetings(graph, false)?;
         }
         if self.recipients {
-            let rows = labels()
-                .map(|label| Ok((label.clone(), json!(graph.labels_meeting_at(label, 0)?))));
-            section.add_table(
-                "recipients",
-                "may share node 0 with",
-                rows.collect::<Result<_>>()?,
-            );
+            report.add_meetings(graph, true)?;
         }
         if self.bounds || !self.bound.is_empty() {
-            self.add_bounds(section, graph, budget)?;
+            let labels = graph.system().labels().iter().filter(|_| self.bounds);
+            let singles = labels.map(|label| (label.as_str(), vec![label.as_str()]));
+            let sums = self
+                .bound
+                .iter()
+                .map(|list| (list.as_str(), split(list).collect()));
+            report.add_bounds(&graph.bounds(budget)?, &Vec::from_iter(singles.chain(sums)))?;
         }
         if self.coverability {
-            let states = Coverability::new(graph.net()).graph(budget)?;
-            section.json["coverability"] = graph_json(&states);
-            section.text += &format!("\n{}\n", graph_text(&states));
-            section.is_answered &= states.is_complete();
+            report.add_coverability(&Coverability::new(graph.net()).graph(budget)?);
         }
         Ok(())
-    }
-
-    fn add_bounds(&self, section: &mut Section, graph: &PetriGraph, budget: &Budget) -> Result<()> {
-        let bounds = match graph.bounds(budget) {
-            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => {
-                section.text += &format!("\nno bounds were found: {error}\n");
-                section.json["outcome"] = "stopped".into();
-                section.json["reason"] = error.to_string().into();
-                section.is_answered = false;
-                return Ok(());
-            }
-            bounds => bounds?,
-        };
-        let singles = graph
-            .system()
-            .labels()
-            .iter()
-            .filter(|_| self.bounds)
-            .map(|label| (label, vec![label.as_str()]));
-        let sums = self.bound.iter().map(|list| (list, split(list).collect()));
-        let row = |(name, labels): (&String, Vec<&str>)| {
-            let bound = bounds
-                .of(labels)?
-                .map_or_else(|| "unknown".to_owned(), |bound| bound.to_string());
-            Ok((name.clone(), bound.into()))
-        };
-        section.add_table(
-            "bounds",
-            "edges at most",
-            singles.chain(sums).map(row).collect::<Result<_>>()?,
-        );
-        Ok(())
-    }
-}
-
-impl Section {
-    fn add_table(&mut self, key: &str, heading: &str, rows: Vec<(String, Value)>) {
-        let width = rows
-            .iter()
-            .map(|(name, _)| name.chars().count())
-            .max()
-            .unwrap_or(0);
-        self.text += &format!("\n{heading}\n");
-        for (name, value) in &rows {
-            let items = value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice);
-            let words: Vec<&str> = items.iter().filter_map(Value::as_str).collect();
-            let words = if words.is_empty() {
-                "(none)".to_owned()
-            } else {
-                words.join(", ")
-            };
-            self.text += &format!("  {name:width$}  {words}\n");
-        }
-        self.json[key] = rows.into_iter().collect();
     }
 }

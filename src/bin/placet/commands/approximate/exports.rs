@@ -3,20 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use placet::Result;
-use placet::formats::{Format, Writer, write_file};
+use placet::formats::{Format, Writer};
 use placet::render::Picture;
 use placet::rewrite::PetriGraph;
 
 use crate::limits::Run;
-use crate::output::usage_error;
-use crate::pictures::{PictureFormat, extension};
+use crate::output::{check_writable, extension, usage_error};
+use crate::pictures::{self, PictureFormat};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Files to write")]
 pub(super) struct Exports {
-    /// The Petri graph as .gxl, .svg or .dot, or its net as .pnml, .lola, .net or .pn
-    #[arg(short, long, value_name = "FILE")]
-    output: Vec<PathBuf>,
     /// The hypergraph alone, as .svg or .dot
     #[arg(long, value_name = "FILE")]
     draw_graph: Vec<PathBuf>,
@@ -33,24 +30,24 @@ type Draw = fn(&PetriGraph) -> Picture<'_>;
 enum Export {
     Gxl,
     Net(Format),
-    Picture(PictureFormat, Draw),
+    Picture(Draw),
 }
 
 impl Exports {
-    pub(super) fn are_wanted(&self) -> bool {
-        !self.list().is_empty()
+    pub(super) fn are_wanted(&self, run: &Run) -> bool {
+        !self.list(run).is_empty()
     }
 
-    /// Finds a name that says no format before the long work, not after it.
-    pub(super) fn check_names(&self) {
-        self.list();
+    /// Finds a file that cannot be written, or whose name says no format, before the long work.
+    pub(super) fn check_files(&self, run: &Run) -> Result<()> {
+        self.list(run);
+        check_writable(self.draw_graph.iter().chain(&self.draw_net))
     }
 
-    fn list(&self) -> Vec<(&Path, Export)> {
-        let picture = |path: &Path, draw: Draw| {
-            PictureFormat::of(path).map(|format| Export::Picture(format, draw))
-        };
-        let whole = self.output.iter().map(|path| {
+    fn list<'a>(&'a self, run: &'a Run) -> Vec<(&'a Path, Export)> {
+        let picture =
+            |path: &Path, draw: Draw| PictureFormat::of(path).map(|_| Export::Picture(draw));
+        let whole = run.output.products.iter().map(|path| {
             let net = || Format::from_path(path).map(Export::Net);
             let gxl = (extension(path) == "gxl").then_some(Export::Gxl);
             (
@@ -78,27 +75,26 @@ impl Exports {
             .collect()
     }
 
-    pub(super) fn write(&self, graph: &PetriGraph, run: &Run) -> Result<()> {
-        for (path, export) in self.list() {
+    pub(super) fn write(&self, graph: &PetriGraph, run: &Run) {
+        for (path, export) in self.list(run) {
             match export {
-                Export::Gxl => write_file(path, |out| graph.write_gxl(out, &run.resumed()))?,
-                Export::Net(format) => {
-                    let renamings =
-                        Writer::new(format).write_file(graph.net(), path, &run.resumed())?;
-                    if let Some(first) = renamings.first() {
-                        run.print_note(&format!(
-                            "{}: {first} ({} such changes)",
-                            path.display(),
-                            renamings.len()
-                        ));
-                    }
+                Export::Gxl => {
+                    run.carry_on(run.write(path, |out| graph.write_gxl(out, &run.restarted())))
                 }
-                Export::Picture(format, draw) => {
+                Export::Net(format) => {
+                    let written =
+                        Writer::new(format).write_file(graph.net(), path, &run.restarted());
+                    if let Ok(renamings @ [first, ..]) = written.as_deref() {
+                        let (path, count) = (path.display(), renamings.len());
+                        run.print_note(&format!("{path}: {first} ({count} such changes)"));
+                    }
+                    run.carry_on(written.map(drop));
+                }
+                Export::Picture(draw) => {
                     let picture = self.limit.into_iter().fold(draw(graph), Picture::limit);
-                    format.save(&picture, path, &run.resumed())?;
+                    pictures::save(&picture, path, run);
                 }
             }
         }
-        Ok(())
     }
 }

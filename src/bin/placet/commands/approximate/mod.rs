@@ -2,24 +2,30 @@
 
 mod analyses;
 mod exports;
-mod findings;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use placet::rewrite::{Approximator, Hypergraph, Reader, Report, System};
+use placet::formats::standard_input;
+use placet::report::Report;
+use placet::rewrite::{self, Approximator, Hypergraph, Reader, System};
 use placet::run::Budget;
-use placet::{Error, ErrorKind, Result};
-use serde_json::{Value, json};
+use placet::{ErrorKind, Result};
+use serde_json::json;
 
+use crate::input::invalid;
 use crate::limits::Run;
-use crate::output::{Status, usage_error};
+use crate::output::{Status, is_dash, usage_error};
 
 /// Deepening need never end, so it gets this long if no time limit is given.
 const DEEPENING_TIME: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
+#[command(
+    after_help = "-o FILE writes the Petri graph as .gxl, .svg or .dot, its net as .pnml, .lola, .net or .pn, \
+                        or the findings as .txt or .json. It may repeat."
+)]
 pub(crate) struct Args {
     /// GTXL, rules as text, or an object-based graph grammar; `-` for standard input
     #[arg(value_name = "SYSTEM")]
@@ -52,36 +58,30 @@ pub(crate) struct Args {
     exports: exports::Exports,
 }
 
-/// What is printed about one initial graph.
-struct Section {
-    json: Value,
-    text: String,
-    is_answered: bool,
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::Invalid, message)
-}
-
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        self.exports.check_names();
+        self.exports.check_files(run)?;
         let system = self.system(run)?;
         if self.translate {
-            run.print(&json!({ "text": system.to_string() }), &system.to_string())?;
+            let text = system.to_string();
+            if run.json {
+                run.print_json(&json!({ "text": text }))?;
+            } else {
+                run.print_line(text.trim_end())?;
+            }
             return Ok(Status::Answered);
         }
         let (patterns, starts) = (self.patterns(&system, run)?, self.starts(&system)?);
         self.analyses.check_labels(&system)?;
-        if starts.len() > 1 && self.exports.are_wanted() {
+        if starts.len() > 1 && self.exports.are_wanted(run) {
             usage_error(
                 "the system has several initial graphs; choose one to write with --initial",
             );
         }
-        let mut sections = Vec::new();
+        let mut parts = Vec::new();
         for (done, &start) in starts.iter().enumerate() {
             let share = |part: f64| run.time_share((done as f64 + part) / starts.len() as f64);
-            let has_more_to_do = self.analyses.are_wanted() || self.exports.are_wanted();
+            let has_more_to_do = self.analyses.are_wanted() || self.exports.are_wanted(run);
             let is_open_ended = self.depth.is_none() && !patterns.is_empty();
             let mut budget = share(if has_more_to_do && is_open_ended {
                 0.6
@@ -91,24 +91,27 @@ impl Args {
             if is_open_ended && !run.has_time_limit() {
                 budget = budget.time_limit(DEEPENING_TIME / starts.len() as u32);
             }
-            let report = self.check(&system, start, &patterns, &budget)?;
-            let mut section = findings::section(&system, start, &patterns, &report)?;
-            if let Some(graph) = report.petri_graph() {
-                self.analyses.add(&mut section, graph, &share(1.0))?;
-                self.exports.write(graph, run)?;
+            let found = self.check(&system, start, &patterns, &budget)?;
+            let mut report = Report::findings(&system, start, &patterns, &found)?;
+            if let Some(graph) = found.petri_graph() {
+                match self.analyses.add(&mut report, graph, &share(1.0)) {
+                    Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => {
+                        report.add_error(&error)
+                    }
+                    added => run.carry_on(added),
+                }
+                self.exports.write(graph, run);
             }
-            sections.push(section);
+            parts.push(report);
         }
-        let all = findings::combined(sections, &patterns);
-        run.print(&all.json, &all.text)?;
-        Ok(Status::answered_if(all.is_answered))
+        run.report(Report::combined_findings(parts, &patterns))
     }
 
     fn system(&self, run: &Run) -> Result<System> {
-        if self.path != Path::new("-") {
+        if !is_dash(&self.path) {
             return Reader::new().read_file(&self.path, &run.budget);
         }
-        Reader::new().read_from(std::io::stdin().lock(), &run.budget)
+        Reader::new().read_from(standard_input(&run.budget)?, &run.budget)
     }
 
     fn patterns(&self, system: &System, run: &Run) -> Result<Vec<Hypergraph>> {
@@ -166,7 +169,7 @@ impl Args {
         start: usize,
         patterns: &[Hypergraph],
         budget: &Budget,
-    ) -> Result<Report> {
+    ) -> Result<rewrite::Report> {
         let mut approximator = Approximator::new(system).initial(start);
         approximator = self
             .depth

@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use placet::Result;
 use placet::query::Session;
+use placet::report::graph_text;
 use replies::Replies;
 
-use crate::graphs::{GraphInput, graph_text};
+use crate::graphs::GraphInput;
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -38,13 +39,13 @@ impl Args {
         let budget = run.resumed();
         let mut given = || {
             for path in &self.file {
-                session.run_file(path, &budget, |reply| replies.add(&reply))?;
+                session.run_file(path, &budget, |reply| replies.add(reply))?;
             }
             let mut texts = self.expression.iter();
-            texts.try_for_each(|text| session.run_each(text, &budget, |reply| replies.add(&reply)))
+            texts.try_for_each(|text| session.run_each(text, &budget, |reply| replies.add(reply)))
         };
         if let Err(error) = given() {
-            replies.fail(&error);
+            replies.fail(error);
         }
         if self.interactive || (self.file.is_empty() && self.expression.is_empty()) {
             prompt::converse(&mut session, &mut replies, &self.graph.net.path, run)?;

@@ -1,17 +1,19 @@
 //! Queries typed one after another, with line editing and history.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use placet::Result;
 use placet::explore::Graph;
+use placet::formats::standard_input;
 use placet::query::Session;
 use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 
 use super::Replies;
 use crate::limits::Run;
+use crate::output::is_dash;
 
 const HELP: &str = "\
 Sets        S states, E edges, P places, T transitions, deadlocks, home, ctl(AG EF p), {1, 2}, 1..9
@@ -41,65 +43,88 @@ pub(super) fn converse(
     run: &Run,
 ) -> Result<()> {
     // When the graph came through standard input, only the terminal is left to type on.
-    let on_terminal = io::stdin().is_terminal() || model == Path::new("-");
-    let behavior = if on_terminal {
-        Behavior::PreferTerm
-    } else {
-        Behavior::Stdio
-    };
-    let config = Config::builder().behavior(behavior).build();
-    let mut editor = DefaultEditor::with_config(config).map_err(io::Error::other)?;
-    let history = on_terminal.then(history_file).flatten();
-    // History is a convenience, so a file that cannot be read or written is passed over.
-    let _ = history.as_ref().map(|file| editor.load_history(file));
-    if on_terminal {
-        run.print_note("`help` lists the main forms");
+    if io::stdin().is_terminal() || is_dash(model) {
+        return at_terminal(session, replies, run);
     }
-    while let Some(text) = run.without_progress(|| read_query(session, &mut editor, on_terminal))? {
-        let _ = editor.add_history_entry(text.trim());
-        let _ = history.as_ref().map(|file| editor.append_history(file));
-        match text.trim() {
-            "quit" | "exit" => break,
-            "help" | "?" => run.print_line(HELP)?,
-            _ => {
-                if let Err(error) =
-                    session.run_each(&text, &run.restarted(), |reply| replies.add(&reply))
-                {
-                    replies.fail(&error);
-                }
+    let mut input = BufReader::new(standard_input(&run.budget)?);
+    loop {
+        // The wait for a query has the same limits as the query.
+        *input.get_mut() = standard_input(&run.restarted())?;
+        let next = read_query(session, |_| Ok((&mut input).lines().next().transpose()?));
+        match next {
+            Ok(Some(text)) if obey(&text, session, replies, run)? => {}
+            Ok(_) => return Ok(()),
+            Err(error) => {
+                replies.fail(error);
+                return Ok(());
             }
         }
     }
-    if on_terminal {
-        replies.forgive();
-    }
-    Ok(())
 }
 
-/// Reads lines until they make a whole query, or gives `None` at the end of the input.
-fn read_query(
-    session: &Session<&Graph>,
-    editor: &mut DefaultEditor,
-    on_terminal: bool,
-) -> Result<Option<String>> {
-    let mut text = String::new();
-    loop {
-        let prompt = if text.is_empty() {
+fn at_terminal(session: &mut Session<&Graph>, replies: &mut Replies, run: &Run) -> Result<()> {
+    let config = Config::builder().behavior(Behavior::PreferTerm).build();
+    let mut editor = DefaultEditor::with_config(config).map_err(io::Error::other)?;
+    let history = history_file();
+    // History is a convenience, so a file that cannot be read or written is passed over.
+    let _ = history.as_ref().map(|file| editor.load_history(file));
+    run.print_note("`help` lists the main forms");
+    let read_line = |editor: &mut DefaultEditor, so_far: &mut String| loop {
+        match editor.readline(if so_far.is_empty() {
             "placet> "
         } else {
             "   ...> "
-        };
-        match editor.readline(if on_terminal { prompt } else { "" }) {
-            Ok(line) => {
-                text = text + &line + "\n";
-                // An empty line gives up on a query whose bracket was never meant to be open.
-                if line.trim().is_empty() || !session.is_unfinished(&text) {
-                    return Ok(Some(text));
-                }
-            }
-            Err(ReadlineError::Interrupted) => text.clear(),
-            Err(ReadlineError::Eof) => return Ok(Some(text).filter(|text| !text.is_empty())),
+        }) {
+            Ok(line) => return Ok(Some(line)),
+            Err(ReadlineError::Interrupted) => so_far.clear(),
+            Err(ReadlineError::Eof) => return Ok(None),
             Err(error) => return Err(io::Error::other(error).into()),
         }
+    };
+    while let Some(text) =
+        run.without_progress(|| read_query(session, |so_far| read_line(&mut editor, so_far)))?
+    {
+        let _ = editor.add_history_entry(text.trim());
+        let _ = history.as_ref().map(|file| editor.append_history(file));
+        if !obey(&text, session, replies, run)? {
+            break;
+        }
     }
+    replies.forgive();
+    Ok(())
+}
+
+/// Runs what was entered, and says whether to ask for more.
+fn obey(
+    text: &str,
+    session: &mut Session<&Graph>,
+    replies: &mut Replies,
+    run: &Run,
+) -> Result<bool> {
+    match text.trim() {
+        "quit" | "exit" => return Ok(false),
+        "help" | "?" => run.print_line(HELP)?,
+        _ => {
+            let outcome = session.run_each(text, &run.restarted(), |reply| replies.add(reply));
+            outcome.unwrap_or_else(|error| replies.fail(error));
+        }
+    }
+    Ok(true)
+}
+
+/// Reads lines until they make a whole query, or gives `None` at the end of the input. `read_line`
+/// gets the lines so far, and may discard them.
+fn read_query(
+    session: &Session<&Graph>,
+    mut read_line: impl FnMut(&mut String) -> Result<Option<String>>,
+) -> Result<Option<String>> {
+    let mut text = String::new();
+    while let Some(line) = read_line(&mut text)? {
+        text = text + &line + "\n";
+        // An empty line gives up on a query whose bracket was never meant to be open.
+        if line.trim().is_empty() || !session.is_unfinished(&text) {
+            break;
+        }
+    }
+    Ok(Some(text).filter(|text| !text.is_empty()))
 }

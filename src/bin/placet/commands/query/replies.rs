@@ -1,17 +1,14 @@
 //! Prints replies as they come, or keeps them for one JSON object.
 
-use std::fmt::Write as _;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
-use placet::explore::{Edge, Graph, GraphKind};
-use placet::query::{Reply, Value};
-use placet::{Error, ErrorKind, Result};
-use serde_json::json;
+use placet::explore::Graph;
+use placet::query::Reply;
+use placet::report::{Report, reply_text};
+use placet::{Error, Result};
 
-use crate::graphs::{graph_json, ignored, marking_json, marking_text};
-use crate::input::add_ignored;
 use crate::limits::Run;
-use crate::output::{Status, add_witness, render_error, trace_text};
+use crate::output::{Status, render_error};
 
 /// The elements of a set that a terminal is shown.
 const MOST_SHOWN: usize = 200;
@@ -19,46 +16,44 @@ const MOST_SHOWN: usize = 200;
 pub(super) struct Replies<'a> {
     graph: &'a Graph,
     run: &'a Run,
-    json: serde_json::Value,
-    results: Vec<serde_json::Value>,
+    kept: Vec<Reply>,
+    errors: Vec<Error>,
     status: Status,
     printed: Result<()>,
 }
 
 impl<'a> Replies<'a> {
     pub(super) fn new(graph: &'a Graph, run: &'a Run) -> Self {
-        let mut json = json!({ "graph": graph_json(graph) });
-        add_ignored(&mut json, &ignored(graph));
         Self {
             graph,
             run,
-            json,
-            results: Vec::new(),
+            kept: Vec::new(),
+            errors: Vec::new(),
             status: Status::answered_if(graph.is_complete()),
             printed: Ok(()),
         }
     }
 
-    pub(super) fn add(&mut self, reply: &Reply) {
+    pub(super) fn add(&mut self, reply: Reply) {
         if self.run.json {
-            self.results.push(reply_json(reply, self.graph));
+            self.kept.push(reply);
         } else if self.printed.is_ok() {
-            self.printed = self.run.print_line(&reply_text(reply, self.graph));
+            let is_seen = io::stdout().is_terminal() && self.run.output.results.is_empty();
+            let most_shown = if is_seen { MOST_SHOWN } else { usize::MAX };
+            self.printed = self
+                .run
+                .print_line(&reply_text(self.graph, &reply, most_shown));
         }
     }
 
-    pub(super) fn fail(&mut self, error: &Error) {
-        let _ = self
-            .run
-            .without_progress(|| writeln!(io::stderr(), "{}", render_error(error)));
-        if let ErrorKind::Stopped(stop) = error.kind() {
-            (self.json["outcome"], self.json["reason"]) =
-                ("stopped".into(), stop.to_string().into());
-            self.status = Status::Unknown;
-        } else {
-            self.json["error"] = error.to_string().into();
-            self.status = Status::BadInput;
+    pub(super) fn fail(&mut self, error: Error) {
+        self.run.print_aside(&render_error(&error));
+        if !self.run.json && !self.run.output.results.is_empty() {
+            // The file must say that replies are missing.
+            let _ = self.run.print_line(&format!("error: {error}"));
         }
+        self.status = Status::after(&error);
+        self.errors.push(error);
     }
 
     /// A person who has seen the errors at the prompt does not need them in the exit status.
@@ -66,100 +61,12 @@ impl<'a> Replies<'a> {
         self.status = Status::answered_if(self.graph.is_complete());
     }
 
-    pub(super) fn finish(mut self) -> Result<Status> {
+    pub(super) fn finish(self) -> Result<Status> {
         if self.run.json {
-            self.json["results"] = self.results.into();
-            self.run.print(&self.json, "")?;
+            let mut report = Report::replies(self.graph, &self.kept);
+            self.errors.iter().for_each(|error| report.add_error(error));
+            self.run.report(report)?;
         }
         self.printed.map(|()| self.status)
     }
-}
-
-fn value_json(value: &Value, graph: &Graph) -> serde_json::Value {
-    match value {
-        Value::Set(set) => set
-            .iter()
-            .map(|element| value_json(&element, graph))
-            .collect(),
-        _ => value.display(graph).to_string().into(),
-    }
-}
-
-fn reply_json(reply: &Reply, graph: &Graph) -> serde_json::Value {
-    let (net, value) = (graph.net(), reply.value());
-    let mut json = json!({ "expression": reply.text(), "type": value.type_name(), "value": value_json(value, graph) });
-    if reply.bindings().len() > 0 {
-        json["bindings"] = reply
-            .bindings()
-            .map(|(name, bound)| (name, value_json(bound, graph)))
-            .collect();
-    }
-    if let Some(path) = reply.path() {
-        let end = path.last().map_or(graph.initial(), |edge| edge.target);
-        json["path"] = path
-            .iter()
-            .map(|edge| value_json(&Value::Edge(edge.index), graph))
-            .collect();
-        json["marking"] = marking_json(&graph.marking(end), net);
-    }
-    if let Some(witness) = reply.witness() {
-        add_witness(&mut json, witness, net);
-    }
-    json
-}
-
-fn value_text(value: &Value, graph: &Graph) -> String {
-    match value {
-        Value::State(state) => {
-            format!(
-                "{} {}",
-                value.display(graph),
-                marking_text(&graph.marking(*state), graph.net())
-            )
-        }
-        Value::Set(set) if set.len() > MOST_SHOWN && io::stdout().is_terminal() => {
-            let shown = set
-                .iter()
-                .take(MOST_SHOWN)
-                .map(|element| format!("{}, ", element.display(graph)));
-            format!(
-                "{{{}…}} ({} elements)",
-                shown.collect::<String>(),
-                set.len()
-            )
-        }
-        _ => value.display(graph).to_string(),
-    }
-}
-
-fn step_text(edge: &Edge, graph: &Graph) -> String {
-    match edge.transition {
-        Some(transition) => graph.net().transition_name(transition).to_owned(),
-        None => format!(
-            "({} ms)",
-            graph.delay(*edge).unwrap_or_default().to_decimal()
-        ),
-    }
-}
-
-fn reply_text(reply: &Reply, graph: &Graph) -> String {
-    let mut text = value_text(reply.value(), graph);
-    if !graph.is_complete() {
-        text += "  (of the partial graph)";
-    } else if graph.kind() == GraphKind::Coverability {
-        text += "  (of the coverability graph)";
-    }
-    for (name, element) in reply.bindings() {
-        let _ = write!(text, "\n  {name} = {}", value_text(element, graph));
-    }
-    let path = match (reply.witness(), reply.path()) {
-        (Some(witness), _) => trace_text(witness, graph.net()),
-        (None, Some(path @ [_, ..])) => path
-            .iter()
-            .map(|edge| step_text(edge, graph))
-            .collect::<Vec<_>>()
-            .join(" "),
-        _ => return text,
-    };
-    format!("{text}\n  path: {path}")
 }

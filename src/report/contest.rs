@@ -1,0 +1,174 @@
+//! The examinations of the Model Checking Contest, and the lines that answer them.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::Report;
+use crate::base::Budget;
+use crate::formats::{PropertyReader, Reader};
+use crate::logic::summary::{Outcome, Summary};
+use crate::logic::{Answer, Property, Reason, Verdict};
+use crate::net::Net;
+use crate::portfolio::Checker;
+use crate::{Error, Result};
+
+/// One of the contest's examinations. It parses from its name, such as `CTLFireability`.
+#[derive(Clone, Copy, Debug)]
+pub struct Examination {
+    name: &'static str,
+    asks: Asks,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Asks {
+    Figures,
+    /// The same property of every net.
+    Always(fn() -> Property),
+    /// The formulas in the XML file of the examination's name.
+    Formulas,
+    /// The bounds in such a file.
+    Bounds,
+}
+
+impl Examination {
+    /// Every examination that can be answered.
+    pub const ALL: &[Self] = &[
+        Self::new("StateSpace", Asks::Figures),
+        Self::new("ReachabilityDeadlock", Asks::Always(Property::deadlock)),
+        Self::new("OneSafe", Asks::Always(Property::one_safe)),
+        Self::new("QuasiLiveness", Asks::Always(Property::quasi_live)),
+        Self::new("StableMarking", Asks::Always(Property::stable_place)),
+        Self::new("Liveness", Asks::Always(Property::live)),
+        Self::new("UpperBounds", Asks::Bounds),
+        Self::new("ReachabilityCardinality", Asks::Formulas),
+        Self::new("ReachabilityFireability", Asks::Formulas),
+        Self::new("CTLCardinality", Asks::Formulas),
+        Self::new("CTLFireability", Asks::Formulas),
+    ];
+
+    const fn new(name: &'static str, asks: Asks) -> Self {
+        Self { name, asks }
+    }
+
+    /// The name, as the contest spells it.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    fn line(self, property: &Property, answer: &Answer) -> String {
+        let value = match (answer.value(), self.asks) {
+            (Some(value), _) => value.to_string(),
+            (None, Asks::Bounds) => "+inf".to_owned(),
+            (None, _) => answer.verdict().to_string().to_uppercase(),
+        };
+        let technique = answer.technique().unwrap_or_default();
+        let technique = technique.to_uppercase().replace(' ', "_");
+        format!("FORMULA {} {value} TECHNIQUES {technique}", property.name())
+    }
+}
+
+impl FromStr for Examination {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.iter().find(|known| known.name == name).copied();
+        found.ok_or_else(|| Error::invalid(format!("there is no examination `{name}`")))
+    }
+}
+
+/// Answers examinations on a folder that holds `model.pnml` and the contest's property files.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Contest {
+    folder: PathBuf,
+    threads: usize,
+}
+
+impl Contest {
+    /// A contestant that works on the caller's thread.
+    pub fn new(folder: impl AsRef<Path>) -> Self {
+        Self {
+            folder: folder.as_ref().to_owned(),
+            threads: 1,
+        }
+    }
+
+    /// Uses up to this many threads.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Passes each line to `print` as soon as it is known, since the contest may end a run at any
+    /// time. If nothing is known, even after an error, the one line is `CANNOT_COMPUTE`.
+    ///
+    /// The report's text is those lines, and its JSON is that of [`Report::states`] or
+    /// [`Report::answers`], without witnesses.
+    pub fn examine(
+        &self,
+        examination: Examination,
+        budget: &Budget,
+        mut print: impl FnMut(&str),
+    ) -> Result<Report> {
+        let mut text = String::new();
+        let report = self.answer(examination, budget, &mut |line| {
+            print(line);
+            text.extend([line, "\n"]);
+        });
+        if text.is_empty() {
+            text += "CANNOT_COMPUTE";
+            print(&text);
+        }
+        let fields = Default::default();
+        report.map(|report| Report {
+            fields,
+            text,
+            ..report
+        })
+    }
+
+    fn answer(
+        &self,
+        examination: Examination,
+        budget: &Budget,
+        print: &mut dyn FnMut(&str),
+    ) -> Result<Report> {
+        let net = Reader::new().read_file(self.folder.join("model.pnml"), budget)?;
+        let checker = Checker::new(&net).threads(self.threads).witnesses(false);
+        let properties = match examination.asks {
+            Asks::Figures => return Ok(figures(&net, &checker.count(budget)?, print)),
+            Asks::Always(property) => vec![property().named(examination.name)],
+            Asks::Formulas | Asks::Bounds => {
+                let file = self.folder.join(format!("{}.xml", examination.name));
+                PropertyReader::new(&net).read_file(file, budget)?
+            }
+        };
+        let answers = checker.check_each(&properties, budget, |index, answer| {
+            print(&examination.line(&properties[index], answer));
+        });
+        let mut report = Report::answers(&net, &properties, &answers);
+        for (property, answer) in properties.iter().zip(&answers) {
+            if let Verdict::Unknown(Reason::Faulty(fault)) = answer.verdict() {
+                report.notes.push(format!("{}: {fault}", property.name()));
+            }
+        }
+        Ok(report)
+    }
+}
+
+fn figures(net: &Net, summary: &Summary, print: &mut dyn FnMut(&str)) -> Report {
+    let technique = summary.nodes.map_or("EXPLICIT", |_| "DECISION_DIAGRAMS");
+    for (key, figure) in [
+        ("STATES", &summary.states),
+        ("TRANSITIONS", &summary.edges),
+        ("MAX_TOKEN_IN_PLACE", &summary.max_in_place.into()),
+        ("MAX_TOKEN_PER_MARKING", &summary.max_per_marking),
+    ] {
+        let value = match summary.outcome {
+            Outcome::Complete => figure.to_string(),
+            Outcome::Unbounded(_) => "+inf".to_owned(),
+            Outcome::Stopped(_) => break,
+        };
+        print(&format!("STATE_SPACE {key} {value} TECHNIQUES {technique}"));
+    }
+    Report::states(net, summary)
+}

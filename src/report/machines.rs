@@ -1,0 +1,291 @@
+//! Counter machines and thread programs: verdicts, schedules, certificates and profiles.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use serde_json::{Value, json};
+
+use super::Report;
+use super::text::table;
+use crate::counters::{
+    Algorithm, Certificate, CounterMachine, Example, Profile, Safety, SafetyReport, Schedule,
+    Witness,
+};
+use crate::{ErrorKind, Result};
+
+impl Report {
+    /// A verdict on `machine` with its counterexample, as `placet cover` prints it.
+    pub fn safety(machine: &CounterMachine, outcome: &SafetyReport) -> Self {
+        let mut report = Self::verdict(outcome.verdict());
+        if let Some(witness) = outcome.witness() {
+            let names = machine.variables().map(|id| machine.variable_name(id));
+            let initial = Value::from_iter(names.zip(witness.initial().iter().copied()));
+            report.json["witness"] = json!({ "initial": initial, "rules": witness.rules() });
+            if let Some(schedule) = witness.schedule() {
+                report.json["schedule"] = schedule_json(schedule);
+                report.text += &schedule_text(schedule);
+            } else {
+                report.text += &witness_text(machine, witness);
+            }
+        }
+        report
+    }
+
+    fn verdict(verdict: &Safety) -> Self {
+        let mut report = Self::new();
+        report.json["verdict"] = verdict.to_string().into();
+        report.text = format!("{verdict}\n");
+        if let Safety::Unknown(reason) = verdict {
+            report.json["reason"] = reason.to_string().into();
+            report.text = format!("unknown: {reason}\n");
+            report.is_answered = false;
+        }
+        report
+    }
+
+    /// Adds what a search took, and each service in it.
+    pub fn add_profile(&mut self, setup: &Setup, profile: &Profile) {
+        self.json["profile"] = setup.json(profile);
+        let summary = table(&Setup::COLUMNS, [setup.cells(profile).into()]);
+        self.text += &format!("\n{summary}\n{}", services_table(profile));
+    }
+
+    /// Searches side by side, each with the name of its model, as `placet compare` prints them.
+    pub fn comparison(
+        searches: impl IntoIterator<Item = (String, Setup, SafetyReport)>,
+        with_services: bool,
+    ) -> Self {
+        let (mut report, mut results, mut rows) = (Self::new(), Vec::new(), Vec::new());
+        for (model, setup, outcome) in searches {
+            let profile = outcome.profile().cloned().unwrap_or_default();
+            let (mut result, cells) = (Self::verdict(outcome.verdict()), setup.cells(&profile));
+            result.add_member("model", &model);
+            result.json["profile"] = setup.json(&profile);
+            report.is_answered &= result.is_answered;
+            results.push(result.json);
+            if with_services {
+                let [sets, algorithm, pruning, ..] = &cells;
+                report.text +=
+                    &format!("\n{model}: {sets}, algorithm {algorithm}, pruning {pruning}\n");
+                report.text += &services_table(&profile);
+            }
+            rows.push([&[model, outcome.verdict().to_string()][..], &cells].concat());
+        }
+        let header = [&["model", "verdict"][..], &Setup::COLUMNS].concat();
+        report.text.insert_str(0, &table(&header, rows));
+        report.json["results"] = results.into();
+        report
+    }
+
+    /// What [`Certificate::check`] said, as `placet certify` prints it.
+    pub fn certificate(certificate: &Certificate, checked: &Result<()>) -> Self {
+        let (inequalities, regions) = (
+            certificate.inequalities().len(),
+            certificate.regions().len(),
+        );
+        let mut report = Self::new();
+        report.json =
+            json!({ "verdict": "valid", "inequalities": inequalities, "regions": regions });
+        report.text = format!(
+            "valid: the machine is safe (inequalities: {inequalities}, regions: {regions})"
+        );
+        if let Err(error) = checked {
+            report.is_answered = error.kind() == ErrorKind::Invalid;
+            let verdict = if report.is_answered {
+                "invalid"
+            } else {
+                "unknown"
+            };
+            report.add_member("verdict", verdict);
+            report.add_member("reason", &error.to_string());
+            report.text = format!("{verdict}: {error}");
+        }
+        report
+    }
+
+    /// The library of counter machines, as `placet example` lists it.
+    pub fn examples() -> Self {
+        let (mut report, all) = (Self::new(), Example::all());
+        let json = |example: &Example| json!({ "name": example.name(), "summary": example.summary(), "scalable": example.is_scalable() });
+        let row = |example: &Example| vec![example.name().to_owned(), example.summary().to_owned()];
+        report.json["examples"] = all.iter().map(json).collect();
+        report.text = table(&["name", "model"], all.iter().map(row));
+        report
+    }
+}
+
+fn witness_text(machine: &CounterMachine, witness: &Witness) -> String {
+    let state = |values: &[u64]| {
+        let positive = machine
+            .variables()
+            .zip(values)
+            .filter(|(_, value)| **value > 0);
+        let shown = positive.map(|(id, value)| format!("{} = {value}", machine.variable_name(id)));
+        match Vec::from_iter(shown).as_slice() {
+            [] => "all zero".to_owned(),
+            shown => shown.join(", "),
+        }
+    };
+    let mut text = format!("from {}\n", state(witness.initial()));
+    for same in witness.rules().chunk_by(|a, b| a == b) {
+        let times = match same.len() {
+            1 => String::new(),
+            times => format!(", {times} times"),
+        };
+        let rule = machine.rule_text(same[0]).unwrap_or_default();
+        text += &format!("  rule {}{times}: {rule}\n", same[0]);
+    }
+    text + &format!("to {}\n", state(witness.reached()))
+}
+
+fn schedule_json(schedule: &Schedule) -> Value {
+    let steps = schedule.steps().iter().map(|step| {
+        json!({ "thread": schedule.threads()[step.thread], "line": step.line, "text": step.text, "effect": step.effect })
+    });
+    json!({
+        "threads": schedule.threads(),
+        "initial_threads": schedule.initial_threads(),
+        "initial": schedule.initial_values().iter().cloned().collect::<Value>(),
+        "steps": steps.collect::<Value>(),
+        "violated": { "line": schedule.violated_line(), "text": schedule.violated_text() },
+    })
+}
+
+fn schedule_text(schedule: &Schedule) -> String {
+    let threads = schedule.threads();
+    let plural = if threads.len() == 1 { "" } else { "s" };
+    let mut text = format!(
+        "with {} thread{plural}: {}\n",
+        threads.len(),
+        threads.join(", ")
+    );
+    let values = schedule.initial_values().iter();
+    let values = Vec::from_iter(values.map(|(name, value)| format!("{name} = {value}")));
+    if !values.is_empty() {
+        text += &format!("from {}\n", values.join(", "));
+    }
+    let rows = schedule.steps().iter().map(|step| {
+        let cells = [
+            &threads[step.thread],
+            &step.line.to_string(),
+            &step.text,
+            &step.effect,
+        ];
+        cells.map(String::clone).into()
+    });
+    let steps = table(&["thread", "line", "statement", "effect"], rows);
+    let (line, violated) = (schedule.violated_line(), schedule.violated_text());
+    format!("{text}\n{steps}\nviolates line {line}: {violated}\n")
+}
+
+/// The choices with which a backward search was run, to label its profile.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    sets: String,
+    algorithm: u8,
+    pruning: bool,
+}
+
+impl Setup {
+    /// A search over the provider of sets that is called `sets`.
+    pub fn new(sets: &str, algorithm: Algorithm, pruning: bool) -> Self {
+        let algorithm = match algorithm {
+            Algorithm::Plain => 1,
+            Algorithm::OnTheFly => 2,
+            Algorithm::FullySymbolic => 3,
+        };
+        Self {
+            sets: sets.to_owned(),
+            algorithm,
+            pruning,
+        }
+    }
+
+    fn json(&self, profile: &Profile) -> Value {
+        let services = profile.services.iter().map(|used| {
+            let calls = used.calls as f64;
+            let measures = json!({
+                "calls": used.calls,
+                "mean_seconds": used.total_time.as_secs_f64() / calls,
+                "max_seconds": used.max_time.as_secs_f64(),
+                "mean_bytes": used.total_memory as f64 / calls,
+                "max_bytes": used.max_memory,
+                "mean_operands": used.total_operands as f64 / calls,
+                "max_operands": used.max_operands,
+            });
+            (used.service.name(), measures)
+        });
+        json!({
+            "sets": self.sets,
+            "algorithm": self.algorithm,
+            "pruning": self.pruning,
+            "steps": profile.steps,
+            "seconds": profile.time.as_secs_f64(),
+            "max_step_seconds": profile.max_step_time.as_secs_f64(),
+            "peak_bytes": profile.peak_memory,
+            "symbolic_states": profile.reached.regions.to_string(),
+            "unit": profile.unit,
+            "size": profile.reached.units,
+            "max_set_size": profile.max_set_units,
+            "services": services.collect::<Value>(),
+        })
+    }
+
+    const COLUMNS: [&str; 10] = [
+        "sets",
+        "algorithm",
+        "pruning",
+        "steps",
+        "time",
+        "longest step",
+        "peak memory",
+        "symbolic states",
+        "size",
+        "largest set",
+    ];
+
+    fn cells(&self, profile: &Profile) -> [String; 10] {
+        [
+            self.sets.clone(),
+            self.algorithm.to_string(),
+            if self.pruning { "yes" } else { "no" }.to_owned(),
+            profile.steps.to_string(),
+            time(profile.time),
+            time(profile.max_step_time),
+            ByteSize(profile.peak_memory).to_string(),
+            profile.reached.regions.to_string(),
+            format!("{} {}", profile.reached.units, profile.unit),
+            profile.max_set_units.to_string(),
+        ]
+    }
+}
+
+fn time(duration: Duration) -> String {
+    format!("{duration:.1?}")
+}
+
+fn services_table(profile: &Profile) -> String {
+    let header = [
+        "service",
+        "calls",
+        "mean time",
+        "max time",
+        "mean memory",
+        "max memory",
+        "mean operands",
+        "max operands",
+    ];
+    let rows = profile.services.iter().map(|used| {
+        vec![
+            used.service.to_string(),
+            used.calls.to_string(),
+            time(used.total_time.div_f64(used.calls as f64)),
+            time(used.max_time),
+            ByteSize(used.total_memory / used.calls).to_string(),
+            ByteSize(used.max_memory).to_string(),
+            (used.total_operands / used.calls).to_string(),
+            used.max_operands.to_string(),
+        ]
+    });
+    table(&header, rows)
+}

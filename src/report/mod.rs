@@ -1,0 +1,178 @@
+//! Results as text and as JSON, exactly as the `placet` command prints them.
+//!
+//! ```
+//! use placet::{check::Checker, formats::Reader, logic::Property, report::Report, run::Budget};
+//!
+//! let budget = Budget::new();
+//! let net = Reader::new().read_bytes(b"pay: owed -> paid\n<owed>", &budget)?;
+//! let properties = [Property::deadlock()];
+//! let answers = Checker::new(&net).check(&properties, &budget);
+//!
+//! let report = Report::answers(&net, &properties, &answers);
+//! assert_eq!(report.to_string(), "deadlock: true\n  witness: pay");
+//! assert!(report.json().contains(r#""verdict":"true","witness":["pay"]"#));
+//! # Ok::<(), placet::Error>(())
+//! ```
+//!
+//! The JSON keys stay as they are, and later versions may add more. The text is for people, and
+//! may change. A function that takes a model and a result panics if the result is of another model.
+
+mod answers;
+mod contest;
+mod machines;
+mod measures;
+mod nets;
+mod query;
+mod rewrite;
+mod states;
+mod sweep;
+mod text;
+mod trace;
+
+use std::fmt;
+
+use serde_json::{Map, Value, json};
+
+pub use contest::{Contest, Examination};
+pub use machines::Setup;
+pub use nets::Listing;
+pub use query::reply_text;
+pub use states::graph_text;
+pub use sweep::{Quantity, Sweep, Swept};
+pub use text::marking_text;
+
+use crate::net::{Aspect, Net, Trace};
+use crate::{Count, Error, ErrorKind};
+
+/// A result, ready to be shown. It prints as text for people.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Report {
+    json: Value,
+    /// The aligned `key  value` lines with which the text begins.
+    fields: Map<String, Value>,
+    text: String,
+    notes: Vec<String>,
+    is_answered: bool,
+}
+
+impl Report {
+    /// The result as one JSON object, on one line.
+    pub fn json(&self) -> String {
+        self.json.to_string()
+    }
+
+    /// Whether every question has an answer, whatever the verdict, and no limit cut anything short.
+    pub fn is_answered(&self) -> bool {
+        self.is_answered
+    }
+
+    /// Remarks for people, which are no part of the result.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Gives the JSON object a string member of the caller's own. The text stays as it is.
+    pub fn add_member(&mut self, key: &str, value: &str) {
+        self.json[key] = value.into();
+    }
+
+    /// A call that failed, or that was stopped before it had any result.
+    pub fn error(error: &Error) -> Self {
+        let mut report = Self::new();
+        report.add_error(error);
+        report
+    }
+
+    /// Records that the rest of the work failed, or was stopped.
+    pub fn add_error(&mut self, error: &Error) {
+        if let ErrorKind::Stopped(_) = error.kind() {
+            self.set_stop(Some(error.message()));
+        } else {
+            self.set("error", error.to_string());
+            self.is_answered = false;
+        }
+    }
+
+    fn new() -> Self {
+        Self {
+            json: json!({}),
+            fields: Map::new(),
+            text: String::new(),
+            notes: Vec::new(),
+            is_answered: true,
+        }
+    }
+
+    /// A report that begins with an `outcome`, which is `complete` until [`Self::set_stop`].
+    fn complete() -> Self {
+        let mut report = Self::new();
+        report.set("outcome", "complete");
+        report
+    }
+
+    /// Sets a member that is also a line of the text.
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.json[key] = value.into();
+        self.fields.insert(key.to_owned(), self.json[key].clone());
+    }
+
+    /// Sets a member that the text shows in another way.
+    fn set_shown(&mut self, key: &str, value: impl Into<Value>, shown: String) {
+        self.json[key] = value.into();
+        self.fields.insert(key.to_owned(), shown.into());
+    }
+
+    fn set_stop(&mut self, reason: Option<impl fmt::Display>) {
+        if let Some(reason) = reason {
+            self.set("outcome", "stopped");
+            self.set("reason", reason.to_string());
+            self.is_answered = false;
+        }
+    }
+
+    /// Lists what the result left out of the model, if it left out anything.
+    fn set_ignored(&mut self, aspects: &[Aspect]) {
+        if !aspects.is_empty() {
+            self.set("ignored", aspect_names(aspects));
+        }
+    }
+
+    /// [`Self::set_ignored`] for a text that has no aligned lines.
+    fn end_with_ignored(&mut self, aspects: &[Aspect]) {
+        if !aspects.is_empty() {
+            let names = aspect_names(aspects);
+            self.text += &format!("ignored: {}\n", names.join(","));
+            self.json["ignored"] = names.into();
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str((text::fields(&self.fields) + &self.text).trim_end())
+    }
+}
+
+fn aspect_names(aspects: &[Aspect]) -> Vec<String> {
+    aspects.iter().map(ToString::to_string).collect()
+}
+
+/// Adds `witness`, and `loop_start` if it applies, to a JSON object.
+fn add_witness(object: &mut Value, trace: &Trace, net: &Net) {
+    object["witness"] = trace.names(net).collect();
+    if let Some(start) = trace.loop_start() {
+        object["loop_start"] = start.into();
+    }
+}
+
+/// A number of tokens: a JSON number, or a decimal string past 2⁶⁴.
+fn count_json(count: &Count) -> Value {
+    count
+        .to_u64()
+        .map_or_else(|| count.to_string().into(), Value::from)
+}
+
+fn missing(what: &str, name: &str) -> Error {
+    Error::invalid(format!("the net has no {what} `{name}`"))
+}

@@ -1,0 +1,151 @@
+//! What is read off a net without firing it: its size, invariants, siphons and traps.
+
+use serde_json::{Value, json};
+
+use super::{Report, aspect_names, count_json};
+use crate::base::Budget;
+use crate::net::{ArcKind, Net};
+use crate::structure::{Invariant, Structure};
+use crate::{ErrorKind, PlaceId, Result};
+
+/// A list that [`Report::structure`] can find, with the [`Structure`] method of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Listing {
+    /// A basis of the place invariants, whose weights may be negative.
+    PlaceFlows,
+    /// The minimal place invariants with positive weights.
+    PlaceSemiflows,
+    /// A basis of the transition invariants.
+    TransitionFlows,
+    /// The minimal transition invariants with positive weights.
+    TransitionSemiflows,
+    /// The minimal sets of places that stay empty.
+    Siphons,
+    /// The minimal sets of places that stay marked.
+    Traps,
+}
+
+impl Report {
+    /// A net's size and features, as `placet info` prints them.
+    pub fn net(net: &Net) -> Self {
+        let mut report = Self::new();
+        let tokens: u128 = net.initial_marking().iter().copied().map(u128::from).sum();
+        report.set("name", net.name());
+        report.set("places", net.place_count());
+        report.set("transitions", net.transition_count());
+        report.set("tokens", count_json(&tokens.into()));
+        for (key, kind) in [
+            ("input_arcs", ArcKind::Input),
+            ("output_arcs", ArcKind::Output),
+            ("read_arcs", ArcKind::Read),
+            ("inhibitor_arcs", ArcKind::Inhibitor),
+            ("reset_arcs", ArcKind::Reset),
+        ] {
+            report.set(key, net.arc_count(kind));
+        }
+        let capacities = net.places().filter_map(|place| net.capacity(place));
+        report.set("capacities", capacities.count());
+        if !net.aspects().is_empty() {
+            report.set("aspects", aspect_names(&net.aspects()));
+        }
+        report.set_ignored(net.dropped());
+        report
+    }
+
+    /// Finds each of `listings`, as `placet structure` does. One that the budget stops is unknown.
+    pub fn structure(net: &Net, listings: &[Listing], budget: &Budget) -> Result<Self> {
+        let mut report = Self::complete();
+        for listing in listings {
+            let (key, found) = listing.find(net, budget);
+            report.text += &key.replace('_', " ");
+            match found {
+                Ok(entries) => {
+                    report.text += &format!(": {}\n", entries.len());
+                    let lines = entries.iter().map(|(_, line)| format!("  {line}\n"));
+                    report.text.extend(lines);
+                    report.json[key] = entries.into_iter().map(|(json, _)| json).collect();
+                }
+                Err(error) => {
+                    let (ErrorKind::Stopped(_) | ErrorKind::Overflow) = error.kind() else {
+                        return Err(error);
+                    };
+                    report.text += &format!(": unknown, because {error}\n");
+                    report.set_stop(Some(error));
+                }
+            }
+        }
+        report.fields.clear();
+        report.end_with_ignored(net.dropped());
+        Ok(report)
+    }
+}
+
+/// One invariant, siphon or trap, as JSON and as a line of text.
+type Entry = (Value, String);
+
+impl Listing {
+    fn find(self, net: &Net, budget: &Budget) -> (&'static str, Result<Vec<Entry>>) {
+        let structure = Structure::new(net);
+        let of_transitions = |flow| weighted(&flow, |id| net.transition_name(id));
+        let transitions = |all: Vec<_>| all.into_iter().map(of_transitions).collect();
+        let places = |all: Vec<_>| all.iter().map(|flow| of_places(net, flow)).collect();
+        let sets = |all: Vec<Vec<_>>| all.iter().map(|set| of_set(net, set)).collect();
+        match self {
+            Self::PlaceFlows => ("place_flows", structure.place_flows(budget).map(places)),
+            Self::PlaceSemiflows => (
+                "place_semiflows",
+                structure.place_semiflows(budget).map(places),
+            ),
+            Self::TransitionFlows => (
+                "transition_flows",
+                structure.transition_flows(budget).map(transitions),
+            ),
+            Self::TransitionSemiflows => (
+                "transition_semiflows",
+                structure.transition_semiflows(budget).map(transitions),
+            ),
+            Self::Siphons => ("siphons", structure.minimal_siphons(budget).map(sets)),
+            Self::Traps => ("traps", structure.minimal_traps(budget).map(sets)),
+        }
+    }
+}
+
+fn weighted<'a, Id: Copy>(invariant: &Invariant<Id>, name: impl Fn(Id) -> &'a str) -> Entry {
+    let terms = invariant
+        .terms()
+        .iter()
+        .map(|&(id, weight)| (name(id), weight));
+    let term = |(name, weight): (&str, i64)| {
+        let sign = if weight < 0 { '-' } else { '+' };
+        match weight.unsigned_abs() {
+            1 => format!(" {sign} {name}"),
+            factor => format!(" {sign} {factor}*{name}"),
+        }
+    };
+    let text: String = terms.clone().map(term).collect();
+    let text = text.strip_prefix(" + ").unwrap_or(text.trim_start());
+    (
+        json!({ "weights": Value::from_iter(terms) }),
+        text.to_owned(),
+    )
+}
+
+fn of_places(net: &Net, invariant: &Invariant<PlaceId>) -> Entry {
+    let (mut json, mut text) = weighted(invariant, |place| net.place_name(place));
+    if let Some(value) = invariant.value(net.initial_marking()) {
+        json["value"] = value.to_string().into();
+        text += &format!(" = {value}");
+    }
+    (json, text)
+}
+
+fn of_set(net: &Net, places: &[PlaceId]) -> Entry {
+    let names: Vec<&str> = places.iter().map(|&place| net.place_name(place)).collect();
+    let marked = places
+        .iter()
+        .any(|place| net.initial_marking()[place.index()] > 0);
+    let state = if marked { "marked" } else { "empty" };
+    let text = format!("{{{}}} {state}", names.join(", "));
+    (json!({ "places": names, "marked": marked }), text)
+}

@@ -1,0 +1,180 @@
+//! State spaces: their figures, kept graphs, coverability sets and prefixes.
+
+use serde_json::{Value, json};
+
+use super::text::{marking_json, marking_text};
+use super::{Report, add_witness, count_json};
+use crate::TransitionId;
+use crate::engines::unfold::Prefix;
+use crate::graph::{Components, Graph, GraphKind};
+use crate::logic::summary::{Outcome, Summary};
+use crate::net::{Aspect, Net, OMEGA};
+
+impl Report {
+    /// The figures of a state space, as `placet states` prints them.
+    pub fn states(net: &Net, summary: &Summary) -> Self {
+        let mut report = Self::complete();
+        report.set("states", summary.states.to_string());
+        report.set("edges", summary.edges.to_string());
+        report.set("deadlocks", summary.deadlocks.to_string());
+        report.set("max_in_place", summary.max_in_place);
+        report.set("max_per_marking", count_json(&summary.max_per_marking));
+        if let Some(nodes) = summary.nodes {
+            report.set("nodes", nodes);
+        }
+        match &summary.outcome {
+            Outcome::Complete => {}
+            Outcome::Stopped(stop) => report.set_stop(Some(stop)),
+            Outcome::Unbounded(pump) => {
+                let growing = pump.places().iter().map(|&place| net.place_name(place));
+                report.set("outcome", "unbounded");
+                report.set("growing", Value::from_iter(growing));
+                report.set("witness", pump.trace().text(net));
+                add_witness(&mut report.json, pump.trace(), net);
+            }
+        }
+        report.set_ignored(net.dropped());
+        report
+    }
+
+    /// The same figures for the states of a graph, as `placet states --variables` prints them.
+    pub fn states_of_graph(graph: &Graph) -> Self {
+        let (mut report, mut in_place, mut per_marking) = (Self::complete(), 0, 0);
+        for state in graph.states() {
+            let tokens = graph.net().places().map(|place| graph.tokens(state, place));
+            in_place = tokens.clone().fold(in_place, u64::max);
+            per_marking = tokens.map(u128::from).sum::<u128>().max(per_marking);
+        }
+        report.set_size(graph);
+        report.set("deadlocks", graph.deadlocks().count().to_string());
+        report.set("max_in_place", in_place);
+        report.set("max_per_marking", count_json(&per_marking.into()));
+        report.set_stop(stop_with_hint(graph));
+        report.set_ignored(&graph.ignored());
+        report
+    }
+
+    /// A graph's kind and size, as `placet graph` prints them.
+    pub fn graph(graph: &Graph) -> Self {
+        let mut report = Self::outline(graph);
+        report.set("deadlocks", graph.deadlocks().count().to_string());
+        report.set_ignored(&graph.ignored());
+        report
+    }
+
+    /// A graph's kind and size, with the text that a [`Printer`](crate::render::Printer) made of it.
+    pub fn printout(graph: &Graph, text: String) -> Self {
+        let mut report = Self::outline(graph);
+        report.json["text"] = text.as_str().into();
+        report.set_ignored(&graph.ignored());
+        report.fields.clear();
+        Self { text, ..report }
+    }
+
+    /// Adds the components of `graph`, its home states, and its dead and its live transitions.
+    pub fn add_components(&mut self, graph: &Graph, components: &Components) {
+        let net = graph.net();
+        let names = |transitions: Option<Vec<TransitionId>>| match transitions {
+            Some(known) => known.iter().map(|&id| net.transition_name(id)).collect(),
+            None => json!("unknown"),
+        };
+        let verdict = |id| Some(components.is_live(id).to_bool()?.then_some(id));
+        let live: Option<Vec<_>> = net.transitions().map(verdict).collect();
+        let live = live.map(|live| live.into_iter().flatten().collect());
+        let home = components.home_states().map(|home| home.len().to_string());
+        self.set("components", components.count().to_string());
+        self.set(
+            "terminal_components",
+            components.terminal().len().to_string(),
+        );
+        self.set("home_states", home.as_deref().unwrap_or("unknown"));
+        self.set("dead_transitions", names(graph.dead_transitions()));
+        self.set("live_transitions", names(live));
+    }
+
+    /// A minimal coverability set, as `placet coverability` prints it.
+    pub fn coverability_set(net: &Net, markings: &[Vec<u64>]) -> Self {
+        let mut report = Self::new();
+        let unbounded = net.places().filter(|place| {
+            markings
+                .iter()
+                .any(|marking| marking[place.index()] == OMEGA)
+        });
+        report.json["unbounded"] = unbounded.map(|place| net.place_name(place)).collect();
+        let mut listed = Vec::new();
+        for marking in markings {
+            listed.push(marking_json(net, marking));
+            report.text += &(marking_text(net, marking) + "\n");
+        }
+        report.end_with_ignored(net.dropped());
+        report.json["markings"] = listed.into();
+        report
+    }
+
+    /// The size of an unfolding's prefix, as `placet unfold` prints it.
+    pub fn prefix(net: &Net, prefix: &Prefix) -> Self {
+        let mut report = Self::complete();
+        report.set("events", prefix.events().len());
+        report.set("conditions", prefix.conditions().len());
+        report.set("histories", prefix.histories().len());
+        report.set("cutoffs", prefix.cutoff_count());
+        report.set_stop(prefix.stop());
+        report.set_ignored(net.dropped());
+        report
+    }
+
+    /// What every result that rests on a graph says of it.
+    pub(super) fn outline(graph: &Graph) -> Self {
+        let mut report = Self::new();
+        report.is_answered = graph.is_complete();
+        report.set("kind", graph.kind().to_string());
+        report.set("extent", extent(graph));
+        report.set_size(graph);
+        if let Some(stop) = graph.stop() {
+            report.set("reason", stop.to_string());
+        }
+        report
+    }
+
+    pub(super) fn set_size(&mut self, graph: &Graph) {
+        self.set("states", graph.state_count().to_string());
+        self.set("edges", graph.edge_count().to_string());
+    }
+}
+
+impl Graph {
+    /// What the model has, and the graph leaves out.
+    pub fn ignored(&self) -> Vec<Aspect> {
+        let net = self.net();
+        match self.kind() {
+            GraphKind::Timed | GraphKind::Interpreted => net.dropped().to_vec(),
+            _ => net.without(&net.aspects()).dropped().to_vec(),
+        }
+    }
+}
+
+/// Why a graph is partial, and what grew in it.
+pub(super) fn stop_with_hint(graph: &Graph) -> Option<String> {
+    let stop = graph.stop()?;
+    let hinted = graph.growth_hint().map(|hint| format!("{stop}; {hint}"));
+    Some(hinted.unwrap_or_else(|| stop.to_string()))
+}
+
+fn extent(graph: &Graph) -> &'static str {
+    graph.stop().map_or("complete", |_| "partial")
+}
+
+/// The graph's kind and size in one line, with what it ignores and why it is partial.
+pub fn graph_text(graph: &Graph) -> String {
+    let (kind, states, edges) = (graph.kind(), graph.state_count(), graph.edge_count());
+    let extent = extent(graph);
+    let mut text = format!("{extent} {kind} graph of {states} states and {edges} edges");
+    text.extend(
+        graph
+            .ignored()
+            .iter()
+            .map(|aspect| format!(", ignoring {aspect}")),
+    );
+    text.extend(graph.stop().map(|stop| format!("; {stop}")));
+    text
+}
