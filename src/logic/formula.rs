@@ -3,7 +3,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Not};
 use std::sync::Arc;
 
-use super::Sum;
+use super::{Modality, Sum};
 use crate::base::stack;
 use crate::net::Net;
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -29,6 +29,9 @@ pub(crate) enum Node {
     Finally(Paths, Formula),
     Globally(Paths, Formula),
     Until(Paths, Formula, Formula),
+    /// This and the next occur only inside an [`Ltl`](super::Ltl), and count as temporal.
+    Linear(Modality, Vec<Formula>),
+    Fires(Vec<TransitionId>),
     /// Replaces a whole formula that is past the limits. `validate` refuses it.
     TooLarge,
 }
@@ -36,7 +39,7 @@ pub(crate) enum Node {
 impl Node {
     pub(crate) fn children(&self) -> impl Iterator<Item = &Formula> {
         let (list, last): (&[Formula], _) = match self {
-            Self::And(parts) | Self::Or(parts) => (parts, None),
+            Self::And(parts) | Self::Or(parts) | Self::Linear(_, parts) => (parts, None),
             Self::Not(f) | Self::Next(_, f) | Self::Finally(_, f) | Self::Globally(_, f) => {
                 (&[], Some(f))
             }
@@ -71,10 +74,9 @@ impl Formula {
         let size = node
             .children()
             .fold(1, |size: u32, child| size.saturating_add(child.size));
-        let temporal = matches!(
-            node,
-            Node::Next(..) | Node::Finally(..) | Node::Globally(..) | Node::Until(..)
-        ) || node.children().any(|child| child.temporal);
+        let temporal = node.is_quantified()
+            || matches!(node, Node::Linear(..) | Node::Fires(_))
+            || node.children().any(|child| child.temporal);
         if depth > Self::MAX_DEPTH || size > Self::MAX_SIZE {
             (node, depth) = (Node::TooLarge, Self::MAX_DEPTH + 1);
         }
@@ -251,7 +253,7 @@ impl Formula {
                 Self::MAX_SIZE
             ))),
             Node::AtMost(sum, _) => sum.validate(net),
-            Node::Enabled(transitions) => match transitions.last() {
+            Node::Enabled(transitions) | Node::Fires(transitions) => match transitions.last() {
                 Some(last) if last.index() >= net.transition_count() => Err(Error::invalid(
                     format!("the net has no transition {}", last.index()),
                 )),

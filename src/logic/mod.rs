@@ -3,6 +3,7 @@
 mod answer;
 pub(crate) mod evidence;
 mod formula;
+mod ltl;
 mod property;
 pub(crate) mod pump;
 mod substitute;
@@ -14,6 +15,8 @@ mod technique;
 pub use answer::{Answer, Reason, Verdict};
 pub use formula::Formula;
 pub(crate) use formula::{Node, Paths};
+pub(crate) use ltl::{Atom, Edge, Ending, Literal, Modality};
+pub use ltl::{Automaton, Ltl, LtlView};
 pub use property::Property;
 pub(crate) use property::{Question, Reachability};
 pub(crate) use pump::Pump;

@@ -32,6 +32,7 @@ impl Formula {
             (Node::And(_), _) => return Self::all(parts),
             (Node::Or(_), _) => return Self::any(parts),
             (Node::Not(_), _) => return !parts.remove(0),
+            (Node::Linear(modality, _), _) => return modality.folded(parts),
             // `EX true` and `AX false` still tell deadlocks from other markings.
             (Node::Next(paths, _), Some(value)) if value == (*paths == Paths::All) => {
                 Node::Constant(value)

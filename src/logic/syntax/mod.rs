@@ -1,6 +1,7 @@
 //! Formulas as text.
 
 mod cursor;
+mod linear;
 mod names;
 mod parser;
 mod printer;

@@ -1,16 +1,45 @@
 use std::fmt::{self, Formatter};
 
 use super::cursor::is_word_char;
+use super::linear;
 use super::parser::is_keyword;
-use crate::PlaceId;
-use crate::logic::{Formula, Node, Paths, Sum};
+use crate::logic::{Formula, Ltl, Node, Paths, Sum};
 use crate::net::Net;
+use crate::{PlaceId, TransitionId};
 
 impl Formula {
     /// The formula as text that [`Self::parse`] reads back, if engines accept it for `net`.
     pub fn display<'a>(&'a self, net: &'a Net) -> impl fmt::Display + 'a {
         fmt::from_fn(move |out| match self.validate(net) {
-            Ok(()) => Printer { net, out }.formula(self),
+            Ok(()) => Printer {
+                net,
+                out,
+                linear: false,
+            }
+            .formula(self),
+            Err(fault) => write!(out, "<{fault}>"),
+        })
+    }
+
+    /// The place whose being marked is all that the formula says.
+    pub(crate) fn as_marked(&self) -> Option<PlaceId> {
+        match self.node() {
+            Node::AtMost(sum, bound) => marked_place(sum, *bound),
+            _ => None,
+        }
+    }
+}
+
+impl Ltl {
+    /// The formula as text that [`Self::parse`] reads back, if engines accept it for `net`.
+    pub fn display<'a>(&'a self, net: &'a Net) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |out| match self.validate(net) {
+            Ok(()) => Printer {
+                net,
+                out,
+                linear: true,
+            }
+            .formula(&self.0),
             Err(fault) => write!(out, "<{fault}>"),
         })
     }
@@ -24,6 +53,14 @@ fn marked_place(sum: &Sum, bound: i128) -> Option<PlaceId> {
     }
 }
 
+/// Whether its operator is a connective that stands between its operands.
+fn is_infix(formula: &Formula) -> bool {
+    match formula.node() {
+        Node::Linear(_, operands) => operands.len() == 2,
+        node => matches!(node, Node::And(_) | Node::Or(_)),
+    }
+}
+
 fn quantifier(paths: Paths) -> char {
     match paths {
         Paths::Some => 'E',
@@ -34,6 +71,8 @@ fn quantifier(paths: Paths) -> char {
 struct Printer<'a, 'b> {
     net: &'a Net,
     out: &'a mut Formatter<'b>,
+    /// Whether the operators of LTL are keywords.
+    linear: bool,
 }
 
 impl Printer<'_, '_> {
@@ -42,14 +81,8 @@ impl Printer<'_, '_> {
             Node::Constant(value) => self.constant(if *value { "true" } else { "false" }),
             Node::Deadlock => self.constant("deadlock"),
             Node::AtMost(sum, bound) => self.comparison(sum, *bound),
-            Node::Enabled(transitions) => {
-                self.out.write_str("enabled(")?;
-                for (position, &transition) in transitions.iter().enumerate() {
-                    self.out.write_str(if position > 0 { ", " } else { "" })?;
-                    self.name(self.net.transition_name(transition))?;
-                }
-                self.out.write_str(")")
-            }
+            Node::Enabled(transitions) => self.call("enabled", transitions),
+            Node::Fires(transitions) => self.call("fires", transitions),
             Node::Not(inner) => self.prefixed("!", inner),
             Node::And(parts) => self.joined(" && ", parts),
             Node::Or(parts) => self.joined(" || ", parts),
@@ -61,6 +94,14 @@ impl Printer<'_, '_> {
                 self.prefixed(" U ", goal)?;
                 self.out.write_str("]")
             }
+            Node::Linear(modality, operands) => {
+                if let [first, _] = &operands[..] {
+                    self.prefixed("", first)?;
+                    self.out.write_str(" ")?;
+                }
+                self.out.write_str(modality.letter())?;
+                self.prefixed(" ", &operands[operands.len() - 1])
+            }
             Node::TooLarge => unreachable!("only valid formulas are printed"),
         }
     }
@@ -69,6 +110,15 @@ impl Printer<'_, '_> {
         self.out.write_str(if parentheses { "(" } else { "" })?;
         self.formula(formula)?;
         self.out.write_str(if parentheses { ")" } else { "" })
+    }
+
+    fn call(&mut self, function: &str, transitions: &[TransitionId]) -> fmt::Result {
+        write!(self.out, "{function}(")?;
+        for (position, &transition) in transitions.iter().enumerate() {
+            self.out.write_str(if position > 0 { ", " } else { "" })?;
+            self.name(self.net.transition_name(transition))?;
+        }
+        self.out.write_str(")")
     }
 
     fn temporal(&mut self, paths: Paths, operator: &str, inner: &Formula) -> fmt::Result {
@@ -80,7 +130,7 @@ impl Printer<'_, '_> {
         self.out.write_str(operator)?;
         let has_infix = match inner.node() {
             Node::AtMost(sum, bound) => marked_place(sum, *bound).is_none(),
-            node => matches!(node, Node::And(_) | Node::Or(_)),
+            _ => is_infix(inner),
         };
         self.grouped(inner, has_infix)
     }
@@ -89,7 +139,7 @@ impl Printer<'_, '_> {
         for (position, part) in parts.iter().enumerate() {
             self.out
                 .write_str(if position > 0 { operator } else { "" })?;
-            self.grouped(part, matches!(part.node(), Node::And(_) | Node::Or(_)))?;
+            self.grouped(part, is_infix(part))?;
         }
         Ok(())
     }
@@ -128,7 +178,8 @@ impl Printer<'_, '_> {
         let plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && name.chars().all(is_word_char)
             && !name.contains("..")
-            && !is_keyword(name);
+            && !is_keyword(name)
+            && !(self.linear && linear::is_keyword(name));
         if plain {
             return self.out.write_str(name);
         }
