@@ -6,6 +6,7 @@ mod components;
 mod error;
 pub(crate) mod expr;
 pub(crate) mod id;
+pub(crate) mod lexer;
 mod lists;
 mod markings;
 mod meter;

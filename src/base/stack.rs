@@ -3,6 +3,9 @@
 //! When the thread's stack runs low, the work goes on in a segment that is mapped for it, on the
 //! same thread.
 
+use std::fmt;
+use std::ops::Deref;
+
 use memmap2::MmapMut;
 
 use super::Stop;
@@ -52,6 +55,50 @@ fn segment_for(bytes: usize) -> Option<usize> {
     let size = bytes.saturating_add(LEVEL).max(LEAST_SEGMENT);
     MmapMut::map_anon(size.checked_add(GUARDS)?).ok()?;
     Some(size)
+}
+
+/// The children of a node in a tree, which are cloned, compared, shown and dropped one level [`deeper`].
+#[derive(Eq)]
+pub(crate) struct Deep<T>(Option<T>);
+
+impl<T> From<T> for Deep<T> {
+    fn from(children: T) -> Self {
+        Self(Some(children))
+    }
+}
+
+impl<T> Deref for Deep<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("only dropping takes the children")
+    }
+}
+
+impl<T: Clone> Clone for Deep<T> {
+    fn clone(&self) -> Self {
+        Self(deeper(|| self.0.clone()))
+    }
+}
+
+impl<T: PartialEq> PartialEq for Deep<T> {
+    fn eq(&self, other: &Self) -> bool {
+        deeper(|| self.0 == other.0)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Deep<T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // With `{:#?}`, each level would write through all the levels above it, on one stack.
+        deeper(|| write!(out, "{:?}", **self))
+    }
+}
+
+impl<T> Drop for Deep<T> {
+    fn drop(&mut self) {
+        deeper(|| self.0 = None);
+    }
 }
 
 #[cfg(test)]

@@ -76,21 +76,21 @@ impl Certificate {
 
     /// Reads what [`Self::to_text`] writes. Reading does not [`check`](Self::check) it.
     pub fn parse(text: &str, machine: &CounterMachine) -> Result<Self> {
-        let mut tokens = Tokens::new(text)?;
-        if !(tokens.eat("placet")? && tokens.eat("certificate")?) {
+        let mut tokens = Tokens::new(text);
+        if !(tokens.eat("placet") && tokens.eat("certificate")) {
             return Err(tokens.expected("`placet certificate` and a version"));
         }
         if tokens.number()? != VERSION {
             let message = format!("only version {VERSION} of the certificate format can be read");
-            return Err(tokens.locate(tokens.previous(), Error::unsupported(message)));
+            return Err(tokens.blame_last(Error::unsupported(message)));
         }
         let mut certificate = Self::default();
         loop {
-            if tokens.eat("always")? {
+            if tokens.eat("always") {
                 let (terms, constant) = spec::sum(&mut tokens, machine)?;
                 if constant != 0 {
                     return Err(
-                        tokens.error_at(tokens.previous(), "a constant belongs after the `<=`")
+                        tokens.blame_last(Error::syntax("a constant belongs after the `<=`"))
                     );
                 }
                 tokens.expect("<=")?;
@@ -98,15 +98,14 @@ impl Certificate {
                     terms,
                     limit: tokens.number()?,
                 });
-            } else if tokens.eat("never")? {
+            } else if tokens.eat("never") {
                 certificate
                     .regions
                     .push(spec::region(&mut tokens, machine)?);
+            } else if tokens.at_end() {
+                return Ok(certificate);
             } else {
-                let ended = tokens
-                    .expect_end()
-                    .map_err(|_| tokens.expected("`always` or `never`"));
-                return ended.map(|()| certificate);
+                return Err(tokens.expected("`always` or `never`"));
             }
             tokens.expect(";")?;
         }

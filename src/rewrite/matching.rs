@@ -3,10 +3,13 @@
 use std::ops::ControlFlow;
 
 use super::skeleton::{Few, Skeleton};
+use crate::base::stack::try_deeper;
 use crate::base::{Meter, Stop};
 use crate::net::Lists;
 
 const UNBOUND: u32 = u32::MAX;
+/// Matching looks at its stack once in so many edges, and so never for a usual pattern.
+const LEVELS_AT_A_TIME: usize = 8;
 
 /// A graph to look for.
 #[derive(Clone, Debug)]
@@ -155,7 +158,11 @@ impl<C: Company, V: FnMut(Match<'_>) -> Visit> Matcher<'_, C, V> {
             if edge.label == wanted.label && wanted.nodes.iter().zip(&edge.nodes).all(binds) {
                 self.edges[position] = candidate;
                 self.chosen.push(candidate);
-                if self.extend()?.is_break() {
+                let flow = match self.chosen.len() % LEVELS_AT_A_TIME {
+                    0 => try_deeper(|| self.extend()),
+                    _ => self.extend(),
+                };
+                if flow?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
                 self.chosen.pop();

@@ -133,7 +133,7 @@ fn lola_mistakes_name_their_line() {
             ErrorKind::TooLarge,
             "out of range",
         ),
-        ("PLACE p;\nMARKING p\n", ErrorKind::Syntax, "the file ends"),
+        ("PLACE p;\nMARKING p\n", ErrorKind::Syntax, "the text ends"),
         ("PLACE p;\n/* MARKING;", ErrorKind::Syntax, "never closed"),
     ] {
         assert_refused(read(Format::Lola, text), kind, 2, words);

@@ -73,7 +73,7 @@ fn mistakes_are_explained_at_their_line() {
         ("var x(3) = [1, 2]", "2 values"),
         ("for n=3 { p -> q", "never closed"),
         ("}", "unexpected `}`"),
-        ("/* open", "never ends"),
+        ("/* open", "never closed"),
         ("p → q", "unexpected character"),
     ] {
         let error = refusal(text);

@@ -7,9 +7,11 @@ use dashu_base::{BitTest, RemEuclid};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::lexer::{Kind, Parsed, SyntaxError};
 use super::parser::{Cursor, Syntax, Written};
+use super::tokens::{Parsed, SyntaxError};
 use super::tree::{Expression, Fault, Operator};
+use crate::base::lexer::Kind;
+use crate::base::stack::deeper;
 use crate::{Error, Fraction, Result};
 
 /// Repeated squaring would otherwise fill the memory from a few lines.
@@ -80,7 +82,7 @@ impl Quantity<'_> {
 }
 
 fn exact(expression: &Syntax<'_>, constant: &Lookup<'_>) -> Result<RBig, Fault> {
-    let value = |operand| exact(operand, constant);
+    let value = |operand| deeper(|| exact(operand, constant));
     match expression {
         Expression::Integer(value) => Ok((*value).into()),
         Expression::Leaf(Written::Number(value, _), _) => Ok((**value).clone()),

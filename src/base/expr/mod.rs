@@ -4,18 +4,19 @@
 //! 64-bit integers; overflow, division by zero and an index out of range are errors.
 
 mod exact;
-mod lexer;
 mod parser;
 mod print;
 mod program;
+mod tokens;
 mod tree;
 mod variables;
 
+pub(crate) use super::lexer::Kind;
 pub(crate) use exact::Quantity;
-pub(crate) use lexer::{Kind, Parsed, SyntaxError, quote};
 pub(crate) use parser::{Cursor, NESTING_LIMIT, Syntax, Written};
 pub(crate) use print::integer_text;
 pub(crate) use program::{Action, Footprint, Guard, Resolver};
+pub(crate) use tokens::{Parsed, SyntaxError, quote};
 pub(crate) use tree::{Fault, Statement};
 pub use variables::Variable;
 pub(crate) use variables::{VALUE_LIMIT, Variables};

@@ -1,12 +1,14 @@
 //! A cursor over tokens, and the grammar of expressions and actions.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use dashu_ratio::RBig;
 
-use super::lexer::{Kind, Parsed, SyntaxError, Token, token_after};
+use super::tokens::{Expressions, Parsed, SYMBOLS, SyntaxError};
 use super::tree::{Expression, Operator, Statement};
+use crate::base::lexer::{Dialect, Kind, Lexer, Token};
+use crate::base::stack;
 
 /// Brackets, blocks and prefix operators nest this deep at most, which bounds all recursion.
 pub(crate) const NESTING_LIMIT: usize = 100;
@@ -22,27 +24,40 @@ pub(crate) enum Written<'a> {
 
 pub(crate) type Syntax<'a> = Expression<Written<'a>>;
 
+/// A lexer that keeps track of brackets and nesting.
 #[derive(Clone)]
 pub(crate) struct Cursor<'a> {
-    text: &'a str,
-    pub(crate) token: Token<'a>,
-    /// Where the token before the current one ended.
-    pub(crate) end: usize,
+    lexer: Lexer<'a, Expressions>,
     depth: usize,
     /// Inside round and square brackets a line may end anywhere.
     in_brackets: bool,
 }
 
+impl<'a> Deref for Cursor<'a> {
+    type Target = Lexer<'a, Expressions>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.lexer
+    }
+}
+
 impl<'a> Cursor<'a> {
     pub(crate) fn new(text: &'a str) -> Parsed<Self> {
-        let token = token_after(text, 0)?;
-        Ok(Self {
-            text,
-            token,
-            end: 0,
+        let cursor = Self {
+            lexer: Lexer::new(text),
             depth: 0,
             in_brackets: false,
-        })
+        };
+        cursor.check_token().map(|()| cursor)
+    }
+
+    fn check_token(&self) -> Parsed<()> {
+        let Token { kind, text, .. } = self.token;
+        if kind == Kind::Symbol && !SYMBOLS.contains(text) && !Expressions::PAIRS.contains(&text) {
+            return Err(self.error(format!("unexpected character '{}'", text.escape_debug())));
+        }
+        self.check_closed()
+            .map_err(|fault| self.error(fault.message()))
     }
 
     /// Reads all of `text`, in which lines may end anywhere, as one `item`.
@@ -62,22 +77,16 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn advance(&mut self) -> Parsed<Token<'a>> {
-        let taken = self.token;
-        if taken.kind != Kind::End {
-            self.end = taken.span().end;
-            self.token = token_after(self.text, self.end)?;
-        }
+        let taken = self.lexer.advance();
         if self.in_brackets {
-            self.skip_line_ends()?;
+            self.lexer.skip_line_ends();
         }
-        Ok(taken)
+        self.check_token().map(|()| taken)
     }
 
     pub(crate) fn skip_line_ends(&mut self) -> Parsed<()> {
-        while self.token.kind == Kind::LineEnd {
-            self.token = token_after(self.text, self.token.span().end)?;
-        }
-        Ok(())
+        self.lexer.skip_line_ends();
+        self.check_token()
     }
 
     /// The token after the current one.
@@ -136,7 +145,7 @@ impl<'a> Cursor<'a> {
             return Err(self.error(format!("nested more than {NESTING_LIMIT} levels deep")));
         }
         self.depth += 1;
-        let result = inner(self);
+        let result = stack::deeper(|| inner(self));
         self.depth -= 1;
         result
     }
@@ -200,7 +209,7 @@ impl<'a> Cursor<'a> {
             let then = cursor.expression()?;
             cursor.expect(":")?;
             Ok(Expression::Conditional(
-                [condition, then, cursor.expression()?].into(),
+                Box::new([condition, then, cursor.expression()?]).into(),
             ))
         })
     }
@@ -219,7 +228,7 @@ impl<'a> Cursor<'a> {
         }
         Ok(match rest.is_empty() {
             true => first,
-            false => Expression::Chain(first.into(), rest),
+            false => Expression::Chain(first.into(), rest.into()),
         })
     }
 
@@ -269,7 +278,7 @@ impl<'a> Cursor<'a> {
         Ok(if rest.is_empty() {
             first
         } else {
-            Expression::Chain(first.into(), rest)
+            Expression::Chain(first.into(), rest.into())
         })
     }
 
@@ -293,7 +302,7 @@ impl<'a> Cursor<'a> {
         if self.eat("while")? {
             return Ok(Statement::While(
                 self.expression()?,
-                self.block(Self::statements)?,
+                self.block(Self::statements)?.into(),
             ));
         }
         if self.eat("if")? {
@@ -303,7 +312,7 @@ impl<'a> Cursor<'a> {
                 true => self.block(Self::statements)?,
                 false => Vec::new(),
             };
-            return Ok(Statement::If(condition, then, otherwise));
+            return Ok(Statement::If(condition, then.into(), otherwise.into()));
         }
         let span = self.token.span();
         let target = Written::Name(self.name("a variable, `if` or `while`")?, span);

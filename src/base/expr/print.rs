@@ -1,9 +1,10 @@
 //! Guards and actions as text that reads back to the same meaning.
 
-use super::lexer::quote;
 use super::program::{Action, Guard};
+use super::tokens::quote;
 use super::tree::{Expression, Operator, Statement};
 use super::variables::Variables;
+use crate::base::stack::deeper;
 
 /// Binds tighter than every infix operator.
 const OPERAND: u8 = 6;
@@ -16,7 +17,7 @@ impl Variables {
     pub(crate) fn action_text(&self, action: &Action) -> String {
         let statements: Vec<_> = action
             .iter()
-            .map(|step| self.statement_text(step))
+            .map(|step| deeper(|| self.statement_text(step)))
             .collect();
         statements.join("; ")
     }
@@ -63,7 +64,7 @@ impl Variables {
 
     /// The text, in brackets if it binds less tightly than `needed`.
     fn expression_text(&self, expression: &Guard, needed: u8) -> String {
-        let (text, binds) = match expression {
+        let (text, binds) = deeper(|| match expression {
             Expression::Integer(value) => (integer_text(*value), OPERAND),
             Expression::Leaf(name, index) => (self.leaf_text(*name, index.as_deref()), OPERAND),
             Expression::Negate(inner) => (
@@ -85,7 +86,7 @@ impl Variables {
                     0,
                 )
             }
-        };
+        });
         if binds < needed {
             format!("({text})")
         } else {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::lexer::{Parsed, SyntaxError};
 use super::parser::{Syntax, Written};
+use super::tokens::{Parsed, SyntaxError};
 use super::tree::{Expression, Fault, Statement};
 use super::variables::{Variable, Variables};
+use crate::base::stack::deeper;
 
 /// One run of an action may go round its loops this often.
 const ROUND_LIMIT: u32 = 1_000_000;
@@ -28,7 +29,7 @@ impl Resolver<'_> {
     pub(crate) fn action(&self, statements: &[Statement<Written<'_>>]) -> Parsed<Action> {
         statements
             .iter()
-            .map(|statement| self.statement(statement))
+            .map(|statement| deeper(|| self.statement(statement)))
             .collect()
     }
 
@@ -56,11 +57,11 @@ impl Resolver<'_> {
             }
             Statement::If(condition, then, otherwise) => Statement::If(
                 self.guard(condition)?,
-                self.action(then)?,
-                self.action(otherwise)?,
+                self.action(then)?.into(),
+                self.action(otherwise)?.into(),
             ),
             Statement::While(condition, body) => {
-                Statement::While(self.guard(condition)?, self.action(body)?)
+                Statement::While(self.guard(condition)?, self.action(body)?.into())
             }
         })
     }

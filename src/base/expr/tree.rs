@@ -1,5 +1,7 @@
 //! Expressions and statements over any kind of leaf, and their checked evaluation.
 
+use crate::base::stack::{Deep, deeper};
+
 /// Why an expression has no value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Fault {
@@ -103,8 +105,8 @@ pub(crate) enum Expression<Leaf> {
     Negate(Box<Self>),
     Not(Box<Self>),
     /// Folded from the left. Precedence never rises along it.
-    Chain(Box<Self>, Vec<(Operator, Self)>),
-    Conditional(Box<[Self; 3]>),
+    Chain(Box<Self>, Deep<Vec<(Operator, Self)>>),
+    Conditional(Deep<Box<[Self; 3]>>),
 }
 
 impl<Leaf> Expression<Leaf> {
@@ -112,7 +114,7 @@ impl<Leaf> Expression<Leaf> {
         &self,
         leaf: &impl Fn(&Leaf, Option<i64>) -> Result<i64, Fault>,
     ) -> Result<i64, Fault> {
-        match self {
+        deeper(|| match self {
             Self::Integer(value) => Ok(*value),
             Self::Leaf(name, None) => leaf(name, None),
             Self::Leaf(name, Some(index)) => leaf(name, Some(index.evaluate(leaf)?)),
@@ -130,7 +132,7 @@ impl<Leaf> Expression<Leaf> {
                 let holds = parts[0].evaluate(leaf)? != 0;
                 parts[if holds { 1 } else { 2 }].evaluate(leaf)
             }
-        }
+        })
     }
 
     /// Rebuilds the expression with each leaf replaced.
@@ -138,7 +140,7 @@ impl<Leaf> Expression<Leaf> {
         &self,
         leaf: &impl Fn(&Leaf, Option<Expression<Other>>) -> Result<Expression<Other>, Error>,
     ) -> Result<Expression<Other>, Error> {
-        let again = |operand: &Self| operand.substitute(leaf);
+        let again = |operand: &Self| deeper(|| operand.substitute(leaf));
         Ok(match self {
             Self::Integer(value) => Expression::Integer(*value),
             Self::Leaf(name, index) => leaf(name, index.as_deref().map(again).transpose()?)?,
@@ -148,17 +150,20 @@ impl<Leaf> Expression<Leaf> {
                 let rest = rest
                     .iter()
                     .map(|(operator, right)| Ok((*operator, again(right)?)));
-                Expression::Chain(again(first)?.into(), rest.collect::<Result<_, _>>()?)
+                Expression::Chain(
+                    again(first)?.into(),
+                    rest.collect::<Result<Vec<_>, _>>()?.into(),
+                )
             }
             Self::Conditional(parts) => {
                 let parts = [again(&parts[0])?, again(&parts[1])?, again(&parts[2])?];
-                Expression::Conditional(parts.into())
+                Expression::Conditional(Box::new(parts).into())
             }
         })
     }
 
     pub(crate) fn for_each_leaf(&self, visit: &mut impl FnMut(&Leaf, Option<&Self>)) {
-        match self {
+        deeper(|| match self {
             Self::Integer(_) => {}
             Self::Leaf(name, index) => {
                 visit(name, index.as_deref());
@@ -171,7 +176,7 @@ impl<Leaf> Expression<Leaf> {
                     .for_each(|(_, right)| right.for_each_leaf(visit));
             }
             Self::Conditional(parts) => parts.iter().for_each(|part| part.for_each_leaf(visit)),
-        }
+        })
     }
 }
 
@@ -183,6 +188,6 @@ pub(crate) enum Statement<Leaf> {
         index: Option<Expression<Leaf>>,
         value: Expression<Leaf>,
     },
-    If(Expression<Leaf>, Vec<Self>, Vec<Self>),
-    While(Expression<Leaf>, Vec<Self>),
+    If(Expression<Leaf>, Deep<Vec<Self>>, Deep<Vec<Self>>),
+    While(Expression<Leaf>, Deep<Vec<Self>>),
 }

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
 use super::KEYWORDS;
+use crate::base::lexer::Kind;
 use crate::counters::flow::Flows;
 use crate::counters::rule::merged;
-use crate::counters::tokens::{Kind, Tokens};
+use crate::counters::tokens::Tokens;
 use crate::counters::{Bound, CounterMachine, MachineBuilder, Region, Rule, VariableId};
 use crate::{Error, Result};
 
@@ -14,17 +15,19 @@ impl CounterMachine {
     /// Reads a machine in the `.spec` language. See also [`Self::warnings`].
     pub fn parse(text: &str) -> Result<Self> {
         let mut reader = Reader {
-            tokens: Tokens::new(text)?,
+            tokens: Tokens::new(text),
             builder: MachineBuilder::new(),
         };
         reader.variables()?;
         reader.rules()?;
         reader.builder.machine.initial = reader.union("init")?;
         reader.builder.machine.targets = reader.union("target")?;
-        if reader.tokens.eat("invariants")? {
+        if reader.tokens.eat("invariants") {
             reader.hints()?;
         }
-        reader.tokens.expect_end()?;
+        if !reader.tokens.at_end() {
+            return Err(reader.tokens.expected("the end of the text"));
+        }
         reader.builder.build()
     }
 }
@@ -38,7 +41,7 @@ impl Reader<'_> {
     fn warn(&mut self, span: Range<usize>, message: String) {
         let warnings = &mut self.builder.machine.warnings;
         if warnings.len() < MAX_WARNINGS {
-            warnings.push(self.tokens.locate(span, Error::invalid(message)));
+            warnings.push(self.tokens.locate(Error::invalid(message), span));
         }
     }
 
@@ -47,23 +50,20 @@ impl Reader<'_> {
         while self.tokens.at_name(KEYWORDS) {
             let name = self.tokens.name(KEYWORDS)?;
             if self.builder.machine.find_variable(&name).is_some() {
-                self.warn(
-                    self.tokens.previous(),
-                    format!("`{name}` is declared twice"),
-                );
+                self.warn(self.tokens.last(), format!("`{name}` is declared twice"));
             }
             self.builder.variable(&name);
-            self.tokens.eat(",")?;
+            self.tokens.eat(",");
         }
         Ok(())
     }
 
     fn rules(&mut self) -> Result<()> {
         self.tokens.expect("rules")?;
-        while self.tokens.peek() != "init" && self.tokens.kind() != Kind::End {
+        while !self.tokens.sees("init") && !self.tokens.at_end() {
             let rule = self.rule()?;
             self.builder.rule(rule);
-            if self.tokens.peek() != "init" && !self.tokens.eat(";")? {
+            if !self.tokens.sees("init") && !self.tokens.eat(";") {
                 return Err(self.tokens.expected("`,` or `;`"));
             }
         }
@@ -71,14 +71,14 @@ impl Reader<'_> {
     }
 
     fn rule(&mut self) -> Result<Rule> {
-        let mut rule = match self.tokens.peek() {
+        let mut rule = match self.tokens.token.text {
             "->" => Rule::default(),
             _ => Rule::new(region(&mut self.tokens, &self.builder.machine)?),
         };
         self.tokens.expect("->")?;
         let mut more = self.tokens.at_name(KEYWORDS);
         while more {
-            let span = self.tokens.span();
+            let span = self.tokens.token.span();
             let assigned = variable(&mut self.tokens, &self.builder.machine)?;
             self.tokens.expect("'")?;
             self.tokens.expect("=")?;
@@ -91,23 +91,23 @@ impl Reader<'_> {
                 );
             }
             rule = rule.assign(assigned, terms, constant);
-            more = self.tokens.eat(",")?;
+            more = self.tokens.eat(",");
         }
         Ok(rule)
     }
 
     fn union(&mut self, section: &str) -> Result<Vec<Region>> {
         self.tokens.expect(section)?;
-        if self.tokens.peek() == "target" && section == "init" {
+        if self.tokens.sees("target") && section == "init" {
             return Ok(vec![Region::new()]);
         }
         let mut regions = Vec::new();
         loop {
-            if !self.tokens.eat("false")? {
+            if !self.tokens.eat("false") {
                 regions.push(region(&mut self.tokens, &self.builder.machine)?);
             }
-            self.tokens.eat(";")?;
-            if !self.tokens.at_name(KEYWORDS) && self.tokens.peek() != "true" {
+            self.tokens.eat(";");
+            if !self.tokens.at_name(KEYWORDS) && !self.tokens.sees("true") {
                 return Ok(regions);
             }
         }
@@ -116,17 +116,17 @@ impl Reader<'_> {
     fn hints(&mut self) -> Result<()> {
         let flows = Flows::new(&self.builder.machine, |_| true, |_| true);
         while self.tokens.at_name(KEYWORDS) {
-            let start = self.tokens.span().start;
+            let start = self.tokens.start();
             let mut terms = Vec::new();
-            while terms.is_empty() || self.tokens.eat(",")? {
+            while terms.is_empty() || self.tokens.eat(",") {
                 let weighed = variable(&mut self.tokens, &self.builder.machine)?;
                 self.tokens.expect("=")?;
                 terms.push((weighed, self.tokens.number()?));
             }
-            let span = start..self.tokens.previous().end;
+            let span = start..self.tokens.end;
             let terms = merged(terms);
             let valid = self.builder.machine.check_terms(&terms);
-            valid.map_err(|error| self.tokens.locate(span.clone(), error))?;
+            valid.map_err(|error| self.tokens.locate(error, span.clone()))?;
             if let Some(rule) = flows.rule_that_changes(&terms) {
                 self.warn(
                     span,
@@ -134,7 +134,7 @@ impl Reader<'_> {
                 );
             }
             self.builder.invariant(terms);
-            self.tokens.eat(";")?;
+            self.tokens.eat(";");
         }
         Ok(())
     }
@@ -144,7 +144,7 @@ fn variable(tokens: &mut Tokens, machine: &CounterMachine) -> Result<VariableId>
     let name = tokens.name(KEYWORDS)?;
     machine.find_variable(&name).ok_or_else(|| {
         let undeclared = Error::invalid(format!("`{name}` is not declared under `vars`"));
-        tokens.locate(tokens.previous(), undeclared)
+        tokens.blame_last(undeclared)
     })
 }
 
@@ -152,10 +152,10 @@ fn variable(tokens: &mut Tokens, machine: &CounterMachine) -> Result<VariableId>
 pub(in crate::counters) fn region(tokens: &mut Tokens, machine: &CounterMachine) -> Result<Region> {
     let mut bounds = Vec::new();
     loop {
-        if !tokens.eat("true")? {
+        if !tokens.eat("true") {
             bounds.push(bound(tokens, machine)?);
         }
-        if !tokens.eat(",")? {
+        if !tokens.eat(",") {
             return Ok(bounds.into_iter().collect());
         }
     }
@@ -163,14 +163,14 @@ pub(in crate::counters) fn region(tokens: &mut Tokens, machine: &CounterMachine)
 
 fn bound(tokens: &mut Tokens, machine: &CounterMachine) -> Result<Bound> {
     let variable = variable(tokens, machine)?;
-    if tokens.eat(">=")? {
+    if tokens.eat(">=") {
         Ok(Bound::new(variable, tokens.number()?, None))
-    } else if tokens.eat("=")? {
+    } else if tokens.eat("=") {
         let value = tokens.number()?;
         Ok(Bound::new(variable, value, Some(value)))
-    } else if tokens.eat("<=")? {
+    } else if tokens.eat("<=") {
         Ok(Bound::new(variable, 0, Some(tokens.number()?)))
-    } else if tokens.eat("in")? {
+    } else if tokens.eat("in") {
         tokens.expect("[")?;
         let low = tokens.number()?;
         tokens.expect(",")?;
@@ -187,15 +187,15 @@ pub(in crate::counters) fn sum(
     tokens: &mut Tokens,
     machine: &CounterMachine,
 ) -> Result<(Vec<(VariableId, u64)>, i64)> {
-    let start = tokens.span().start;
+    let start = tokens.start();
     let (mut terms, mut constant) = (Vec::new(), 0_i128);
-    let mut negative = tokens.eat("-")?;
+    let mut negative = tokens.eat("-");
     loop {
-        let number = (tokens.kind() == Kind::Number)
+        let number = (tokens.token.kind == Kind::Number)
             .then(|| tokens.number())
             .transpose()?;
         match number {
-            Some(number) if !tokens.eat("*")? => {
+            Some(number) if !tokens.eat("*") => {
                 constant += if negative {
                     -i128::from(number)
                 } else {
@@ -205,14 +205,12 @@ pub(in crate::counters) fn sum(
             weight => {
                 terms.push((variable(tokens, machine)?, weight.unwrap_or(1)));
                 if negative {
-                    return Err(
-                        tokens.error_at(tokens.previous(), "a variable cannot be subtracted")
-                    );
+                    return Err(tokens.blame_last(Error::syntax("a variable cannot be subtracted")));
                 }
             }
         }
-        negative = tokens.eat("-")?;
-        if !negative && !tokens.eat("+")? {
+        negative = tokens.eat("-");
+        if !negative && !tokens.eat("+") {
             break;
         }
     }
@@ -227,5 +225,5 @@ pub(in crate::counters) fn sum(
                 .ok_or_else(|| Error::too_large("the numbers add up to more than a counter holds")),
         )
         .map(|constant| (terms, constant))
-        .map_err(|error| tokens.locate(start..tokens.previous().end, error))
+        .map_err(|error| tokens.locate(error, start..tokens.end))
 }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::declarations::Name;
+use crate::base::stack::{Deep, deeper, try_deeper};
 use crate::counters::tokens::Tokens;
 use crate::{Error, Result};
 
@@ -17,15 +18,14 @@ pub(super) enum Condition<V> {
     Variable(V),
     Not(Box<Self>),
     /// `||` if the flag is true, else `&&`: the value that one part is enough for.
-    Join(bool, Vec<Self>),
-    Same(Box<[Self; 2]>),
+    Join(bool, Deep<Vec<Self>>),
+    Same(Deep<Box<[Self; 2]>>),
 }
 
 pub(super) fn too_deep(tokens: &Tokens) -> Error {
-    tokens.locate(
-        tokens.span(),
-        Error::too_large(format!("the text is nested more than {MAX_DEPTH} deep")),
-    )
+    tokens.blame_next(Error::too_large(format!(
+        "the text is nested more than {MAX_DEPTH} deep"
+    )))
 }
 
 impl Condition<Name> {
@@ -35,7 +35,7 @@ impl Condition<Name> {
 
     fn joined(tokens: &mut Tokens, keywords: &[&str], any: bool, depth: usize) -> Result<Self> {
         let mut parts = Vec::new();
-        while parts.is_empty() || tokens.eat(if any { "||" } else { "&&" })? {
+        while parts.is_empty() || tokens.eat(if any { "||" } else { "&&" }) {
             parts.push(if any {
                 Self::joined(tokens, keywords, false, depth)
             } else {
@@ -45,31 +45,32 @@ impl Condition<Name> {
         Ok(if parts.len() == 1 {
             parts.remove(0)
         } else {
-            Self::Join(any, parts)
+            Self::Join(any, parts.into())
         })
     }
 
     fn comparison(tokens: &mut Tokens, keywords: &[&str], depth: usize) -> Result<Self> {
         let left = Self::operand(tokens, keywords, depth)?;
-        let equal = tokens.eat("==")?;
-        if !equal && !tokens.eat("!=")? {
+        let equal = tokens.eat("==");
+        if !equal && !tokens.eat("!=") {
             return Ok(left);
         }
-        Ok(Self::Same(Box::new([left, Self::operand(tokens, keywords, depth)?])).is(equal))
+        Ok(Self::Same(Box::new([left, Self::operand(tokens, keywords, depth)?]).into()).is(equal))
     }
 
     fn operand(tokens: &mut Tokens, keywords: &[&str], depth: usize) -> Result<Self> {
         if depth > MAX_DEPTH {
             Err(too_deep(tokens))
-        } else if tokens.eat("!")? {
-            Ok(Self::operand(tokens, keywords, depth + 1)?.is(false))
-        } else if tokens.eat("(")? {
-            let inner = Self::joined(tokens, keywords, true, depth + 1)?;
+        } else if tokens.eat("!") {
+            Ok(try_deeper(|| Self::operand(tokens, keywords, depth + 1))?.is(false))
+        } else if tokens.eat("(") {
+            let inner = try_deeper(|| Self::joined(tokens, keywords, true, depth + 1))?;
             tokens.expect(")").map(|()| inner)
-        } else if tokens.eat("*")? {
+        } else if tokens.eat("*") {
             Ok(Self::Choice)
-        } else if let Ok(value) = tokens.peek().parse() {
-            tokens.advance().map(|()| Self::Constant(value))
+        } else if let Ok(value) = tokens.token.text.parse() {
+            tokens.advance();
+            Ok(Self::Constant(value))
         } else if tokens.at_name(keywords) {
             Name::parse(tokens, keywords).map(Self::Variable)
         } else {
@@ -102,7 +103,7 @@ impl<V> Condition<V> {
         match kept.len() {
             0 => Self::Constant(!any),
             1 => kept.remove(0),
-            _ => Self::Join(any, kept),
+            _ => Self::Join(any, kept.into()),
         }
     }
 
@@ -114,28 +115,30 @@ impl<V> Condition<V> {
             Self::Variable(variable) => replace(variable),
             Self::Not(inner) => inner.map(replace).is(false),
             Self::Join(any, parts) => {
-                Condition::join(*any, parts.iter().map(|part| part.map(replace)))
+                Condition::join(*any, parts.iter().map(|part| deeper(|| part.map(replace))))
             }
-            Self::Same(pair) => match pair.each_ref().map(|side| side.map(replace)) {
+            Self::Same(pair) => match pair.each_ref().map(|side| deeper(|| side.map(replace))) {
                 [Condition::Constant(value), other] | [other, Condition::Constant(value)] => {
                     other.is(value)
                 }
-                pair => Condition::Same(Box::new(pair)),
+                pair => Condition::Same(Box::new(pair).into()),
             },
         }
     }
 
     /// [`Self::map`] by a lookup that can fail.
     pub(super) fn resolve<W>(&self, find: impl Fn(&V) -> Result<W>) -> Result<Condition<W>> {
-        match self.find(&|leaf| {
-            if let Self::Variable(it) = leaf {
-                find(it).err()
-            } else {
-                None
-            }
-        }) {
+        let fault = |leaf: &Self| find(leaf.as_variable()?).err();
+        match self.find(&fault) {
             Some(error) => Err(error),
-            None => Ok(self.map(&|it| find(it).map_or(Condition::Choice, Condition::Variable))),
+            None => Ok(self.map(&|name| find(name).map_or(Condition::Choice, Condition::Variable))),
+        }
+    }
+
+    pub(super) fn as_variable(&self) -> Option<&V> {
+        match self {
+            Self::Variable(variable) => Some(variable),
+            _ => None,
         }
     }
 
@@ -143,8 +146,8 @@ impl<V> Condition<V> {
     pub(super) fn find<T>(&self, look: &impl Fn(&Self) -> Option<T>) -> Option<T> {
         match self {
             Self::Not(inner) => inner.find(look),
-            Self::Join(_, parts) => parts.iter().find_map(|part| part.find(look)),
-            Self::Same(pair) => pair.iter().find_map(|part| part.find(look)),
+            Self::Join(_, parts) => parts.iter().find_map(|part| deeper(|| part.find(look))),
+            Self::Same(pair) => pair.iter().find_map(|part| deeper(|| part.find(look))),
             leaf => look(leaf),
         }
     }
@@ -168,7 +171,7 @@ impl<V> Condition<V> {
         let compound = matches!(self, Self::Join(..) | Self::Same(_));
         fmt::from_fn(move |f| {
             if compound {
-                write!(f, "({self})")
+                deeper(|| write!(f, "({self})"))
             } else {
                 self.fmt(f)
             }

@@ -22,7 +22,7 @@ impl Name {
     pub(super) fn parse(tokens: &mut Tokens, keywords: &[&str]) -> Result<Self> {
         Ok(Self {
             text: tokens.name(keywords)?.into_owned(),
-            span: tokens.previous(),
+            span: tokens.last(),
         })
     }
 
@@ -38,7 +38,7 @@ pub(super) fn list<'a, T>(
     mut item: impl FnMut(&mut Tokens<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     let mut items = vec![item(tokens)?];
-    while tokens.eat(",")? {
+    while tokens.eat(",") {
         items.push(item(tokens)?);
     }
     Ok(items)
@@ -92,8 +92,8 @@ pub(super) struct Shared {
 impl Shared {
     /// Reads `bool a, b = true, c = *;` or `lock m;`, and tells whether that came next.
     pub(super) fn parse(&mut self, tokens: &mut Tokens, keywords: &[&str]) -> Result<bool> {
-        let is_lock = tokens.eat("lock")?;
-        if !is_lock && !tokens.eat("bool")? {
+        let is_lock = tokens.eat("lock");
+        if !is_lock && !tokens.eat("bool") {
             return Ok(false);
         }
         list(tokens, |tokens| {
@@ -101,7 +101,7 @@ impl Shared {
                 .declare(&Name::parse(tokens, keywords)?, tokens.text())?;
             let start = match is_lock {
                 true => Start::Lock,
-                false if tokens.eat("=")? => self.initial_value(tokens)?,
+                false if tokens.eat("=") => self.initial_value(tokens)?,
                 false => Start::Value(false),
             };
             self.starts.push(start);
@@ -111,12 +111,14 @@ impl Shared {
     }
 
     fn initial_value(&self, tokens: &mut Tokens) -> Result<Start> {
-        if !tokens.eat("*")? {
+        if !tokens.eat("*") {
             let value = tokens
-                .peek()
+                .token
+                .text
                 .parse()
                 .map_err(|_| tokens.expected("`true`, `false` or `*`"))?;
-            return tokens.advance().map(|()| Start::Value(value));
+            tokens.advance();
+            return Ok(Start::Value(value));
         }
         if self
             .starts
@@ -126,7 +128,7 @@ impl Shared {
             == MAX_UNINITIALISED
         {
             let message = format!("more than {MAX_UNINITIALISED} shared Booleans start with `*`");
-            return Err(tokens.locate(tokens.previous(), Error::too_large(message)));
+            return Err(tokens.blame_last(Error::too_large(message)));
         }
         Ok(Start::Either)
     }
@@ -151,19 +153,16 @@ impl Shared {
 fn thread_count(tokens: &mut Tokens) -> Result<u64> {
     match tokens.number()? {
         count @ ..=MAX_THREADS => Ok(count),
-        _ => Err(tokens.locate(
-            tokens.previous(),
-            Error::too_large(format!("more than {MAX_THREADS} threads")),
-        )),
+        _ => Err(tokens.blame_last(Error::too_large(format!("more than {MAX_THREADS} threads")))),
     }
 }
 
 /// Reads `[3]`, or `[*]` as `None`. Without brackets there is one copy.
 pub(super) fn copies(tokens: &mut Tokens) -> Result<Option<u64>> {
-    if !tokens.eat("[")? {
+    if !tokens.eat("[") {
         return Ok(Some(1));
     }
-    let copies = if tokens.eat("*")? {
+    let copies = if tokens.eat("*") {
         None
     } else {
         Some(thread_count(tokens)?)
@@ -186,32 +185,32 @@ impl<P> Never<P, Name> {
         keywords: &[&str],
         place: impl Fn(&mut Tokens) -> Result<P>,
     ) -> Result<Self> {
-        let start = tokens.previous().start;
+        let start = tokens.last().start;
         let count = |tokens: &mut Tokens| {
             let mut places = vec![place(tokens)?];
-            while tokens.eat("+")? {
+            while tokens.eat("+") {
                 places.push(place(tokens)?);
             }
             Ok((
                 places,
-                if tokens.eat(">=")? {
+                if tokens.eat(">=") {
                     thread_count(tokens)?
                 } else {
                     1
                 },
             ))
         };
-        let counts = if tokens.peek() == "when" {
+        let counts = if tokens.sees("when") {
             Vec::new()
         } else {
             list(tokens, count)?
         };
-        let condition = if tokens.eat("when")? {
+        let condition = if tokens.eat("when") {
             Condition::parse(tokens, keywords)?
         } else {
             Condition::Constant(true)
         };
-        let span = start..tokens.previous().end;
+        let span = start..tokens.end;
         tokens.expect(";").map(|()| Self {
             counts,
             condition,

@@ -2,13 +2,14 @@
 
 use super::{FAIRNESS, KEYWORDS, in_name};
 use crate::base::Meter;
+use crate::base::lexer::{Dialect, run_of};
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
 use crate::formats::scanner::Scanner;
 use crate::net::{ArcKind, Net, NetBuilder};
 use crate::{Error, PlaceId, Result};
 
 pub(in crate::formats) fn read(text: &str, meter: &Meter) -> Result<Net> {
-    let scanner = Scanner::new(text, comment, in_name, meter)?;
+    let scanner = Scanner::new(text, meter);
     let mut parser = Parser {
         scanner,
         builder: NetBuilder::new(),
@@ -43,8 +44,21 @@ fn comment(text: &str) -> Result<usize> {
     Ok(end)
 }
 
+#[derive(Clone, Copy)]
+struct Lola;
+
+impl Dialect for Lola {
+    fn word(text: &str) -> usize {
+        run_of(text, in_name)
+    }
+
+    fn comment(text: &str) -> Result<usize> {
+        comment(text)
+    }
+}
+
 struct Parser<'a> {
-    scanner: Scanner<'a>,
+    scanner: Scanner<'a, Lola>,
     builder: NetBuilder,
 }
 

@@ -5,6 +5,7 @@ use dashu_ratio::RBig;
 use super::syntax::{Body, Control, Item, STATEMENT_SIZE};
 use crate::base::Meter;
 use crate::base::expr::{Fault, Parsed, Quantity, SyntaxError, Written};
+use crate::base::stack::try_deeper;
 use crate::{Error, Fraction, Result};
 
 /// Loops and arrays expand to this many bytes of text at most.
@@ -139,6 +140,7 @@ impl<'a> Constants<'a> {
         visit: &mut dyn FnMut(&mut Self, &'a Body<'a>) -> Result<()>,
     ) -> Result<()> {
         let outer = self.bound.len();
+        let mut visit = |constants: &mut Self, body| try_deeper(|| visit(constants, body));
         match control {
             Control::Bind(bindings, body) => {
                 let bound = bindings

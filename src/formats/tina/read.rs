@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::{ESCAPED, KEYWORDS, in_bare_name};
 use crate::base::Meter;
+use crate::base::lexer::{Dialect, line_comment, run_of};
 use crate::formats::Reader;
 use crate::formats::reader::{charge_arc, charge_node, count_too_large, parse_count};
 use crate::formats::scanner::Scanner;
@@ -16,7 +17,7 @@ const MULTIPLIERS: [char; 6] = ['K', 'M', 'G', 'T', 'P', 'E'];
 
 pub(in crate::formats) fn read(text: &str, options: &Reader, meter: &Meter) -> Result<Net> {
     let mut parser = Parser {
-        scanner: Scanner::new(text, comment, in_bare_name, meter)?,
+        scanner: Scanner::new(text, meter),
         options,
         builder: NetBuilder::new(),
         marking: Vec::new(),
@@ -33,13 +34,21 @@ pub(in crate::formats) fn read(text: &str, options: &Reader, meter: &Meter) -> R
     parser.builder.build()
 }
 
-fn comment(text: &str) -> Result<usize> {
-    let line = || text.find(['\n', '\r']).unwrap_or(text.len());
-    Ok(if text.starts_with('#') { line() } else { 0 })
+#[derive(Clone, Copy)]
+struct Tina;
+
+impl Dialect for Tina {
+    fn word(text: &str) -> usize {
+        run_of(text, in_bare_name)
+    }
+
+    fn comment(text: &str) -> Result<usize> {
+        Ok(line_comment(text, "#"))
+    }
 }
 
 struct Parser<'a> {
-    scanner: Scanner<'a>,
+    scanner: Scanner<'a, Tina>,
     options: &'a Reader,
     builder: NetBuilder,
     marking: Vec<u64>,

@@ -1,8 +1,7 @@
 //! The words, names and symbols that formulas and queries are spelled with.
 
-use std::ops::Range;
-
-use crate::{Error, Result};
+use crate::Result;
+use crate::base::lexer::{Dialect, Kind, Lexer, Quotes, block_comment};
 
 /// Whether the character can be part of a name that is not quoted.
 pub(super) fn is_word_char(c: char) -> bool {
@@ -12,87 +11,31 @@ pub(super) fn is_word_char(c: char) -> bool {
         || !(c.is_ascii() || c.is_whitespace() || SYMBOLS.contains(c))
 }
 
-/// A position in a text. It rests after the last thing read, and skips blanks before the next.
+/// Each symbol is one character, since what `<-` or `<>` is depends on where it stands.
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
-    text: &'a str,
-    end: usize,
+pub(crate) struct Formulas;
+
+impl Dialect for Formulas {
+    const QUOTES: Quotes = Quotes::AcrossLines;
+    const BLAMES_THE_END: bool = true;
+
+    fn word(text: &str) -> usize {
+        // `1..n` is a range. Stopping at its dots keeps a long chain of them linear.
+        let ends =
+            |&(at, next): &(usize, char)| !is_word_char(next) || text[at..].starts_with("..");
+        text.char_indices()
+            .find(ends)
+            .map_or(text.len(), |(at, _)| at)
+    }
+
+    fn comment(text: &str) -> Result<usize> {
+        block_comment(text)
+    }
 }
 
+pub(crate) type Cursor<'a> = Lexer<'a, Formulas>;
+
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        Self { text, end: 0 }
-    }
-
-    /// The unread text, without the white space and comments that lead it.
-    pub(crate) fn rest(&self) -> &'a str {
-        let mut rest = &self.text[self.end..];
-        loop {
-            rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-            match rest.strip_prefix("/*").and_then(|it| it.split_once("*/")) {
-                Some((_, after)) => rest = after,
-                None => return rest,
-            }
-        }
-    }
-
-    /// Where the next thing begins.
-    pub(crate) fn start(&self) -> usize {
-        self.text.len() - self.rest().len()
-    }
-
-    /// From `start` to the end of the last thing read.
-    pub(crate) fn since(&self, start: usize) -> Range<usize> {
-        start..self.end
-    }
-
-    /// Whether a line ends between the last thing read and the next.
-    pub(crate) fn at_new_line(&self) -> bool {
-        self.text[self.end..self.start()].contains(['\n', '\r'])
-    }
-
-    pub(crate) fn take(&mut self, bytes: usize) -> &'a str {
-        let start = self.start();
-        self.end = start + bytes;
-        &self.text[start..self.end]
-    }
-
-    /// The word that comes next, which may be empty.
-    pub(crate) fn word(&self) -> &'a str {
-        let rest = self.rest();
-        let word = &rest[..rest.find(|c| !is_word_char(c)).unwrap_or(rest.len())];
-        word.split_once("..").map_or(word, |(before, _)| before)
-    }
-
-    /// Whether `token`, a whole word or a symbol, comes next.
-    pub(crate) fn sees(&self, token: &str) -> bool {
-        if token.starts_with(char::is_alphabetic) {
-            self.word() == token
-        } else {
-            self.rest().starts_with(token)
-        }
-    }
-
-    pub(crate) fn eat(&mut self, token: &str) -> bool {
-        let seen = self.sees(token);
-        if seen {
-            self.take(token.len());
-        }
-        seen
-    }
-
-    /// Reads the first of `tokens` that comes next.
-    pub(crate) fn eat_any(&mut self, tokens: &[&str]) -> bool {
-        tokens.iter().any(|token| self.eat(token))
-    }
-
-    pub(crate) fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) {
-            return Ok(());
-        }
-        Err(self.expected(&format!("`{token}`")))
-    }
-
     /// The longest `known` name that comes next and goes on past its first word, such as `a-b` or
     /// `p[1]`. No name is longer than `longest`.
     pub(crate) fn compound(&self, longest: usize, known: impl Fn(&str) -> bool) -> Option<&'a str> {
@@ -118,45 +61,18 @@ impl<'a> Cursor<'a> {
 
     /// Reads a name in double quotes, if one comes next. A backslash escapes `"` and itself.
     pub(crate) fn quoted(&mut self) -> Result<Option<String>> {
-        let Some(inside) = self.rest().strip_prefix('"') else {
-            return Ok(None);
-        };
-        let (mut name, mut chars) = (String::new(), inside.char_indices().peekable());
-        while let Some((at, c)) = chars.next() {
-            match c {
-                '"' => {
-                    self.take(at + 2);
-                    return Ok(Some(name));
-                }
-                '\\' => name.push(
-                    chars
-                        .next_if(|it| "\"\\".contains(it.1))
-                        .map_or(c, |it| it.1),
-                ),
-                _ => name.push(c),
-            }
+        match self.token.kind {
+            Kind::Quoted => {}
+            _ if self.sees("\"") => return Err(self.expected("a name")),
+            _ => return Ok(None),
         }
-        let span = self.start()..self.text.len();
-        Err(self.locate(Error::syntax("this quote is never closed"), span))
-    }
-
-    pub(crate) fn locate(&self, error: Error, span: Range<usize>) -> Error {
-        error.at(self.text, span)
-    }
-
-    /// The error that `what` should come next, and does not.
-    pub(crate) fn expected(&self, what: &str) -> Error {
-        let (rest, start) = (self.rest(), self.start());
-        if rest.is_empty() {
-            let error = Error::syntax(format!("expected {what}, but the text ends"));
-            return self.locate(error, self.end..self.end);
+        let quoted = self.advance().text;
+        let mut characters = quoted[1..quoted.len() - 1].chars().peekable();
+        let mut name = String::new();
+        while let Some(character) = characters.next() {
+            let escaped = characters.next_if(|next| character == '\\' && "\"\\".contains(*next));
+            name.push(escaped.unwrap_or(character));
         }
-        if rest.starts_with("/*") {
-            let error = Error::syntax("this comment is never closed");
-            return self.locate(error, start..start + 2);
-        }
-        let found = &rest[..rest.ceil_char_boundary(self.word().len().clamp(1, 60))];
-        let error = Error::syntax(format!("expected {what}, found `{found}`"));
-        self.locate(error, start..start + found.len())
+        Ok(Some(name))
     }
 }

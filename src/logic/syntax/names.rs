@@ -31,7 +31,7 @@ impl<'a> Names<'a> {
             net,
             groups: net.place_groups().collect(),
             place_labels: by_label(net.places(), |place| net.place_label(place)),
-            transition_labels: by_label(net.transitions(), |it| net.transition_label(it)),
+            transition_labels: by_label(net.transitions(), |id| net.transition_label(id)),
             longest: 0,
         };
         names.longest = names.all().map(str::len).max().unwrap_or(0);
@@ -41,7 +41,7 @@ impl<'a> Names<'a> {
     fn all(&self) -> impl Iterator<Item = &'a str> {
         let net = self.net;
         (net.places().map(|place| net.place_name(place)))
-            .chain(net.transitions().map(|it| net.transition_name(it)))
+            .chain(net.transitions().map(|id| net.transition_name(id)))
             .chain(self.groups.keys().copied())
             .chain(self.place_labels.keys().copied())
             .chain(self.transition_labels.keys().copied())
@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
 
     /// The transition with this name, or else all that have this label.
     pub(crate) fn transitions(&self, name: &str) -> Result<Vec<TransitionId>> {
-        let named = self.net.find_transition(name).map(|it| vec![it]);
+        let named = self.net.find_transition(name).map(|id| vec![id]);
         named
             .or_else(|| self.transition_labels.get(name).cloned())
             .ok_or_else(|| self.unknown("the net has no transition", name))
@@ -104,8 +104,12 @@ impl<'a> Names<'a> {
             kept.flat_map(char::to_lowercase).collect()
         };
         let wanted = letters(name);
-        let close = self.all().filter(|&it| it != name && letters(it) == wanted);
-        let hint = close.min().map(|it| format!("; did you mean `{it}`?"));
+        let close = self
+            .all()
+            .filter(|&other| other != name && letters(other) == wanted);
+        let hint = close
+            .min()
+            .map(|other| format!("; did you mean `{other}`?"));
         Error::invalid(format!("{complaint} `{name}`{}", hint.unwrap_or_default()))
     }
 }

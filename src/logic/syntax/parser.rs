@@ -1,8 +1,11 @@
+//! The grammar of predicates and CTL formulas.
+
 use std::borrow::Cow;
 
 use super::cursor::is_word_char;
 use super::term::{Linear, Relation, Term};
 use super::{Cursor, Names};
+use crate::base::stack::try_deeper;
 use crate::logic::Formula;
 use crate::net::Net;
 use crate::{Error, Result};
@@ -54,7 +57,9 @@ impl Infix {
     ];
 
     fn read(cursor: &mut Cursor) -> Option<Self> {
-        let found = Self::SPELLINGS.iter().find(|it| cursor.eat_any(it.1));
+        let found = Self::SPELLINGS
+            .iter()
+            .find(|(_, spellings)| cursor.eat_any(spellings));
         found.map(|&(infix, _)| infix)
     }
 
@@ -92,8 +97,12 @@ pub(super) fn is_keyword(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     CONSTANTS.contains(&lower.as_str())
         || ["A", "E", "U", "enabled", "fireable"].contains(&word)
-        || PREFIXES.iter().any(|it| it.0.contains(&word))
-        || Infix::SPELLINGS.iter().any(|it| it.1.contains(&word))
+        || PREFIXES
+            .iter()
+            .any(|(spellings, _)| spellings.contains(&word))
+        || Infix::SPELLINGS
+            .iter()
+            .any(|(_, spellings)| spellings.contains(&word))
 }
 
 impl Formula {
@@ -182,6 +191,12 @@ impl<'a> Parser<'a> {
                 .locate(Error::too_large(message), start..start + 1));
         }
         self.nesting += 1;
+        let term = try_deeper(|| self.operations(start, loosest))?;
+        self.nesting -= 1;
+        Ok(term)
+    }
+
+    fn operations(&mut self, start: usize, loosest: Level) -> Result<Term> {
         let mut term = self.operand()?;
         while let Some(level) = self.next_level().filter(|&level| level >= loosest) {
             term = if level < Level::Comparison {
@@ -193,7 +208,6 @@ impl<'a> Parser<'a> {
                 self.blame(start, term)?
             };
         }
-        self.nesting -= 1;
         Ok(term)
     }
 
@@ -257,7 +271,10 @@ impl<'a> Parser<'a> {
             return Ok(self.number(Level::Atom)?.scaled(-1)?.into());
         }
         if !self.sees_place() {
-            if let Some(prefix) = PREFIXES.iter().find(|it| self.cursor.eat_any(it.0)) {
+            if let Some(prefix) = PREFIXES
+                .iter()
+                .find(|(spellings, _)| self.cursor.eat_any(spellings))
+            {
                 return Ok(Term::Truth(prefix.1(self.formula(Level::Comparison)?)));
             }
             if let Some(formula) = self.quantified()? {
@@ -271,7 +288,8 @@ impl<'a> Parser<'a> {
 
     fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
         let longest = self.names.longest();
-        self.cursor.compound(longest, |it| known(self.names, it))
+        self.cursor
+            .compound(longest, |name| known(self.names, name))
     }
 
     /// Whether a place comes next that no operand follows, so that it is not an operator.
@@ -288,7 +306,11 @@ impl<'a> Parser<'a> {
     fn quantified(&mut self) -> Result<Option<Formula>> {
         let (mut after, exists) = (self.cursor, self.cursor.sees("E"));
         let Some(opening) = (after.eat_any(&["E", "A"]))
-            .then(|| ["<>", "[]", "[", "("].into_iter().find(|it| after.eat(it)))
+            .then(|| {
+                ["<>", "[]", "[", "("]
+                    .into_iter()
+                    .find(|opening| after.eat(opening))
+            })
             .flatten()
         else {
             return Ok(None);

@@ -1,3 +1,5 @@
+//! Formulas as text that reads back.
+
 use std::fmt::{self, Formatter};
 
 use super::cursor::is_word_char;
@@ -108,7 +110,7 @@ impl Printer<'_, '_> {
 
     fn grouped(&mut self, formula: &Formula, parentheses: bool) -> fmt::Result {
         self.out.write_str(if parentheses { "(" } else { "" })?;
-        self.formula(formula)?;
+        formula.descend(|| self.formula(formula))?;
         self.out.write_str(if parentheses { ")" } else { "" })
     }
 
@@ -170,7 +172,9 @@ impl Printer<'_, '_> {
         let net = self.net;
         let taken = net.find_place(word).is_some()
             || net.place_groups().any(|(name, _)| name == word)
-            || net.places().any(|it| net.place_label(it) == Some(word));
+            || net
+                .places()
+                .any(|place| net.place_label(place) == Some(word));
         write!(self.out, "{word}{}", if taken { "()" } else { "" })
     }
 

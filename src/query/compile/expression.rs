@@ -1,6 +1,7 @@
 //! Operators, conditionals, loops and sets.
 
 use super::{Compiler, Known, is_identifier};
+use crate::base::stack::try_deeper;
 use crate::logic::Cursor;
 use crate::query::Value;
 use crate::query::code::{Instruction, Quantifier};
@@ -123,6 +124,12 @@ impl Compiler<'_> {
             return Err(self.cursor.locate(error, start..start + 1));
         }
         self.nesting += 1;
+        let known = try_deeper(|| self.operations(start, loosest, indexes))?;
+        self.nesting -= 1;
+        Ok(known)
+    }
+
+    fn operations(&mut self, start: usize, loosest: Level, indexes: bool) -> Result<Known> {
         let mut known = self.operand(indexes)?;
         while self.on_same_line() {
             let mut ahead = self.cursor;
@@ -140,7 +147,6 @@ impl Compiler<'_> {
                 _ => break,
             }
         }
-        self.nesting -= 1;
         Ok(known)
     }
 

@@ -153,13 +153,7 @@ impl Counter<'_> {
         settled: &[&Condition<usize>],
         span: &Span,
     ) -> Result<Vec<Case>> {
-        let variable = |leaf: &Condition<usize>| {
-            if let Condition::Variable(it) = leaf {
-                Some(*it)
-            } else {
-                None
-            }
-        };
+        let variable = |leaf: &Condition<usize>| leaf.as_variable().copied();
         let (mut found, mut open) = (Vec::new(), vec![Case::new()]);
         while let Some(case) = open.pop() {
             self.meter.spend(span.len() + settled.len() + case.len())?;

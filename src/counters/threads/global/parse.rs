@@ -3,30 +3,30 @@ use hashbrown::HashSet;
 use super::{KEYWORDS, Machine, Move, Role, System};
 use crate::counters::threads::condition::Condition;
 use crate::counters::threads::declarations::{Name, Names, Never, copies, list};
-use crate::counters::tokens::{Kind, Tokens};
+use crate::counters::tokens::Tokens;
 use crate::{Error, Result};
 
 pub(in crate::counters::threads) fn parse(text: &str) -> Result<System> {
     let mut parser = Parser {
-        tokens: Tokens::new(text)?,
+        tokens: Tokens::new(text),
         system: System::default(),
         started: Vec::new(),
     };
     let mut properties = Vec::new();
-    while parser.tokens.kind() != Kind::End || parser.system.machines.is_empty() {
+    while !parser.tokens.at_end() || parser.system.machines.is_empty() {
         let Parser { tokens, system, .. } = &mut parser;
-        if tokens.eat("channel")? {
+        if tokens.eat("channel") {
             list(tokens, |tokens| {
                 system.channels.declare(&name(tokens)?, text)
             })?;
             tokens.expect(";")?;
-        } else if tokens.eat("never")? {
+        } else if tokens.eat("never") {
             properties.push(Never::parse(tokens, KEYWORDS, |tokens| {
                 let machine = name(tokens)?;
                 tokens.expect(".")?;
                 Ok((machine, name(tokens)?))
             })?);
-        } else if tokens.eat("machine")? {
+        } else if tokens.eat("machine") {
             parser.machine()?;
         } else if !system.shared.parse(tokens, KEYWORDS)? {
             return Err(tokens.expected("`bool`, `lock`, `channel`, `machine` or `never`"));
@@ -85,16 +85,16 @@ impl Parser<'_> {
                 .find(&name(tokens)?, "state", text)
                 .map(|state| (machine, state))
         };
-        while !self.tokens.eat("}")? {
-            let start = self.tokens.span().start;
+        while !self.tokens.eat("}") {
+            let start = self.tokens.start();
             let from = state(&mut self.tokens)?;
             self.tokens.expect("->")?;
             let mut step = Move::new(from, state(&mut self.tokens)?, start..start);
-            while self.tokens.peek() != ";" {
+            while !self.tokens.sees(";") {
                 self.clause(&mut step)?;
             }
-            step.span.end = self.tokens.previous().end;
-            self.tokens.advance()?;
+            step.span.end = self.tokens.end;
+            self.tokens.advance();
             self.add(step)?;
         }
         self.system.machines.push(Machine { copies, states });
@@ -107,32 +107,31 @@ impl Parser<'_> {
             system,
             started,
         } = self;
-        let (text, shared, word) = (tokens.text(), &system.shared, tokens.peek());
+        let (text, shared, word) = (tokens.text(), &system.shared, tokens.token.text);
         let condition = |tokens: &mut Tokens| {
             Condition::parse(tokens, KEYWORDS)?.resolve(|it| shared.boolean(it, text))
         };
-        if tokens.eat("when")? {
+        if tokens.eat("when") {
             if step.guard != Condition::Constant(true) {
-                return Err(tokens.error_at(
-                    tokens.previous(),
+                return Err(tokens.blame_last(Error::syntax(
                     "a move has one `when`: join conditions with `&&`",
-                ));
+                )));
             }
             step.guard = condition(tokens)?;
-        } else if tokens.eat("set")? {
+        } else if tokens.eat("set") {
             step.assignments.extend(list(tokens, |tokens| {
                 let variable = shared.boolean(&name(tokens)?, text)?;
                 tokens.expect("=")?;
                 Ok((variable, condition(tokens)?))
             })?);
-        } else if tokens.eat("acquire")? || tokens.eat("release")? {
+        } else if tokens.eat("acquire") || tokens.eat("release") {
             let locks = list(tokens, |tokens| shared.lock(&name(tokens)?, text))?;
             step.assignments.extend(
                 locks
                     .into_iter()
                     .map(|lock| (lock, Condition::Constant(word == "acquire"))),
             );
-        } else if tokens.eat("start")? {
+        } else if tokens.eat("start") {
             started.extend(
                 list(tokens, name)?
                     .into_iter()
@@ -140,9 +139,9 @@ impl Parser<'_> {
             );
         } else if let Some(role) = Role::ALL.into_iter().find(|role| role.keyword() == word) {
             if step.signal.is_some() {
-                return Err(tokens.error_at(tokens.span(), "a move can use only one channel"));
+                return Err(tokens.blame_next(Error::syntax("a move can use only one channel")));
             }
-            tokens.advance()?;
+            tokens.advance();
             step.signal = Some((role, system.channels.find(&name(tokens)?, "channel", text)?));
         } else {
             return Err(tokens.expected(
@@ -171,7 +170,7 @@ impl Parser<'_> {
             self.system.moves.push(step);
             return Ok(());
         };
-        Err(self.tokens.locate(step.span, Error::invalid(fault)))
+        Err(self.tokens.locate(Error::invalid(fault), step.span))
     }
 }
 

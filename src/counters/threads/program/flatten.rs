@@ -4,6 +4,7 @@
 use super::syntax::{Call, Form, Procedure, Source, Statement, Value};
 use super::{Instruction, Operation, Variable};
 use crate::base::Meter;
+use crate::base::stack::try_deeper;
 use crate::counters::threads::Span;
 use crate::counters::threads::condition::{Condition, MAX_DEPTH};
 use crate::counters::threads::declarations::Name;
@@ -206,7 +207,7 @@ impl Flattener<'_> {
             return Err(self.too_large(message, &statement.span));
         }
         self.depth += 1;
-        self.form(&statement.form, &statement.span)?;
+        try_deeper(|| self.form(&statement.form, &statement.span))?;
         self.depth -= 1;
         Ok(())
     }

@@ -1,8 +1,9 @@
 use crate::Result;
+use crate::base::stack::{Deep, try_deeper};
 use crate::counters::threads::Span;
 use crate::counters::threads::condition::{Condition, MAX_DEPTH, too_deep};
 use crate::counters::threads::declarations::{Name, Names, Never, Shared, copies, list};
-use crate::counters::tokens::{Kind, Tokens};
+use crate::counters::tokens::Tokens;
 
 const KEYWORDS: &[&str] = &[
     "bool",
@@ -50,7 +51,7 @@ pub(super) struct Procedure {
 }
 
 pub(super) struct Statement {
-    pub(super) form: Form,
+    pub(super) form: Deep<Form>,
     /// The statement, without any statements inside it.
     pub(super) span: Span,
 }
@@ -87,10 +88,10 @@ pub(super) enum Form {
 
 pub(super) fn parse(text: &str) -> Result<Source> {
     let mut parser = Parser {
-        tokens: Tokens::new(text)?,
+        tokens: Tokens::new(text),
         source: Source::default(),
     };
-    while parser.tokens.kind() != Kind::End || parser.source.threads.is_empty() {
+    while !parser.tokens.at_end() || parser.source.threads.is_empty() {
         parser.declaration()?;
     }
     Ok(parser.source)
@@ -118,7 +119,7 @@ fn arguments<'a, T>(
     item: impl FnMut(&mut Tokens<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
     parenthesised(tokens, |tokens| {
-        if tokens.peek() == ")" {
+        if tokens.sees(")") {
             Ok(Vec::new())
         } else {
             list(tokens, item)
@@ -128,8 +129,11 @@ fn arguments<'a, T>(
 
 /// Whether the token `distance` after the next one is `token`.
 fn comes(tokens: &Tokens, distance: usize, token: &str) -> bool {
-    let mut ahead = tokens.clone();
-    (0..distance).all(|_| ahead.advance().is_ok()) && ahead.peek() == token
+    let mut ahead = *tokens;
+    for _ in 0..distance {
+        ahead.advance();
+    }
+    ahead.sees(token)
 }
 
 /// A call, or `count` expressions.
@@ -156,9 +160,9 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn declaration(&mut self) -> Result<()> {
         let Self { tokens, source } = self;
-        let has_result = tokens.peek() == "bool" && comes(tokens, 2, "(");
-        if has_result || tokens.peek() == "void" {
-            tokens.advance()?;
+        let has_result = tokens.sees("bool") && comes(tokens, 2, "(");
+        if has_result || tokens.sees("void") {
+            tokens.advance();
             source
                 .procedure_names
                 .declare(&name(tokens)?, tokens.text())?;
@@ -171,11 +175,11 @@ impl Parser<'_> {
                 has_result,
                 body,
             });
-        } else if tokens.eat("thread")? {
+        } else if tokens.eat("thread") {
             source.thread_names.declare(&name(tokens)?, tokens.text())?;
             let thread = (copies(tokens)?, self.body()?);
             self.source.threads.push(thread);
-        } else if tokens.eat("never")? {
+        } else if tokens.eat("never") {
             source
                 .properties
                 .push(Never::parse(tokens, KEYWORDS, name)?);
@@ -186,7 +190,7 @@ impl Parser<'_> {
     }
 
     fn body(&mut self) -> Result<Statement> {
-        if self.tokens.peek() == "{" {
+        if self.tokens.sees("{") {
             self.statement(0)
         } else {
             Err(self.tokens.expected("`{`"))
@@ -197,47 +201,50 @@ impl Parser<'_> {
         if depth > MAX_DEPTH {
             return Err(too_deep(&self.tokens));
         }
-        let mut span = self.tokens.span();
+        let mut span = self.tokens.token.span();
         // The span ends where the first inner statement begins.
         let mut head_end = None;
         let mut inner = |parser: &mut Self| {
-            head_end.get_or_insert(parser.tokens.previous().end);
-            parser.statement(depth + 1).map(Box::new)
+            head_end.get_or_insert(parser.tokens.end);
+            try_deeper(|| parser.statement(depth + 1)).map(Box::new)
         };
-        let form = if self.tokens.eat("{")? {
+        let form = if self.tokens.eat("{") {
             let mut statements = Vec::new();
-            while !self.tokens.eat("}")? {
+            while !self.tokens.eat("}") {
                 statements.push(*inner(self)?);
             }
             Form::Block(statements)
-        } else if self.tokens.eat("if")? {
+        } else if self.tokens.eat("if") {
             let (condition, then) = (parenthesised(&mut self.tokens, expression)?, inner(self)?);
             Form::If(
                 condition,
                 then,
-                self.tokens.eat("else")?.then(|| inner(self)).transpose()?,
+                self.tokens.eat("else").then(|| inner(self)).transpose()?,
             )
-        } else if self.tokens.eat("while")? {
+        } else if self.tokens.eat("while") {
             Form::While(parenthesised(&mut self.tokens, expression)?, inner(self)?)
-        } else if self.tokens.eat("synchronized")? {
+        } else if self.tokens.eat("synchronized") {
             Form::Synchronized(
                 parenthesised(&mut self.tokens, name)?,
                 inner(self)?,
-                self.tokens.previous(),
+                self.tokens.last(),
             )
         } else if self.tokens.at_name(KEYWORDS) && comes(&self.tokens, 1, ":") {
             let (label, labels) = (name(&mut self.tokens)?.text, &mut self.source.labels);
             let label = labels.position(&label).unwrap_or_else(|| labels.add(label));
-            self.tokens.advance()?;
+            self.tokens.advance();
             Form::Labelled(label, inner(self)?)
         } else {
             let form = simple_statement(&mut self.tokens)?;
-            head_end = Some(self.tokens.previous().end);
+            head_end = Some(self.tokens.end);
             self.tokens.expect(";")?;
             form
         };
         span.end = head_end.unwrap_or(span.end).max(span.end);
-        Ok(Statement { form, span })
+        Ok(Statement {
+            form: form.into(),
+            span,
+        })
     }
 }
 
@@ -257,7 +264,7 @@ fn simple_statement(tokens: &mut Tokens) -> Result<Form> {
         let unset = Value::Expressions(vec![Condition::Constant(false)]);
         Ok((
             name(tokens)?,
-            if tokens.eat("=")? {
+            if tokens.eat("=") {
                 value(tokens, 1)?
             } else {
                 unset
@@ -265,21 +272,21 @@ fn simple_statement(tokens: &mut Tokens) -> Result<Form> {
         ))
     };
     Ok(match () {
-        () if tokens.peek() == ";" || tokens.eat("skip")? => Form::Block(Vec::new()),
-        () if tokens.eat("bool")? => Form::Declare(list(tokens, declared)?),
-        () if tokens.eat("break")? => Form::Break,
-        () if tokens.eat("continue")? => Form::Continue,
-        () if tokens.eat("return")? => Form::Return(
-            (tokens.peek() != ";")
+        () if tokens.sees(";") || tokens.eat("skip") => Form::Block(Vec::new()),
+        () if tokens.eat("bool") => Form::Declare(list(tokens, declared)?),
+        () if tokens.eat("break") => Form::Break,
+        () if tokens.eat("continue") => Form::Continue,
+        () if tokens.eat("return") => Form::Return(
+            (!tokens.sees(";"))
                 .then(|| expression(tokens))
                 .transpose()?,
         ),
-        () if tokens.eat("wait")? => Form::Wait(parenthesised(tokens, name)?),
-        () if tokens.eat("notify")? => Form::Notify(parenthesised(tokens, name)?),
-        () if tokens.eat("notifyAll")? => Form::NotifyAll(parenthesised(tokens, name)?),
-        () if tokens.eat("start")? => Form::Start(name(tokens)?),
-        () if tokens.eat("assert")? => Form::Assert(expression(tokens)?),
-        () if tokens.eat("assume")? => Form::Assume(expression(tokens)?),
+        () if tokens.eat("wait") => Form::Wait(parenthesised(tokens, name)?),
+        () if tokens.eat("notify") => Form::Notify(parenthesised(tokens, name)?),
+        () if tokens.eat("notifyAll") => Form::NotifyAll(parenthesised(tokens, name)?),
+        () if tokens.eat("start") => Form::Start(name(tokens)?),
+        () if tokens.eat("assert") => Form::Assert(expression(tokens)?),
+        () if tokens.eat("assume") => Form::Assume(expression(tokens)?),
         () => return Err(tokens.expected("a statement")),
     })
 }
