@@ -10,6 +10,7 @@ pub(crate) mod equation;
 pub(crate) mod explicit;
 pub(crate) mod guided;
 pub(crate) mod ltl;
+pub(crate) mod hosted;
 pub(crate) mod unfold;
 
 pub(crate) use interface::{Counting, Flow, Knowledge, Plan, Row, Run, Scope, Sink, Task};

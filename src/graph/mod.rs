@@ -9,6 +9,7 @@ mod details;
 mod markings;
 mod omega;
 mod paths;
+mod ruling;
 mod saved;
 mod search;
 

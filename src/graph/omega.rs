@@ -68,7 +68,10 @@ impl Graph {
                 Err(error) if error.kind() == ErrorKind::TooLarge => break,
                 steps => steps?,
             };
-            if question.goal.holds(&self.net, &self.net.replay(&steps)?) {
+            if question
+                .goal
+                .holds(&self.net, &self.net.replay_arcs(&steps)?)
+            {
                 return question.found(&self.net, steps, technique);
             }
         }

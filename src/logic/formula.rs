@@ -1,3 +1,5 @@
+//! Predicates and CTL formulas, as trees whose parts are shared.
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{BitAnd, BitOr, Not};
@@ -219,29 +221,30 @@ impl Formula {
     }
 
     /// The value in `marking` of a formula that has no temporal operator.
+    ///
+    /// If the net has variables, their values may follow the tokens, in two's complement. Without
+    /// them guards are not asked, and a formula that mentions a variable is an error.
     pub fn evaluate(&self, net: &Net, marking: &[u64]) -> Result<bool> {
         self.validate(net)?;
-        net.check_length(marking)?;
+        if marking.len() != net.place_count() + net.initial_values().len() {
+            net.check_length(marking)?;
+            let mut needs_values = false;
+            self.for_each_node(&mut |node| {
+                needs_values |=
+                    matches!(node, Node::AtMost(sum, _) if !sum.variable_terms().is_empty());
+            });
+            if needs_values {
+                return Err(Error::invalid(
+                    "the formula mentions variables, and has no value in a marking alone",
+                ));
+            }
+        }
         if self.temporal {
             return Err(Error::invalid(
                 "a temporal formula has no value in one marking alone",
             ));
         }
         Ok(self.holds(net, marking))
-    }
-
-    /// [`Self::evaluate`] for a formula that is known to be valid and not temporal.
-    pub(crate) fn holds(&self, net: &Net, marking: &[u64]) -> bool {
-        self.descend(|| match self.node() {
-            Node::Constant(value) => *value,
-            Node::AtMost(sum, bound) => sum.value(marking) <= *bound,
-            Node::Enabled(transitions) => transitions.iter().any(|&t| net.is_enabled(t, marking)),
-            Node::Deadlock => net.is_dead(marking),
-            Node::Not(inner) => !inner.holds(net, marking),
-            Node::And(parts) => parts.iter().all(|part| part.holds(net, marking)),
-            Node::Or(parts) => parts.iter().any(|part| part.holds(net, marking)),
-            _ => unreachable!("only valid predicates are evaluated"),
-        })
     }
 
     /// Checks the limits, and that every id belongs to `net`.

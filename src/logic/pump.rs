@@ -33,7 +33,7 @@ impl Pump {
         stem: &[TransitionId],
         cycle: &[TransitionId],
     ) -> Option<Self> {
-        let before = net.replay(stem).ok()?;
+        let before = net.replay_arcs(stem).ok()?;
         let mut after = before.clone();
         cycle
             .iter()

@@ -25,7 +25,9 @@ mod fairness;
 mod firing;
 mod interpretation;
 mod model;
+pub(crate) mod next_state;
 mod nodes;
+mod state;
 mod timing;
 mod trace;
 
@@ -35,6 +37,7 @@ pub use builder::NetBuilder;
 pub(crate) use effect::Effect;
 pub use fairness::Fairness;
 pub use model::{ArcKind, Net, NetArc, Unit};
+pub(crate) use next_state::{Model, ModelPath, NetModel};
 pub(crate) use timing::Timing;
 pub use trace::Trace;
 

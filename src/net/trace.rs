@@ -48,14 +48,35 @@ impl Trace {
 impl Net {
     /// Fires `steps` from the initial marking, and gives the marking that they reach.
     ///
-    /// If a step cannot fire, the error's trace holds the steps before it.
+    /// Guards and actions are heeded. If a step cannot fire, the error's trace holds the steps
+    /// before it.
     pub fn replay(&self, steps: &[TransitionId]) -> Result<Vec<u64>> {
-        let mut marking = self.initial_marking().to_vec();
+        let mut state = self.replay_state(steps)?;
+        state.truncate(self.place_count());
+        Ok(state)
+    }
+
+    /// [`Self::replay`], which gives the values of the variables too.
+    pub(crate) fn replay_state(&self, steps: &[TransitionId]) -> Result<Vec<u64>> {
+        self.replay_by(Self::step, self.initial_state(), steps)
+    }
+
+    /// [`Self::replay`] for the engines that follow arcs and capacities only.
+    pub(crate) fn replay_arcs(&self, steps: &[TransitionId]) -> Result<Vec<u64>> {
+        self.replay_by(Self::fire, self.initial_marking().to_vec(), steps)
+    }
+
+    fn replay_by(
+        &self,
+        fire: impl Fn(&Self, TransitionId, &mut [u64]) -> Result<()>,
+        mut state: Vec<u64>,
+        steps: &[TransitionId],
+    ) -> Result<Vec<u64>> {
         for (done, &step) in steps.iter().enumerate() {
-            self.fire(step, &mut marking)
+            fire(self, step, &mut state)
                 .map_err(|error| error.with_trace(steps[..done].to_vec()))?;
         }
-        Ok(marking)
+        Ok(state)
     }
 
     /// An engine's claim that `steps` reach a `goal` marking, once the plain rule confirms it.
@@ -64,7 +85,7 @@ impl Net {
         steps: Vec<TransitionId>,
         goal: impl FnOnce(&[u64]) -> bool,
     ) -> Result<Trace> {
-        match self.replay(&steps) {
+        match self.replay_arcs(&steps) {
             Ok(marking) if goal(&marking) => Ok(Trace::new(steps)),
             _ => Err(Error::internal("a witness did not replay").with_trace(steps)),
         }

@@ -2,8 +2,8 @@
 
 pub use crate::engines::coverability::Coverability;
 pub use crate::engines::explicit::{
-    Encoding, Explorer, Model, ModelExplorer, ModelPath, ModelState, NetModel, Order, Scheme,
-    State, check_encoding, check_model,
+    Encoding, Explorer, ModelExplorer, ModelState, Order, Scheme, State, check_encoding,
+    check_model,
 };
 pub use crate::engines::guided::{GuidedSearch, Walker};
 pub use crate::graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
@@ -11,3 +11,4 @@ pub use crate::logic::{
     pump::Pump,
     summary::{Outcome, Summary},
 };
+pub use crate::net::next_state::{Model, ModelPath, NetModel};

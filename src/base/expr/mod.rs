@@ -3,6 +3,8 @@
 //! Guards and actions are given as text, in the syntax that `docs/pnut.md` describes. Values are
 //! 64-bit integers; overflow, division by zero and an index out of range are errors.
 
+mod code;
+mod compile;
 mod exact;
 mod parser;
 mod print;
@@ -12,6 +14,7 @@ mod tree;
 mod variables;
 
 pub(crate) use super::lexer::Kind;
+pub(crate) use code::{Code, Values};
 pub(crate) use exact::Quantity;
 pub(crate) use parser::{Cursor, NESTING_LIMIT, Syntax, Written};
 pub(crate) use print::integer_text;

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::parser::{Syntax, Written};
 use super::tokens::{Parsed, SyntaxError};
-use super::tree::{Expression, Fault, Statement};
+use super::tree::{Expression, Fault, Operator, Statement};
 use super::variables::{Variable, Variables};
 use crate::base::stack::deeper;
 
 /// One run of an action may go round its loops this often.
-const ROUND_LIMIT: u32 = 1_000_000;
+pub(super) const ROUND_LIMIT: u32 = 1_000_000;
 
 /// An expression whose leaves are positions in a [`Variables`] list.
 pub(crate) type Guard = Expression<usize>;
@@ -148,7 +148,57 @@ impl Variables {
         });
     }
 
-    pub(crate) fn note_effects(&self, action: &Action, footprint: &mut Footprint) {
+    /// Notes as read what the action writes on some runs only, since on others the old value stays.
+    pub(crate) fn note_kept(&self, action: &Action, footprint: &mut Footprint) {
+        for statement in action {
+            if let Statement::Assign { target, index, .. } = statement {
+                let slots = reach(&self.list()[*target], index.as_ref());
+                footprint.reads.extend((slots.len() > 1).then_some(slots));
+            } else {
+                let mut inner = Footprint::default();
+                self.note_effects(std::slice::from_ref(statement), &mut inner);
+                footprint.reads.append(&mut inner.writes);
+            }
+        }
+    }
+
+    /// Conditions that all hold exactly if `guard` does. Only the last can have a fault, so a false
+    /// one always means that the guard is false.
+    pub(crate) fn conjuncts(&self, guard: &Guard) -> Vec<Guard> {
+        let Expression::Chain(first, rest) = guard else {
+            return vec![guard.clone()];
+        };
+        let ands = rest.iter().rev().take_while(|link| link.0 == Operator::And);
+        let (head, mut tail) = rest.split_at(rest.len() - ands.count());
+        let chain = |first: &Guard, rest: &[(Operator, Guard)]| match rest {
+            [] => first.clone(),
+            _ => Expression::Chain(Box::new(first.clone()), rest.to_vec().into()),
+        };
+        let (mut parts, mut next) = (Vec::new(), chain(first, head));
+        while let ([(_, following), later @ ..], true) = (tail, self.is_total(&next)) {
+            parts.push(std::mem::replace(&mut next, following.clone()));
+            tail = later;
+        }
+        parts.push(chain(&next, tail));
+        parts
+    }
+
+    /// Whether the expression is sure to have a value.
+    fn is_total(&self, expression: &Guard) -> bool {
+        let is_safe = |operator: Operator| operator.precedence() <= Operator::COMPARISON;
+        deeper(|| match expression {
+            Expression::Leaf(variable, Some(index)) => constant_value(index)
+                .is_some_and(|index| self.list()[*variable].slot(Some(index)).is_ok()),
+            Expression::Leaf(_, None) => true,
+            Expression::Not(operand) => self.is_total(operand),
+            Expression::Chain(first, rest) if rest.iter().all(|link| is_safe(link.0)) => {
+                self.is_total(first) && rest.iter().all(|link| self.is_total(&link.1))
+            }
+            _ => constant_value(expression).is_some(),
+        })
+    }
+
+    pub(crate) fn note_effects(&self, action: &[Statement<usize>], footprint: &mut Footprint) {
         for statement in action {
             match statement {
                 Statement::Assign {
@@ -178,10 +228,29 @@ impl Variables {
     }
 }
 
+impl Footprint {
+    /// The slots in any of `runs`, in order.
+    pub(crate) fn slots(mut runs: Vec<Range<usize>>) -> Vec<usize> {
+        runs.sort_unstable_by_key(|run| run.start);
+        let mut slots: Vec<usize> = Vec::new();
+        for run in runs {
+            slots.extend(run.start.max(slots.last().map_or(0, |last| last + 1))..run.end);
+        }
+        slots
+    }
+}
+
+/// The value of an expression that needs no variable.
+pub(super) fn constant_value(expression: &Guard) -> Option<i64> {
+    expression.evaluate(&|_, _| Err(Fault::Overflow)).ok()
+}
+
 /// One slot where the index is constant, and otherwise the whole variable.
 fn reach(variable: &Variable, index: Option<&Guard>) -> Range<usize> {
-    let constant = index.and_then(|index| index.evaluate(&|_, _| Err(Fault::Overflow)).ok());
-    match constant.map(|index| variable.slot(Some(index))) {
+    match index
+        .and_then(constant_value)
+        .map(|index| variable.slot(Some(index)))
+    {
         Some(Ok(slot)) => slot..slot + 1,
         _ => variable.slots(),
     }

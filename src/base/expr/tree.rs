@@ -72,9 +72,17 @@ impl Operator {
         }
     }
 
-    /// Division is Euclidean, so that `(i - 1) % n` is a valid index.
     pub(super) fn apply(self, left: i64, right: i64) -> Result<i64, Fault> {
-        let value = match self {
+        self.checked(left, right).ok_or(match right {
+            0 => Fault::DivisionByZero,
+            _ => Fault::Overflow,
+        })
+    }
+
+    /// Division is Euclidean, so that `(i - 1) % n` is a valid index.
+    #[inline(always)]
+    pub(super) fn checked(self, left: i64, right: i64) -> Option<i64> {
+        match self {
             Self::Or => Some((left != 0 || right != 0).into()),
             Self::And => Some((left != 0 && right != 0).into()),
             Self::Equal => Some((left == right).into()),
@@ -86,13 +94,12 @@ impl Operator {
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),
             Self::Multiply => left.checked_mul(right),
-            Self::Divide | Self::Remainder if right == 0 => return Err(Fault::DivisionByZero),
+            Self::Divide | Self::Remainder if right == 0 => None,
             Self::Divide => left.checked_div_euclid(right),
             Self::Remainder => Some(left.wrapping_rem_euclid(right)),
             Self::Minimum => Some(left.min(right)),
             Self::Maximum => Some(left.max(right)),
-        };
-        value.ok_or(Fault::Overflow)
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use tree::Tree;
 
 use crate::base::{Budget, Meter};
 use crate::graph::{Graph, StateId};
-use crate::net::{MAX_TOKENS, Net, OMEGA};
+use crate::net::{Net, OMEGA};
 use crate::{Error, ErrorKind, Result, TransitionId};
 
 /// Builds the coverability graph or the minimal coverability set of a net.
@@ -100,24 +100,12 @@ impl Coverability {
 
 /// Leaves in `next` what firing makes of a marking with ω, if the transition is enabled.
 fn fire(net: &Net, transition: TransitionId, marking: &[u64], next: &mut [u64]) -> Result<bool> {
-    let effects = net.effects(transition);
-    if !effects
-        .iter()
-        .all(|it| it.allows(marking[it.place.index()]))
-    {
-        return Ok(false);
+    let is_enabled = net.allows(transition, marking);
+    if is_enabled {
+        next.copy_from_slice(marking);
+        net.apply(transition, next)?;
     }
-    next.copy_from_slice(marking);
-    for effect in effects {
-        let tokens = &mut next[effect.place.index()];
-        if *tokens != OMEGA {
-            *tokens = effect.apply(*tokens);
-            if *tokens > MAX_TOKENS {
-                return Err(net.too_many_tokens(effect.place));
-            }
-        }
-    }
-    Ok(true)
+    Ok(is_enabled)
 }
 
 /// If `marking` covers that of `ancestor`, sets the places that grew to ω and tells whether any did.

@@ -12,5 +12,5 @@ mod visit;
 
 pub use encoding::{Encoding, Scheme, check_encoding};
 pub use explorer::{Explorer, Order};
-pub use model::{Model, ModelExplorer, ModelPath, ModelState, NetModel, check_model};
+pub use model::{ModelExplorer, ModelState, check_model};
 pub use visit::State;

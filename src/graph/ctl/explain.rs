@@ -35,10 +35,20 @@ impl<'a> Checker<'a> {
         formula: &'a Formula,
         value: bool,
     ) -> Result<Option<Trace>> {
+        let run = self.telling_run(formula, value)?;
+        run.map(|(edges, loop_start)| self.graph.replayed(&edges, loop_start))
+            .transpose()
+    }
+
+    /// The edges of [`Self::witness`], and where their loop begins.
+    pub(in crate::graph) fn telling_run(
+        &mut self,
+        formula: &'a Formula,
+        value: bool,
+    ) -> Result<Option<(Vec<Edge>, Option<usize>)>> {
         let mut run = Run::default();
         self.explain(formula, value, &mut run)?;
-        let replayed = || self.graph.replayed(&run.edges, run.loop_start);
-        run.begun.then(replayed).transpose()
+        Ok(run.begun.then_some((run.edges, run.loop_start)))
     }
 
     /// Extends a run, at whose end the formula has `value`, by what shows that.

@@ -2,17 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use super::{Model, ModelExplorer};
+use super::ModelExplorer;
 use crate::base::{Budget, Meter, Stop};
 use crate::logic::Outcome;
-use crate::{Error, ErrorKind, Result};
+use crate::net::Model;
+use crate::net::next_state::broken;
+use crate::{Error, Result};
 
 const SAMPLE: u64 = 10_000;
 
 /// Tests a model on its first 10,000 states, and says which rule broke in which group.
 ///
 /// Successors must be the same by group and all at once, and stop when asked. A step may change only
-/// the slots that its group writes, and must not depend on one that it does not read.
+/// the slots that its group writes, and must not depend on one that it does not read. Nor may a
+/// label, and a group may have steps only where its guards hold.
 ///
 /// ```
 /// use placet::explore::{NetModel, check_model};
@@ -48,16 +51,23 @@ pub fn check_model(model: &dyn Model, budget: &Budget) -> Result<()> {
     }
 }
 
-fn broken(why: String) -> Error {
-    Error::new(ErrorKind::Callback, why)
-}
-
 /// `other` is another reachable state, whose values stand in for those that a group does not read.
 fn check_state(model: &dyn Model, groups: &[Group], state: &[u64], other: &[u64]) -> Result<()> {
     let mut by_group = Vec::new();
     for group in groups {
         let successors = group.check(state, other)?;
         by_group.extend(successors.into_iter().map(|next| (group.index, next)));
+    }
+    for label in 0..model.label_count() {
+        let mixed = mixed(state, other, &model.label_reads(label));
+        if mixed
+            .is_none_or(|mixed| model.label(label, &mixed).ok() != model.label(label, state).ok())
+        {
+            let name = model.label_name(label);
+            return Err(broken(format!(
+                "label `{name}` depends on other slots than those that it reads, in {state:?}"
+            )));
+        }
     }
     let mut at_once = Vec::new();
     let _ = model.all_successors(state, &mut |group, next| {
@@ -69,6 +79,15 @@ fn check_state(model: &dyn Model, groups: &[Group], state: &[u64], other: &[u64]
         return Err(broken(why));
     }
     Ok(())
+}
+
+/// `other` with the `kept` slots of `state`, if those exist.
+fn mixed(state: &[u64], other: &[u64], kept: &[usize]) -> Option<Vec<u64>> {
+    let mut mixed = other.to_vec();
+    for &slot in kept {
+        mixed[slot] = *state.get(slot)?;
+    }
+    Some(mixed)
 }
 
 struct Group<'a> {
@@ -87,7 +106,7 @@ impl<'a> Group<'a> {
             writes: model.writes(index),
         };
         let in_order = |slots: &[usize]| {
-            slots.is_sorted_by(|a, b| a < b) && slots.iter().all(|&it| it < model.slot_count())
+            slots.is_sorted_by(|a, b| a < b) && slots.iter().all(|&slot| slot < model.slot_count())
         };
         if !in_order(&group.reads) || !in_order(&group.writes) {
             return Err(group.fault("has dependencies that are not slots in order"));
@@ -132,10 +151,16 @@ impl<'a> Group<'a> {
                 return Err(self.fault(&format!("changes `{name}`, which it does not write")));
             }
         }
-        let mut mixed = other.to_vec();
-        for &slot in &self.reads {
-            mixed[slot] = state[slot];
+        for guard in self.model.guards(self.index) {
+            if guard >= self.model.label_count() {
+                return Err(self.fault("has a guard that is no label"));
+            }
+            if !successors.is_empty() && !self.model.label(guard, state)? {
+                let name = self.model.label_name(guard);
+                return Err(self.fault(&format!("has a step where its guard `{name}` is false")));
+            }
         }
+        let mixed = mixed(state, other, &self.reads).expect("the reads are slots");
         let written = |all: &[Vec<u64>]| -> Vec<Vec<u64>> {
             let project = |next: &Vec<u64>| self.writes.iter().map(|&slot| next[slot]).collect();
             all.iter().map(project).collect()

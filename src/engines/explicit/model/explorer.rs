@@ -4,12 +4,13 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
-use super::Model;
+use crate::Result;
 use crate::base::{Budget, Meter};
 use crate::engines::explicit::search::{Expansion, HostedSearch};
 use crate::engines::explicit::{Explorer, Order};
 use crate::logic::Summary;
-use crate::{Error, ErrorKind, Result};
+use crate::net::next_state::changed;
+use crate::net::{Model, ModelPath};
 
 /// Lists the reachable states of any [`Model`], on the table and the threads that nets get.
 ///
@@ -130,7 +131,6 @@ impl ModelState<'_> {
     /// The steps by which the search came here, replayed on the model. That fails if the model now
     /// gives other successors than it did.
     pub fn path(&self) -> Result<ModelPath> {
-        let changed = || Error::new(ErrorKind::Callback, "the model's successors have changed");
         let mut state = self.model.initial_state()?;
         let (mut groups, mut states) = (Vec::new(), Vec::new());
         for choice in self.expansion.choices() {
@@ -150,31 +150,12 @@ impl ModelState<'_> {
             return Err(changed());
         }
         states.push(state);
-        Ok(ModelPath { groups, states })
+        Ok(ModelPath::new(groups, states, None))
     }
 }
 
 impl fmt::Debug for ModelState<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ModelState").field(&self.slots()).finish()
-    }
-}
-
-/// A run of a model from its initial state.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ModelPath {
-    groups: Vec<usize>,
-    states: Vec<Vec<u64>>,
-}
-
-impl ModelPath {
-    /// The group of each step.
-    pub fn groups(&self) -> &[usize] {
-        &self.groups
-    }
-
-    /// The state after this many steps, if the path has them.
-    pub fn state(&self, steps: usize) -> Option<&[u64]> {
-        self.states.get(steps).map(Vec::as_slice)
     }
 }

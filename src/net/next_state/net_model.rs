@@ -1,12 +1,15 @@
 //! A net behind the next-state interface.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
 use super::Model;
-use crate::net::{Aspect, Effect, MAX_TOKENS, Net};
-use crate::{Error, PlaceId, Result, TransitionId};
+use super::conditions::Conditions;
+use crate::base::expr::{Code, Footprint};
+use crate::net::{Aspect, Effect, Net};
+use crate::{Error, Result, TransitionId};
 
 /// States up to this long are made on the stack.
 type Successor = SmallVec<[u64; 128]>;
@@ -14,7 +17,8 @@ type Successor = SmallVec<[u64; 128]>;
 /// A net as a [`Model`], for another model checker to search.
 ///
 /// Each transition is a group with at most one successor. The slots are the places, and then the
-/// values of any variables in two's complement.
+/// values of any variables in two's complement. The labels are the conditions that transitions
+/// ask for: a range of tokens in one place, or a part of a guard.
 ///
 /// ```
 /// use placet::explore::{Model, NetModel};
@@ -34,6 +38,9 @@ type Successor = SmallVec<[u64; 128]>;
 #[derive(Clone, Debug)]
 pub struct NetModel {
     net: Net,
+    /// By transition, its guard and action if it has either.
+    code: Vec<Option<Code>>,
+    conditions: OnceLock<Conditions>,
 }
 
 impl NetModel {
@@ -44,28 +51,36 @@ impl NetModel {
                 "a net with times has no next-state function, unless they are left out",
             ));
         }
-        Ok(Self { net: net.clone() })
+        Ok(Self {
+            net: net.clone(),
+            code: net.transitions().map(|id| net.compile(id)).collect(),
+            conditions: OnceLock::new(),
+        })
     }
 
-    fn value_slots(&self) -> Range<usize> {
-        self.net.place_count()..self.slot_count()
+    fn conditions(&self) -> &Conditions {
+        self.conditions.get_or_init(|| Conditions::new(&self.net))
     }
 
-    fn is_interpreted(&self, transition: TransitionId) -> bool {
-        let parts = self.net.interpretation();
-        parts.guards.contains_key(&transition) || parts.actions.contains_key(&transition)
-    }
-
-    /// The places whose effect is `wanted`, and all variables if the transition may use any.
-    fn slots(&self, group: usize, wanted: fn(&Effect) -> bool) -> Vec<usize> {
+    /// The places whose effect is `wanted`, and the `part` of the variables' footprint.
+    fn slots(
+        &self,
+        group: usize,
+        wanted: fn(&Effect) -> bool,
+        part: fn(Footprint) -> Vec<std::ops::Range<usize>>,
+    ) -> Vec<usize> {
         if group >= self.group_count() {
             return Vec::new();
         }
-        let transition = TransitionId::new(group);
-        let effects = self.net.effects(transition).iter();
-        let places = effects.filter(|it| wanted(it)).map(|it| it.place.index());
-        let values = self.is_interpreted(transition).then(|| self.value_slots());
-        places.chain(values.into_iter().flatten()).collect()
+        let (net, transition) = (&self.net, TransitionId::new(group));
+        let effects = net
+            .effects(transition)
+            .iter()
+            .filter(|effect| wanted(effect));
+        let values = Footprint::slots(part(net.footprint(transition))).into_iter();
+        (effects.map(|effect| effect.place.index()))
+            .chain(values.map(|slot| net.place_count() + slot))
+            .collect()
     }
 
     fn check_length(&self, state: &[u64]) -> Result<()> {
@@ -82,22 +97,12 @@ impl NetModel {
     fn fire(&self, transition: TransitionId, state: &[u64]) -> Result<Option<Successor>> {
         let mut next = Successor::from_slice(state);
         let (marking, values) = next.split_at_mut(self.net.place_count());
-        if self.is_interpreted(transition) {
-            let values = bytemuck::cast_slice_mut(values);
-            if !self.net.is_enabled_with(transition, marking, values)? {
-                return Ok(None);
-            }
-            self.net.fire_with(transition, marking, values)?;
-            return Ok(Some(next));
+        let code = self.code[transition.index()].as_ref();
+        match code.map_or(Some(true), |code| code.run(values)) {
+            Some(true) => self.net.apply(transition, marking).map(|()| Some(next)),
+            Some(false) => Ok(None),
+            None => Err(self.net.fault(transition, state)),
         }
-        for effect in self.net.effects(transition) {
-            let tokens = &mut marking[effect.place.index()];
-            *tokens = effect.apply((*tokens).min(MAX_TOKENS + 1));
-            if *tokens > MAX_TOKENS {
-                return Err(self.net.too_many_tokens(effect.place));
-            }
-        }
-        Ok(Some(next))
     }
 }
 
@@ -111,8 +116,7 @@ impl Model for NetModel {
     }
 
     fn initial_state(&self) -> Result<Vec<u64>> {
-        let values = bytemuck::cast_slice(self.net.initial_values());
-        Ok([self.net.initial_marking(), values].concat())
+        Ok(self.net.initial_state())
     }
 
     fn successors(
@@ -152,17 +156,7 @@ impl Model for NetModel {
     }
 
     fn slot_name(&self, slot: usize) -> String {
-        let Some(value) = slot.checked_sub(self.net.place_count()) else {
-            return self.net.place_name(PlaceId::new(slot)).to_owned();
-        };
-        let variables = self.net.variables();
-        match variables.get(variables.partition_point(|it| it.slots().end <= value)) {
-            Some(array) if array.is_array() => {
-                format!("{}[{}]", array.name(), value - array.slots().start)
-            }
-            Some(variable) => variable.name().to_owned(),
-            None => String::new(),
-        }
+        self.net.slot_name(slot)
     }
 
     fn group_name(&self, group: usize) -> String {
@@ -172,12 +166,38 @@ impl Model for NetModel {
     }
 
     fn reads(&self, group: usize) -> Vec<usize> {
-        self.slots(group, |effect| {
-            !effect.reset || effect.at_least > 0 || effect.at_most < u64::MAX
-        })
+        let is_read = |effect: &Effect| !effect.reset || effect.is_test();
+        self.slots(group, is_read, |footprint| footprint.reads)
     }
 
     fn writes(&self, group: usize) -> Vec<usize> {
-        self.slots(group, Effect::changes)
+        self.slots(group, Effect::changes, |footprint| footprint.writes)
+    }
+
+    fn label_count(&self) -> usize {
+        self.conditions().all.len()
+    }
+
+    fn label_name(&self, label: usize) -> String {
+        let condition = self.conditions().all.get(label);
+        condition.map_or_else(String::new, |condition| condition.text(&self.net))
+    }
+
+    fn label(&self, label: usize, state: &[u64]) -> Result<bool> {
+        self.check_length(state)?;
+        match self.conditions().all.get(label) {
+            Some(condition) => Ok(condition.holds(&self.net, state)),
+            None => Err(Error::invalid(format!("there is no label {label}"))),
+        }
+    }
+
+    fn label_reads(&self, label: usize) -> Vec<usize> {
+        let condition = self.conditions().all.get(label);
+        condition.map_or_else(Vec::new, |condition| condition.reads(&self.net))
+    }
+
+    fn guards(&self, group: usize) -> Vec<usize> {
+        let lists = &self.conditions().by_transition;
+        lists.get(group).cloned().unwrap_or_default()
     }
 }

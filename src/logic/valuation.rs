@@ -1,0 +1,136 @@
+//! The value of a predicate in one state, however that state is kept.
+
+use super::{Formula, Node, Sum};
+use crate::net::{Model, Net};
+use crate::{Error, PlaceId, Result, TransitionId};
+
+/// What the atoms of a formula ask of a state.
+pub(crate) trait Valuation {
+    fn tokens(&mut self, place: PlaceId) -> i128;
+    /// The value at this position among those of the variables.
+    fn value(&mut self, slot: usize) -> i64;
+    /// Whether one of `transitions`, which are sorted, is enabled.
+    fn enables(&mut self, transitions: &[TransitionId]) -> bool;
+    fn is_dead(&mut self) -> bool;
+}
+
+impl Sum {
+    #[inline]
+    pub(crate) fn value_in(&self, state: &mut impl Valuation) -> i128 {
+        let mut total = 0;
+        for &(place, weight) in self.terms() {
+            total += i128::from(weight) * state.tokens(place);
+        }
+        for &(slot, weight) in self.variable_terms() {
+            total += i128::from(weight) * i128::from(state.value(slot));
+        }
+        total
+    }
+}
+
+impl Formula {
+    /// The value of a formula that is known to be valid and not temporal.
+    pub(crate) fn holds_in(&self, state: &mut impl Valuation) -> bool {
+        self.descend(|| match self.node() {
+            Node::Constant(value) => *value,
+            Node::AtMost(sum, bound) => sum.value_in(state) <= *bound,
+            Node::Enabled(transitions) => state.enables(transitions),
+            Node::Deadlock => state.is_dead(),
+            Node::Not(inner) => !inner.holds_in(state),
+            Node::And(parts) => parts.iter().all(|part| part.holds_in(state)),
+            Node::Or(parts) => parts.iter().any(|part| part.holds_in(state)),
+            _ => unreachable!("only valid predicates are evaluated"),
+        })
+    }
+
+    /// [`Self::holds_in`] a marking, followed by the values of any variables.
+    pub(crate) fn holds(&self, net: &Net, state: &[u64]) -> bool {
+        self.holds_in(&mut NetState { net, state })
+    }
+
+    /// [`Self::holds_in`] a state of a host's model, for a formula over its [`Net::stand_in`].
+    pub(crate) fn holds_in_model(&self, model: &dyn Model, state: &[u64]) -> Result<bool> {
+        let mut asked = HostState {
+            model,
+            state,
+            failure: None,
+        };
+        let holds = self.holds_in(&mut asked);
+        asked.failure.map_or(Ok(holds), Err)
+    }
+
+    /// The state is the initial one.
+    pub(crate) fn initial(net: &Net) -> Self {
+        let places = net.places().zip(net.initial_marking());
+        let tokens = places.map(|(place, tokens)| Sum::of([place]).equals(tokens.cast_signed()));
+        let values = net.initial_values().iter().enumerate();
+        Self::all(tokens.chain(values.map(|(slot, &value)| Sum::variable(slot).equals(value))))
+    }
+}
+
+struct NetState<'a> {
+    net: &'a Net,
+    state: &'a [u64],
+}
+
+impl Valuation for NetState<'_> {
+    #[inline]
+    fn tokens(&mut self, place: PlaceId) -> i128 {
+        self.state[place.index()].into()
+    }
+
+    fn value(&mut self, slot: usize) -> i64 {
+        self.net.values_of(self.state)[slot]
+    }
+
+    fn enables(&mut self, transitions: &[TransitionId]) -> bool {
+        (transitions.iter()).any(|&transition| self.net.enables(transition, self.state))
+    }
+
+    fn is_dead(&mut self) -> bool {
+        !(self.net.transitions()).any(|transition| self.net.enables(transition, self.state))
+    }
+}
+
+struct HostState<'a> {
+    model: &'a dyn Model,
+    state: &'a [u64],
+    /// What the first call that failed gave.
+    failure: Option<Error>,
+}
+
+impl HostState<'_> {
+    fn noting(&mut self, outcome: Result<bool>) -> bool {
+        outcome.unwrap_or_else(|error| {
+            self.failure.get_or_insert(error);
+            false
+        })
+    }
+
+    fn has_step(&mut self, group: usize) -> bool {
+        self.noting(crate::net::next_state::has_step(
+            self.model, group, self.state,
+        ))
+    }
+}
+
+impl Valuation for HostState<'_> {
+    fn tokens(&mut self, place: PlaceId) -> i128 {
+        match place.index().checked_sub(self.state.len()) {
+            Some(label) => self.noting(self.model.label(label, self.state)).into(),
+            None => self.state[place.index()].cast_signed().into(),
+        }
+    }
+
+    fn value(&mut self, _: usize) -> i64 {
+        unreachable!("a stand-in has no variables")
+    }
+
+    fn enables(&mut self, groups: &[TransitionId]) -> bool {
+        groups.iter().any(|group| self.has_step(group.index()))
+    }
+
+    fn is_dead(&mut self) -> bool {
+        !(0..self.model.group_count()).any(|group| self.has_step(group))
+    }
+}
