@@ -9,8 +9,8 @@ pub(crate) mod diagram;
 pub(crate) mod equation;
 pub(crate) mod explicit;
 pub(crate) mod guided;
-pub(crate) mod ltl;
 pub(crate) mod hosted;
+pub(crate) mod ltl;
 pub(crate) mod unfold;
 
 pub(crate) use interface::{Counting, Flow, Knowledge, Plan, Row, Run, Scope, Sink, Task};

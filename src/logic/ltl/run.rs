@@ -197,11 +197,11 @@ impl<'a> Replay<'a> {
     }
 
     fn visit(&self, cost: usize, mut visit: impl FnMut(usize, &[u64])) -> Result<()> {
-        let mut state = self.net.initial_marking().to_vec();
+        let mut state = self.net.initial_state();
         visit(0, &state);
         for (done, &step) in self.steps.iter().enumerate() {
             self.meter.spend(cost)?;
-            self.net.fire(step, &mut state)?;
+            self.net.step(step, &mut state)?;
             visit(done + 1, &state);
         }
         Ok(())

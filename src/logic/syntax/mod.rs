@@ -6,6 +6,7 @@ mod names;
 mod parser;
 mod printer;
 mod term;
+mod variables;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use names::Names;

@@ -93,6 +93,10 @@ const PREFIXES: &[(&[&str], Prefix)] = &[
 const CONSTANTS: [&str; 5] = ["true", "false", "deadlock", "initial", "final"];
 
 /// Whether a place of this name can be mistaken for a part of the syntax.
+pub(super) fn is_constant(word: &str) -> bool {
+    CONSTANTS.contains(&word)
+}
+
 pub(super) fn is_keyword(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     CONSTANTS.contains(&lower.as_str())
@@ -298,8 +302,9 @@ impl<'a> Parser<'a> {
         let word = after.take(after.word().len());
         let ends = after.sees("U") || Infix::read(&mut { after }).is_some();
         let goes_on = |c| is_word_char(c) || "([\"!~¬".contains(c);
+        let is_name = self.names.names_places(word) || self.names.variable(word).is_some();
         self.compound(Names::names_places).is_some()
-            || (self.names.names_places(word) && (ends || !after.rest().starts_with(goes_on)))
+            || (is_name && (ends || !after.rest().starts_with(goes_on)))
     }
 
     /// Reads `E [a U b]`, `A (a U b)`, `E<> a` or `A[] a`.
@@ -348,6 +353,9 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn atom(&mut self) -> Result<Term> {
+        if let Some(slots) = self.names.read_variable(&mut self.cursor)? {
+            return Ok(Term::Variables(slots));
+        }
         let name = self.name("a place, a number or a formula", Names::names_places)?;
         if let Cow::Borrowed(word) = name {
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -383,7 +391,7 @@ impl<'a> Parser<'a> {
         }
         Ok(Some(match lower.as_str() {
             "deadlock" => Formula::deadlock(),
-            "initial" => Formula::marking(self.net.initial_marking()),
+            "initial" => Formula::initial(self.net),
             "final" => self.final_markings()?,
             _ => Formula::constant(lower == "true"),
         }))

@@ -50,7 +50,7 @@ impl Ltl {
 /// The place whose being marked is all that `sum <= bound` says.
 fn marked_place(sum: &Sum, bound: i128) -> Option<PlaceId> {
     match (sum.terms(), bound) {
-        (&[(place, -1)], -1) => Some(place),
+        (&[(place, -1)], -1) if sum.variable_terms().is_empty() => Some(place),
         _ => None,
     }
 }
@@ -150,8 +150,11 @@ impl Printer<'_, '_> {
         if let Some(place) = marked_place(sum, bound) {
             return self.name(self.net.place_name(place));
         }
-        let flipped = sum.terms()[0].1 < 0;
-        for (position, &(place, weight)) in sum.terms().iter().enumerate() {
+        let flipped = sum
+            .by_slot(self.net)
+            .next()
+            .is_some_and(|(_, weight)| weight < 0);
+        for (position, (slot, weight)) in sum.by_slot(self.net).enumerate() {
             if position > 0 {
                 let adds = (weight < 0) == flipped;
                 self.out.write_str(if adds { " + " } else { " - " })?;
@@ -159,7 +162,7 @@ impl Printer<'_, '_> {
             if weight.abs() != 1 {
                 write!(self.out, "{}*", weight.abs())?;
             }
-            self.name(self.net.place_name(place))?;
+            self.slot(slot)?;
         }
         if flipped {
             write!(self.out, " >= {}", -bound)
@@ -168,13 +171,33 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn constant(&mut self, word: &str) -> fmt::Result {
+    fn slot(&mut self, slot: usize) -> fmt::Result {
+        let name = self.net.slot_name(slot);
+        let stem = name.split('[').next().unwrap_or_default();
+        match slot < self.net.place_count() {
+            true => self.name(&name),
+            false if is_keyword(stem) || self.names_place(stem) || self.names_place(&name) => {
+                write!(self.out, "var({name})")
+            }
+            false => self.out.write_str(&name),
+        }
+    }
+
+    fn names_variable(&self, word: &str) -> bool {
+        self.net.interpretation().variables.position(word).is_some()
+    }
+
+    fn names_place(&self, word: &str) -> bool {
         let net = self.net;
-        let taken = net.find_place(word).is_some()
+        net.find_place(word).is_some()
             || net.place_groups().any(|(name, _)| name == word)
             || net
                 .places()
-                .any(|place| net.place_label(place) == Some(word));
+                .any(|place| net.place_label(place) == Some(word))
+    }
+
+    fn constant(&mut self, word: &str) -> fmt::Result {
+        let taken = self.names_place(word) || self.names_variable(word);
         write!(self.out, "{word}{}", if taken { "()" } else { "" })
     }
 

@@ -1,5 +1,7 @@
 //! The arithmetic between the parser's comparisons.
 
+use std::ops::Range;
+
 use crate::logic::{Formula, Sum};
 use crate::{Error, PlaceId, Result};
 
@@ -13,10 +15,16 @@ pub(crate) enum Relation {
     Greater,
 }
 
-/// A weighted sum of places, plus a constant.
+#[derive(Clone, Copy)]
+enum Summand {
+    Place(PlaceId),
+    Variable(usize),
+}
+
+/// A weighted sum of places and variables, plus a constant.
 #[derive(Clone, Default)]
 pub(crate) struct Linear {
-    terms: Vec<(PlaceId, i128)>,
+    terms: Vec<(Summand, i128)>,
     constant: i128,
 }
 
@@ -42,7 +50,17 @@ impl Linear {
 
     pub(crate) fn tokens(places: &[PlaceId]) -> Self {
         Self {
-            terms: places.iter().map(|&place| (place, 1)).collect(),
+            terms: places
+                .iter()
+                .map(|&place| (Summand::Place(place), 1))
+                .collect(),
+            constant: 0,
+        }
+    }
+
+    fn values(slots: Range<usize>) -> Self {
+        Self {
+            terms: slots.map(|slot| (Summand::Variable(slot), 1)).collect(),
             constant: 0,
         }
     }
@@ -73,19 +91,26 @@ impl Linear {
             (true, _) => other.scaled(self.constant),
             (_, true) => self.scaled(other.constant),
             _ => Err(Error::unsupported(
-                "tokens can be multiplied by a number, but not by other tokens",
+                "tokens can be multiplied by a number, but not by other tokens or by variables",
             )),
         }
     }
 
     pub(crate) fn compare(self, relation: Relation, other: Self) -> Result<Formula> {
         let difference = self.minus(other)?;
-        let narrow = |&(place, weight): &(PlaceId, i128)| match i64::try_from(weight) {
-            Ok(weight) => Ok((place, weight)),
-            Err(_) => Err(Error::too_large("a weight is too large")),
-        };
-        let terms: Result<Vec<_>> = difference.terms.iter().map(narrow).collect();
-        let (sum, bound) = (Sum::new(terms?), -difference.constant);
+        let (mut places, mut variables) = (Vec::new(), Vec::new());
+        for (summand, weight) in difference.terms {
+            let weight =
+                i64::try_from(weight).map_err(|_| Error::too_large("a weight is too large"))?;
+            match summand {
+                Summand::Place(place) => places.push((place, weight)),
+                Summand::Variable(slot) => variables.push((slot, weight)),
+            }
+        }
+        let (sum, bound) = (
+            Sum::new(places).plus_variables(variables),
+            -difference.constant,
+        );
         let at_most = |bound: i128| sum.clone().at_most_wide(bound);
         let at_least = |bound: i128| sum.clone().negated().at_most_wide(-bound);
         Ok(match relation {
@@ -105,6 +130,8 @@ pub(super) enum Term {
     Number(Box<Linear>),
     /// A bare name: its tokens in arithmetic, and "is marked" elsewhere.
     Places(Vec<PlaceId>),
+    /// A variable or an array: its sum in arithmetic, and "is not 0" elsewhere.
+    Variables(Range<usize>),
 }
 
 impl Term {
@@ -112,6 +139,9 @@ impl Term {
         match self {
             Self::Truth(formula) => Ok(formula),
             Self::Places(places) => Ok(Sum::of(places).at_least(1)),
+            Self::Variables(slots) => Ok(Formula::any(
+                slots.map(|slot| !Sum::variable(slot).equals(0)),
+            )),
             Self::Number(_) => Err(Error::syntax(
                 "this is a number, not a condition; compare it with something",
             )),
@@ -122,6 +152,7 @@ impl Term {
         match self {
             Self::Number(linear) => Ok(*linear),
             Self::Places(places) => Ok(Linear::tokens(&places)),
+            Self::Variables(slots) => Ok(Linear::values(slots)),
             Self::Truth(_) => Err(Error::syntax("this is a condition, not a number")),
         }
     }
