@@ -152,6 +152,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn with_advice(mut self, advice: &str) -> Self {
+        self.0.message.extend(["; ", advice]);
+        self
+    }
+
     pub(crate) fn with_place(mut self, place: PlaceId) -> Self {
         self.0.place = Some(place);
         self

@@ -5,12 +5,17 @@ use std::path::Path;
 use super::{Certificate, CounterMachine};
 use crate::Result;
 use crate::base::{Budget, Meter};
-use crate::formats::Source;
+use crate::formats::{Content, Source};
 
-fn read_with<T>(path: &Path, budget: &Budget, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+fn read_with<T>(
+    path: &Path,
+    budget: &Budget,
+    expected: &[Content],
+    parse: impl FnOnce(&str) -> Result<T>,
+) -> Result<T> {
     let meter = Meter::new(budget);
     Source::with_file(path, &meter, |source| {
-        parse(&source.text_with_any_comments(&meter)?)
+        source.expecting(expected, || parse(&source.text_with_any_comments(&meter)?))
     })
 }
 
@@ -20,7 +25,8 @@ impl CounterMachine {
     /// The file may be gzipped.
     pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
-        let mut machine = read_with(path.as_ref(), budget, |text| {
+        let expected = [Content::CounterMachine, Content::ThreadProgram];
+        let mut machine = read_with(path.as_ref(), budget, &expected, |text| {
             match name.trim_end_matches(".gz").rsplit_once('.') {
                 Some((_, "cbp")) => Self::from_program(text, budget),
                 Some((_, "gm")) => Self::from_global_machines(text, budget),
@@ -42,6 +48,8 @@ impl Certificate {
         machine: &CounterMachine,
         budget: &Budget,
     ) -> Result<Self> {
-        read_with(path.as_ref(), budget, |text| Self::parse(text, machine))
+        read_with(path.as_ref(), budget, &[Content::Certificate], |text| {
+            Self::parse(text, machine)
+        })
     }
 }

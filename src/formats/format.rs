@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use super::recognise::extension;
 use super::tina;
 use crate::{Error, Result};
 
@@ -54,12 +55,11 @@ impl Format {
 
     /// The format that a file's extension stands for, in any letter case and before any `.gz`.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
-        let name = path.as_ref().file_name()?.to_string_lossy().to_lowercase();
-        let (_, extension) = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?;
+        let extension = extension(path.as_ref())?;
         Self::ALL
             .iter()
             .copied()
-            .find(|format| format.extensions().contains(&extension))
+            .find(|format| format.extensions().contains(&&*extension))
     }
 
     /// The format of an input without a telling name, from its first word.

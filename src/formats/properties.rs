@@ -49,6 +49,10 @@ impl PropertyReader {
     }
 
     fn read(&self, source: Source<'_>, meter: &Meter) -> Result<Vec<Property>> {
+        source.expecting(&[super::Content::Properties], || self.parse(source, meter))
+    }
+
+    fn parse(&self, source: Source<'_>, meter: &Meter) -> Result<Vec<Property>> {
         let names = Names::new(&self.net);
         xml::read_stream(source, meter, |stream| {
             expect(stream.element(), "property-set")?;

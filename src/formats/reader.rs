@@ -3,22 +3,21 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::recognise::TELLING_BYTES;
 use super::source::read_to_end;
 use super::writer::Abilities;
-use super::{Format, Source, lola, pep, pnml, pnut, tina};
+use super::{Content, Format, Source, lola, pep, pnml, pnut, tina};
 use crate::base::{Budget, Meter};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
-use crate::{Error, Fraction, Result};
+use crate::{Error, ErrorKind, Fraction, Result};
 
-/// Bytes that tell the format of an input without a name.
-const TELLING_BYTES: usize = 1 << 16;
 /// About what a node and an arc cost in a builder and in its net.
 const NODE_BYTES: usize = 64;
 const ARC_BYTES: usize = 16;
 
 /// Reads nets in any [`Format`], gzipped or not.
 ///
-/// Whatever changes firing is either read or refused, with its line.
+/// Whatever can change an answer is read, refused with its line, or listed by [`Net::dropped`].
 ///
 /// ```
 /// use placet::{formats::Reader, run::Budget};
@@ -58,7 +57,8 @@ impl Reader {
 
     /// Leaves `aspect` out of the net. [`Net::dropped`] then tells whether the file had it.
     ///
-    /// This adds behaviours, so it can both hide deadlocks and reach new ones.
+    /// Leaving out time, guards or priorities adds behaviours, so it can both hide deadlocks and
+    /// reach new ones.
     pub fn ignore(mut self, aspect: Aspect) -> Self {
         self.ignored.push(aspect);
         self
@@ -93,10 +93,31 @@ impl Reader {
     }
 
     fn read(&self, source: Source<'_>, format: Option<Format>, meter: &Meter) -> Result<Net> {
-        let format = match format {
-            Some(format) => format,
-            None => Format::from_start(&encoding_rs::UTF_8.decode(&source.head(TELLING_BYTES)?).0),
+        let apparent = || -> Result<Format> {
+            Ok(Format::from_start(
+                &encoding_rs::UTF_8.decode(&source.head(TELLING_BYTES)?).0,
+            ))
         };
+        let format = format.map_or_else(apparent, Ok)?;
+        let advise = |error: Error| match apparent() {
+            // Any text could be in the P-NUT language.
+            Ok(other)
+                if error.kind() == ErrorKind::Syntax
+                    && other != format
+                    && other != Format::Pnut =>
+            {
+                error.with_advice(&format!(
+                    "the text starts as the format `{other}` does (`--format {other}`)"
+                ))
+            }
+            _ => error,
+        };
+        source.expecting(&[Content::Net], || {
+            self.read_as(source, format, meter).map_err(advise)
+        })
+    }
+
+    fn read_as(&self, source: Source<'_>, format: Format, meter: &Meter) -> Result<Net> {
         // An old file's comments may be in any encoding. Its reader sees to the rest.
         let with_notes = |read: &dyn Fn(&str) -> Result<Net>| {
             check_defines(&self.defines, std::iter::empty())?;
@@ -136,7 +157,7 @@ pub(super) fn check_defines<'a>(
     defines: &[(String, Fraction)],
     bound: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<()> {
-    let is_unknown = |(name, _): &&(String, _)| !bound.clone().any(|it| it == name);
+    let is_unknown = |(name, _): &&(String, _)| !bound.clone().any(|known| known == name);
     let Some((name, _)) = defines.iter().find(is_unknown) else {
         return Ok(());
     };

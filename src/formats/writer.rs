@@ -11,7 +11,7 @@ use super::names::{renamed, renamings};
 use super::notes::Notes;
 use super::{Format, Renaming, lola, pep, pnml, pnut, tina, write_file};
 use crate::base::{Budget, Meter, Stop};
-use crate::net::{ArcKind, Net};
+use crate::net::{ArcKind, MAX_TOKENS, Net};
 use crate::{Error, Result};
 
 /// What a format can hold.
@@ -20,6 +20,8 @@ pub(super) struct Abilities {
     pub(super) arcs: &'static [ArcKind],
     /// `None` if it has no capacities.
     pub(super) least_capacity: Option<u64>,
+    pub(super) most_weight: u64,
+    pub(super) most_tokens: u64,
     /// Whether it holds times, guards and the like.
     pub(super) aspects: bool,
     /// Whether a transition needs another name than any place.
@@ -35,6 +37,8 @@ impl Abilities {
     pub(super) const ALL: Self = Self {
         arcs: &ArcKind::ALL,
         least_capacity: Some(0),
+        most_weight: MAX_TOKENS,
+        most_tokens: MAX_TOKENS,
         aspects: true,
         one_namespace: false,
         in_name: |_| true,
@@ -61,6 +65,26 @@ impl Abilities {
         }
     }
 
+    /// A number that is too large for the format.
+    fn first_excess(&self, net: &Net) -> Option<String> {
+        let mut marking = net.places().zip(net.initial_marking());
+        if let Some((place, tokens)) = marking.find(|&(_, &tokens)| tokens > self.most_tokens) {
+            let (place, most) = (net.place_name(place), self.most_tokens);
+            return Some(format!(
+                "the {tokens} tokens of `{place}`: its most is {most}"
+            ));
+        }
+        net.transitions().find_map(|transition| {
+            let mut arcs = net.inputs(transition).iter().chain(net.outputs(transition));
+            let arc = arcs.find(|arc| arc.weight > self.most_weight)?;
+            let (place, transition) = (net.place_name(arc.place), net.transition_name(transition));
+            Some(format!(
+                "the weight {} between `{place}` and `{transition}`: its most is {}",
+                arc.weight, self.most_weight
+            ))
+        })
+    }
+
     /// A part of the net's meaning that the format cannot hold.
     fn first_loss(&self, net: &Net) -> Option<String> {
         if let Some(aspect) = net.aspects().first().filter(|_| !self.aspects) {
@@ -74,6 +98,9 @@ impl Abilities {
             .find(|&place| net.capacity(place).is_some_and(is_barred))
         {
             return Some(format!("the capacity of `{}`", net.place_name(place)));
+        }
+        if let Some(excess) = self.first_excess(net) {
+            return Some(excess);
         }
         let mut barred = ArcKind::ALL
             .into_iter()
@@ -182,16 +209,22 @@ impl Writer {
             meter: &meter,
             stop: None,
         });
-        let outcome = self.write_text(&net, &abilities, &mut out);
+        let outcome = self.write_text(&net, &abilities, &mut out, &meter);
         match out.get_ref().stop {
             Some(stop) => Err(stop.into()),
             None => outcome.map(|()| renamings),
         }
     }
 
-    fn write_text(&self, net: &Net, abilities: &Abilities, out: &mut dyn Write) -> Result<()> {
+    fn write_text(
+        &self,
+        net: &Net,
+        abilities: &Abilities,
+        out: &mut dyn Write,
+        meter: &Meter,
+    ) -> Result<()> {
         match self.format {
-            Format::Pnml => pnml::write(net, out),
+            Format::Pnml => pnml::write(net, out, meter),
             Format::Tina => tina::write(net, out),
             Format::Lola => lola::write(net, out),
             Format::Pep => pep::write(net, out),

@@ -178,6 +178,14 @@ impl NetBuilder {
         self
     }
 
+    /// Whether this marking, given as its marked places in order, was added as a final one.
+    pub(crate) fn has_final_marking(&self, marked: &[(PlaceId, u64)]) -> bool {
+        self.parts
+            .final_markings
+            .iter()
+            .any(|known| known == marked)
+    }
+
     /// Names a set of places, for queries to range over.
     pub fn place_group(&mut self, name: &str, places: &[PlaceId]) -> &mut Self {
         if places.iter().all(|&place| self.has_place(place)) {

@@ -113,7 +113,7 @@ fn an_error_far_into_a_file_shows_its_tag() {
 #[test]
 fn other_documents_are_not_nets() {
     assert_refused(
-        read(Format::Pnml, "\n<html><net/></html>"),
+        read(Format::Pnml, "\n<other><net/></other>"),
         ErrorKind::Invalid,
         2,
         "no PNML <net>",

@@ -7,6 +7,9 @@ mod bad_input;
 #[cfg(feature = "cli")]
 mod commands;
 mod dialects;
+mod left_out;
+mod misplaced;
+mod other_parsers;
 mod other_readers;
 mod round_trips;
 mod text_formats;
@@ -23,6 +26,11 @@ fn read_with(reader: &Reader, contents: impl AsRef<[u8]>) -> Result<Net> {
 
 fn read(format: Format, contents: impl AsRef<[u8]>) -> Result<Net> {
     read_with(&Reader::new().format(format), contents)
+}
+
+/// A file of `oddities/`, each of which shows one way in which real files differ.
+fn oddity(name: &str) -> Result<Net> {
+    Reader::new().read_file(format!("tests/formats/oddities/{name}"), &Budget::new())
 }
 
 fn write(writer: &Writer, net: &Net) -> Result<(Vec<u8>, Vec<Renaming>)> {

@@ -34,14 +34,22 @@ fn comment(text: &str) -> Result<usize> {
     if !text.starts_with('{') {
         return Ok(0);
     }
-    let mut end = text.find('}').ok_or_else(unclosed)? + 1;
-    // LoLA 2 allows a closing brace inside a comment that ends on the same line.
-    while let Some(next) = text[end..].find(['{', '}', '\n', '\r'])
-        && text[end + next..].starts_with('}')
-    {
-        end += next + 1;
+    let line = &text[..text.find(['\n', '\r']).unwrap_or(text.len())];
+    let Some(last) = line.rfind('}') else {
+        return Ok(text.find('}').ok_or_else(unclosed)? + 1);
+    };
+    // LoLA 2 ends a comment at the last brace of its line, and LoLA 1 at the first.
+    let mut gaps = line[..last]
+        .split('}')
+        .skip(1)
+        .map(|piece| piece.split_once('{'));
+    let is_several = gaps.clone().all(|gap| gap.is_some());
+    match gaps.find_map(|gap| Some(gap?.0.trim()).filter(|gap| !gap.is_empty())) {
+        Some(gap) if is_several => Err(Error::syntax(format!(
+            "LoLA 2 takes `{gap:.40}`, between two comments in braces on one line, for a comment, and LoLA 1 does not; use `/* */`, or one comment a line"
+        ))),
+        _ => Ok(last + 1),
     }
-    Ok(end)
 }
 
 #[derive(Clone, Copy)]

@@ -12,6 +12,9 @@ use crate::{PlaceId, Result};
 pub(in crate::formats) const ABILITIES: Abilities = Abilities {
     in_name: |character| in_name(character) && is_writable(character),
     is_reserved: |name| name.is_empty() || name.starts_with("/*") || KEYWORDS.contains(&name),
+    // LoLA keeps a weight in 16 bits, and reads a count as a C `int`. Larger ones wrap around.
+    most_weight: u16::MAX as u64,
+    most_tokens: i32::MAX as u64,
     notes: Some(Notes {
         open: "/* ",
         close: " */",

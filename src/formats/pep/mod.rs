@@ -1,5 +1,6 @@
 //! The low-level net format of the PEP tool, `.ll_net`, with the `RA` section for read arcs.
 
+mod fields;
 mod read;
 mod write;
 

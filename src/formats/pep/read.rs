@@ -1,18 +1,16 @@
 //! The parser of PEP's format.
 
 use foldhash::HashMap;
-use winnow::ascii::{digit1, space0};
-use winnow::combinator::{alt, delimited, opt, preceded};
-use winnow::error::EmptyError;
-use winnow::prelude::*;
-use winnow::token::{one_of, take_till};
+use winnow::Parser as _;
+use winnow::ascii::space0;
+use winnow::combinator::preceded;
+use winnow::token::one_of;
 
+use super::fields::{Fields, Letters, digits, is_closed, next_line};
 use crate::base::Meter;
 use crate::formats::reader::{charge_arc, charge_node, parse_count};
 use crate::net::{ArcKind, Net, NetBuilder};
 use crate::{Error, PlaceId, Result, TransitionId};
-
-type Parsed<T> = winnow::Result<T, EmptyError>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -22,16 +20,6 @@ enum Section {
     Arcs(ArcKind),
     /// Blocks, phantom transitions with their arcs, and free text.
     Skipped,
-}
-
-/// The fields of a line that matter for firing and naming.
-#[derive(Clone, Copy, Default)]
-struct Fields<'a> {
-    name: Option<&'a str>,
-    meaning: Option<&'a str>,
-    tokens: Option<&'a str>,
-    capacity: Option<&'a str>,
-    weight: Option<&'a str>,
 }
 
 struct ArcLine<'a> {
@@ -56,16 +44,9 @@ impl<Id: Copy> Numbering<Id> {
         }
     }
 
-    /// The number that a line begins with, or else the one after that of the line before.
-    fn next(&mut self, line: &mut &str, kind: &str) -> Result<u64> {
-        let mut rest = *line;
-        self.last = match digits(&mut rest) {
-            Ok(written) if !rest.starts_with('@') => {
-                *line = rest;
-                natural(written)?
-            }
-            _ => self.last.saturating_add(1),
-        };
+    /// The number that a line gives, or else the one after that of the line before.
+    fn next(&mut self, written: Option<&str>, kind: &str) -> Result<u64> {
+        self.last = written.map_or(Ok(self.last.saturating_add(1)), natural)?;
         if self.ids.contains_key(&self.last) {
             return Err(Error::invalid(format!(
                 "two {kind}s have the number {}",
@@ -85,7 +66,7 @@ impl<Id: Copy> Numbering<Id> {
     }
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     builder: NetBuilder,
     section: Section,
     place_defaults: Fields<'a>,
@@ -100,11 +81,8 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         error.at(text, start..start + line.len())
     };
-    let mut lines = text
-        .split(['\n', '\r'])
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('%'));
-    match lines.next() {
+    let mut rest = text;
+    match next_line(&mut rest, false) {
         Some("PEP") => {}
         first => {
             return Err(at(
@@ -113,7 +91,7 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
             ));
         }
     }
-    let mut reader = Reader {
+    let mut parser = Parser {
         builder: NetBuilder::new(),
         section: Section::Header,
         place_defaults: Fields::default(),
@@ -122,18 +100,18 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
         transitions: Numbering::new(),
         arcs: Vec::new(),
     };
-    for line in lines {
-        match reader.section {
+    while let Some(line) = next_line(&mut rest, parser.section == Section::Skipped) {
+        match parser.section {
             Section::Places | Section::Transitions => charge_node(line, meter)?,
             Section::Arcs(_) => charge_arc(meter)?,
             _ => meter.tick()?,
         }
-        reader.line(line).map_err(|error| at(line, error))?;
+        parser.line(line).map_err(|error| at(line, error))?;
     }
-    reader
+    parser
         .arcs
         .sort_by_key(|arc| (arc.transition, arc.place, arc.kind));
-    for same in reader
+    for same in parser
         .arcs
         .chunk_by(|a, b| (a.transition, a.place, a.kind) == (b.transition, b.place, b.kind))
     {
@@ -144,20 +122,20 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
                 Error::invalid("this arc is listed twice, with different weights"),
             ));
         }
-        let place = reader
+        let place = parser
             .places
             .get(arc.place, "place")
             .map_err(|error| at(arc.line, error))?;
-        let transition = reader
+        let transition = parser
             .transitions
             .get(arc.transition, "transition")
             .map_err(|error| at(arc.line, error))?;
-        reader.builder.arc(arc.kind, place, transition, arc.weight);
+        parser.builder.arc(arc.kind, place, transition, arc.weight);
     }
-    reader.builder.build()
+    parser.builder.build()
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Parser<'a> {
     fn line(&mut self, line: &'a str) -> Result<()> {
         let (keyword, rest) = line.split_at(
             line.find(|c: char| !c.is_ascii_uppercase())
@@ -171,7 +149,15 @@ impl<'a> Reader<'a> {
             ("RA", _) if rest.is_empty() => Section::Arcs(ArcKind::Read),
             ("BL" | "PTR" | "PTP" | "PPT" | "TX", _) if rest.is_empty() => Section::Skipped,
             (_, Section::Header) => return self.header(line, keyword, rest),
-            _ if rest.is_empty() && keyword.len() > 1 => {
+            // As in PEP, two capitals start a section. Anything after its name might be meant as an entry.
+            ("PL" | "TR" | "TP" | "PT" | "RA" | "BL" | "PTR" | "PTP" | "PPT" | "TX", _) => {
+                return Err(Error::syntax(format!(
+                    "expected only a comment after the section name `{keyword}`"
+                )));
+            }
+            (_, section)
+                if keyword.len() > 1 && (rest.is_empty() || section == Section::Skipped) =>
+            {
                 return Err(Error::unsupported(format!(
                     "the section `{keyword}` is unknown, and may affect firing"
                 )));
@@ -179,15 +165,16 @@ impl<'a> Reader<'a> {
             (_, Section::Places) => return self.place(line),
             (_, Section::Transitions) => return self.transition(line),
             (_, Section::Arcs(kind)) => return self.arc(line, kind),
-            (_, Section::Skipped) => return Ok(()),
+            (_, Section::Skipped) if is_closed(line) => return Ok(()),
+            (_, Section::Skipped) => return Err(Error::syntax("the quotation is never closed")),
         };
         Ok(())
     }
 
     fn header(&mut self, line: &str, keyword: &str, rest: &'a str) -> Result<()> {
         match (keyword, line) {
-            ("DPL", _) => self.place_defaults = fields(rest, Fields::default())?,
-            ("DPT", _) => self.arc_defaults = fields(rest, Fields::default())?,
+            ("DPL", _) => self.place_defaults = Fields::default().with(rest, Letters::PLACE)?,
+            ("DPT", _) => self.arc_defaults = Fields::default().with(rest, Letters::ARC)?,
             ("DTR" | "DBL", _) | (_, "PTNet" | "PetriBox" | "FORMAT_N" | "FORMAT_N2") => {}
             (_, "MNet" | "HLNet") => {
                 return Err(Error::unsupported(
@@ -203,9 +190,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn place(&mut self, mut line: &'a str) -> Result<()> {
-        let number = self.places.next(&mut line, "place")?;
-        let fields = fields(line, self.place_defaults)?;
+    fn note_unknown(&mut self, fields: &Fields<'_>, owner: &str) {
+        if let Some(letter) = fields.unknown {
+            self.builder
+                .skipped(&format!("the field `{letter}` of {owner}"));
+        }
+    }
+
+    fn place(&mut self, line: &'a str) -> Result<()> {
+        let fields = self.place_defaults.with(line, Letters::PLACE)?;
+        let number = self.places.next(fields.number, "place")?;
+        self.note_unknown(&fields, "a place");
         let (name, label) = naming(&fields, 'p', number, |name| {
             self.builder.find_place(name).is_some()
         });
@@ -227,9 +222,10 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn transition(&mut self, mut line: &'a str) -> Result<()> {
-        let number = self.transitions.next(&mut line, "transition")?;
-        let fields = fields(line, Fields::default())?;
+    fn transition(&mut self, line: &'a str) -> Result<()> {
+        let fields = Fields::default().with(line, Letters::TRANSITION)?;
+        let number = self.transitions.next(fields.number, "transition")?;
+        self.note_unknown(&fields, "a transition");
         let (name, label) = naming(&fields, 't', number, |name| {
             self.builder.find_transition(name).is_some()
         });
@@ -252,9 +248,14 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(Error::syntax("expected `transition<place`, as in `1<3`")),
         };
-        let weight = fields(rest, self.arc_defaults)?
-            .weight
-            .map_or(Ok(1), parse_count)?;
+        let fields = self.arc_defaults.with(rest, Letters::ARC)?;
+        if let Some(number) = fields.number {
+            return Err(Error::syntax(format!(
+                "the number {number:.20} has no letter; a weight is written `w2`"
+            )));
+        }
+        self.note_unknown(&fields, "an arc");
+        let weight = fields.weight.map_or(Ok(1), parse_count)?;
         self.arcs.push(ArcLine {
             kind,
             transition: natural(transition)?,
@@ -281,51 +282,6 @@ fn naming<'a>(
         label = label.or(written);
     }
     (name, label)
-}
-
-/// Reads a run of fields. Each is a letter, a value, or a letter with a value.
-fn fields<'a>(mut rest: &'a str, mut fields: Fields<'a>) -> Result<Fields<'a>> {
-    loop {
-        rest = rest.trim_start();
-        if rest.is_empty() || rest.starts_with('%') {
-            return Ok(fields);
-        }
-        let letter = rest.chars().next().filter(char::is_ascii_alphabetic);
-        rest = rest[letter.map_or(0, char::len_utf8)..].trim_start();
-        let is_text = rest.starts_with(['"', '\'']);
-        match (letter, opt(value).parse_next(&mut rest).unwrap_or(None)) {
-            (_, None) if is_text => {
-                return Err(Error::syntax("the quotation is not closed on its line"));
-            }
-            (None, None) => {
-                return Err(Error::syntax(format!(
-                    "expected a field, found `{rest:.20}`"
-                )));
-            }
-            (None, text) if is_text => fields.name = fields.name.or(text),
-            (Some('b'), text) if is_text => fields.meaning = text,
-            (Some('M'), number) => fields.tokens = number.or(Some("")),
-            (Some('k'), number) => fields.capacity = number.or(Some("")),
-            (Some('w'), number) => fields.weight = number.or(Some("")),
-            _ => {}
-        }
-    }
-}
-
-/// A quotation, a number or a position.
-fn value<'a>(rest: &mut &'a str) -> Parsed<&'a str> {
-    let quoted = |quote: char| delimited(quote, take_till(0.., quote), quote);
-    let integer = || (opt('-'), digit1);
-    alt((
-        quoted('"'),
-        quoted('\''),
-        (integer(), opt(('@', integer()))).take(),
-    ))
-    .parse_next(rest)
-}
-
-fn digits<'a>(rest: &mut &'a str) -> Parsed<&'a str> {
-    preceded(space0, digit1).parse_next(rest)
 }
 
 fn natural(written: &str) -> Result<u64> {

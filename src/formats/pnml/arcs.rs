@@ -2,7 +2,7 @@
 
 use super::TOOL;
 use super::draft::Draft;
-use super::values::{check_black_tokens, content, count_content, reads_as, tool};
+use super::values::{check_black_tokens, check_single, content, count_content, reads_as, set_once};
 use crate::formats::reader::parse_count;
 use crate::formats::xml::Element;
 use crate::net::{ArcKind, Aspect};
@@ -13,7 +13,7 @@ pub(super) enum Role {
     /// An input or an output, by its direction.
     #[default]
     Flow,
-    /// Yasper's input and output in one.
+    /// An input and an output in one, as Yasper and Renew have.
     BothWays,
     /// The same in either direction, since Yasper draws these from transition to place.
     Fixed(ArcKind),
@@ -67,8 +67,14 @@ impl Draft<'_> {
             facts.role = Role::Fixed(ArcKind::Inhibitor);
         }
         for (name, value) in element.attributes() {
-            self.arc_value(name, value, &mut facts)?;
+            let is_end = matches!(name, "source" | "target")
+                || name == "transition" && element.name() == "transportArc";
+            if !is_end && !self.arc_value(name, value, &mut facts)? {
+                self.unread_attribute(name, value, "arc")?;
+            }
         }
+        self.unread_text(element)?;
+        check_single(element, "inscription")?;
         for label in element.children() {
             self.arc_label(label, &mut facts)
                 .map_err(|error| label.blame(error))?;
@@ -80,41 +86,51 @@ impl Draft<'_> {
     }
 
     fn arc_label(&mut self, label: Element<'_>, facts: &mut Facts) -> Result<()> {
-        match label.name() {
-            "inscription" => self.arc_value("inscription", count_content(label)?, facts),
-            "toolspecific" => {
-                let tool = tool(label)?;
-                if let (TOOL, Some(read)) = (tool, label.child("read")) {
-                    facts.read = parse_count(read.text())?;
-                }
-                match (tool, label.child("weight")) {
-                    (TOOL | "Petri.NET", Some(weight)) => {
-                        self.arc_value("weight", content(weight), facts)
-                    }
-                    _ => Ok(()),
-                }
-            }
-            name => self.arc_value(name, content(label), facts),
+        let (name, value) = match label.name() {
+            name @ ("inscription" | "weight") => (name, count_content(label)?),
+            "hlinscription" => return Ok(()),
+            "toolspecific" => return self.arc_tool_data(label, facts),
+            name => (name, content(label)),
+        };
+        match self.arc_value(name, value, facts)? {
+            true => self.unread_parts(label),
+            false => self.unread_label(label, "arc"),
         }
     }
 
-    fn arc_value(&mut self, name: &str, value: &str, facts: &mut Facts) -> Result<()> {
+    fn arc_tool_data(&mut self, data: Element<'_>, facts: &mut Facts) -> Result<()> {
+        self.tool_data(data, |draft, name, detail| {
+            let value = content(detail);
+            match (data.attribute("tool").unwrap_or_default(), name) {
+                (TOOL, "read") => facts.read = parse_count(value)?,
+                (TOOL | "Petri.NET", "weight") => facts.weight = draft.count(value)?,
+                (_, "probability") => draft.note_weight(value),
+                _ => return Ok(false),
+            }
+            Ok(true)
+        })
+    }
+
+    /// Reads a fact that some tools write as an attribute, and others as an element, if it is one.
+    fn arc_value(&mut self, name: &str, value: &str, facts: &mut Facts) -> Result<bool> {
         match name {
             "inscription" if reads_as(value, "[0,inf)") => {}
-            "inscription" if value.trim_start().starts_with(['[', '(']) => {
+            "inscription" if value.trim_start().starts_with(['[', '(']) && value.contains(',') => {
                 self.drop_or_refuse(Aspect::Time, &format!("the interval `{value:.80}`"))?;
             }
-            "inscription" => facts.inscription = self.count(value)?,
-            "weight" => facts.weight = self.count(value)?,
+            "inscription" => set_once(&mut facts.inscription, self.count(value)?, name)?,
+            "weight" => set_once(&mut facts.weight, self.count(value)?, name)?,
             "type" | "arctype" | "arcType" | "kind" => match (facts.role, self.role(value)?) {
                 (_, Role::Flow) => {}
                 (Role::Flow, role) => facts.role = role,
                 (old, new) if old == new => {}
                 _ => return Err(Error::invalid("the arc is given two different kinds")),
             },
-            _ => {}
+            // It pairs the halves of TAPAAL's transport arcs.
+            "transportID" => {}
+            _ => return Ok(false),
         }
-        Ok(())
+        Ok(true)
     }
 
     fn role(&mut self, kind: &str) -> Result<Role> {
@@ -122,13 +138,13 @@ impl Draft<'_> {
             return Ok(Role::Flow);
         }
         let (role, needs_time) = match kind.trim().to_ascii_lowercase().as_str() {
-            "" | "normal" | "regular" | "timed" => (Role::Flow, false),
+            "" | "normal" | "regular" | "ordinary" | "timed" => (Role::Flow, false),
             "inhibitor" | "inhibition" | "tapninhibitor" => {
                 (Role::Fixed(ArcKind::Inhibitor), false)
             }
             "test" | "read" => (Role::Fixed(ArcKind::Read), false),
             "reset" => (Role::Fixed(ArcKind::Reset), false),
-            "biflow" => (Role::BothWays, false),
+            "biflow" | "both" => (Role::BothWays, false),
             "transport" => (Role::Flow, true),
             "stopwatch" | "stopwatch-inhibitor" => (Role::Stopwatch, true),
             _ => {

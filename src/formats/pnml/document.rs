@@ -1,6 +1,8 @@
 //! The walk through a document, down to the elements that describe one node or arc.
 
 use super::draft::Draft;
+use super::unknown::is_harmless;
+use super::values::{flag, tool};
 use crate::base::Meter;
 use crate::formats::xml::{self, Element, Stream};
 use crate::formats::{Reader, Source};
@@ -9,29 +11,56 @@ use crate::{Error, Result};
 
 /// Elements that only affect drawing.
 const DRAWING: &[&str] = &["graphics", "arcpath"];
+/// Tools whose data on a whole net or page is about drawing, or about people who work on it.
+const DRAWING_TOOLS: [&str; 4] = ["WoPeD", "Yasper", "ProM", "org.pnml.tool"];
 /// How many of a file's nets a message names.
 const NETS_LISTED: usize = 10;
 
 pub(in crate::formats) fn read(source: Source<'_>, options: &Reader, meter: &Meter) -> Result<Net> {
     xml::read_stream(source, meter, |stream| {
         stream.ignore(DRAWING);
+        stream.heed_namespaces(is_own_namespace)?;
         let mut draft = Draft::new(options, meter);
         read_root(stream, &mut draft)?;
         draft.finish()
     })
 }
 
+/// PNML has had many namespaces, and TINA writes its delays in MathML.
+pub(super) fn is_own_namespace(uri: &str, default_of: Option<&str>) -> bool {
+    uri.to_ascii_lowercase().contains("pnml")
+        || uri.ends_with("/MathML")
+        || matches!(default_of, Some("module" | "net"))
+}
+
 /// Finds the one net that is wanted, and reads it into `draft`.
 fn read_root(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
     let root = stream.element().span();
     let mut choice = Choice::new(draft.options.chosen_net.as_deref());
-    let mut depth = 0;
+    let (mut depth, mut follows_other_net) = (0, false);
     loop {
-        match stream.element().name() {
+        let element = stream.element();
+        match element.name() {
             "pnml" | "module" => depth += 1,
-            "net" if choice.takes(stream.element())? => read_net(stream, draft)?,
-            "constant" | "shared-place" => draft.declaration(stream.finish_element()?)?,
-            _ => stream.skip_element()?,
+            "net" => {
+                follows_other_net = !choice.takes(element)?;
+                match follows_other_net {
+                    true => stream.skip_element()?,
+                    false => read_net(stream, draft)?,
+                }
+            }
+            "constant" | "shared-place" | "feature" => {
+                read_whole(stream, draft, Draft::declaration)?
+            }
+            "finalmarkings" if follows_other_net => stream.skip_element()?,
+            "finalmarkings" => read_whole(stream, draft, Draft::final_markings)?,
+            "toolspecific" => skip_tool_data(stream, draft)?,
+            _ => {
+                if depth > 0 {
+                    draft.unread(element, "pnml")?;
+                }
+                stream.skip_element()?;
+            }
         }
         while depth > 0 && !stream.next_child()? {
             depth -= 1;
@@ -45,47 +74,91 @@ fn read_root(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
 fn read_net(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
     let net = stream.element();
     draft.builder.name(net.attribute("id").unwrap_or_default());
-    draft.has_net_type = net.attribute("type").is_some();
-    let mut depth = 1;
+    draft.net_type = net.attribute("type").map(str::to_owned);
+    draft.unread_attributes(net, &["type", "active"])?;
+    // An unknown element is searched for nodes, as a page is. It stands for all else that it holds.
+    let (mut depth, mut unknown_from) = (1, usize::MAX);
     while depth > 0 {
         if !stream.next_child()? {
             depth -= 1;
+            unknown_from = if depth < unknown_from {
+                usize::MAX
+            } else {
+                unknown_from
+            };
             continue;
         }
-        let read = match stream.element().name() {
-            "page" => {
-                depth += 1;
-                continue;
+        let (element, in_unknown) = (stream.element(), depth >= unknown_from);
+        let has = |attribute| element.attribute(attribute).is_some();
+        let read = match element.name() {
+            "place" if !in_unknown || has("id") => Draft::place,
+            "transition" if !in_unknown || has("id") => Draft::transition,
+            "arc" | "inputArc" | "outputArc" | "inhibitorArc" if !in_unknown || has("source") => {
+                Draft::arc
             }
-            "place" => Draft::place,
-            "transition" => Draft::transition,
-            "arc" | "inputArc" | "outputArc" | "inhibitorArc" => Draft::arc,
             "transportArc" => Draft::transport_arc,
             "referencePlace" | "referenceTransition" => Draft::reference,
-            "name" if depth == 1 => Draft::net_name,
-            "token" | "constant" => Draft::declaration,
             "finalmarkings" => Draft::final_markings,
-            "toolspecific" if stream.element().attribute("tool") == Some("nupn") => Draft::units,
+            "name" if depth == 1 => Draft::net_name,
+            "token" | "constant" | "feature" if !in_unknown => Draft::declaration,
+            "toolspecific" if element.attribute("tool") == Some("nupn") => Draft::units,
+            "toolspecific" => {
+                skip_tool_data(stream, draft)?;
+                continue;
+            }
             name @ ("net" | "instance") => {
                 let message = format!("<{name}> inside a net is a subprocess; flatten it first");
-                return Err(stream.element().blame(Error::unsupported(message)));
+                return Err(element.blame(Error::unsupported(message)));
             }
-            name if ["source", "target"]
-                .iter()
-                .all(|end| stream.element().attribute(end).is_some()) =>
-            {
+            name if has("source") && has("target") && !element.is_foreign() => {
                 let error = Error::unsupported(format!("<{name}> is an unknown kind of arc"));
-                return Err(stream.element().blame(error));
+                return Err(element.blame(error));
             }
-            _ => {
+            name if is_harmless(name) => {
                 stream.skip_element()?;
                 continue;
             }
+            name => {
+                depth += 1;
+                if name == "page" {
+                    draft.unread_attributes(element, &[])?;
+                } else if !in_unknown {
+                    draft.unread(element, "net")?;
+                    unknown_from = depth;
+                }
+                continue;
+            }
         };
-        let element = stream.finish_element()?;
-        read(draft, element).map_err(|error| element.blame(error))?;
+        read_whole(stream, draft, read)?;
     }
     Ok(())
+}
+
+#[inline]
+fn read_whole<'a>(
+    stream: &mut Stream<'_>,
+    draft: &mut Draft<'a>,
+    read: fn(&mut Draft<'a>, Element<'_>) -> Result<()>,
+) -> Result<()> {
+    let element = stream.finish_element()?;
+    read(draft, element).map_err(|error| element.blame(error))
+}
+
+/// Passes over a tool's data on a whole net or page, which can be large.
+fn skip_tool_data(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
+    let element = stream.element();
+    let tool = tool(element).map_err(|error| element.blame(error))?;
+    if tool == "Tina" {
+        return draft.tool_data(stream.finish_element()?, |_, name, _| {
+            Ok(matches!(name, "size" | "color"))
+        });
+    }
+    if !DRAWING_TOOLS.contains(&tool) {
+        draft
+            .builder
+            .skipped(&format!("<toolspecific> of the tool `{tool:.80}`"));
+    }
+    stream.skip_element()
 }
 
 /// Picks one of the nets of a file as they go by.
@@ -118,7 +191,7 @@ impl<'a> Choice<'a> {
         }
         let qualifies = match self.wanted {
             Some(wanted) => id == Some(wanted) || wanted.parse() == Ok(self.seen),
-            None => super::values::flag(net, "active")? != Some(false),
+            None => flag(net, "active")? != Some(false),
         };
         if qualifies && self.taken {
             self.rival.get_or_insert(net.span());

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::joining::OpenArcs;
-use super::nodes::Rank;
+use super::transitions::Rank;
 use super::units::OpenUnit;
-use super::values::{content, count_content};
+use super::values::{content, count_content, flag, reads_as};
 use crate::base::Meter;
 use crate::formats::Reader;
 use crate::formats::reader::{charge_node, check_defines, parse_count};
@@ -15,10 +15,18 @@ use crate::formats::xml::Element;
 use crate::net::{Aspect, Net, NetBuilder};
 use crate::{Error, PlaceId, Result, TransitionId};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Node {
     Place(PlaceId),
     Transition(TransitionId),
+}
+
+/// What a node is called, beside its id.
+#[derive(Default)]
+pub(super) struct Naming<'e> {
+    pub(super) label: Option<&'e str>,
+    /// Our own `<id>` element.
+    pub(super) original_id: Option<Element<'e>>,
 }
 
 struct Reference {
@@ -44,7 +52,14 @@ pub(super) struct Draft<'a> {
     pub(super) rank: Option<Rank>,
     /// The markings of TAPAAL's shared places.
     pub(super) shared_places: HashMap<String, u64>,
-    pub(super) has_net_type: bool,
+    pub(super) net_type: Option<String>,
+    /// Whether a transition has one of TAPAAL's distributions, and whether the file disowns them.
+    pub(super) has_distributions: bool,
+    is_stochastic: Option<bool>,
+    /// The final marking that ProM's data nets spread over their places.
+    pub(super) final_tokens: Vec<(PlaceId, u64)>,
+    /// The names of nodes that we wrote under another id.
+    pub(super) original_ids: Vec<(Node, String)>,
     pub(super) has_token_classes: bool,
     /// The one PIPE token class that is in use.
     token_class: Option<String>,
@@ -65,7 +80,11 @@ impl<'a> Draft<'a> {
             open_units: Vec::new(),
             rank: None,
             shared_places: HashMap::default(),
-            has_net_type: false,
+            net_type: None,
+            has_distributions: false,
+            is_stochastic: None,
+            final_tokens: Vec::new(),
+            original_ids: Vec::new(),
             has_token_classes: false,
             token_class: None,
             constants: HashMap::default(),
@@ -76,7 +95,7 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn is_pipe_5(&self) -> bool {
-        self.has_token_classes && !self.has_net_type
+        self.has_token_classes && self.net_type.is_none()
     }
 
     pub(super) fn drop_or_refuse(&mut self, aspect: Aspect, what: &str) -> Result<()> {
@@ -100,11 +119,38 @@ impl<'a> Draft<'a> {
         Ok(id)
     }
 
-    /// A number, a TAPAAL constant or PIPE's `Default,1`. `None` if the text is empty.
+    /// Notes the node's original id, and gives its label.
+    pub(super) fn name_node<'e>(
+        &mut self,
+        node: Node,
+        naming: Naming<'e>,
+    ) -> Result<Option<&'e str>> {
+        let label = naming.label.filter(|label| !label.is_empty());
+        let Some(id) = naming.original_id else {
+            return Ok(label);
+        };
+        self.meter.charge(id.text().len())?;
+        self.meter
+            .push(&mut self.original_ids, (node, id.text().to_owned()))?;
+        // We show other tools the original id as the label of a node that has none.
+        Ok(label.filter(|&label| label != id.text() || id.attribute("shown").is_none()))
+    }
+
+    /// A number, a TAPAAL constant, PIPE's `Default,1` or Renew's `[];[]`. `None` if the text is
+    /// empty.
     pub(super) fn count(&mut self, text: &str) -> Result<Option<u64>> {
         let text = text.trim();
         match parse_count(text) {
-            Ok(count) => Ok(Some(count)),
+            Ok(count) => {
+                if self.net_type.as_deref() == Some("RefNet") {
+                    self.builder
+                        .skipped("the type `RefNet`, in which a number can be a token's value");
+                }
+                Ok(Some(count))
+            }
+            Err(_) if text.split(';').all(|token| reads_as(token, "[]")) => {
+                Ok(Some(text.split(';').count() as u64))
+            }
             Err(_) if text.is_empty() => Ok(None),
             Err(_) if text.contains("#(") || text.contains("cap(") => Err(Error::unsupported(
                 format!("the weight `{text:.80}` depends on the marking"),
@@ -149,6 +195,10 @@ impl<'a> Draft<'a> {
             self.has_token_classes = true;
             return Ok(());
         }
+        if element.name() == "feature" {
+            self.is_stochastic = flag(element, "isStochastic")?;
+            return Ok(());
+        }
         let name = element.required("name")?;
         charge_node(name, self.meter)?;
         if element.name() == "constant" {
@@ -162,7 +212,11 @@ impl<'a> Draft<'a> {
                 None => element.required("value")?.trim().to_owned(),
             };
             self.constants.insert(name.to_owned(), value);
-        } else if let Some(text) = element.attribute("initialMarking") {
+            return Ok(());
+        }
+        self.check_invariant(element.attribute("invariant").unwrap_or_default())?;
+        self.unread_attributes(element, &["initialMarking", "invariant"])?;
+        if let Some(text) = element.attribute("initialMarking") {
             let tokens = self.count(text).map_err(|error| element.blame(error))?;
             self.shared_places
                 .insert(name.to_owned(), tokens.unwrap_or(0));
@@ -172,22 +226,38 @@ impl<'a> Draft<'a> {
 
     pub(super) fn reference(&mut self, element: Element<'_>) -> Result<()> {
         let id = self.claim_id(element)?.to_owned();
+        self.unread_attributes(element, &["ref"])?;
+        for label in element.children() {
+            match label.name() {
+                "toolspecific" => self.tool_data(label, |_, _, _| Ok(false))?,
+                _ => self.unread_label(label, element.name())?,
+            }
+        }
         self.reference_ids.insert(id.clone(), self.references.len());
-        self.references.push(Reference {
+        let reference = Reference {
             id,
             target: element.required("ref")?.to_owned(),
             to_place: element.name() == "referencePlace",
             span: element.span(),
             node: None,
-        });
-        Ok(())
+        };
+        Ok(self.meter.push(&mut self.references, reference)?)
     }
 
     pub(super) fn final_markings(&mut self, element: Element<'_>) -> Result<()> {
-        for marking in element.children_named("marking") {
+        for marking in element.children() {
+            if marking.name() != "marking" {
+                self.unread(marking, "finalmarkings")?;
+                continue;
+            }
             let mut entries = Vec::new();
-            for place in marking.children_named("place") {
+            for place in marking.children() {
+                if place.name() != "place" {
+                    self.unread(place, "marking")?;
+                    continue;
+                }
                 let id = place.required("idref")?;
+                self.unread_attributes(place, &["idref", "value"])?;
                 let tokens = self
                     .count(count_content(place)?)
                     .map_err(|error| place.blame(error))?;
@@ -224,8 +294,33 @@ impl<'a> Draft<'a> {
             let marked = marked.collect::<Result<Vec<_>>>()?;
             self.builder.final_marking(&marked);
         }
+        if !self.final_tokens.is_empty() && !self.builder.has_final_marking(&self.final_tokens) {
+            self.builder.final_marking(&self.final_tokens);
+        }
+        if self.is_stochastic.unwrap_or(self.has_distributions) {
+            self.builder.dropped(Aspect::Rates);
+        }
+        self.restore_ids();
         self.meter.poll()?;
         self.builder.build()
+    }
+
+    /// A node keeps its id if its name is taken, as it is when an editor has copied the node.
+    fn restore_ids(&mut self) {
+        let mut given = HashSet::default();
+        let mut names = HashMap::default();
+        for (node, name) in &self.original_ids {
+            let is_place = matches!(node, Node::Place(_));
+            if self.node(name).is_none() && given.insert((is_place, name)) {
+                names.insert(*node, name.as_str());
+            }
+        }
+        if !names.is_empty() {
+            self.builder.rename(
+                |place| names.get(&Node::Place(place)).copied(),
+                |transition| names.get(&Node::Transition(transition)).copied(),
+            );
+        }
     }
 
     /// Follows a chain of references to its node, and notes that node at every link.

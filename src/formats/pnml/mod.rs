@@ -4,8 +4,10 @@ mod arcs;
 mod document;
 mod draft;
 mod joining;
-mod nodes;
+mod places;
+mod transitions;
 mod units;
+mod unknown;
 mod values;
 mod write;
 
@@ -14,5 +16,6 @@ pub(super) use write::{ABILITIES, write};
 
 /// The `tool` of our own `<toolspecific>` elements.
 const TOOL: &str = "placet";
-/// The versions of what they hold. The second adds fairness, and is written only for that.
+/// The versions of what they hold. The second adds fairness and original ids, and is written
+/// only for those.
 const TOOL_VERSIONS: [&str; 2] = ["1", "2"];

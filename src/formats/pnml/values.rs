@@ -1,15 +1,19 @@
 //! The many places in which tools put a value.
 
+use super::unknown::is_harmless;
 use super::{TOOL, TOOL_VERSIONS};
 use crate::formats::xml::Element;
 use crate::{Error, Result};
 
+const COLOURED: &str = "belongs to a coloured net; unfold it into a place/transition net first";
+
+pub(super) fn is_holder(part: Element<'_>) -> bool {
+    matches!(part.name(), "text" | "value")
+}
+
 /// What a label such as `<name>` says: in `<text>`, in `<value>`, in an attribute, or bare.
 pub(super) fn content(label: Element<'_>) -> &str {
-    match label
-        .children()
-        .find(|child| matches!(child.name(), "text" | "value"))
-    {
+    match label.children().find(|&part| is_holder(part)) {
         Some(holder) => holder.text(),
         None => label.attribute("value").map_or(label.text(), str::trim),
     }
@@ -17,20 +21,53 @@ pub(super) fn content(label: Element<'_>) -> &str {
 
 /// [`content`], for a label that must be a count. SNAKES puts colours under the same names.
 pub(super) fn count_content(label: Element<'_>) -> Result<&str> {
-    let is_plain = |child: &Element<'_>| match child.name() {
-        "text" | "value" => child.children().next().is_none(),
-        name => name == "toolspecific",
-    };
-    match label.children().find(|child| !is_plain(child)) {
-        Some(child) => Err(coloured(child)),
-        None => Ok(content(label)),
+    let value = content(label);
+    let mut others = [label.text(), label.attribute("value").map_or("", str::trim)].into_iter();
+    let mut disagrees = others.any(|other| !other.is_empty() && other != value);
+    for part in label.children() {
+        match part.name() {
+            "text" | "value" if part.children().next().is_none() => {
+                disagrees |= part.text() != value
+            }
+            name if name == "toolspecific" || part.is_foreign() || is_harmless(name) => {}
+            _ => return Err(coloured(part)),
+        }
+    }
+    if disagrees {
+        let message = format!("<{}> holds two different values", label.name());
+        return Err(label.blame(Error::invalid(message)));
+    }
+    Ok(value)
+}
+
+/// Stores a count that a file may repeat, but not contradict.
+pub(super) fn set_once(slot: &mut Option<u64>, count: Option<u64>, name: &str) -> Result<()> {
+    match (*slot, count) {
+        (Some(old), Some(new)) if old != new => Err(Error::invalid(format!(
+            "`{name}` is given twice, as {old} and as {new}"
+        ))),
+        _ => {
+            *slot = slot.or(count);
+            Ok(())
+        }
+    }
+}
+
+/// Refuses a second label called `name`, which some tools add to the first and others take instead.
+pub(super) fn check_single(owner: Element<'_>, name: &str) -> Result<()> {
+    match owner.children_named(name).nth(1) {
+        Some(second) => Err(second.blame(Error::invalid(format!(
+            "<{}> has a second <{name}>",
+            owner.name()
+        )))),
+        None => Ok(()),
     }
 }
 
 pub(super) fn coloured(element: Element<'_>) -> Error {
-    let name = element.name();
     element.blame(Error::unsupported(format!(
-        "<{name}> belongs to a coloured net; unfold it into a place/transition net first"
+        "<{}> {COLOURED}",
+        element.name()
     )))
 }
 

@@ -3,10 +3,11 @@
 use std::fmt::{self, Write as _};
 use std::io::Write;
 
-use super::nodes::INVISIBLE;
+use super::transitions::INVISIBLE;
 use super::{TOOL, TOOL_VERSIONS};
+use crate::base::Meter;
 use crate::formats::loops::{Loop, loops, weight};
-use crate::formats::names::has_node;
+use crate::formats::names::{has_node, renamed, renamings};
 use crate::formats::writer::Abilities;
 use crate::net::{ArcKind, Fairness, MAX_TOKENS, Net};
 use crate::{PlaceId, Result, TransitionId};
@@ -26,8 +27,26 @@ fn in_xml(character: char) -> bool {
     matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
 }
 
-pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
-    let mut document = Document { net, out, ids: 0 };
+/// An id must be an XML name without a colon. Other names get one, and are written beside it.
+const IDS: Abilities = Abilities {
+    in_name: |character| starts_id(character) || matches!(character, '0'..='9' | '-' | '.'),
+    is_reserved: |name| !name.starts_with(starts_id),
+    ..Abilities::ALL
+};
+
+fn starts_id(character: char) -> bool {
+    let in_xml_name = matches!(character, 'A'..='z' | '\u{c0}'..='\u{2ff}' | '\u{370}'..='\u{1fff}' | '\u{3001}'..='\u{d7ff}');
+    character == '_' || in_xml_name && character.is_alphabetic()
+}
+
+pub(in crate::formats) fn write(original: &Net, out: &mut dyn Write, meter: &Meter) -> Result<()> {
+    let net = &renamed(original, &renamings(original, &IDS, meter)?)?;
+    let mut document = Document {
+        net,
+        original,
+        out,
+        ids: 0,
+    };
     document.open()?;
     for (place, &tokens) in net.places().zip(net.initial_marking()) {
         document.place(place, tokens)?;
@@ -45,7 +64,9 @@ pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
 }
 
 struct Document<'a> {
+    /// The net with its ids as names.
     net: &'a Net,
+    original: &'a Net,
     out: &'a mut dyn Write,
     /// The number of ids made so far.
     ids: usize,
@@ -90,9 +111,14 @@ impl Document<'_> {
 
     fn place(&mut self, place: PlaceId, tokens: u64) -> Result<()> {
         let net = self.net;
+        let [name, original_id] = naming(
+            net.place_name(place),
+            self.original.place_name(place),
+            net.place_label(place),
+        );
         let children = [
-            net.place_label(place)
-                .map(|text| label("name", Escaped(text))),
+            name,
+            original_id,
             (tokens > 0).then(|| label("initialMarking", tokens)),
             net.capacity(place)
                 .map(|capacity| match capacity.min(MAX_TOKENS) {
@@ -110,9 +136,14 @@ impl Document<'_> {
 
     fn transition(&mut self, transition: TransitionId) -> Result<()> {
         let net = self.net;
+        let [name, original_id] = naming(
+            net.transition_name(transition),
+            self.original.transition_name(transition),
+            net.transition_label(transition),
+        );
         let children = [
-            net.transition_label(transition)
-                .map(|text| label("name", Escaped(text))),
+            name,
+            original_id,
             net.is_silent(transition).then(|| {
                 format!(r#"<toolspecific tool="ProM" version="6.4" activity="{INVISIBLE}"/>"#)
             }),
@@ -279,6 +310,25 @@ impl Document<'_> {
         }
         Ok(writeln!(self.out, "    </finalmarkings>")?)
     }
+}
+
+/// A node's `<name>`, and our element that gives back a name that could not be its id.
+fn naming(id: &str, name: &str, text: Option<&str>) -> [Option<String>; 2] {
+    let original = (id != name).then_some(name);
+    let shown = if text.is_none() {
+        r#" shown="true""#
+    } else {
+        ""
+    };
+    [
+        text.or(original).map(|text| label("name", Escaped(text))),
+        original.map(|name| {
+            own_data_of(
+                TOOL_VERSIONS[1],
+                format_args!("<id{shown}>{}</id>", Escaped(name)),
+            )
+        }),
+    ]
 }
 
 fn label(name: &str, text: impl fmt::Display) -> String {

@@ -5,6 +5,7 @@
 //! makes trees of its small parts.
 
 mod decoding;
+mod namespaces;
 mod stream;
 mod tree;
 

@@ -8,6 +8,7 @@ use quick_xml::escape::{EscapeError, resolve_xml_entity};
 use quick_xml::events::{BytesRef, Event};
 
 use super::MAX_DEPTH;
+use super::namespaces::{IsOwn, Namespaces};
 use super::tree::{Element, Tree};
 use crate::base::Meter;
 use crate::{Error, Result};
@@ -32,6 +33,7 @@ pub(crate) struct Stream<'a> {
     solid: usize,
     /// Elements with these names are left out of trees.
     ignored: &'static [&'static str],
+    namespaces: Option<Namespaces>,
 }
 
 /// What to do with the next start tag.
@@ -63,6 +65,7 @@ impl<'a> Stream<'a> {
             text: String::new(),
             solid: 0,
             ignored: &[],
+            namespaces: None,
         };
         if stream.next_child()? {
             Ok(stream)
@@ -83,6 +86,12 @@ impl<'a> Stream<'a> {
     /// Leaves the elements with these names out of all later trees.
     pub(crate) fn ignore(&mut self, names: &'static [&'static str]) {
         self.ignored = names;
+    }
+
+    /// Marks the later elements of other formats as foreign. Call it with the root just opened.
+    pub(crate) fn heed_namespaces(&mut self, is_own: IsOwn) -> Result<()> {
+        self.namespaces = Some(Namespaces::new(is_own, self.element(), self.meter)?);
+        Ok(())
     }
 
     /// Opens the next child of the open element, or closes that element and gives `false`.
@@ -156,14 +165,20 @@ impl<'a> Stream<'a> {
                     }
                     if mode == Mode::StartTree {
                         self.tree.clear();
-                        self.tree.open(&start, tag, self.meter)?;
                     } else if mode == Mode::Skip
-                        || self.ignored.contains(&start.name().into_inner())
+                        || is_among(self.ignored, start.name().into_inner())
                     {
                         return Ok(Step::Ignored);
-                    } else {
-                        let node = self.tree.open(&start, tag, self.meter)?;
+                    }
+                    let node = self.tree.open(&start, tag, self.meter)?;
+                    if mode == Mode::GrowTree {
                         self.open.push((node, self.text.len()));
+                    }
+                    if let Some(namespaces) = &mut self.namespaces
+                        && let Some(foreign) =
+                            namespaces.enter(self.tree.element(node), self.depth, self.meter)?
+                    {
+                        self.tree.mark_foreign(node, &foreign, self.meter)?;
                     }
                     return Ok(Step::Opened);
                 }
@@ -224,6 +239,15 @@ impl<'a> Stream<'a> {
         };
         malformed(error, at.max(before)..at.max(before) + 1)
     }
+}
+
+/// Whether the name, with any prefix, is one of `names`.
+fn is_among(names: &[&str], qualified: &str) -> bool {
+    let prefix = |name: &&str| qualified.strip_suffix(name);
+    names
+        .iter()
+        .filter_map(prefix)
+        .any(|prefix| prefix.is_empty() || prefix.ends_with(':'))
 }
 
 fn overlong(start: usize) -> Error {

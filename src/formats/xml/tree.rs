@@ -5,7 +5,7 @@ use std::ops::Range;
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
 
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
 use crate::{Error, Result};
 
 /// Up to this many attributes, comparing each pair is the quickest way to find a repeated one.
@@ -23,6 +23,7 @@ pub(super) struct Tree {
 }
 
 struct Node {
+    prefix: Range<usize>,
     name: Range<usize>,
     attributes: Range<usize>,
     text: Range<usize>,
@@ -39,10 +40,24 @@ impl Tree {
     }
 
     pub(super) fn root(&self) -> Element<'_> {
-        Element {
-            tree: self,
-            index: 0,
-        }
+        self.element(0)
+    }
+
+    pub(super) fn element(&self, index: usize) -> Element<'_> {
+        Element { tree: self, index }
+    }
+
+    /// Puts the `namespace` in braces before the element's name, so that it matches no known name.
+    #[cold]
+    pub(super) fn mark_foreign(
+        &mut self,
+        index: usize,
+        namespace: &str,
+        meter: &Meter,
+    ) -> Result<()> {
+        let name = format!("{{{namespace}}}{:.80}", self.element(index).name());
+        self.nodes[index].name = self.store(&name, meter)?;
+        Ok(())
     }
 
     /// Adds the element whose start tag is at the bytes `tag`, and gives its position.
@@ -67,6 +82,7 @@ impl Tree {
         }
         let index = self.nodes.len();
         let node = Node {
+            prefix: whole.start..whole.start + prefix.saturating_sub(1),
             name,
             attributes: first..self.attributes.len(),
             text: 0..0,
@@ -144,6 +160,9 @@ impl Tree {
         let span = self.strings.len()..self.strings.len() + text.len();
         if span.end > self.charged {
             meter.charge(span.end * 2 - self.charged)?;
+            self.strings
+                .try_reserve(span.end * 2 - span.start)
+                .map_err(|_| Stop::Memory)?;
             self.charged = span.end * 2;
         }
         self.strings.push_str(text);
@@ -168,7 +187,26 @@ impl<'a> Element<'a> {
         &self.tree.nodes[self.index]
     }
 
-    /// The name, without a namespace prefix.
+    #[inline]
+    pub(super) fn prefix(self) -> &'a str {
+        &self.tree.strings[self.node().prefix.clone()]
+    }
+
+    #[inline]
+    pub(super) fn declares_namespace(self) -> bool {
+        let bytes = self.tree.strings.as_bytes();
+        let attributes = &self.tree.attributes[self.node().attributes.clone()];
+        attributes
+            .iter()
+            .any(|(key, _)| bytes[key.clone()].starts_with(b"xmlns"))
+    }
+
+    /// Whether the element is in another format's namespace, on a stream that heeds namespaces.
+    pub(crate) fn is_foreign(self) -> bool {
+        self.name().starts_with('{')
+    }
+
+    /// The name, without a namespace prefix. That of a foreign element is `{namespace}name`.
     #[inline]
     pub(crate) fn name(self) -> &'a str {
         &self.tree.strings[self.node().name.clone()]

@@ -12,7 +12,7 @@ pub(super) use text::spelled;
 
 use super::{Hypergraph, System, SystemBuilder};
 use crate::base::{Budget, Meter};
-use crate::formats::{Source, read_to_end, xml};
+use crate::formats::{Content, Source, read_to_end, xml};
 use crate::{Error, Result};
 
 /// Bytes in which an XML document has begun.
@@ -83,6 +83,15 @@ fn plain_text(source: Source<'_>, meter: &Meter) -> Result<Option<String>> {
 }
 
 fn system(source: Source<'_>, meter: &Meter) -> Result<System> {
+    source.expecting(&[Content::GraphSystem], || parse_system(source, meter))
+}
+
+fn patterns(source: Source<'_>, meter: &Meter) -> Result<Vec<Hypergraph>> {
+    let expected = [Content::ErrorPatterns, Content::GraphSystem];
+    source.expecting(&expected, || parse_patterns(source, meter))
+}
+
+fn parse_system(source: Source<'_>, meter: &Meter) -> Result<System> {
     let mut builder = SystemBuilder::new();
     match plain_text(source, meter)? {
         None => xml::read_document(source, meter, |root| {
@@ -94,7 +103,7 @@ fn system(source: Source<'_>, meter: &Meter) -> Result<System> {
     builder.build()
 }
 
-fn patterns(source: Source<'_>, meter: &Meter) -> Result<Vec<Hypergraph>> {
+fn parse_patterns(source: Source<'_>, meter: &Meter) -> Result<Vec<Hypergraph>> {
     let patterns = match plain_text(source, meter)? {
         None => xml::read_document(source, meter, |root| gtxl::patterns(root, meter))?,
         Some(text) => text::patterns(&text, meter)?,
