@@ -5010,6 +5010,13 @@ const struct placet_answer *placet_soundness_answer(const struct placet_soundnes
                                                     uint32_t condition);
 
 /**
+ * Lends, with one count for each place, the tokens that the witness for one of the
+ * `PLACET_CONDITION_*` leaves in the net, apart from one in the sink. NULL if it has no witness.
+ */
+const uint64_t *placet_soundness_stuck_tokens(const struct placet_soundness *soundness,
+                                              uint32_t condition);
+
+/**
  * Lends the reason why the net is not a workflow net, which is empty if it is one.
  */
 struct placet_str placet_soundness_shape_fault(const struct placet_soundness *soundness);

@@ -27,6 +27,8 @@ pub struct placet_soundness {
     /// In the order of the `PLACET_CONDITION_*`.
     answers: Vec<placet_answer>,
     dead: Vec<usize>,
+    /// In the same order: a count for each place, if there is a witness.
+    stuck: Vec<Option<Vec<u64>>>,
 }
 
 /// Checks every condition of soundness. Runs start from one token in the source place.
@@ -38,8 +40,8 @@ pub extern "C" fn placet_soundness_check(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        let report =
-            Soundness::new(&required(net)?.0).check(&placet_budget::or_unlimited(budget))?;
+        let net = &required(net)?.0;
+        let report = Soundness::new(net).check(&placet_budget::or_unlimited(budget))?;
         let answers = Condition::ALL
             .iter()
             .map(|&condition| placet_answer::new(report.answer(condition).clone()))
@@ -49,10 +51,22 @@ pub extern "C" fn placet_soundness_check(
             .iter()
             .map(|transition| transition.index())
             .collect();
+        let stuck = |&condition: &Condition| {
+            let mut tokens = report
+                .answer(condition)
+                .witness()
+                .map(|_| vec![0; net.place_count()])?;
+            for &(place, count) in report.stuck_tokens(condition) {
+                tokens[place.index()] = count;
+            }
+            Some(tokens)
+        };
+        let stuck = Condition::ALL.iter().map(stuck).collect();
         Ok(placet_soundness {
             report,
             answers,
             dead,
+            stuck,
         })
     })
 }
@@ -73,6 +87,17 @@ pub extern "C" fn placet_soundness_answer(
     condition: u32,
 ) -> Option<&placet_answer> {
     soundness?.answers.get(condition as usize)
+}
+
+/// Lends, with one count for each place, the tokens that the witness for one of the
+/// `PLACET_CONDITION_*` leaves in the net, apart from one in the sink. NULL if it has no witness.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_soundness_stuck_tokens(
+    soundness: Option<&placet_soundness>,
+    condition: u32,
+) -> *const u64 {
+    let tokens = soundness.and_then(|own| own.stuck.get(condition as usize)?.as_ref());
+    tokens.map_or(std::ptr::null(), Vec::as_ptr)
 }
 
 /// Lends the reason why the net is not a workflow net, which is empty if it is one.

@@ -7,12 +7,12 @@ use crate::net::Net;
 
 impl Row {
     /// One answer for each property. `start` can give the run options that the table's has not.
-    pub(crate) fn check_alone(
+    pub(crate) fn check_alone<'a>(
         &self,
         net: &Net,
         properties: &[Property],
         budget: &Budget,
-        start: impl FnOnce(Task) -> Box<dyn Run>,
+        start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
     ) -> Vec<Answer> {
         let meter = Meter::new(budget);
         let turned_away = |property: &Property| {
@@ -65,5 +65,37 @@ impl Sink for Answers<'_> {
             let checked = evidence::check(self.net, &self.properties[index], &answer, self.meter);
             self.answers[index] = Some(checked.map_or_else(Answer::unknown, |()| answer));
         }
+    }
+}
+
+#[cfg(test)]
+impl Row {
+    /// [`Self::check_alone`] in slices of no length, and the number of pauses.
+    pub(crate) fn check_haltingly(
+        &self,
+        net: &Net,
+        properties: &[Property],
+    ) -> (Vec<Answer>, usize) {
+        struct Halting<'a>(Box<dyn Run>, &'a mut usize);
+        impl Run for Halting<'_> {
+            fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> crate::Result<Flow> {
+                let end = std::time::Instant::now();
+                meter.begin_slice(
+                    Some(crate::base::SliceTimes {
+                        end,
+                        last_call: end,
+                    }),
+                    meter,
+                );
+                meter.poll()?;
+                *self.1 += 1;
+                self.0.advance(sink, meter)
+            }
+        }
+        let mut slices = 0;
+        let answers = self.check_alone(net, properties, &Budget::new(), |task| {
+            Box::new(Halting((self.start)(task), &mut slices))
+        });
+        (answers, slices - 1)
     }
 }

@@ -3,6 +3,7 @@
 mod answer;
 pub(crate) mod evidence;
 mod formula;
+mod goals;
 mod ltl;
 mod property;
 pub(crate) mod pump;
@@ -18,6 +19,7 @@ mod view;
 pub use answer::{Answer, Reason, Verdict};
 pub use formula::Formula;
 pub(crate) use formula::{Node, Paths};
+pub(crate) use goals::Goals;
 pub(crate) use ltl::{Atom, Edge, Ending, Literal, Modality};
 pub use ltl::{Automaton, Ltl, LtlView};
 pub use property::Property;

@@ -2,6 +2,9 @@
 
 mod sat;
 mod simplex;
+pub(crate) mod sparse;
+mod tableau;
 
-pub(crate) use sat::Sat;
+pub(crate) use sat::{FALSE, Literal, Sat, TRUE};
 pub(crate) use simplex::{Feasibility, Simplex};
+pub(crate) use tableau::{Side, Solved, Tableau, Variable};

@@ -1,10 +1,14 @@
+//! The public way to invariants, siphons and traps.
+
 use super::bounds::incidence_rows;
-use super::farkas::{SparseVector, all_semiflows};
+use super::farkas::all_semiflows;
 use super::flows::flow_basis;
+use super::room_for;
 use super::siphons::Closure;
 use crate::base::{Budget, Meter};
 use crate::logic::Sum;
 use crate::net::Net;
+use crate::solve::sparse::SparseVector;
 use crate::{PlaceId, Result, TransitionId};
 
 /// Integer weights on places or on transitions, without a common divisor.
@@ -101,13 +105,15 @@ impl Structure {
     /// The siphons that contain no other. Every transition that puts a token in a siphon needs one
     /// from it, so an empty siphon stays empty.
     pub fn minimal_siphons(&self, budget: &Budget) -> Result<Vec<Vec<PlaceId>>> {
-        Ok(Closure::siphons(&self.net).all_minimal(&Meter::new(budget))?)
+        let meter = self.meter(budget)?;
+        Ok(Closure::siphons(&self.net).all_minimal(&meter)?)
     }
 
     /// The traps that contain no other. Every transition that takes a token from a trap leaves one
     /// in it, so a marked trap stays marked.
     pub fn minimal_traps(&self, budget: &Budget) -> Result<Vec<Vec<PlaceId>>> {
-        Ok(Closure::traps(&self.net).all_minimal(&Meter::new(budget))?)
+        let meter = self.meter(budget)?;
+        Ok(Closure::traps(&self.net).all_minimal(&meter)?)
     }
 
     /// The largest siphon among `places`, which may be empty. This takes linear time.
@@ -120,6 +126,13 @@ impl Structure {
         self.largest(&Closure::traps(&self.net), places)
     }
 
+    /// A meter, if there is room for the tables that every analysis starts with.
+    fn meter(&self, budget: &Budget) -> Result<Meter> {
+        let meter = Meter::new(budget);
+        room_for(&self.net, 160, &meter)?;
+        Ok(meter)
+    }
+
     fn largest(&self, closure: &Closure, places: &[PlaceId]) -> Result<Vec<PlaceId>> {
         let sum = Sum::of(places.iter().copied());
         sum.validate(&self.net)?;
@@ -128,10 +141,11 @@ impl Structure {
     }
 
     fn of_places(&self, solve: Solver, budget: &Budget) -> Result<Vec<Invariant<PlaceId>>> {
+        let meter = self.meter(budget)?;
         let vectors = solve(
             incidence_rows(&self.net),
             self.net.transition_count(),
-            &Meter::new(budget),
+            &meter,
         )?;
         Ok(invariants(vectors, PlaceId::new))
     }
@@ -141,19 +155,22 @@ impl Structure {
         solve: Solver,
         budget: &Budget,
     ) -> Result<Vec<Invariant<TransitionId>>> {
+        let meter = self.meter(budget)?;
         let column = |transition| {
             let changes = self
                 .net
                 .effects(transition)
                 .iter()
-                .filter(|it| it.changes());
+                .filter(|effect| effect.changes());
             changes
-                .map(|it| (!it.reset).then(|| (it.place.index() as u32, it.delta())))
+                .map(|effect| {
+                    (!effect.reset).then(|| (effect.place.index() as u32, effect.delta()))
+                })
                 .collect()
         };
         let rows = self.net.transitions().map(column).collect();
         Ok(invariants(
-            solve(rows, self.net.place_count(), &Meter::new(budget))?,
+            solve(rows, self.net.place_count(), &meter)?,
             TransitionId::new,
         ))
     }

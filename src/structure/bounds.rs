@@ -1,9 +1,11 @@
 //! What place invariants say about how many tokens each place can hold.
 
-use super::farkas::{SparseVector, some_semiflows};
+use super::farkas::some_semiflows;
+use super::room_for;
 use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::Net;
+use crate::solve::sparse::SparseVector;
 
 /// Bounds that hold in every reachable marking. They need not be the least.
 pub(crate) struct PlaceBounds {
@@ -35,6 +37,7 @@ pub(crate) fn incidence_rows(net: &Net) -> Vec<Option<SparseVector>> {
 impl PlaceBounds {
     /// Looks for invariants in about `work` steps.
     pub(crate) fn of(net: &Net, work: usize, meter: &Meter) -> Result<Self, Stop> {
+        room_for(net, 96, meter)?;
         let initial = net.initial_marking();
         let rows = incidence_rows(net);
         let never_grows = |row: &SparseVector| row.iter().all(|&(_, change)| change < 0);
@@ -80,6 +83,7 @@ pub(crate) fn semiflow_supports(
     work: usize,
     meter: &Meter,
 ) -> Result<Vec<Vec<u32>>, Stop> {
+    room_for(net, 96, meter)?;
     let semiflows = some_semiflows(incidence_rows(net), net.transition_count(), work, meter)?;
     let support = |semiflow: SparseVector| semiflow.into_iter().map(|(place, _)| place).collect();
     Ok(semiflows.into_iter().map(support).collect())

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use dashu_base::Gcd;
 
+use super::ties::{Tied, tie, untied};
 use crate::base::{Meter, Stop};
+use crate::solve::sparse::{SparseVector, combine};
 use crate::{Error, Result};
 
-/// The entries that are not 0, sorted by position.
-pub(crate) type SparseVector = Vec<(u32, i64)>;
+/// What it costs to list a row in a column, until the column is eliminated.
+const LISTED_BYTES: usize = 2 * size_of::<usize>();
 
 /// A sum of original rows.
 struct Row {
@@ -29,6 +31,10 @@ impl Row {
             weights,
             signature,
         }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of::<(u32, i64)>() * (self.entries.capacity() + self.weights.capacity())
     }
 
     fn entry(&self, column: u32) -> i64 {
@@ -72,36 +78,6 @@ impl Row {
     }
 }
 
-/// `a * left + b * right`, unless it overflows.
-pub(crate) fn combine(
-    left: &[(u32, i64)],
-    a: i64,
-    right: &[(u32, i64)],
-    b: i64,
-) -> Option<SparseVector> {
-    let mut sum = Vec::with_capacity(left.len() + right.len());
-    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
-    while let Some(position) = left
-        .peek()
-        .into_iter()
-        .chain(right.peek())
-        .map(|entry| entry.0)
-        .min()
-    {
-        let first = left
-            .next_if(|entry| entry.0 == position)
-            .map_or(0, |entry| entry.1);
-        let second = right
-            .next_if(|entry| entry.0 == position)
-            .map_or(0, |entry| entry.1);
-        let value = first.checked_mul(a)?.checked_add(second.checked_mul(b)?)?;
-        if value != 0 {
-            sum.push((position, value));
-        }
-    }
-    Some(sum)
-}
-
 #[derive(Clone, Default)]
 struct Column {
     /// Rows with an entry here. Some may be gone.
@@ -137,7 +113,14 @@ impl Table {
             .filter(|row| row.entries.is_empty())
     }
 
-    fn tally(&mut self, row: &Row, step: i64) {
+    fn tally(&mut self, row: &Row, step: i64, meter: &Meter) -> Result<(), Stop> {
+        if self.cheapest.capacity() - self.cheapest.len() < row.entries.len() {
+            let more = row.entries.len().max(self.cheapest.capacity());
+            meter.charge(more * size_of::<(i64, u32)>())?;
+            self.cheapest
+                .try_reserve_exact(more)
+                .map_err(|_| Stop::Memory)?;
+        }
         self.work += row.entries.len() + row.weights.len() / 4;
         for &(index, value) in &row.entries {
             let column = &mut self.columns[index as usize];
@@ -152,15 +135,17 @@ impl Table {
                 self.cheapest.push(Reverse((column.growth(), index)));
             }
         }
+        Ok(())
     }
 
-    fn insert(&mut self, row: Row) {
-        self.tally(&row, 1);
+    fn insert(&mut self, row: Row, meter: &Meter) -> Result<(), Stop> {
+        meter.charge(row.bytes() + LISTED_BYTES * row.entries.len())?;
+        self.tally(&row, 1, meter)?;
         for &(column, _) in &row.entries {
             self.columns[column as usize].rows.push(self.rows.len());
         }
-        self.live.push(self.rows.len());
-        self.rows.push(Some(row));
+        meter.push(&mut self.live, self.rows.len())?;
+        meter.push(&mut self.rows, Some(row))
     }
 
     fn next_column(&mut self) -> Option<u32> {
@@ -182,11 +167,15 @@ impl Table {
         const MOST_GROWTH: i64 = 2000;
         let crowded = !self.exhaustive && self.columns[column as usize].growth() > MOST_GROWTH;
         let members = std::mem::take(&mut self.columns[column as usize].rows);
+        meter.release(LISTED_BYTES * members.len());
         let members: Vec<Row> = members
             .into_iter()
             .filter_map(|row| self.rows[row].take())
             .collect();
-        members.iter().for_each(|row| self.tally(row, -1));
+        members
+            .iter()
+            .try_for_each(|row| self.tally(row, -1, meter))?;
+        let freed = members.iter().map(Row::bytes).sum();
         let (above, below): (Vec<Row>, Vec<Row>) =
             members.into_iter().partition(|row| row.entry(column) > 0);
         let multiplies = above.len() > 1 && below.len() > 1;
@@ -218,17 +207,14 @@ impl Table {
                 1
             };
             if !redundant {
-                if self.exhaustive && multiplies {
-                    meter
-                        .charge(size_of::<Row>() + 32 * (row.entries.len() + row.weights.len()))?;
-                }
-                self.insert(row);
+                self.insert(row, meter)?;
             }
             meter.spend(self.work - before)?;
             if self.work > work {
                 break;
             }
         }
+        meter.release(freed);
         Ok(())
     }
 }
@@ -242,6 +228,12 @@ pub(crate) fn some_semiflows(
     work: usize,
     meter: &Meter,
 ) -> Result<Vec<SparseVector>, Stop> {
+    /// With fewer rows, the copying that ties would save does not use up the work.
+    const MANY_ROWS: usize = 4096;
+    let (mut rows, meter) = (untied(rows), &meter.scoped());
+    if rows.len() > MANY_ROWS {
+        rows = tie(rows, columns, meter)?;
+    }
     let rows = eliminate_all(rows, columns, Some(work), meter)?.solutions();
     Ok(rows.map(|row| row.weights).collect())
 }
@@ -252,13 +244,17 @@ pub(crate) fn all_semiflows(
     columns: usize,
     meter: &Meter,
 ) -> Result<Vec<SparseVector>> {
-    let table = eliminate_all(rows, columns, None, meter)?;
+    let mut uses = meter.filled(rows.len(), 0usize)?;
+    let table = eliminate_all(tie(untied(rows), columns, meter)?, columns, None, meter)?;
     if table.overflowed {
         return Err(weight_overflow());
     }
     let mut rows: Vec<Row> = table.solutions().collect();
     rows.sort_by_key(|row| row.weights.len());
-    // By the first of its rows, which any semiflow that includes it has too.
+    for &(given, _) in rows.iter().flat_map(|row| &row.weights) {
+        uses[given as usize] += 1;
+    }
+    // By the rarest of its rows, which any semiflow that includes it has too.
     let mut minimal = BTreeMap::<u32, Vec<Row>>::new();
     for row in rows {
         let mut rivals = row
@@ -268,7 +264,11 @@ pub(crate) fn all_semiflows(
             .flatten();
         meter.spend(row.weights.len() + rivals.clone().count() / 8)?;
         if !rivals.any(|rival| row.uses_all_of(rival)) {
-            minimal.entry(row.weights[0].0).or_default().push(row);
+            let given = row.weights.iter().map(|weight| weight.0);
+            let rarest = given
+                .min_by_key(|&given| uses[given as usize])
+                .unwrap_or_default();
+            minimal.entry(rarest).or_default().push(row);
         }
     }
     Ok(minimal
@@ -283,7 +283,7 @@ pub(crate) fn weight_overflow() -> Error {
 }
 
 fn eliminate_all(
-    rows: Vec<Option<SparseVector>>,
+    rows: Vec<Tied>,
     columns: usize,
     limit: Option<usize>,
     meter: &Meter,
@@ -292,18 +292,15 @@ fn eliminate_all(
     let mut table = Table {
         rows: Vec::new(),
         live: Vec::new(),
-        columns: vec![Column::default(); columns],
+        columns: meter.filled(columns, Column::default())?,
         cheapest: BinaryHeap::new(),
         work: 0,
         exhaustive: limit.is_none(),
         overflowed: false,
     };
-    for (index, entries) in (0..)
-        .zip(rows)
-        .filter_map(|(index, row)| Some((index, row?)))
-    {
+    for Tied { entries, weights } in rows {
         meter.spend(entries.len())?;
-        table.insert(Row::new(entries, vec![(index, 1)]));
+        table.insert(Row::new(entries, weights), meter)?;
     }
     while let Some(column) = table.next_column().filter(|_| table.work <= work) {
         meter.tick()?;

@@ -17,7 +17,7 @@ pub(crate) fn may_fire<'a>(
         let mut count = 0usize;
         for effect in effects
             .iter()
-            .filter(|it| !it.allows(initial[it.place.index()]))
+            .filter(|effect| !effect.allows(initial[effect.place.index()]))
         {
             count += 1;
             if effect.at_least <= effect.at_most {

@@ -2,9 +2,11 @@
 
 use dashu_base::Gcd;
 
-use super::farkas::{SparseVector, combine, weight_overflow};
+use super::farkas::weight_overflow;
+use super::ties::{Tied, tie, untied};
 use crate::Result;
 use crate::base::Meter;
+use crate::solve::sparse::{SparseVector, combine};
 
 /// A basis of the weights on `rows` whose weighted sum is 0. An absent row takes no part.
 pub(super) fn flow_basis(
@@ -14,17 +16,22 @@ pub(super) fn flow_basis(
 ) -> Result<Vec<SparseVector>> {
     // Each row is followed by the weights of the given rows that it sums, and waits at its first column.
     let first_weight = columns as u32;
-    let mut by_first_column: Vec<Vec<SparseVector>> = vec![Vec::new(); columns + 1];
+    let mut by_first_column: Vec<Vec<SparseVector>> = meter.filled(columns + 1, Vec::new())?;
     let file = |row: SparseVector, lists: &mut [Vec<SparseVector>]| {
         meter.spend(1 + row.len() / 4)?;
         meter.charge(size_of_val(row.as_slice()))?;
         meter.push(&mut lists[columns.min(row[0].0 as usize)], row)
     };
-    for (number, mut row) in (0..)
-        .zip(rows)
-        .filter_map(|(number, row)| Some((number, row?)))
+    for Tied {
+        entries: mut row,
+        weights,
+    } in tie(untied(rows), columns, meter)?
     {
-        row.push((first_weight + number, 1));
+        row.extend(
+            weights
+                .into_iter()
+                .map(|(number, weight)| (first_weight + number, weight)),
+        );
         file(row, &mut by_first_column)?;
     }
     for column in 0..columns {
@@ -38,6 +45,7 @@ pub(super) fn flow_basis(
                 &mut by_first_column,
             )?;
         }
+        meter.free(rows);
     }
     let mut basis = by_first_column.pop().unwrap_or_default();
     basis

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::bounds::incidence_rows;
+use super::room_for;
 use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::Net;
@@ -39,6 +40,7 @@ pub(crate) fn implied_places(
     mut work: usize,
     meter: &Meter,
 ) -> Result<Vec<bool>, Stop> {
+    room_for(net, 64, meter)?;
     let mut rows = incidence_rows(net);
     let mut implied = vec![false; net.place_count()];
     // By leading column: the rest of a row whose leading entry is 1.

@@ -3,7 +3,7 @@
 use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::{Effect, Lists, Net};
-use crate::solve::Sat;
+use crate::solve::{Literal, Sat, TRUE};
 
 /// Both are sets in which each transition that one member obliges has a member that excuses it.
 pub(crate) struct Closure {
@@ -37,8 +37,8 @@ impl Closure {
 
     fn new(net: &Net, obliges: fn(&Effect) -> bool, excuses: fn(&Effect) -> bool) -> Self {
         let places = |role: &dyn Fn(&Effect) -> bool| -> Lists<PlaceId> {
-            let of = |it| {
-                net.effects(it)
+            let of = |transition| {
+                net.effects(transition)
                     .iter()
                     .filter(|effect| role(effect))
                     .map(|effect| effect.place)
@@ -46,13 +46,15 @@ impl Closure {
             net.transitions().map(of).collect()
         };
         let transposed = |lists: &Lists<PlaceId>| {
-            let pairs = lists
-                .iter()
-                .enumerate()
-                .flat_map(|(it, places)| places.iter().map(move |place| (place.index(), it)));
+            let pairs = lists.iter().enumerate().flat_map(|(transition, places)| {
+                places.iter().map(move |place| (place.index(), transition))
+            });
             Lists::grouped(net.place_count(), pairs)
         };
-        let (obligers, excusers) = (places(&|it| obliges(it) && !excuses(it)), places(&excuses));
+        let (obligers, excusers) = (
+            places(&|effect| obliges(effect) && !excuses(effect)),
+            places(&excuses),
+        );
         Self {
             obliged: transposed(&obligers),
             excused: transposed(&excusers),
@@ -73,12 +75,12 @@ impl Closure {
             meter.spend(1 + self.excused[place.index()].len() / 4)?;
             self.excused[place.index()]
                 .iter()
-                .for_each(|&it| excuses[it] += 1);
+                .for_each(|&transition| excuses[transition] += 1);
         }
         let unexcused = |place: &PlaceId| {
             self.obliged[place.index()]
                 .iter()
-                .any(|&it| excuses[it] == 0)
+                .any(|&transition| excuses[transition] == 0)
         };
         let mut leaving: Vec<PlaceId> = places.iter().copied().filter(unexcused).collect();
         while let Some(place) = leaving.pop() {
@@ -94,7 +96,7 @@ impl Closure {
         Ok(places
             .iter()
             .copied()
-            .filter(|it| member[it.index()])
+            .filter(|place| member[place.index()])
             .collect())
     }
 
@@ -107,8 +109,9 @@ impl Closure {
             done += 1;
             for &transition in &self.obliged[place.index()] {
                 let mut excusers = self.excusers[transition].iter();
-                if !excusers.clone().any(|it| member[it.index()])
-                    && let Some(&excuser) = excusers.find(|it| whole.binary_search(it).is_ok())
+                if !excusers.clone().any(|place| member[place.index()])
+                    && let Some(&excuser) =
+                        excusers.find(|place| whole.binary_search(place).is_ok())
                 {
                     member[excuser.index()] = true;
                     set.push(excuser);
@@ -122,11 +125,21 @@ impl Closure {
     fn minimal_within(&self, mut set: Vec<PlaceId>, meter: &Meter) -> Result<Vec<PlaceId>, Stop> {
         set = self.around(set[0], &set);
         // A place that a set cannot do without is needed by each of its subsets too.
-        let mut needed = 0;
-        while needed < set.len() {
-            let smaller = self.largest(&[&set[..needed], &set[needed + 1..]].concat(), meter)?;
+        let mut needed = vec![false; self.obliged.len()];
+        let mut doubtful = set.clone();
+        // In the order of the net, a sequence of places could lose one for each pass over it.
+        fastrand::Rng::with_seed(1).shuffle(&mut doubtful);
+        for place in doubtful {
+            let Some(at) = set
+                .binary_search(&place)
+                .ok()
+                .filter(|_| !needed[place.index()])
+            else {
+                continue;
+            };
+            let smaller = self.largest(&[&set[..at], &set[at + 1..]].concat(), meter)?;
             if smaller.is_empty() {
-                needed += 1;
+                self.note_needed(place, &set, &mut needed, meter)?;
             } else {
                 set = smaller;
             }
@@ -134,28 +147,60 @@ impl Closure {
         Ok(set)
     }
 
+    /// A needed place needs any other that alone in `set` excuses one of its transitions.
+    fn note_needed(
+        &self,
+        place: PlaceId,
+        set: &[PlaceId],
+        needed: &mut [bool],
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        let mut waiting = vec![place];
+        while let Some(place) = waiting.pop() {
+            if std::mem::replace(&mut needed[place.index()], true) {
+                continue;
+            }
+            for &transition in &self.obliged[place.index()] {
+                meter.spend(self.excusers[transition].len())?;
+                let mut excusers = self.excusers[transition]
+                    .iter()
+                    .filter(|place| set.binary_search(place).is_ok());
+                waiting.extend(excusers.next().filter(|_| excusers.next().is_none()));
+            }
+        }
+        Ok(())
+    }
+
     /// Every such set that is not empty and contains no other, in order.
     pub(crate) fn all_minimal(&self, meter: &Meter) -> Result<Vec<Vec<PlaceId>>, Stop> {
-        let mut sat = Sat::new(meter);
-        let chosen: Vec<_> = (0..self.obliged.len()).map(|_| sat.variable()).collect();
+        let mut sat = Sat::new();
+        let chosen: Vec<Literal> = (0..self.obliged.len())
+            .map(|_| sat.fresh())
+            .collect::<Result<_, _>>()?;
         let literal = |place: &PlaceId| chosen[place.index()];
         for (obligers, excusers) in self.obligers.iter().zip(self.excusers.iter()) {
-            let active = sat.variable();
+            let active = sat.fresh()?;
             obligers
                 .iter()
-                .try_for_each(|it| sat.clause([!literal(it), active]))?;
-            sat.clause(excusers.iter().map(literal).chain([!active]))?;
+                .try_for_each(|place| sat.add(&[-literal(place), active], meter))?;
+            sat.add(
+                &Vec::from_iter(excusers.iter().map(literal).chain([-active])),
+                meter,
+            )?;
         }
-        sat.clause(chosen.iter().copied())?;
-        let mut found = Vec::new();
-        while sat.solve()? {
+        sat.add(&chosen, meter)?;
+        let (mut found, mut work) = (Vec::new(), usize::MAX);
+        while sat.solve(TRUE, &mut work, meter)?.ok_or(Stop::Time)? {
             let model = (0..chosen.len())
                 .map(PlaceId::new)
-                .filter(|it| sat.holds(literal(it)));
+                .filter(|place| sat.holds(literal(place)));
             let set = self.minimal_within(model.collect(), meter)?;
-            sat.clause(set.iter().map(|it| !literal(it)))?;
+            sat.add(
+                &Vec::from_iter(set.iter().map(|place| -literal(place))),
+                meter,
+            )?;
             meter.count("sets", found.len() as u64 + 1)?;
-            meter.charge(3 * size_of_val(set.as_slice()))?;
+            meter.charge(size_of_val(set.as_slice()))?;
             meter.push(&mut found, set)?;
         }
         found.sort_unstable();

@@ -68,6 +68,9 @@ static void soundness(void) {
   const placet_answer *stuck = placet_soundness_answer(result, PLACET_CONDITION_OPTION_TO_COMPLETE);
   CHECK(placet_trace_length(placet_answer_witness(stuck)) == 1);
   CHECK(placet_soundness_dead_count(result) == 1 && placet_soundness_dead(result)[0] == 2);
+  const uint64_t *tokens = placet_soundness_stuck_tokens(result, PLACET_CONDITION_OPTION_TO_COMPLETE);
+  CHECK(tokens && tokens[0] == 0 && tokens[1] == 1 && tokens[2] == 0 && tokens[3] == 0);
+  CHECK(placet_soundness_stuck_tokens(result, PLACET_CONDITION_PROPER_COMPLETION) == NULL);
   CHECK(placet_soundness_answer(result, 99) == NULL);
   placet_soundness_free(result);
 }

@@ -6,7 +6,7 @@ use placet::structure::StateEquation;
 use proptest::prelude::*;
 
 use crate::common::{self, seeded};
-use crate::{cases, explore, gist, sketch};
+use crate::{cases, explore, gist, shapes, sketch};
 
 fn answer(net: &Net, property: Property) -> Answer {
     StateEquation::new(net)
@@ -36,6 +36,7 @@ proptest! {
             prop_assert_eq!(gist(&simpler[index]), gist(&expected[index]), "{}", case());
             match found.verdict() {
                 Verdict::Unknown(Reason::Inconclusive(why)) => prop_assert!(why.contains("neither"), "{} {}", why, case()),
+                Verdict::Unknown(Reason::Unsupported(_)) => prop_assert_eq!(properties[index].name(), "reversible"),
                 _ => prop_assert_eq!(gist(found), gist(&expected[index]), "{}", case()),
             }
         }
@@ -105,4 +106,19 @@ fn a_bound_is_proved_and_reached() {
         Some(1500)
     );
     assert_eq!(answer(&net, Property::live()).verdict(), &Verdict::False);
+}
+
+#[test]
+fn long_sequences_do_not_fill_the_system() {
+    let budget = Budget::new().memory_limit(48 << 20);
+    for (shape, deadlocks) in [
+        (shapes::chain(4000), true),
+        (shapes::ring(4000), false),
+        (shapes::fork(4000), true),
+    ] {
+        let answers =
+            StateEquation::new(&common::net(&shape)).check(&[Property::deadlock()], &budget);
+        assert_eq!(answers[0].verdict(), &Verdict::from(deadlocks));
+        assert_eq!(answers[0].witness().is_some(), deadlocks);
+    }
 }

@@ -180,3 +180,32 @@ fn negative_weights_are_kept_and_overflow_is_reported() {
         ErrorKind::Overflow
     );
 }
+
+#[test]
+fn large_plain_nets_need_little_memory() {
+    const SIZE: usize = 3000;
+    let budget = Budget::new().memory_limit(16 << 20);
+    for (shape, semiflows, cycles) in [
+        (crate::shapes::chain(SIZE), 1, 0),
+        (crate::shapes::ring(SIZE), 1, 1),
+        (crate::shapes::fork(SIZE), SIZE, 0),
+        (crate::shapes::choice(SIZE), 1, 0),
+    ] {
+        let structure = Structure::new(&common::net(&shape));
+        assert_eq!(structure.place_semiflows(&budget).unwrap().len(), semiflows);
+        assert_eq!(structure.place_flows(&budget).unwrap().len(), semiflows);
+        assert_eq!(
+            structure.transition_semiflows(&budget).unwrap().len(),
+            cycles
+        );
+        assert_eq!(structure.minimal_siphons(&budget).unwrap().len(), 1);
+        assert_eq!(structure.minimal_traps(&budget).unwrap().len(), 1);
+        let error = structure
+            .place_semiflows(&Budget::new().memory_limit(10_000))
+            .unwrap_err();
+        assert_eq!(
+            error.kind(),
+            placet::ErrorKind::Stopped(placet::run::Stop::Memory)
+        );
+    }
+}

@@ -2,6 +2,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/shapes.rs"]
+#[allow(dead_code, unreachable_pub)]
+mod shapes;
+
 mod equation;
 mod invariants;
 mod reduction;

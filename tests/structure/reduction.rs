@@ -5,7 +5,7 @@ use placet::structure::Reduction;
 use proptest::prelude::*;
 
 use crate::common::{self, seeded};
-use crate::{cases, explore, gist, sketch};
+use crate::{cases, explore, gist, shapes, sketch};
 
 fn through_reduction(net: &Net, properties: &[Property]) -> (Reduction, Vec<Answer>) {
     let reduction = Reduction::new(net, properties, &Budget::new()).unwrap();
@@ -13,9 +13,24 @@ fn through_reduction(net: &Net, properties: &[Property]) -> (Reduction, Vec<Answ
     let lifted = answers
         .iter()
         .enumerate()
-        .map(|(index, it)| reduction.lift(index, it))
+        .map(|(index, answer)| reduction.lift(index, answer))
         .collect();
     (reduction, lifted)
+}
+
+/// The net with so many more arcs at every third transition that these count as wide. The new
+/// places hold nothing back, and no rule removes them.
+fn widened(net: &Net) -> Net {
+    let mut builder = net.to_builder();
+    let padding: Vec<_> = (0..65)
+        .map(|index| builder.place(&format!("pad{index}"), 0))
+        .collect();
+    for transition in net.transitions() {
+        for &place in padding.iter().filter(|_| transition.index() % 3 == 0) {
+            builder.reset(place, transition);
+        }
+    }
+    builder.build().unwrap()
 }
 
 proptest! {
@@ -30,9 +45,18 @@ proptest! {
                 let nets = || format!("{asked:?}\n{}\n{}", sketch(&net), sketch(reduction.net()));
                 prop_assert_eq!(gist(&found[0]), gist(expected), "{}", nets());
                 if ["reachable", "invariant", "deadlock"].contains(&property.name()) && expected.witness().is_some() {
-                    prop_assert!(found[0].witness().is_some_and(|it| net.replay(it.steps()).is_ok()), "{}", nets());
+                    prop_assert!(found[0].witness().is_some_and(|run| net.replay(run.steps()).is_ok()), "{}", nets());
                 }
             }
+        }
+    }
+
+    #[test]
+    fn wide_transitions_take_in_their_neighbours_soundly((properties, net) in cases()) {
+        let (wide, expected) = (widened(&net), explore(&net, &properties));
+        for (property, expected) in properties.iter().zip(&expected).take(8) {
+            let (_, found) = through_reduction(&wide, std::slice::from_ref(property));
+            prop_assert_eq!(gist(&found[0]), gist(expected), "{:?}\n{}", property, sketch(&net));
         }
     }
 }
@@ -120,9 +144,13 @@ fn no_order_is_hidden_and_no_transition_forgotten() {
 
 #[test]
 fn a_long_chain_collapses_without_deep_recursion() {
-    let chain: String = (0..30_000)
-        .map(|it| format!("t{it}: p{it} -> p{};", it + 1))
-        .collect();
-    let (places, _, witness) = reduced(&format!("p0=1; {chain}"), "EF (p30000 && !p0)");
+    let (places, _, witness) = reduced(&shapes::chain(30_000), "EF (p30000 && !p0)");
     assert_eq!((places, witness.split(' ').count()), (3, 30_000));
+}
+
+#[test]
+fn a_wide_fork_collapses_and_keeps_its_witness() {
+    let (places, _, witness) = reduced(&shapes::fork(2000), "EF deadlock");
+    assert!(places <= 2);
+    assert_eq!(witness.split(' ').count(), 2002);
 }

@@ -9,6 +9,7 @@ use placet::run::{Budget, CancelToken, Stop};
 use placet::unfold::{Arcs, Order, Prefix, Unfolder};
 
 use crate::common::net;
+use crate::shapes;
 
 fn unfold(net: &Net) -> Prefix {
     Unfolder::new(net).unfold(&Budget::new()).unwrap()
@@ -184,6 +185,13 @@ fn a_stopped_prefix_proves_reachability_but_not_its_absence() {
     ] {
         let prefix = Unfolder::new(&net).unfold(&budget).unwrap();
         assert_eq!(prefix.stop(), Some(stop));
+        let mut text = Vec::new();
+        let written = prefix
+            .solver()
+            .write_dimacs(&Formula::deadlock(), &mut text, &Budget::new());
+        for refusal in [written.unwrap_err(), prefix.to_net().unwrap_err()] {
+            assert_eq!((refusal.kind(), text.len()), (ErrorKind::Stopped(stop), 0));
+        }
         let answers = prefix.solver().check(
             &[covered(&net, &["a0", "p"]), covered(&net, &["p", "q"])],
             &Budget::new(),
@@ -230,10 +238,28 @@ fn the_sat_search_obeys_the_budget_and_can_go_on_afterwards() {
 
 #[test]
 fn a_long_chain_needs_no_stack() {
-    let chain: String = (0..20_000)
-        .map(|i| format!("t{i}: p{i} -> p{};", i + 1))
-        .collect();
-    let answers = Unfolder::new(&net(&format!("p0=1;{chain}")))
-        .check(&[Property::deadlock()], &Budget::new());
+    let answers =
+        Unfolder::new(&net(&shapes::chain(20_000))).check(&[Property::deadlock()], &Budget::new());
     assert_eq!(answers[0].witness().unwrap().steps().len(), 20_000);
+}
+
+#[test]
+fn concurrent_events_do_not_cost_memory_for_each_pair() {
+    let budget = Budget::new().memory_limit(10 << 20);
+    let prefix = Unfolder::new(&net(&shapes::fork(6000)))
+        .unfold(&budget)
+        .unwrap();
+    assert_eq!((prefix.stop(), prefix.events().len()), (None, 6002));
+}
+
+#[test]
+fn a_wide_join_takes_only_tokens_that_go_together() {
+    // Branches 3 and 390 have a second way each, but only one of them can get the key for it.
+    let ways = "key=1; x: a3 key -> b3 early; y: a390 key -> b390 late;";
+    let prefix = unfold(&net(&(shapes::fork(400) + ways)));
+    let join = prefix.net().find_transition("join").unwrap();
+    let joins = prefix
+        .events()
+        .filter(|&event| prefix.transition(event) == join);
+    assert_eq!(joins.count(), 3);
 }

@@ -117,3 +117,25 @@ proptest! {
         prop_assert!(shown.eq(&labels[..expected]));
     }
 }
+
+#[test]
+fn a_firing_costs_only_the_places_that_it_changes() {
+    let budget = Budget::new().memory_limit(16 << 20);
+    let fork = net(&crate::shapes::fork(4000));
+    let labels: Vec<_> = fork
+        .transitions()
+        .map(|step| fork.transition_name(step))
+        .collect();
+    let replay = Replayer::new(&fork)
+        .to_final_marking(true)
+        .replay(&labels, &budget)
+        .unwrap();
+    assert_eq!((replay.verdict(), replay.matched()), (&Verdict::True, 4002));
+
+    let silent = labelled(&net(&crate::shapes::chain(4000)), |_| None);
+    let replay = Replayer::new(&silent)
+        .to_final_marking(true)
+        .replay(&labels[..0], &budget)
+        .unwrap();
+    assert_eq!(replay.trace().steps().len(), 4000);
+}

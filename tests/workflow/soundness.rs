@@ -19,7 +19,7 @@ fn check(net: &Net) -> SoundnessReport {
 fn verdicts(report: &SoundnessReport) -> Vec<Option<bool>> {
     Condition::ALL
         .iter()
-        .map(|&it| report.answer(it).verdict().to_bool())
+        .map(|&condition| report.answer(condition).verdict().to_bool())
         .collect()
 }
 
@@ -286,4 +286,37 @@ proptest! {
     fn nets_with_every_kind_of_arc(net in workflow_nets(&[ArcKind::Input, ArcKind::Output, ArcKind::Read, ArcKind::Inhibitor, ArcKind::Reset])) {
         compare_with_the_definition(&net);
     }
+}
+
+#[test]
+fn stuck_tokens_are_named() {
+    let stuck = |text: &str, condition| -> Vec<(String, u64)> {
+        let net = net(text);
+        let named = |&(place, tokens): &(PlaceId, u64)| (net.place_name(place).to_owned(), tokens);
+        check(&net)
+            .stuck_tokens(condition)
+            .iter()
+            .map(named)
+            .collect()
+    };
+    let starved = "left: i -> a*2; right: i -> a*2 b; join: a*2 b -> o";
+    assert_eq!(
+        stuck(starved, Condition::OptionToComplete),
+        [("a".to_owned(), 2)]
+    );
+    assert_eq!(stuck(starved, Condition::ProperCompletion), []);
+    let early = "split: i -> a o; both: a b -> o; again: i -> a b";
+    assert_eq!(
+        stuck(early, Condition::ProperCompletion),
+        [("a".to_owned(), 1)]
+    );
+}
+
+#[test]
+fn a_wide_fork_is_reduced_in_one_go() {
+    let budget = Budget::new().state_limit(4);
+    let report = Soundness::new(&net(&crate::shapes::fork(5000)))
+        .check(&budget)
+        .unwrap();
+    assert_eq!(report.verdict(), Verdict::True);
 }

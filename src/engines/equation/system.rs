@@ -1,20 +1,25 @@
 //! The linear constraints that every reachable marking meets.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
-use super::tableau::{Side, Tableau, Variable};
 use crate::base::Meter;
 use crate::logic::Sum;
 use crate::net::Net;
+use crate::solve::{Side, Tableau, Variable};
 use crate::structure::bounds::incidence_rows;
 use crate::structure::firable::may_fire;
+use crate::structure::room_for;
 use crate::structure::siphons::Closure;
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// The first variables count each transition's firings. One follows for each place: how many
 /// tokens it has gained, which is free for a place that is reset.
-pub(super) struct System<'a> {
-    pub(super) net: &'a Net,
+pub(super) struct System {
+    pub(super) net: Net,
+    /// Tells a paused query whether this is still the system whose variables it names.
+    pub(super) identity: Arc<()>,
     pub(super) tableau: Tableau,
     sums: HashMap<Sum, Variable>,
     traps: Option<Closure>,
@@ -25,15 +30,16 @@ pub(super) fn narrow(number: i128) -> Result<i64> {
         .map_err(|_| Error::overflow("a number is too large for the state equation"))
 }
 
-impl<'a> System<'a> {
-    pub(super) fn new(net: &'a Net, meter: &Meter) -> Result<Self> {
+impl System {
+    pub(super) fn new(net: &Net, meter: &Meter) -> Result<Self> {
+        room_for(net, 256, meter)?;
         let mut tableau = Tableau::default();
         let fires = may_fire(
             net.initial_marking(),
-            net.transitions().map(|it| net.effects(it)),
+            net.transitions().map(|transition| net.effects(transition)),
         );
         for _ in net.transitions() {
-            let firings = tableau.variable(Vec::new())?;
+            let firings = tableau.variable(Vec::new(), meter)?;
             tableau.set_bound(firings, Side::Lower, Some(0));
         }
         for (place, mut row) in net.places().zip(incidence_rows(net)) {
@@ -45,7 +51,7 @@ impl<'a> System<'a> {
                 Some(row) if row.is_empty() => (tokens, Some(tokens)),
                 _ => (0, net.capacity(place).map(i128::from)),
             };
-            let gain = tableau.variable(row.unwrap_or_default())?;
+            let gain = tableau.variable(row.unwrap_or_default(), meter)?;
             tableau.set_bound(gain, Side::Lower, Some(narrow(least - tokens)?));
             tableau.set_bound(
                 gain,
@@ -54,7 +60,8 @@ impl<'a> System<'a> {
             );
         }
         Ok(Self {
-            net,
+            net: net.clone(),
+            identity: Arc::default(),
             tableau,
             sums: HashMap::default(),
             traps: None,
@@ -71,7 +78,7 @@ impl<'a> System<'a> {
     }
 
     /// The variable for how much the sum has grown.
-    pub(super) fn gain(&mut self, sum: &Sum) -> Result<Variable> {
+    pub(super) fn gain(&mut self, sum: &Sum, meter: &Meter) -> Result<Variable> {
         if let &[(place, 1)] = sum.terms() {
             return Ok(self.gain_of(place));
         }
@@ -82,7 +89,7 @@ impl<'a> System<'a> {
             .terms()
             .iter()
             .map(|&(place, weight)| (self.gain_of(place), weight));
-        let variable = self.tableau.variable(terms.collect())?;
+        let variable = self.tableau.variable(terms.collect(), meter)?;
         self.sums.insert(sum.clone(), variable);
         Ok(variable)
     }
@@ -90,7 +97,7 @@ impl<'a> System<'a> {
     /// If the solution empties a trap that starts marked: a variable, and the lower bound on it
     /// that keeps the trap marked.
     pub(super) fn emptied_trap(&mut self, meter: &Meter) -> Result<Option<(Variable, i64)>> {
-        let (net, initial) = (self.net, self.net.initial_marking());
+        let (net, initial) = (&self.net, self.net.initial_marking());
         let is_empty = |place: &PlaceId| {
             self.tableau.floor(self.gain_of(*place)) == (-i128::from(initial[place.index()]), true)
         };
@@ -101,16 +108,19 @@ impl<'a> System<'a> {
             return Ok(None);
         };
         let trap = Sum::of(traps.around(marked, &largest));
-        Ok(Some((self.gain(&trap)?, narrow(1 - trap.value(initial))?)))
+        let least = narrow(1 - trap.value(initial))?;
+        Ok(Some((self.gain(&trap, meter)?, least)))
     }
 
     /// A variable whose value is not whole, places before transitions, with that value rounded down.
     pub(super) fn fractional(&self) -> Option<(Variable, i128)> {
         let variables = 0..(self.net.transition_count() + self.net.place_count()) as Variable;
-        let mut values = variables.rev().map(|it| (it, self.tableau.floor(it)));
+        let mut values = variables
+            .rev()
+            .map(|variable| (variable, self.tableau.floor(variable)));
         values
             .find(|(_, (_, whole))| !whole)
-            .map(|(it, (floor, _))| (it, floor))
+            .map(|(variable, (floor, _))| (variable, floor))
     }
 
     /// How often the solution fires each transition that it fires, rounded up.
@@ -125,7 +135,7 @@ impl<'a> System<'a> {
         self.net
             .transitions()
             .map(count)
-            .filter(|it| it.1 > 0)
+            .filter(|&(_, count)| count > 0)
             .collect()
     }
 }

@@ -1,12 +1,14 @@
+//! The events, conditions and histories of a prefix, as callers see them.
+
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::Solver;
 use super::rules::Rules;
-use crate::base::Stop;
 use crate::base::id::define_id;
+use crate::base::{Budget, Meter, Stop};
 use crate::net::{Lists, Net, NetBuilder};
-use crate::{PlaceId, Result, TransitionId};
+use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
 define_id! {
     /// An occurrence of a transition. Its causes have smaller ids.
@@ -56,11 +58,21 @@ pub(super) struct Occurrences {
     pub(super) links: Vec<u32>,
 }
 
+impl Occurrences {
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.events[..])
+            + size_of_val(&self.conditions[..])
+            + size_of_val(&self.histories[..])
+            + size_of_val(&self.needs[..])
+            + size_of_val(&self.links[..])
+    }
+}
+
 #[derive(Debug)]
 struct Shared {
     original: Net,
     net: Net,
-    rules: Rules,
+    rules: Arc<Rules>,
     occurrences: Occurrences,
     stop: Option<Stop>,
     consumers: OnceLock<Lists<EventId>>,
@@ -75,13 +87,14 @@ struct Shared {
 ///
 /// Methods panic on an id that the prefix does not have, as indexing a slice does.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Prefix(Arc<Shared>);
 
 impl Prefix {
     pub(super) fn new(
         original: Net,
         net: Net,
-        rules: Rules,
+        rules: Arc<Rules>,
         occurrences: Occurrences,
         stop: Option<Stop>,
     ) -> Self {
@@ -110,6 +123,18 @@ impl Prefix {
     /// Why the prefix is not complete, or `None` if it is.
     pub fn stop(&self) -> Option<Stop> {
         self.0.stop
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.0.occurrences.bytes()
+    }
+
+    /// Refuses to let a stopped prefix become `what`, which could not say that it is partial.
+    pub(super) fn refuse_partial(&self, what: &str) -> Result<()> {
+        self.stop().map_or(Ok(()), |stop| {
+            let message = format!("the prefix is not complete, which {what} cannot say: {stop}");
+            Err(Error::new(ErrorKind::Stopped(stop), message))
+        })
     }
 
     /// All events, cut-offs included, in an order in which causes come first.
@@ -255,8 +280,14 @@ impl Prefix {
 
     /// The prefix as a net, with places `c0`, `c1`, … and transitions `e0`, `e1`, ….
     ///
-    /// Each is labelled with the name of the place or transition that it stands for.
+    /// Each is labelled with the name of the place or transition that it stands for. A prefix that
+    /// is not complete is refused, since the net would seem to deadlock where it was cut short.
     pub fn to_net(&self) -> Result<Net> {
+        self.refuse_partial("a net")?;
+        let nodes = self.events().len() + self.conditions().len();
+        if !Meter::new(&Budget::new()).process_has_room(256 * nodes + 8 * self.bytes()) {
+            return Err(Stop::Memory.into());
+        }
         let mut builder = NetBuilder::new();
         builder.name(self.net().name());
         let place_of = |condition: ConditionId| PlaceId::new(condition.index());

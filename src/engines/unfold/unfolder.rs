@@ -1,10 +1,15 @@
-use super::build::{self, Halt};
+//! The unfolder's options, and a prefix under construction.
+
+use std::sync::Arc;
+
+use super::build::{Construction, Halt};
 use super::rules::Rules;
-use super::sat::TECHNIQUE;
-use super::{Arcs, Prefix};
+use super::run::UnfoldingRun;
+use super::{Arcs, Prefix, ROW};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Property, Question};
-use crate::net::{Net, Trace};
+use crate::logic::{Answer, Property};
+use crate::net::Net;
+use crate::structure::room_for;
 use crate::{Error, Result, TransitionId};
 
 /// Which of two histories that reach one marking is the smaller. The other is a cut-off.
@@ -64,97 +69,102 @@ impl Unfolder {
     /// A net that is not 1-safe is refused with the place and a trace that puts a second token in
     /// it. So are inhibitor arcs, reset arcs and capacities, by name.
     pub fn unfold(&self, budget: &Budget) -> Result<Prefix> {
+        let mut unfolding = self.start(Meter::new(budget))?;
+        loop {
+            if let Some(prefix) = unfolding.advance()? {
+                return Ok(prefix);
+            }
+        }
+    }
+
+    /// Begins a prefix, all of whose work and tables `meter` accounts for.
+    pub(super) fn start(&self, meter: Meter) -> Result<Unfolding> {
+        room_for(&self.net, 192, &meter)?;
         let encoded = if self.loops_as_reads {
             self.arcs.encode(&self.net.loops_to_reads()?)?
         } else {
             self.arcs.encode(&self.net)?
         };
         if self.net.initial_marking().iter().any(|&tokens| tokens > 1) {
-            return Err(self.second_token(&[]));
+            return Err(second_token(&self.net, &[]));
         }
-        let rules = Rules::new(&encoded);
-        let (occurrences, halt) = build::run(&rules, self.order, &Meter::new(budget));
-        let stop = match halt {
-            Ok(()) => None,
-            Err(Halt::Stopped(stop)) => Some(stop),
-            Err(Halt::SecondToken(steps)) => return Err(self.second_token(&steps)),
-        };
-        Ok(Prefix::new(
-            self.net.clone(),
+        let rules = Arc::new(Rules::new(&encoded));
+        Ok(Unfolding {
+            construction: Construction::new(Arc::clone(&rules), self.order, meter),
+            original: self.net.clone(),
             encoded,
             rules,
-            occurrences,
-            stop,
-        ))
+        })
     }
 
     /// Unfolds once and answers each property. See [`Solver::check`](super::Solver::check).
     ///
     /// Part of the budget is kept for the solver, which can find a witness in an unfinished prefix.
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let meter = Meter::new(budget);
-        let mut solver = None;
-        let answer = |property: &Property| {
-            if let Some(answer) = property.screen(&self.net) {
-                return answer;
-            }
-            if let Some(refusal) = super::sat::refusal(property, &self.net) {
-                return refusal;
-            }
-            let unfold = || Ok::<_, Error>(self.unfold(&unfolding_share(&meter))?.solver());
-            match solver.get_or_insert_with(unfold) {
-                Ok(solver) => solver.answer(property, &meter),
-                Err(error) => match (property.question(), error.trace()) {
-                    (Question::OneSafe, Some(steps)) if error.place().is_some() => {
-                        Answer::decided(false, TECHNIQUE).with_witness(Trace::new(steps.to_vec()))
-                    }
-                    _ => Answer::unknown(error.clone()),
-                },
-            }
-        };
-        properties.iter().map(answer).collect()
-    }
-
-    /// The refusal for a net in which a part of `steps` leaves two tokens in a place.
-    fn second_token(&self, steps: &[TransitionId]) -> Error {
-        let net = &self.net;
-        let mut marking = net.initial_marking().to_vec();
-        let mut crowded = net.places().find(|place| marking[place.index()] > 1);
-        let mut fired = 0;
-        while crowded.is_none()
-            && steps
-                .get(fired)
-                .is_some_and(|&step| net.fire(step, &mut marking).is_ok())
-        {
-            let mut outputs = net.outputs(steps[fired]).iter().map(|arc| arc.place);
-            crowded = outputs.find(|place| marking[place.index()] > 1);
-            fired += 1;
-        }
-        let Some(place) = crowded else {
-            return Error::internal("the trace to a second token did not replay");
-        };
-        let names: Vec<&str> = steps[..fired]
-            .iter()
-            .map(|&step| net.transition_name(step))
-            .collect();
-        let when = match fired {
-            0 => "at the start".to_owned(),
-            _ => format!("after {}", names.join(", ")),
-        };
-        let (name, tokens) = (net.place_name(place), marking[place.index()]);
-        Error::unsupported(format!(
-            "unfolding needs a 1-safe net, but place `{name}` holds {tokens} tokens {when}"
-        ))
-        .with_place(place)
-        .with_trace(steps[..fired].to_vec())
+        ROW.check_alone(&self.net, properties, budget, |task| {
+            Box::new(UnfoldingRun::new(task, self.clone()))
+        })
     }
 }
 
-/// Two thirds of the time and half of the memory.
-fn unfolding_share(meter: &Meter) -> Budget {
-    let budget = meter.remaining().memory_limit(meter.memory_left() / 2);
-    match meter.time_left() {
-        Some(time) => budget.time_limit(time / 3 * 2),
-        None => budget,
+/// A prefix under construction.
+pub(super) struct Unfolding {
+    construction: Construction,
+    original: Net,
+    encoded: Net,
+    rules: Arc<Rules>,
+}
+
+impl Unfolding {
+    /// The prefix, once it is complete or its budget has ended. `None` if the slice ends first.
+    pub(super) fn advance(&mut self) -> Result<Option<Prefix>> {
+        let stop = match self.construction.advance() {
+            Ok(false) => return Ok(None),
+            Ok(true) => None,
+            Err(Halt::Stopped(stop)) => Some(stop),
+            Err(Halt::SecondToken(steps)) => return Err(second_token(&self.original, &steps)),
+        };
+        let (original, encoded) = (self.original.clone(), self.encoded.clone());
+        let occurrences = self.construction.take_occurrences();
+        Ok(Some(Prefix::new(
+            original,
+            encoded,
+            Arc::clone(&self.rules),
+            occurrences,
+            stop,
+        )))
     }
+}
+
+/// The refusal for a net in which a part of `steps` leaves two tokens in a place.
+fn second_token(net: &Net, steps: &[TransitionId]) -> Error {
+    let mut marking = net.initial_marking().to_vec();
+    let mut crowded = net.places().find(|place| marking[place.index()] > 1);
+    let mut fired = 0;
+    while crowded.is_none()
+        && steps
+            .get(fired)
+            .is_some_and(|&step| net.fire(step, &mut marking).is_ok())
+    {
+        let mut outputs = net.outputs(steps[fired]).iter().map(|arc| arc.place);
+        crowded = outputs.find(|place| marking[place.index()] > 1);
+        fired += 1;
+    }
+    let Some(place) = crowded else {
+        return Error::internal("the trace to a second token did not replay");
+    };
+    let names: Vec<&str> = steps[..fired]
+        .iter()
+        .map(|&step| net.transition_name(step))
+        .collect();
+    let when = match fired {
+        0 => "at the start".to_owned(),
+        _ => format!("after {}", names.join(", ")),
+    };
+    let (name, tokens) = (net.place_name(place), marking[place.index()]);
+    Error::unsupported(format!(
+        "unfolding needs a 1-safe net, but place `{name}` holds {tokens} tokens {when}"
+    ))
+    .with_place(place)
+    .with_trace(steps[..fired].to_vec())
 }

@@ -4,6 +4,7 @@ use super::questions::{Needs, Outcome};
 use super::steps::{Sequence, Steps};
 use crate::base::{Meter, Stop};
 use crate::net::{Effect, MAX_TOKENS, Net, NetBuilder};
+use crate::structure::room_for;
 use crate::{PlaceId, Result, TransitionId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub(super) struct Place {
     pub(super) fate: Fate,
     /// The transitions with an effect on it, and some that are gone.
     pub(super) users: Vec<usize>,
+    /// How many of the transitions that are left need something of it.
+    pub(super) testers: usize,
 }
 
 pub(super) struct Transition {
@@ -44,8 +47,13 @@ pub(super) fn tests(effect: &Effect) -> bool {
     effect.at_least > 0 || effect.at_most < u64::MAX
 }
 
+/// What a transition takes up, in its own list and in its places'.
+pub(super) fn bytes_of(effects: &[Effect]) -> usize {
+    size_of_val(effects) + 2 * effects.len() * size_of::<usize>()
+}
+
 pub(super) struct Draft<'a> {
-    given: &'a Net,
+    pub(super) given: &'a Net,
     pub(super) needs: &'a Needs,
     pub(super) places: Vec<Place>,
     pub(super) transitions: Vec<Option<Transition>>,
@@ -58,12 +66,14 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(given: &'a Net, needs: &'a Needs, meter: &Meter) -> Result<Self, Stop> {
+        room_for(given, 192, meter)?;
         let place = |(&tokens, &visible): (&u64, &bool)| Place {
             tokens,
             visible,
             plain: true,
             fate: Fate::Kept,
             users: Vec::new(),
+            testers: 0,
         };
         let mut draft = Self {
             given,
@@ -92,18 +102,25 @@ impl<'a> Draft<'a> {
 
     pub(super) fn add(&mut self, transition: Transition, meter: &Meter) -> Result<(), Stop> {
         meter.spend(1 + transition.effects.len())?;
-        meter.charge(size_of_val(transition.effects.as_slice()))?;
+        meter.charge(bytes_of(&transition.effects))?;
         for effect in &transition.effects {
-            meter.push(
-                &mut self.places[effect.place.index()].users,
-                self.transitions.len(),
-            )?;
+            let place = &mut self.places[effect.place.index()];
+            place.testers += usize::from(tests(effect));
+            // Most places have few users, and the meter's first step is to eight.
+            place.users.try_reserve(1).map_err(|_| Stop::Memory)?;
+            place.users.push(self.transitions.len());
         }
         meter.push(&mut self.transitions, Some(transition))
     }
 
     pub(super) fn remove(&mut self, transition: usize) {
-        self.changes += usize::from(self.transitions[transition].take().is_some());
+        let Some(removed) = self.transitions[transition].take() else {
+            return;
+        };
+        for effect in removed.effects.iter().filter(|effect| tests(effect)) {
+            self.places[effect.place.index()].testers -= 1;
+        }
+        self.changes += 1;
     }
 
     /// Its effects go at the next [`Self::tidy`].
@@ -136,7 +153,7 @@ impl<'a> Draft<'a> {
     pub(super) fn kept_places(&self) -> Vec<PlaceId> {
         self.given
             .places()
-            .filter(|it| self.places[it.index()].fate == Fate::Kept)
+            .filter(|place| self.places[place.index()].fate == Fate::Kept)
             .collect()
     }
 
@@ -144,22 +161,23 @@ impl<'a> Draft<'a> {
         self.transitions
             .iter()
             .enumerate()
-            .filter_map(|(number, it)| Some((number, it.as_ref()?)))
+            .filter_map(|(number, slot)| Some((number, slot.as_ref()?)))
     }
 
     /// Each transition that touches the place, with its effect there.
     pub(super) fn uses(&self, place: PlaceId) -> impl Iterator<Item = (usize, &Effect)> + Clone {
         let users = self.places[place.index()].users.iter();
-        users.filter_map(move |&it| Some((it, self.transitions[it].as_ref()?.on(place)?)))
+        users.filter_map(move |&user| Some((user, self.transitions[user].as_ref()?.on(place)?)))
     }
 
     pub(super) fn effects(&self, transition: usize) -> &[Effect] {
         self.transitions[transition]
             .as_ref()
-            .map_or(&[], |it| &it.effects)
+            .map_or(&[], |kept| &kept.effects)
     }
 
-    pub(super) fn finish(mut self) -> Result<Outcome> {
+    pub(super) fn finish(mut self, meter: &Meter) -> Result<Outcome> {
+        room_for(self.given, 128, meter)?;
         let mut builder = NetBuilder::new();
         builder.name(self.given.name());
         let mut place_ids = vec![None; self.places.len()];
@@ -169,23 +187,25 @@ impl<'a> Draft<'a> {
         }
         let (mut transition_ids, mut meanings) = (vec![None; self.transitions.len()], Vec::new());
         for (number, transition) in self.kept_transitions() {
+            meter.spend(4 + transition.effects.len())?;
             let id = builder.transition(&format!("t{number}"));
             for effect in &transition.effects {
                 place_ids[effect.place.index()]
                     .into_iter()
-                    .for_each(|it| add_arcs(&mut builder, it, id, effect));
+                    .for_each(|place| add_arcs(&mut builder, place, id, effect));
             }
             transition_ids[number] = Some(id);
             meanings.push(transition.meaning);
         }
-        let twin_of = |it| std::iter::successors(Some(it), |&it| *self.twins.get(it)?).last();
+        let twin_of =
+            |number| std::iter::successors(Some(number), |&number| *self.twins.get(number)?).last();
         let transitions = (0..self.twins.len())
-            .map(|it| transition_ids[twin_of(it)?])
+            .map(|number| transition_ids[twin_of(number)?])
             .collect();
         let places = self
             .given
             .places()
-            .map(|it| self.resolve(it, &place_ids))
+            .map(|place| self.resolve(place, &place_ids))
             .collect();
         self.steps.meanings = meanings;
         Ok(Outcome {

@@ -10,10 +10,11 @@ use draft::Draft;
 use questions::Needs;
 use steps::Steps;
 
+use super::schedule::fire_all;
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Node, Property, Question, Reason};
+use crate::logic::{Answer, Node, Property, Question, Reason, evidence};
 use crate::net::{Net, Trace};
-use crate::{Count, Error, ErrorKind, Result, TransitionId};
+use crate::{Count, Error, ErrorKind, Result};
 
 /// Each round is linear, and later ones find little.
 const MAX_ROUNDS: usize = 40;
@@ -38,6 +39,7 @@ const MAX_ROUNDS: usize = 40;
 /// # Ok::<(), placet::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Reduction {
     original: Net,
     asked: Vec<Property>,
@@ -46,6 +48,7 @@ pub struct Reduction {
     /// For each property that is a bound, the tokens in the places that are gone.
     offsets: Vec<i128>,
     steps: Steps,
+    keeps_deadlocks: bool,
 }
 
 impl Reduction {
@@ -66,10 +69,10 @@ impl Reduction {
                 break;
             }
         }
-        let outcome = draft.finish()?;
+        let outcome = draft.finish(&meter)?;
         let (reduced, offsets) = properties
             .iter()
-            .map(|it| outcome.translate(net, it, &needs))
+            .map(|property| outcome.translate(net, property, &needs))
             .unzip();
         Ok(Self {
             original: net.clone(),
@@ -78,6 +81,7 @@ impl Reduction {
             offsets,
             net: outcome.net,
             steps: outcome.steps,
+            keeps_deadlocks: needs.deadlocks,
         })
     }
 
@@ -92,8 +96,13 @@ impl Reduction {
     }
 
     /// Turns an answer to the property at `index` of [`Self::properties`] into one for the given
-    /// net, with its witness replayed there. A witness of over 2²² steps is left out.
+    /// net, with its witness checked there against the whole property. A witness that fails makes the
+    /// answer unknown, for [`Reason::Internal`]. One of over 2²² steps is left out.
     pub fn lift(&self, index: usize, answer: &Answer) -> Answer {
+        self.lift_within(index, answer, &Meter::new(&Budget::new()))
+    }
+
+    pub(crate) fn lift_within(&self, index: usize, answer: &Answer, meter: &Meter) -> Answer {
         let mut steps = answer.witness().map_or(&[][..], Trace::steps).iter();
         let fits = steps.all(|step| step.index() < self.net.transition_count());
         let (Some(property), net) = (self.asked.get(index).filter(|_| fits), &self.original) else {
@@ -114,55 +123,77 @@ impl Reduction {
             }
             None => Answer::decided(holds, technique),
         };
-        match self.witness(index, holds, answer.witness()) {
-            Ok(witness) => witness.into_iter().fold(lifted, Answer::with_witness),
+        let meter = meter.scoped();
+        let checked = |witness: Option<Trace>| {
+            let whole = witness
+                .into_iter()
+                .fold(lifted.clone(), Answer::with_witness);
+            evidence::check(net, property, &whole, &meter).map(|()| whole)
+        };
+        match self
+            .witness(index, holds, answer.witness(), &meter)
+            .and_then(checked)
+        {
             Err(error) if error.kind() == ErrorKind::TooLarge => lifted,
-            Err(error) => Answer::unknown(Reason::from(error)),
+            checked => checked.unwrap_or_else(Answer::unknown),
         }
     }
 
-    fn witness(&self, index: usize, holds: bool, found: Option<&Trace>) -> Result<Option<Trace>> {
+    /// The run of the given net that `found` stands for.
+    fn witness(
+        &self,
+        index: usize,
+        holds: bool,
+        found: Option<&Trace>,
+        meter: &Meter,
+    ) -> Result<Option<Trace>> {
         let net = &self.original;
         let search = self.asked[index]
             .as_reachability(net)
-            .filter(|it| it.verdict_if_found == holds);
+            .filter(|search| search.verdict_if_found == holds);
         // A goal that has become true everywhere is met at once, without any engine's witness.
-        let trivial =
-            matches!(self.properties[index].question(), Question::Holds(it) if !it.is_temporal());
+        let trivial = matches!(self.properties[index].question(), Question::Holds(formula) if !formula.is_temporal());
         let at_once = Trace::default();
         let Some(found) = found.or((trivial && search.is_some()).then_some(&at_once)) else {
             return Ok(None);
         };
-        let trace = self.steps.expand(found)?;
+        let trace = self.steps.expand(found, meter)?;
         let mut steps = trace.steps().to_vec();
-        let Some(search) = search else {
-            steps.extend_from_within(trace.loop_start().unwrap_or(steps.len())..);
-            return net.witness(steps, |_| true).map(|_| Some(trace));
+        let mut marking = net.replay(&steps).map_err(|error| match error.kind() {
+            // The count of a place that is gone can pass the limit, and nothing is wrong.
+            ErrorKind::Overflow => Error::too_large(error.message()),
+            _ => Error::internal(format!("a reduced net's witness does not replay: {error}")),
+        })?;
+        let stops = found.loop_start() == Some(found.steps().len());
+        let ends_dead = match &search {
+            Some(search) => *search.goal.node() == Node::Deadlock,
+            None => {
+                self.keeps_deadlocks
+                    && (stops || found.loop_start().is_none())
+                    && self
+                        .net
+                        .replay(found.steps())
+                        .is_ok_and(|end| self.net.is_dead(&end))
+            }
         };
-        if *search.goal.node() == Node::Deadlock {
-            fire_postponed(net, &mut steps)?;
+        if !ends_dead {
+            return Ok(Some(trace));
         }
-        net.witness(steps, |marking| search.goal.holds(net, marking))
-            .map(Some)
+        // Where the smaller net is dead, the given one may still have firings that lead nowhere.
+        let all = net.transitions().map(|transition| (transition, u64::MAX));
+        fire_all(
+            net,
+            &mut marking,
+            all,
+            u64::MAX,
+            &mut fastrand::Rng::with_seed(1),
+            &mut steps,
+            meter,
+        )?;
+        Ok(Some(if stops {
+            Trace::lasso(steps, &[])
+        } else {
+            Trace::new(steps)
+        }))
     }
-}
-
-/// Where the smaller net is dead, the given one may still have firings that lead nowhere.
-fn fire_postponed(net: &Net, steps: &mut Vec<TransitionId>) -> Result<()> {
-    let mut marking = net.replay(steps)?;
-    let mut candidates: Vec<TransitionId> = net.transitions().collect();
-    while let Some(transition) = candidates.pop() {
-        if net.is_enabled(transition, &marking) {
-            net.fire(transition, &mut marking)?;
-            steps::push_step(steps, transition)?;
-            let gained = net.effects(transition).iter().filter(|it| it.delta() > 0);
-            candidates.push(transition);
-            candidates.extend(
-                gained
-                    .flat_map(|it| net.neighbours(it.place))
-                    .filter(|&&it| net.is_enabled(it, &marking)),
-            );
-        }
-    }
-    Ok(())
 }

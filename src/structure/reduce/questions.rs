@@ -1,5 +1,6 @@
 //! What properties need a reduction to keep, and their wording for the smaller net.
 
+use super::draft::tests;
 use super::steps::Steps;
 use crate::logic::{Formula, Node, Property, Question, Sum};
 use crate::net::Net;
@@ -28,7 +29,10 @@ impl Needs {
             ..Self::default()
         };
         let mut named = Vec::new();
-        for property in properties.iter().filter(|it| it.screen(net).is_none()) {
+        for property in properties
+            .iter()
+            .filter(|property| property.screen(net).is_none())
+        {
             match property.question() {
                 Question::Holds(formula) => match property.as_reachability(net) {
                     Some(search) if *search.goal.node() == Node::Deadlock => needs.deadlocks = true,
@@ -40,7 +44,10 @@ impl Needs {
                 Question::Bound(sum) => needs.see(sum),
                 Question::Live => needs.transitions = true,
                 Question::QuasiLive => (needs.transitions, needs.steps) = (true, true),
-                _ => (needs.places, needs.steps) = (true, true),
+                Question::OneSafe | Question::StablePlace | Question::Reversible => {
+                    (needs.places, needs.steps) = (true, true)
+                }
+                Question::Faulty(_) => {}
             }
         }
         // Where steps are kept so are transitions, and their places need not be watched.
@@ -48,7 +55,7 @@ impl Needs {
             let tested = net
                 .effects(transition)
                 .iter()
-                .filter(|it| it.at_least > 0 || it.at_most < u64::MAX);
+                .filter(|effect| tests(effect));
             tested.for_each(|effect| needs.visible[effect.place.index()] = true);
         }
         needs.branching |= needs.steps;
@@ -63,8 +70,17 @@ impl Needs {
         match node {
             Node::AtMost(sum, _) => self.see(sum),
             Node::Enabled(transitions) => named.extend(transitions),
-            Node::Deadlock | Node::Next(..) => self.steps = true,
-            _ => {}
+            Node::Deadlock | Node::Next(..) | Node::Linear(..) | Node::Fires(_) => {
+                self.steps = true
+            }
+            Node::Constant(_)
+            | Node::Not(_)
+            | Node::And(_)
+            | Node::Or(_)
+            | Node::Finally(..)
+            | Node::Globally(..)
+            | Node::Until(..)
+            | Node::TooLarge => {}
         }
     }
 
@@ -94,8 +110,10 @@ impl Outcome {
         needs: &Needs,
     ) -> (Property, i128) {
         let constant = |value| Question::Holds(Formula::constant(value));
+        if property.screen(net).is_some() {
+            return (Property::new(property.name(), constant(true)), 0);
+        }
         let (question, offset) = match property.question() {
-            _ if property.screen(net).is_some() => (constant(true), 0),
             Question::Holds(formula) => (Question::Holds(self.formula(net, formula, needs)), 0),
             Question::Bound(sum) => {
                 let (sum, offset) = self.sum(sum);
@@ -104,7 +122,12 @@ impl Outcome {
             Question::Live | Question::QuasiLive if self.has_dead_transition => {
                 (constant(false), 0)
             }
-            other => (other.clone(), 0),
+            same @ (Question::Live
+            | Question::QuasiLive
+            | Question::OneSafe
+            | Question::StablePlace
+            | Question::Reversible
+            | Question::Faulty(_)) => (same.clone(), 0),
         };
         (Property::new(property.name(), question), offset)
     }
@@ -118,7 +141,7 @@ impl Outcome {
             Node::Enabled(named) if needs.steps => {
                 let left: Vec<_> = named
                     .iter()
-                    .filter_map(|it| self.transitions[it.index()])
+                    .filter_map(|transition| self.transitions[transition.index()])
                     .collect();
                 Some(if left.is_empty() {
                     Formula::constant(false)

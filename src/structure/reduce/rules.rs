@@ -7,6 +7,7 @@ use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::Effect;
 use crate::structure::firable::may_fire;
+use crate::structure::room_for;
 
 /// How many earlier nodes of the same effect a node is compared with.
 const MOST_RIVALS: usize = 16;
@@ -23,6 +24,7 @@ impl Draft<'_> {
         self.tidy(meter)?;
         for rule in rules {
             let before = self.changes;
+            room_for(self.given, 64, meter)?;
             rule(self);
             meter.spend(self.transitions.len())?;
             if self.changes > before {
@@ -36,9 +38,9 @@ impl Draft<'_> {
         let initial: Vec<u64> = self.places.iter().map(|place| place.tokens).collect();
         let fires = may_fire(
             &initial,
-            (0..self.transitions.len()).map(|it| self.effects(it)),
+            (0..self.transitions.len()).map(|number| self.effects(number)),
         );
-        for dead in (0..fires.len()).filter(|&it| !fires[it]) {
+        for dead in (0..fires.len()).filter(|&number| !fires[number]) {
             self.has_dead_transition = true;
             self.remove(dead);
         }
@@ -77,7 +79,7 @@ impl Draft<'_> {
         let mut waiting: Vec<PlaceId> = self
             .kept_places()
             .into_iter()
-            .filter(|it| needed[it.index()])
+            .filter(|place| needed[place.index()])
             .collect();
         while let Some(id) = waiting.pop() {
             let place = &self.places[id.index()];
@@ -89,17 +91,17 @@ impl Draft<'_> {
                     let tested = self
                         .effects(transition)
                         .iter()
-                        .filter(|it| tests(it))
-                        .map(|it| it.place);
+                        .filter(|effect| tests(effect))
+                        .map(|effect| effect.place);
                     waiting.extend(
-                        tested.filter(|it| !std::mem::replace(&mut needed[it.index()], true)),
+                        tested.filter(|place| !std::mem::replace(&mut needed[place.index()], true)),
                     );
                 }
             }
         }
         (0..relevant.len())
-            .filter(|&it| !relevant[it])
-            .for_each(|it| self.remove(it));
+            .filter(|&number| !relevant[number])
+            .for_each(|number| self.remove(number));
     }
 
     /// Of two transitions with the same effect, one that is never enabled without the other.
@@ -110,21 +112,21 @@ impl Draft<'_> {
         let mut all: Vec<_> = self.kept_transitions().collect();
         all.sort_by_key(|(_, transition)| transition.effects.len());
         for (number, transition) in all {
-            let change = |it: &Effect| {
+            let change = |effect: &Effect| {
                 (
-                    it.place,
-                    it.reset,
-                    if it.reset {
-                        it.produce as i64
+                    effect.place,
+                    effect.reset,
+                    if effect.reset {
+                        effect.produce as i64
                     } else {
-                        it.delta()
+                        effect.delta()
                     },
                 )
             };
             let changes = transition
                 .effects
                 .iter()
-                .filter(|it| it.changes())
+                .filter(|effect| effect.changes())
                 .map(change);
             let rivals = by_effect.entry(changes.collect()).or_default();
             let serves = |&&rival: &&usize| {
@@ -151,12 +153,14 @@ impl Draft<'_> {
         let follows = |own: &Effect| {
             let theirs = self.transitions[other]
                 .as_ref()
-                .and_then(|it| it.on(own.place));
-            theirs.is_some_and(|it| own.at_least <= it.at_least && it.at_most <= own.at_most)
+                .and_then(|kept| kept.on(own.place));
+            theirs.is_some_and(|theirs| {
+                own.at_least <= theirs.at_least && theirs.at_most <= own.at_most
+            })
         };
         self.effects(transition)
             .iter()
-            .filter(|it| tests(it))
+            .filter(|effect| tests(effect))
             .all(follows)
     }
 
@@ -164,25 +168,27 @@ impl Draft<'_> {
     fn drop_parallel_places(&mut self) {
         let mut by_change = HashMap::<Vec<_>, Vec<PlaceId>>::default();
         let mut places = self.kept_places();
-        places.retain(|it| self.places[it.index()].plain && !self.needs.places);
-        places.sort_by_key(|it| {
+        places.retain(|place| self.places[place.index()].plain && !self.needs.places);
+        places.sort_by_key(|place| {
             (
-                self.places[it.index()].tokens,
-                usize::MAX - self.places[it.index()].users.len(),
+                self.places[place.index()].tokens,
+                usize::MAX - self.places[place.index()].users.len(),
             )
         });
         for id in places {
             let changes = self
                 .uses(id)
-                .filter(|(_, it)| it.changes())
-                .map(|(user, it)| (user, it.delta()));
+                .filter(|(_, effect)| effect.changes())
+                .map(|(user, effect)| (user, effect.delta()));
             let rivals = by_change.entry(changes.collect()).or_default();
             let surplus =
                 |rival: PlaceId| self.places[id.index()].tokens - self.places[rival.index()].tokens;
             let guards = |&&rival: &&PlaceId| {
                 self.uses(id).all(|(user, own)| {
-                    let theirs = self.transitions[user].as_ref().and_then(|it| it.on(rival));
-                    own.at_least <= theirs.map_or(0, |it| it.at_least) + surplus(rival)
+                    let theirs = self.transitions[user]
+                        .as_ref()
+                        .and_then(|kept| kept.on(rival));
+                    own.at_least <= theirs.map_or(0, |theirs| theirs.at_least) + surplus(rival)
                 })
             };
             match rivals.iter().find(guards) {

@@ -1,9 +1,9 @@
 //! The firings of the given net that each transition of the smaller one stands for.
 
+use crate::base::Meter;
 use crate::net::Trace;
-use crate::{Error, Result, TransitionId};
-
-const MAX_STEPS: usize = 1 << 22;
+use crate::structure::schedule::push_step;
+use crate::{Result, TransitionId};
 
 /// A sequence of firings. Those below the number of given transitions are these transitions alone.
 #[derive(Clone, Copy, Debug)]
@@ -18,16 +18,6 @@ pub(super) struct Steps {
     pub(super) prelude: Vec<(Sequence, u64)>,
     /// By transition of the smaller net.
     pub(super) meanings: Vec<Sequence>,
-}
-
-pub(super) fn push_step(steps: &mut Vec<TransitionId>, step: TransitionId) -> Result<()> {
-    if steps.len() == MAX_STEPS {
-        return Err(Error::too_large(format!(
-            "the witness has over {MAX_STEPS} steps"
-        )));
-    }
-    steps.push(step);
-    Ok(())
 }
 
 impl Steps {
@@ -45,14 +35,17 @@ impl Steps {
         Sequence(self.given + self.joined.len() - 1)
     }
 
-    pub(super) fn expand(&self, trace: &Trace) -> Result<Trace> {
+    pub(super) fn expand(&self, trace: &Trace, meter: &Meter) -> Result<Trace> {
         let meaning = |step: &TransitionId| (self.meanings[step.index()], 1);
         let (stem, cycle) = trace
             .steps()
             .split_at(trace.loop_start().unwrap_or(trace.steps().len()));
-        let stem = self.spell(self.prelude.iter().copied().chain(stem.iter().map(meaning)))?;
+        let stem = self.spell(
+            self.prelude.iter().copied().chain(stem.iter().map(meaning)),
+            meter,
+        )?;
         Ok(match trace.loop_start() {
-            Some(_) => Trace::lasso(stem, &self.spell(cycle.iter().map(meaning))?),
+            Some(_) => Trace::lasso(stem, &self.spell(cycle.iter().map(meaning), meter)?),
             None => Trace::new(stem),
         })
     }
@@ -60,13 +53,18 @@ impl Steps {
     fn spell(
         &self,
         sequences: impl DoubleEndedIterator<Item = (Sequence, u64)>,
+        meter: &Meter,
     ) -> Result<Vec<TransitionId>> {
         let (mut steps, mut pending) = (Vec::new(), Vec::from_iter(sequences.rev()));
         while let Some((sequence, times)) = pending.pop() {
             pending.extend((times > 1).then_some((sequence, times - 1)));
-            match sequence.0.checked_sub(self.given).map(|it| self.joined[it]) {
+            match sequence
+                .0
+                .checked_sub(self.given)
+                .map(|join| self.joined[join])
+            {
                 Some((first, then, times)) => pending.extend([(then, times), (first, 1)]),
-                None => push_step(&mut steps, TransitionId::new(sequence.0))?,
+                None => push_step(&mut steps, TransitionId::new(sequence.0), meter)?,
             }
         }
         Ok(steps)

@@ -13,7 +13,8 @@ pub(super) use shape::only_place_without;
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Property, Reason, Technique, Verdict};
 use crate::net::Net;
-use crate::{ErrorKind, Result, TransitionId};
+use crate::structure::room_for;
+use crate::{ErrorKind, PlaceId, Result, TransitionId};
 
 /// One of the conditions that together make a net sound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +68,8 @@ impl fmt::Display for Condition {
 /// assert_eq!(report.verdict(), Verdict::False);
 /// let stuck = report.answer(Condition::OptionToComplete).witness().unwrap();
 /// assert!(stuck.names(&net).eq(["left"]));
+/// let (place, tokens) = report.stuck_tokens(Condition::OptionToComplete)[0];
+/// assert_eq!((net.place_name(place), tokens), ("a", 1));
 /// # Ok::<(), placet::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -84,6 +87,14 @@ impl Soundness {
     /// Checks every [`Condition`]. Those that the budget does not reach are unknown.
     pub fn check(&self, budget: &Budget) -> Result<SoundnessReport> {
         let meter = Meter::new(budget);
+        if let Err(stop) = room_for(&self.net, 48, &meter) {
+            let unknown = Answer::unknown(stop);
+            let report = SoundnessReport::new(None, Behaviour::unknown(&unknown));
+            return Ok(SoundnessReport {
+                shape: unknown,
+                ..report
+            });
+        }
         let workflow = match Workflow::recognise(&self.net)? {
             Ok(workflow) => workflow,
             Err(fault) => {
@@ -107,7 +118,11 @@ impl Soundness {
             }
             behaviour => behaviour?,
         };
-        Ok(SoundnessReport::new(None, behaviour))
+        Ok(SoundnessReport {
+            unfinished: workflow.tokens_left_by(&behaviour.option_to_complete)?,
+            left_over: workflow.tokens_left_by(&behaviour.proper_completion)?,
+            ..SoundnessReport::new(None, behaviour)
+        })
     }
 }
 
@@ -133,10 +148,14 @@ impl Behaviour {
 
 /// Whether a net is sound, and which conditions fail if it is not.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct SoundnessReport {
     shape: Answer,
     shape_fault: Option<String>,
     behaviour: Behaviour,
+    /// The stuck tokens for the option to complete, and for proper completion.
+    unfinished: Vec<(PlaceId, u64)>,
+    left_over: Vec<(PlaceId, u64)>,
 }
 
 impl SoundnessReport {
@@ -145,6 +164,8 @@ impl SoundnessReport {
             shape: Answer::decided(shape_fault.is_none(), Technique::STRUCTURE),
             shape_fault,
             behaviour,
+            unfinished: Vec::new(),
+            left_over: Vec::new(),
         }
     }
 
@@ -167,6 +188,16 @@ impl SoundnessReport {
             Condition::OptionToComplete => &self.behaviour.option_to_complete,
             Condition::ProperCompletion => &self.behaviour.proper_completion,
             Condition::NoDeadTransitions => &self.behaviour.no_dead_transitions,
+        }
+    }
+
+    /// The tokens that the condition's witness leaves in the net, apart from one in the sink, as
+    /// places with their counts. It is empty if the condition has no witness.
+    pub fn stuck_tokens(&self, condition: Condition) -> &[(PlaceId, u64)] {
+        match condition {
+            Condition::OptionToComplete => &self.unfinished,
+            Condition::ProperCompletion => &self.left_over,
+            Condition::WorkflowShape | Condition::NoDeadTransitions => &[],
         }
     }
 

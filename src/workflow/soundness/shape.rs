@@ -1,6 +1,6 @@
 //! What makes a net a workflow net.
 
-use crate::logic::{Formula, Sum};
+use crate::logic::{Answer, Formula, Sum};
 use crate::net::{ArcKind, Lists, Net, NetArc};
 use crate::{PlaceId, Result, TransitionId};
 
@@ -30,6 +30,21 @@ impl Workflow {
         Formula::marking(&one_token(&self.net, self.sink))
     }
 
+    /// The tokens at the end of the answer's witness, apart from one in the sink.
+    pub(super) fn tokens_left_by(&self, answer: &Answer) -> Result<Vec<(PlaceId, u64)>> {
+        let Some(witness) = answer.witness() else {
+            return Ok(Vec::new());
+        };
+        let mut marking = self.net.replay(witness.steps())?;
+        marking[self.sink.index()] = marking[self.sink.index()].saturating_sub(1);
+        Ok(self
+            .net
+            .places()
+            .zip(marking)
+            .filter(|&(_, tokens)| tokens > 0)
+            .collect())
+    }
+
     pub(super) fn is_improper(&self) -> Formula {
         Formula::marked(self.sink) & Sum::of(self.net.places()).at_least(2)
     }
@@ -52,13 +67,13 @@ fn ends(net: &Net) -> Result<(PlaceId, PlaceId), String> {
     .map(|(start, into, out_of)| Reached::from(net, start, into, out_of));
     let places = net
         .places()
-        .filter(|it| !after_source.places[it.index()] || !before_sink.places[it.index()]);
-    let transitions = net
-        .transitions()
-        .filter(|it| !after_source.transitions[it.index()] || !before_sink.transitions[it.index()]);
+        .filter(|place| !after_source.places[place.index()] || !before_sink.places[place.index()]);
+    let transitions = net.transitions().filter(|step| {
+        !after_source.transitions[step.index()] || !before_sink.transitions[step.index()]
+    });
     let stray: Vec<_> = places
-        .map(|it| net.place_name(it))
-        .chain(transitions.map(|it| net.transition_name(it)))
+        .map(|place| net.place_name(place))
+        .chain(transitions.map(|step| net.transition_name(step)))
         .collect();
     let (first, last) = (net.place_name(source), net.place_name(sink));
     if !stray.is_empty() {
@@ -151,7 +166,7 @@ impl Reached {
     fn from(net: &Net, start: PlaceId, into: ArcKind, out_of: ArcKind) -> Self {
         let entries = net
             .transitions()
-            .flat_map(|it| flow(net, it, into).map(move |place| (place.index(), it)));
+            .flat_map(|step| flow(net, step, into).map(move |place| (place.index(), step)));
         let next = Lists::grouped(net.place_count(), entries);
         let (mut places, mut transitions) = (
             vec![false; net.place_count()],

@@ -44,6 +44,7 @@ pub(super) struct Concurrency {
     newest_bitmap: Vec<u64>,
     previous: Vec<Word>,
     scratch: Vec<Word>,
+    halves: [Vec<Word>; 2],
 }
 
 impl Concurrency {
@@ -58,6 +59,7 @@ impl Concurrency {
             newest_bitmap: Vec::new(),
             previous: Vec::new(),
             scratch: Vec::new(),
+            halves: Default::default(),
         }
     }
 
@@ -87,6 +89,11 @@ impl Concurrency {
         self.newest_bitmap[history as usize / 64] >> (history % 64) & 1 == 1
     }
 
+    /// The histories that are concurrent with the newest one.
+    pub(super) fn newest(&self) -> &[Word] {
+        &self.newest
+    }
+
     pub(super) fn concurrent_with(&self, history: u32) -> Reader<'_> {
         self.concurrent.row(history)
     }
@@ -101,7 +108,9 @@ impl Concurrency {
     ) -> Result<(), Stop> {
         let rule = histories.node(history).rule;
         let mut set = std::mem::take(&mut self.previous);
-        self.common_companions(history, histories, &mut set);
+        let mut halves = std::mem::take(&mut self.halves);
+        self.common_companions(history, histories, &mut halves, &mut set);
+        self.halves = halves;
         self.previous = std::mem::replace(&mut self.newest, set);
         self.newest_bitmap.resize(history as usize / 64 + 1, 0);
         self.previous
@@ -136,14 +145,19 @@ impl Concurrency {
     }
 
     /// The histories that can join every enriched condition from which `history` was built.
-    fn common_companions(&self, history: u32, histories: &Histories, set: &mut Vec<Word>) {
+    fn common_companions(
+        &self,
+        history: u32,
+        histories: &Histories,
+        halves: &mut [Vec<Word>; 2],
+        set: &mut Vec<Word>,
+    ) {
         let node = histories.node(history);
         let tokens = histories.tokens(node);
-        let is_reader = |&&link: &&u32| {
-            tokens
-                .iter()
-                .all(|&token| histories.token(token).history != link)
-        };
+        let producer = |&token: &u32| histories.token(token).history;
+        let mut producers: smallvec::SmallVec<[u32; 8]> = tokens.iter().map(producer).collect();
+        producers.sort_unstable();
+        let is_reader = |link: &&u32| producers.binary_search(link).is_err();
         let of_reader =
             |&link: &u32| Companions(self.concurrent.row(link), self.followers.row(link));
         let mut all: smallvec::SmallVec<[Companions<'_>; 8]> = tokens
@@ -162,9 +176,14 @@ impl Concurrency {
             return;
         };
         let Companions(one, other) = all.swap_remove(fewest);
-        merge(one.closed, other.closed, |word| set.push(word));
-        let bits = one.open.bits | other.open.bits;
-        set.extend((bits != 0).then_some(Word { bits, ..one.open }));
+        for (half, row) in halves.iter_mut().zip([one, other]) {
+            half.clear();
+            row.for_each(|word| half.push(word));
+        }
+        match halves {
+            [only, none] | [none, only] if none.is_empty() => std::mem::swap(set, only),
+            [one, other] => merge(one, other, |word| set.push(word)),
+        }
         all.into_iter()
             .for_each(|companions| companions.narrow(set));
     }
@@ -184,10 +203,9 @@ impl Concurrency {
             );
             if *word & bit != 0 {
                 *word ^= bit;
-                let followers = self.followers.row(reader);
-                for word in followers.closed.iter().chain([&followers.open]) {
-                    self.newest_bitmap[word.index as usize] &= !word.bits;
-                }
+                self.followers
+                    .row(reader)
+                    .for_each(|word| self.newest_bitmap[word.index as usize] &= !word.bits);
             }
         }
         if !readers.is_empty() {

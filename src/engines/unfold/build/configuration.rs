@@ -91,7 +91,7 @@ impl Configuration {
     ) -> Result<(), Stop> {
         self.note_step(history, histories, rules, meter)?;
         let (mut one, mut other) = (self.anchor, history);
-        let mut work = self.stale_groups.len() / 8;
+        let mut work = self.stale_groups.len() / 64;
         while one != other {
             let step = self.steps[one.max(other) as usize];
             self.take(step, concurrency);
@@ -189,13 +189,22 @@ impl Configuration {
 
     /// Brings the marking and the concurrency relation up to date with the cut.
     fn catch_up(&mut self, concurrency: &mut Concurrency) {
-        let groups = self
-            .cut
-            .as_chunks::<GROUP>()
-            .0
-            .iter()
-            .zip(self.known_cut.as_chunks_mut::<GROUP>().0);
-        for (group, (now, known)) in groups.enumerate() {
+        const BLOCK: usize = 64;
+        for first in (0..self.stale_groups.len()).step_by(BLOCK) {
+            let block = first..self.stale_groups.len().min(first + BLOCK);
+            if self.stale_groups[block.clone()]
+                .iter()
+                .fold(false, |any, &stale| any | stale)
+            {
+                self.catch_up_in(block, concurrency);
+            }
+        }
+    }
+
+    fn catch_up_in(&mut self, groups: std::ops::Range<usize>, concurrency: &mut Concurrency) {
+        let now = &self.cut.as_chunks::<GROUP>().0[groups.clone()];
+        let known = &mut self.known_cut.as_chunks_mut::<GROUP>().0[groups.clone()];
+        for (group, (now, known)) in groups.zip(now.iter().zip(known)) {
             if !std::mem::take(&mut self.stale_groups[group]) {
                 continue;
             }

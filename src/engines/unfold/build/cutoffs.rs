@@ -2,8 +2,6 @@
 
 use std::cmp::Ordering;
 
-use hashbrown::HashTable;
-
 use super::histories::{Histories, Node, narrow};
 use super::rows::members;
 use crate::base::{Meter, Stop, Table};
@@ -15,31 +13,11 @@ pub(super) struct Cutoffs {
     extensions: Vec<(Node, u32)>,
     /// By marking, the extension with the smallest history.
     smallest: Vec<u32>,
-    /// Each marking as groups of a mask and the words that it flags as not zero.
+    /// Each marking in groups of 32 words: masks of those that are not zero and of those that
+    /// repeat the one before, and then the words that these leave open.
     markings: Table<u64>,
     packed: Vec<u64>,
     rivalry: Rivalry,
-}
-
-/// A table's 64-bit hash from the half that is stored.
-pub(super) fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
-/// Adds an entry that is not in `table`, and charges for it.
-pub(super) fn insert(
-    table: &mut HashTable<(u32, u32)>,
-    entry: (u32, u32),
-    meter: &Meter,
-) -> Result<(), Stop> {
-    if table.len() == table.capacity() {
-        meter.charge(table.allocation_size())?;
-        table
-            .try_reserve(1, |entry| widen(entry.0))
-            .map_err(|_| Stop::Memory)?;
-    }
-    table.insert_unique(widen(entry.0), entry, |entry| widen(entry.0));
-    Ok(())
 }
 
 impl Cutoffs {
@@ -107,14 +85,18 @@ impl Cutoffs {
 
     fn intern(&mut self, marking: &[u64], extension: u32, meter: &Meter) -> Result<u32, Stop> {
         self.packed.clear();
-        for words in marking.chunks(64) {
-            let present = words
-                .iter()
-                .rev()
-                .fold(0, |present, &word| present << 1 | u64::from(word != 0));
-            self.packed.push(present);
+        for words in marking.chunks(32) {
+            let (mut present, mut repeated, mut before) = (0, 0, 0);
+            if words.iter().fold(0, |any, word| any | word) != 0 {
+                for (index, &word) in words.iter().enumerate() {
+                    present |= u64::from(word != 0) << index;
+                    repeated |= u64::from(word == before) << index;
+                    before = word;
+                }
+            }
+            self.packed.push(present << 32 | repeated);
             self.packed
-                .extend(members(0, present).map(|index| words[index as usize]));
+                .extend(members(0, present & !repeated).map(|index| words[index as usize]));
         }
         let (number, is_new) = self.markings.insert(&self.packed, meter)?;
         if is_new {

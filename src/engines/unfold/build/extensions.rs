@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::concurrency::Concurrency;
 use super::histories::{NO_TOKEN, ROOT};
-use super::rows::{Word, members};
+use super::rows::{Reader, Word, members};
 use super::{Builder, Halt};
 use crate::engines::unfold::rules::Rules;
 
@@ -49,11 +49,33 @@ struct Choice {
     links: usize,
 }
 
-pub(super) struct Search {
+/// Past this many needs, a rule is worth some care that its cost does not grow with their square.
+const WIDE: usize = 16;
+
+/// The histories that leave the first `guards` of the chosen tokens in place.
+#[derive(Default)]
+struct Folded {
+    guards: usize,
+    allowed: Vec<Word>,
+    /// How often the guards were gone through one by one since it was last cleared.
+    passes: usize,
+}
+
+impl Folded {
+    fn clear(&mut self) {
+        (self.guards, self.passes) = (0, 0);
+    }
+}
+
+pub(super) struct Finder {
     base: u32,
     rule: u32,
+    /// The rules that are left to try on the base, the next one last.
+    candidates: Vec<u32>,
     /// By rule, the latest base for which it was tried.
     tried: Vec<u32>,
+    /// By rule, the position among its needs that was last found lacking.
+    lacking: Vec<u32>,
     producers: Memo,
     readers: Memo,
     /// The positions among the rule's needs for which there is a choice of token.
@@ -61,6 +83,7 @@ pub(super) struct Search {
     tokens: Vec<u32>,
     /// The chosen tokens that a further history might conflict with.
     guards: Vec<u32>,
+    folded: Folded,
     links: Vec<u32>,
     choices: Vec<Choice>,
     /// The histories that are left to try. The root stands for the token in the cut.
@@ -68,11 +91,14 @@ pub(super) struct Search {
     scratch: Vec<Word>,
 }
 
-impl Search {
+impl Finder {
     pub(super) fn new(rules: &Rules) -> Self {
         Self {
             base: ROOT,
             rule: 0,
+            candidates: Vec::new(),
+            lacking: vec![0; rules.len()],
+            folded: Folded::default(),
             tried: vec![u32::MAX; rules.len()],
             producers: Memo::new(rules.place_count(), Concurrency::concurrent_producers),
             readers: Memo::new(rules.place_count(), Concurrency::concurrent_readers),
@@ -86,49 +112,74 @@ impl Search {
         }
     }
 
-    /// Proposes the extensions of `base`, which is the builder's current configuration.
-    pub(super) fn extend(&mut self, builder: &mut Builder<'_>, base: u32) -> Result<(), Halt> {
+    /// Lists the rules that may extend `base`, which is the builder's current configuration.
+    pub(super) fn begin(&mut self, builder: &Builder, base: u32) -> Result<(), Halt> {
         self.base = base;
         self.producers.words.clear();
         self.readers.words.clear();
-        let (rules, rule) = (builder.rules, builder.histories.node(base).rule);
+        let (rules, rule) = (&*builder.rules, builder.histories.node(base).rule);
         for &place in rules.outputs(rule) {
-            self.try_rules(builder, &rules.users[place as usize])?;
+            self.consider(builder, &rules.users[place as usize])?;
         }
         for &place in rules.reads(rule) {
-            self.try_rules(builder, &rules.consumers[place as usize])?;
+            self.consider(builder, &rules.consumers[place as usize])?;
         }
         if base == ROOT {
-            self.try_rules(builder, &rules.spontaneous)?;
+            self.consider(builder, &rules.spontaneous)?;
         }
+        self.candidates.reverse();
         Ok(())
     }
 
-    fn try_rules(&mut self, builder: &mut Builder<'_>, rules: &[u32]) -> Result<(), Halt> {
+    fn consider(&mut self, builder: &Builder, rules: &[u32]) -> Result<(), Halt> {
         builder.meter.spend(rules.len())?;
         for &rule in rules {
-            let available = |&place: &u32| {
+            let mut is_available = |place: u32| {
                 builder.configuration.token_in(place) != NO_TOKEN
                     || !self
                         .producers
                         .get(place, self.base, &builder.concurrency)
                         .is_empty()
             };
-            if builder.rules.needs(rule).iter().all(available)
-                && std::mem::replace(&mut self.tried[rule as usize], self.base) != self.base
+            let needs = builder.rules.needs(rule);
+            let has_all = if needs.len() <= WIDE {
+                needs.iter().all(|&place| is_available(place))
+            } else if self.tried[rule as usize] == self.base {
+                continue;
+            } else {
+                let last = &mut self.lacking[rule as usize];
+                let mut positions = (*last..needs.len() as u32).chain(0..*last);
+                let lacking = positions.find(|&position| !is_available(needs[position as usize]));
+                *last = lacking.unwrap_or(*last);
+                lacking.is_none()
+            };
+            if has_all && std::mem::replace(&mut self.tried[rule as usize], self.base) != self.base
             {
-                self.rule = rule;
-                self.enumerate(builder)?;
+                self.candidates.push(rule);
             }
         }
         Ok(())
     }
 
+    /// Proposes the extensions of the base. It gives false if the slice ends before the last.
+    pub(super) fn resume(&mut self, builder: &mut Builder) -> Result<bool, Halt> {
+        while self.backtrack(builder)? {
+            let Some(rule) = self.candidates.pop() else {
+                return Ok(true);
+            };
+            self.rule = rule;
+            self.prepare(builder);
+            self.descend(builder, 0)?;
+        }
+        Ok(false)
+    }
+
     /// Takes the tokens that have no alternative, and lists the places that have.
-    fn prepare(&mut self, builder: &Builder<'_>) {
+    fn prepare(&mut self, builder: &Builder) {
         self.open.clear();
         self.tokens.clear();
         self.guards.clear();
+        self.folded.clear();
         self.links.clear();
         self.links.push(self.base);
         for (position, &place) in builder.rules.needs(self.rule).iter().enumerate() {
@@ -149,27 +200,32 @@ impl Search {
         }
     }
 
-    fn enumerate(&mut self, builder: &mut Builder<'_>) -> Result<(), Halt> {
-        self.prepare(builder);
-        self.descend(builder, 0)?;
+    /// Tries the options that are left for the current rule, unless the slice ends first.
+    fn backtrack(&mut self, builder: &mut Builder) -> Result<bool, Halt> {
         while let Some(&choice) = self.choices.last() {
-            builder.meter.spend(4 + self.guards.len())?;
+            builder
+                .meter
+                .spend(4 + self.guards.len() - self.folded.guards)?;
+
             builder
                 .configuration
-                .retract(choice.included, &builder.histories, builder.rules);
+                .retract(choice.included, &builder.histories, &builder.rules);
             if self.options.len() == choice.options {
                 self.choices.pop();
                 continue;
             }
             let picked = self.options.pop().unwrap_or(ROOT);
             self.guards.truncate(choice.guards);
+            if choice.guards < self.folded.guards {
+                self.folded.clear();
+            }
             self.links.truncate(choice.links);
             if picked != ROOT {
                 builder.configuration.include(
                     picked,
                     &builder.histories,
                     &builder.concurrency,
-                    builder.rules,
+                    &builder.rules,
                 );
                 self.links.push(picked);
             }
@@ -181,12 +237,15 @@ impl Search {
                 self.guards.push(token);
             }
             self.descend(builder, choice.options)?;
+            if builder.meter.slice_is_over() {
+                return Ok(false);
+            }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Opens the next choice. The untried options of the last one begin at `siblings`.
-    fn descend(&mut self, builder: &mut Builder<'_>, siblings: usize) -> Result<(), Halt> {
+    fn descend(&mut self, builder: &mut Builder, siblings: usize) -> Result<(), Halt> {
         let (level, start) = (self.choices.len(), self.options.len());
         self.choices.push(Choice {
             options: start,
@@ -212,7 +271,7 @@ impl Search {
         builder.propose(self.rule, &self.tokens, &self.links)
     }
 
-    fn offer_readers(&mut self, builder: &Builder<'_>, start: usize) {
+    fn offer_readers(&mut self, builder: &Builder, start: usize) {
         for &place in builder.rules.inputs(self.rule) {
             self.scratch
                 .extend(self.readers.get(place, self.base, &builder.concurrency));
@@ -227,7 +286,7 @@ impl Search {
     }
 
     /// Readers are picked from newest to oldest, so that each set of them comes up once.
-    fn offer_older_readers(&mut self, builder: &Builder<'_>, older: Range<usize>) {
+    fn offer_older_readers(&mut self, builder: &Builder, older: Range<usize>) {
         let mut concurrent = builder
             .concurrency
             .concurrent_with(self.links[self.links.len() - 1]);
@@ -238,9 +297,36 @@ impl Search {
         }
     }
 
+    /// Narrows `scratch` by all but the latest guards at once, when that has come to pay.
+    fn fold_guards(&mut self, builder: &Builder) {
+        let (folded, concurrent) = (&mut self.folded, builder.concurrency.newest());
+        folded.passes += 1;
+        if folded.passes <= concurrent.len() {
+            return;
+        }
+        if folded.guards == 0 {
+            concurrent.clone_into(&mut folded.allowed);
+        }
+        while folded.guards + WIDE < self.guards.len() {
+            let companions = builder
+                .concurrency
+                .of_token(self.guards[folded.guards], &builder.histories);
+            companions.narrow(&mut folded.allowed);
+            folded.guards += 1;
+        }
+        let mut allowed = Reader::new(&folded.allowed);
+        self.scratch.retain_mut(|word| {
+            word.bits &= allowed.seek(word.index);
+            word.bits != 0
+        });
+    }
+
     /// Makes options of the histories in `scratch` that leave all the chosen tokens in place.
-    fn offer_scratch(&mut self, builder: &Builder<'_>) {
-        for &token in self.guards.iter().rev() {
+    fn offer_scratch(&mut self, builder: &Builder) {
+        if self.guards.len() > WIDE && !self.scratch.is_empty() {
+            self.fold_guards(builder);
+        }
+        for &token in self.guards[self.folded.guards..].iter().rev() {
             if self.scratch.is_empty() {
                 return;
             }

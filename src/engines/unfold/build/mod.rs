@@ -11,10 +11,12 @@ mod histories;
 mod record;
 mod rows;
 
+use std::sync::Arc;
+
 use self::concurrency::Concurrency;
 use self::configuration::Configuration;
 use self::cutoffs::Cutoffs;
-use self::extensions::Search;
+use self::extensions::Finder;
 use self::histories::{Histories, Node, ROOT};
 use self::record::Recorder;
 use super::Order;
@@ -35,26 +37,89 @@ impl From<Stop> for Halt {
     }
 }
 
-/// What was built, and why it ends early if it does.
-pub(super) fn run(rules: &Rules, order: Order, meter: &Meter) -> (Occurrences, Result<(), Halt>) {
-    let mut builder = Builder {
-        rules,
-        meter,
-        histories: Histories::default(),
-        configuration: Configuration::new(rules.place_count()),
-        concurrency: Concurrency::new(rules.place_count()),
-        cutoffs: Cutoffs::new(order, rules.len()),
-        recorder: Recorder::new(rules),
-        waiting: Vec::new(),
-        found: 0,
-    };
-    let halt = builder.complete();
-    (builder.recorder.finish(), halt)
+/// Adds one history after another, and can pause between any two.
+pub(super) struct Construction {
+    builder: Builder,
+    finder: Finder,
+    has_root: bool,
+    /// The size of the histories that are being added, and how many of that size are done.
+    size: usize,
+    added: usize,
 }
 
-struct Builder<'a> {
-    rules: &'a Rules,
-    meter: &'a Meter,
+impl Construction {
+    pub(super) fn new(rules: Arc<Rules>, order: Order, meter: Meter) -> Self {
+        Self {
+            finder: Finder::new(&rules),
+            builder: Builder {
+                meter,
+                histories: Histories::default(),
+                configuration: Configuration::new(rules.place_count()),
+                concurrency: Concurrency::new(rules.place_count()),
+                cutoffs: Cutoffs::new(order, rules.len()),
+                recorder: Recorder::new(&rules),
+                waiting: Vec::new(),
+                found: 0,
+                rules,
+            },
+            has_root: false,
+            size: 0,
+            added: 0,
+        }
+    }
+
+    /// Whether the prefix was completed before the slice ended.
+    pub(super) fn advance(&mut self) -> Result<bool, Halt> {
+        let Self {
+            builder, finder, ..
+        } = self;
+        if !std::mem::replace(&mut self.has_root, true) {
+            let root = Node::root(&builder.rules);
+            builder.add(root, u32::MAX, 0)?;
+            builder
+                .cutoffs
+                .enter_initial(root, builder.configuration.marking(), &builder.meter)?;
+            finder.begin(builder, ROOT)?;
+        }
+        while finder.resume(builder)? {
+            let Some(level) = builder.waiting.get_mut(self.size) else {
+                return Ok(true);
+            };
+            let Some(&extension) = level.get(self.added) else {
+                builder.meter.free(std::mem::take(level));
+                (self.size, self.added) = (self.size + 1, 0);
+                continue;
+            };
+
+            self.added += 1;
+            let (node, cutoff) = builder.cutoffs.settle(extension);
+            let recorded = builder.recorder.record(
+                &node,
+                cutoff,
+                &builder.histories,
+                &builder.rules,
+                &builder.meter,
+            )?;
+            if !cutoff {
+                let history = builder.add(node, recorded.history, recorded.first_output)?;
+                finder.begin(builder, history)?;
+            }
+            if builder.meter.slice_is_over() {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// What was built, which a stop leaves consistent.
+    pub(super) fn take_occurrences(&mut self) -> Occurrences {
+        self.builder.recorder.finish()
+    }
+}
+
+struct Builder {
+    rules: Arc<Rules>,
+    meter: Meter,
     histories: Histories,
     configuration: Configuration,
     concurrency: Concurrency,
@@ -66,33 +131,7 @@ struct Builder<'a> {
     found: u64,
 }
 
-impl Builder<'_> {
-    fn complete(&mut self) -> Result<(), Halt> {
-        let mut search = Search::new(self.rules);
-        let root = Node::root(self.rules);
-        self.add(root, u32::MAX, 0)?;
-        self.cutoffs
-            .enter_initial(root, self.configuration.marking(), self.meter)?;
-        search.extend(self, ROOT)?;
-        let mut size = 0;
-        while size < self.waiting.len() {
-            let level = std::mem::take(&mut self.waiting[size]);
-            for &extension in &level {
-                let (node, cutoff) = self.cutoffs.settle(extension);
-                let recorded =
-                    self.recorder
-                        .record(&node, cutoff, &self.histories, self.rules, self.meter)?;
-                if !cutoff {
-                    let history = self.add(node, recorded.history, recorded.first_output)?;
-                    search.extend(self, history)?;
-                }
-            }
-            self.meter.free(level);
-            size += 1;
-        }
-        Ok(())
-    }
-
+impl Builder {
     /// Adds a history that is no cut-off, and makes it the current configuration.
     fn add(&mut self, node: Node, public_id: u32, first_output: u32) -> Result<u32, Halt> {
         let Self {

@@ -5,7 +5,6 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::cutoffs::{insert, widen};
 use super::histories::{Histories, Node, ROOT, narrow};
 use crate::base::{Meter, Stop};
 use crate::engines::unfold::ConditionId;
@@ -41,8 +40,8 @@ impl Recorder {
         }
     }
 
-    pub(super) fn finish(self) -> Occurrences {
-        self.occurrences
+    pub(super) fn finish(&mut self) -> Occurrences {
+        std::mem::take(&mut self.occurrences)
     }
 
     pub(super) fn record(
@@ -121,4 +120,21 @@ impl Recorder {
             .extend(outputs.iter().map(|&place| Condition { place, producer }));
         Ok(producer)
     }
+}
+
+/// A table's 64-bit hash from the half that is stored.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Adds an entry that is not in `table`, and charges for it.
+fn insert(table: &mut HashTable<(u32, u32)>, entry: (u32, u32), meter: &Meter) -> Result<(), Stop> {
+    if table.len() == table.capacity() {
+        meter.charge(table.allocation_size())?;
+        table
+            .try_reserve(1, |entry| widen(entry.0))
+            .map_err(|_| Stop::Memory)?;
+    }
+    table.insert_unique(widen(entry.0), entry, |entry| widen(entry.0));
+    Ok(())
 }

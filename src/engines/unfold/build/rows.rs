@@ -48,6 +48,9 @@ pub(super) fn merge(mut left: &[Word], mut right: &[Word], mut visit: impl FnMut
 }
 
 /// Reads a set from low indexes to high ones.
+///
+/// In a row of [`Rows`], a word with no bits says that all are set, from the word before it up to
+/// its own index. So many concurrent histories cost a word each, and not a bit for each pair.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub(super) closed: &'a [Word],
@@ -78,11 +81,35 @@ impl<'a> Reader<'a> {
         }
         while let Some((word, rest)) = self.closed.split_first() {
             if word.index >= index {
-                return if word.index == index { word.bits } else { 0 };
+                let own = if word.index == index { word.bits } else { 0 };
+                return if word.bits == 0 { u64::MAX } else { own };
             }
             self.closed = rest;
         }
         0
+    }
+
+    /// Visits the words that are not empty, in order.
+    #[inline]
+    pub(super) fn for_each(self, mut visit: impl FnMut(Word)) {
+        let mut next = 0;
+        for &word in self.closed {
+            if word.bits == 0 {
+                let full = |index| {
+                    visit(Word {
+                        index,
+                        bits: u64::MAX,
+                    })
+                };
+                (next..self.open.index.min(word.index.saturating_add(1))).for_each(full);
+            } else {
+                visit(word);
+            }
+            next = word.index.saturating_add(1);
+        }
+        if self.open.bits != 0 {
+            visit(self.open);
+        }
     }
 
     /// Whether `member` is in the set, on the terms of [`Self::seek`].
@@ -90,6 +117,23 @@ impl<'a> Reader<'a> {
     pub(super) fn contains(&mut self, member: u32) -> bool {
         self.seek(member / 64) >> (member % 64) & 1 == 1
     }
+}
+
+/// The index of a run of full words that goes on until its row is next switched.
+const ENDLESS: u32 = u32::MAX;
+
+/// Appends a word to a row, as a part of a run if it and the one before it are full.
+#[inline]
+fn close(row: &mut Vec<Word>, word: Word, meter: &Meter) -> Result<(), Stop> {
+    match row
+        .last_mut()
+        .filter(|last| word.bits == u64::MAX && last.index + 1 == word.index)
+    {
+        Some(run) if run.bits == 0 => run.index = word.index,
+        Some(full) if full.bits == u64::MAX => meter.push(row, Word { bits: 0, ..word })?,
+        _ => meter.push(row, word)?,
+    }
+    Ok(())
 }
 
 /// A relation from rows to histories, filled one history at a time.
@@ -102,7 +146,7 @@ pub(super) struct Rows {
     /// The unfinished word of each row. Its bits from `column` up all say whether the row is on.
     open: Vec<u64>,
     is_listed: Vec<bool>,
-    /// The rows whose open word may have a bit set.
+    /// The rows that were switched lately. Any other is off, or ends in a run with no last word.
     listed: Vec<u32>,
     column: u32,
 }
@@ -119,8 +163,17 @@ impl Rows {
         }
         let mut closed = Vec::new();
         if !set.is_empty() {
-            meter.reserve(&mut closed, set.len() + set.len() / 2)?;
-            closed.extend_from_slice(set);
+            let has_runs = set
+                .windows(4)
+                .step_by(2)
+                .any(|words| words.iter().all(|word| word.bits == u64::MAX));
+            if has_runs {
+                set.iter()
+                    .try_for_each(|&word| close(&mut closed, word, meter))?;
+            } else {
+                meter.reserve(&mut closed, set.len() + set.len() / 2)?;
+                closed.extend_from_slice(set);
+            }
         }
         let unlisted = self.open.len() + 1 - self.listed.len();
         meter.reserve(&mut self.listed, unlisted)?;
@@ -150,11 +203,17 @@ impl Rows {
         }
         for &row in &self.listed {
             let (row, bits) = (row as usize, self.open[row as usize]);
-            if bits != 0 {
-                meter.push(&mut self.closed[row], Word { index, bits })?;
+            let (closed, is_on) = (&mut self.closed[row], bits >> 63 == 1);
+            if let Some(run) = closed.last_mut().filter(|run| run.index == ENDLESS) {
+                run.index = index - 1;
             }
-            self.is_listed[row] = bits >> 63 == 1;
-            self.open[row] = if self.is_listed[row] { u64::MAX } else { 0 };
+            if bits != 0 {
+                close(closed, Word { index, bits }, meter)?;
+            }
+            let run = closed.last_mut().filter(|run| is_on && run.bits == 0);
+            self.is_listed[row] = is_on && run.is_none();
+            run.into_iter().for_each(|run| run.index = ENDLESS);
+            self.open[row] = if is_on { u64::MAX } else { 0 };
         }
         self.listed.retain(|&row| self.is_listed[row as usize]);
         Ok(())

@@ -3,11 +3,11 @@
 //! The graph has a node for each event and each condition. A condition's node stands for the moment
 //! at which it is consumed, which keeps the edges from its readers to its consumers linear.
 
-use super::clauses::{FALSE, Literal};
 use super::encoder::Encoder;
 use crate::base::{Meter, Partition, Stop};
 use crate::engines::unfold::{EventId, Prefix};
 use crate::net::Lists;
+use crate::solve::{FALSE, Literal};
 
 /// For each node, those that come before it if both occur. Cut-offs have no edges.
 pub(super) fn precedence(prefix: &Prefix) -> Lists<u32> {
@@ -118,7 +118,7 @@ pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Sto
         let component: Vec<usize> = component.iter().map(|&node| node as usize).collect();
         let width = component.len().next_power_of_two().ilog2() as usize;
         let bits = (0..width * component.len())
-            .map(|_| encoder.clauses.fresh())
+            .map(|_| encoder.sat.fresh())
             .collect::<Result<Vec<Literal>, _>>()?;
         for (position, &node) in component.iter().enumerate() {
             rank[node] = Some(position * width);
@@ -129,7 +129,7 @@ pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Sto
                     encoder.occurs(EventId::new(if later < events { later } else { earlier }));
                 if let (Some(low), Some(high), true) = (rank[earlier], rank[later], guard != FALSE)
                 {
-                    encoder.clauses.below(
+                    encoder.sat.below(
                         guard,
                         &bits[low..][..width],
                         &bits[high..][..width],

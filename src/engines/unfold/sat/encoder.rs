@@ -1,17 +1,17 @@
 //! The configurations of a prefix, and predicates on their markings, as clauses.
 
-use super::clauses::{Clauses, FALSE, Literal, TRUE};
 use crate::base::{Meter, Stop};
 use crate::engines::unfold::{ConditionId, EventId, Prefix};
 use crate::logic::{Formula, Node, Sum};
 use crate::net::Lists;
+use crate::solve::{FALSE, Literal, Sat, TRUE};
 use crate::{PlaceId, TransitionId};
 
 /// Its clauses allow every set of events that is causally closed and free of direct conflicts.
 /// Cycles of asymmetric conflict are left to [`super::cycles`].
 pub(super) struct Encoder {
     pub(super) prefix: Prefix,
-    pub(super) clauses: Clauses,
+    pub(super) sat: Sat,
     /// By event. A cut-off never occurs.
     occurs: Vec<Literal>,
     /// By condition.
@@ -23,12 +23,16 @@ pub(super) struct Encoder {
 
 impl Encoder {
     pub(super) fn new(prefix: &Prefix, meter: &Meter) -> Result<Self, Stop> {
-        let mut clauses = Clauses::new();
+        // The indexes of the prefix and of its cycles are built in one go, by sorting.
+        if !meter.process_has_room(5 * prefix.bytes()) {
+            return Err(Stop::Memory);
+        }
+        let mut sat = Sat::new();
         let literal = |event| {
             if prefix.is_cutoff(event) {
                 Ok(FALSE)
             } else {
-                clauses.fresh()
+                sat.fresh()
             }
         };
         let occurs = prefix.events().map(literal).collect::<Result<_, _>>()?;
@@ -40,7 +44,7 @@ impl Encoder {
         let places = prefix.net().place_count();
         let mut encoder = Self {
             prefix: prefix.clone(),
-            clauses,
+            sat,
             occurs,
             consumed: meter.filled(prefix.conditions().len(), FALSE)?,
             conditions: Lists::grouped(
@@ -64,10 +68,10 @@ impl Encoder {
                 occurring(prefix.consumers(condition)),
                 occurring(prefix.readers(condition)),
             );
-            let consumed = encoder.clauses.at_most_one(consumers, meter)?;
+            let consumed = encoder.sat.at_most_one(consumers, meter)?;
             encoder.consumed[condition.index()] = consumed;
             for used in readers.into_iter().chain([consumed]) {
-                encoder.clauses.add(&[-used, produced], meter)?;
+                encoder.sat.add(&[-used, produced], meter)?;
             }
         }
         Ok(encoder)
@@ -90,7 +94,7 @@ impl Encoder {
         value: bool,
         meter: &Meter,
     ) -> Result<Literal, Stop> {
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             Node::Constant(constant) => Ok(if *constant == value { TRUE } else { FALSE }),
             Node::AtMost(sum, bound) => self.comparison(sum, *bound, value, meter),
             Node::Enabled(transitions) => self.enabled(transitions.iter().copied(), value, meter),
@@ -108,14 +112,14 @@ impl Encoder {
                 )
             }
             _ => unreachable!("only valid predicates are encoded"),
-        }
+        })
     }
 
     fn join(&mut self, parts: Vec<Literal>, all: bool, meter: &Meter) -> Result<Literal, Stop> {
         if all {
-            self.clauses.all(parts, meter)
+            self.sat.all(parts, meter)
         } else {
-            self.clauses.any(parts, meter)
+            self.sat.any(parts, meter)
         }
     }
 
@@ -139,7 +143,7 @@ impl Encoder {
         }
         match terms[..] {
             [(only, weight)] if 0 < need && need <= weight => Ok(only),
-            _ => self.clauses.at_least(&terms, need, meter),
+            _ => self.sat.at_least(&terms, need, meter),
         }
     }
 
@@ -174,19 +178,19 @@ impl Encoder {
         let conditions: Vec<_> = self.conditions[place.index()].iter().map(ends).collect();
         let literal = if marked {
             let in_cut = |&(produced, consumed): &(Literal, Literal)| {
-                self.clauses.all(vec![produced, -consumed], meter)
+                self.sat.all(vec![produced, -consumed], meter)
             };
             let in_cut = conditions.iter().map(in_cut).collect::<Result<_, _>>()?;
-            self.clauses.any(in_cut, meter)?
+            self.sat.any(in_cut, meter)?
         } else {
-            let empty = self.clauses.fresh()?;
+            let empty = self.sat.fresh()?;
             for (produced, consumed) in conditions {
-                self.clauses.add(&[-empty, -produced, consumed], meter)?;
+                self.sat.add(&[-empty, -produced, consumed], meter)?;
             }
             empty
         };
         if let Some(opposite) = known[usize::from(!marked)] {
-            self.clauses.add(&[-literal, -opposite], meter)?;
+            self.sat.add(&[-literal, -opposite], meter)?;
         }
         self.places[place.index()][usize::from(marked)] = Some(literal);
         Ok(literal)

@@ -1,19 +1,20 @@
 //! Reachability questions on a prefix, by SAT.
 
-mod clauses;
 mod cycles;
 mod encoder;
 mod session;
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::io::Write;
 
 use self::encoder::Encoder;
 use self::session::Session;
-use super::Prefix;
+use super::{Prefix, ROW};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reason, Sum, Technique};
-use crate::net::{Net, Trace};
+use crate::engines::{Flow, Run, Sink};
+use crate::logic::{Answer, Formula, Property, Question, Sum, Technique};
+use crate::net::Trace;
 use crate::{Error, Result};
 
 pub(super) const TECHNIQUE: Technique = Technique::UNFOLDING;
@@ -30,16 +31,73 @@ impl fmt::Debug for Solver {
     }
 }
 
-/// The answer to a property that is more than a question on the set of reachable markings.
-pub(super) fn refusal(property: &Property, net: &Net) -> Option<Answer> {
-    let by_events = matches!(
-        property.question(),
-        Question::Bound(_) | Question::QuasiLive | Question::StablePlace
-    );
-    (!by_events && property.as_reachability(net).is_none()).then(|| {
-        let why = "unfolding decides which markings are reachable, not liveness or nested temporal operators";
-        Answer::unknown(Reason::Unsupported(why.to_owned()))
-    })
+/// Questions that take turns with a solver, so that a hard one does not hold up the others.
+pub(super) struct Questions {
+    /// The one whose turn it is comes first.
+    waiting: VecDeque<Waiting>,
+}
+
+struct Waiting {
+    position: usize,
+    property: Property,
+    /// The work of its turn, and what is left of that.
+    allowance: usize,
+    work: usize,
+    /// For a bound, the run to the most tokens so far.
+    best: Trace,
+}
+
+impl Questions {
+    pub(super) fn new(properties: Vec<Property>) -> Self {
+        const FIRST_TURN: usize = 1 << 24;
+        let waiting = |(position, property)| Waiting {
+            position,
+            property,
+            allowance: FIRST_TURN,
+            work: FIRST_TURN,
+            best: Trace::default(),
+        };
+        Self {
+            waiting: properties.into_iter().enumerate().map(waiting).collect(),
+        }
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        solver: &mut Solver,
+        sink: &mut dyn Sink,
+        meter: &Meter,
+    ) -> Flow {
+        while let Some(mut question) = self.waiting.pop_front() {
+            if !sink.is_open(question.position) {
+                continue;
+            }
+            match solver.answer(&mut question, meter).transpose() {
+                Some(answer) => {
+                    sink.report(question.position, answer.unwrap_or_else(Answer::unknown))
+                }
+                None if question.work > 0 => self.waiting.push_front(question),
+                None => {
+                    question.allowance = question.allowance.saturating_mul(4);
+                    question.work = question.allowance;
+                    self.waiting.push_back(question);
+                }
+            }
+            if meter.slice_is_over() && !self.waiting.is_empty() {
+                return Flow::Paused;
+            }
+        }
+        Flow::Finished
+    }
+}
+
+/// A run on a solver that the caller keeps.
+struct Asking<'a>(&'a mut Solver, Questions);
+
+impl Run for Asking<'_> {
+    fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        Ok(self.1.advance(self.0, sink, meter))
+    }
 }
 
 impl Solver {
@@ -55,16 +113,16 @@ impl Solver {
     ///
     /// A prefix that is not complete can show that a marking is reachable, but never that it is not.
     pub fn check(&mut self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let (meter, net) = (Meter::new(budget), self.prefix.original().clone());
-        let answer = |property: &Property| {
-            let early = property.screen(&net).or_else(|| refusal(property, &net));
-            early.unwrap_or_else(|| self.answer(property, &meter))
-        };
-        properties.iter().map(answer).collect()
+        let net = self.prefix.original().clone();
+        ROW.check_alone(&net, properties, budget, |task| {
+            Box::new(Asking(self, Questions::new(task.properties)))
+        })
     }
 
     /// Writes, in DIMACS, a formula that is satisfiable exactly if the prefix has a marking that
     /// satisfies the predicate `goal`. Comments give the variable of each event.
+    ///
+    /// A prefix that is not complete is refused, since its formula could miss a reachable goal.
     pub fn write_dimacs(&self, goal: &Formula, mut out: impl Write, budget: &Budget) -> Result<()> {
         goal.validate(self.prefix.original())?;
         if goal.is_temporal() {
@@ -72,11 +130,12 @@ impl Solver {
                 "only a formula without temporal operators can be written as DIMACS",
             ));
         }
+        self.prefix.refuse_partial("DIMACS")?;
         let meter = Meter::new(budget);
         let mut encoder = Encoder::new(&self.prefix, &meter)?;
         cycles::forbid_all(&mut encoder, &meter)?;
         let goal = encoder.predicate(goal, true, &meter)?;
-        encoder.clauses.pending.extend([goal, 0]);
+        encoder.sat.add(&[goal], &meter)?;
         for event in self
             .prefix
             .events()
@@ -93,25 +152,17 @@ impl Solver {
                 event.index()
             )?;
         }
-        let literals = &encoder.clauses.pending;
-        let count = literals.iter().filter(|&&literal| literal == 0).count();
-        writeln!(out, "p cnf {} {count}", encoder.clauses.variables)?;
-        for &literal in literals {
-            meter.tick()?;
-            write!(out, "{literal}{}", if literal == 0 { '\n' } else { ' ' })?;
-        }
-        Ok(())
+        encoder.sat.write_dimacs(out, &meter)
     }
 
-    /// The answer to a property that was screened and not refused.
-    pub(super) fn answer(&mut self, property: &Property, meter: &Meter) -> Answer {
-        let answer = match property.question() {
-            Question::Bound(sum) => self.bound(sum, meter),
-            Question::QuasiLive => self.quasi_live(),
-            Question::StablePlace => self.stable_place(),
-            _ => self.reachability(property, meter),
-        };
-        answer.unwrap_or_else(Answer::unknown)
+    /// The answer, unless the question's turn ends first.
+    fn answer(&mut self, question: &mut Waiting, meter: &Meter) -> Result<Option<Answer>> {
+        match question.property.question() {
+            Question::Bound(sum) => self.bound(sum, &mut question.best, &mut question.work, meter),
+            Question::QuasiLive => self.quasi_live().map(Some),
+            Question::StablePlace => self.stable_place().map(Some),
+            _ => self.reachability(&question.property, &mut question.work, meter),
+        }
     }
 
     /// What a conclusion from the absence of something in the prefix has to pass.
@@ -119,45 +170,65 @@ impl Solver {
         self.prefix.stop().map_or(Ok(()), |stop| Err(stop.into()))
     }
 
-    /// A replayed run to `goal`, or `None` if the net has none.
-    fn reach(&mut self, goal: &Formula, meter: &Meter) -> Result<Option<Trace>> {
+    /// `None` after a pause. Otherwise a replayed run to `goal`, if the net has one.
+    fn reach(
+        &mut self,
+        goal: &Formula,
+        work: &mut usize,
+        meter: &Meter,
+    ) -> Result<Option<Option<Trace>>> {
         let session = match &mut self.session {
             Some(session) => session,
             none => none.insert(Session::new(&self.prefix, meter)?),
         };
-        let Some(steps) = session.find(goal, meter)? else {
-            return self.require_complete().map(|()| None);
+        let steps = match session.find(goal, work, meter)? {
+            None => return Ok(None),
+            Some(None) => return self.require_complete().map(|()| Some(None)),
+            Some(Some(steps)) => steps,
         };
         let net = self.prefix.original();
         // Beyond an unfinished prefix the net may be unsafe, and the encoding then misses a token.
         let witness = net.witness(steps, |marking| goal.holds(net, marking));
         witness
             .or_else(|fault| self.require_complete().and(Err(fault)))
-            .map(Some)
+            .map(|witness| Some(Some(witness)))
     }
 
-    fn reachability(&mut self, property: &Property, meter: &Meter) -> Result<Answer> {
+    fn reachability(
+        &mut self,
+        property: &Property,
+        work: &mut usize,
+        meter: &Meter,
+    ) -> Result<Option<Answer>> {
         let search = property
             .as_reachability(self.prefix.original())
             .ok_or_else(|| Error::internal("not a search"))?;
-        Ok(match self.reach(&search.goal, meter)? {
-            Some(witness) => {
-                Answer::decided(search.verdict_if_found, TECHNIQUE).with_witness(witness)
-            }
-            None => search.absent(TECHNIQUE),
-        })
+        Ok(self
+            .reach(&search.goal, work, meter)?
+            .map(|witness| match witness {
+                Some(witness) => {
+                    Answer::decided(search.verdict_if_found, TECHNIQUE).with_witness(witness)
+                }
+                None => search.absent(TECHNIQUE),
+            }))
     }
 
-    fn bound(&mut self, sum: &Sum, meter: &Meter) -> Result<Answer> {
+    fn bound(
+        &mut self,
+        sum: &Sum,
+        best: &mut Trace,
+        work: &mut usize,
+        meter: &Meter,
+    ) -> Result<Option<Answer>> {
         self.require_complete()?;
-        let mut best = Trace::default();
         loop {
             let most = sum.value(&self.prefix.original().replay(best.steps())?);
-            match self.reach(&!sum.clone().at_most_wide(most), meter)? {
-                Some(better) => best = better,
-                None => {
-                    return Ok(Answer::bound(Some(most.unsigned_abs().into()), TECHNIQUE)
-                        .with_witness(best));
+            match self.reach(&!sum.clone().at_most_wide(most), work, meter)? {
+                None => return Ok(None),
+                Some(Some(better)) => *best = better,
+                Some(None) => {
+                    let bound = Answer::bound(Some(most.unsigned_abs().into()), TECHNIQUE);
+                    return Ok(Some(bound.with_witness(std::mem::take(best))));
                 }
             }
         }

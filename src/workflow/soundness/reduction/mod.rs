@@ -35,10 +35,10 @@ impl<'a> Reduction<'a> {
     /// `None` unless the net has only input and output arcs of weight 1.
     pub(super) fn of(original: &'a Workflow, meter: &Meter) -> Result<Option<Self>> {
         let net = &original.net;
-        let has_weights = |it| {
-            net.inputs(it)
+        let has_weights = |transition| {
+            net.inputs(transition)
                 .iter()
-                .chain(net.outputs(it))
+                .chain(net.outputs(transition))
                 .any(|arc| arc.weight != 1)
         };
         if !net.is_monotonic()
@@ -95,7 +95,7 @@ impl<'a> Reduction<'a> {
         let mut waiting: Vec<_> = reduced
             .iter()
             .rev()
-            .map(|it| self.steps[it.index()])
+            .map(|transition| self.steps[transition.index()])
             .collect();
         let mut firings = Vec::new();
         while let Some(step) = waiting.pop() {
@@ -114,8 +114,10 @@ impl<'a> Reduction<'a> {
             .reduced
             .net
             .transitions()
-            .filter(|it| dead.binary_search(it).is_err());
-        let mut waiting: Vec<_> = live.map(|it| self.steps[it.index()]).collect();
+            .filter(|transition| dead.binary_search(transition).is_err());
+        let mut waiting: Vec<_> = live
+            .map(|transition| self.steps[transition.index()])
+            .collect();
         let mut fires = vec![false; self.origins.len()];
         while let Some(step) = waiting.pop() {
             if !std::mem::replace(&mut fires[step], true) {
@@ -125,7 +127,7 @@ impl<'a> Reduction<'a> {
         self.original
             .net
             .transitions()
-            .filter(|it| !fires[it.index()])
+            .filter(|transition| !fires[transition.index()])
             .collect()
     }
 }

@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Origin, Reduction, Workflow};
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
 use crate::net::{ArcKind, Lists, Net, NetBuilder};
+use crate::structure::room_for;
 use crate::{PlaceId, Result};
 
 /// About what the tables of the reduction spend on one arc.
-const ARC_BYTES: usize = 48;
+const ARC_BYTES: usize = 96;
+/// A change to a step copies all its arcs, so steps with more outputs than this are changed last.
+const WIDE: usize = 16;
 
 /// The places before and after a step, each in order.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -28,10 +31,22 @@ struct Around {
 
 pub(super) fn reduce<'a>(original: &'a Workflow, meter: &Meter) -> Result<Reduction<'a>> {
     let mut reducer = Reducer::new(&original.net, meter)?;
-    while let Some(place) = reducer.waiting.pop_front() {
-        reducer.is_waiting[place.index()] = false;
-        if place != original.source && place != original.sink {
+    loop {
+        if let Some(place) = reducer.waiting.pop_front() {
+            reducer.is_waiting[place.index()] = false;
+            if place == original.source || place == original.sink {
+                continue;
+            }
+            if !reducer.is_beside_wide_step(place)? {
+                reducer.simplify(place)?;
+            } else if !std::mem::replace(&mut reducer.is_deferred[place.index()], true) {
+                reducer.deferred.push_back(place);
+            }
+        } else if let Some(place) = reducer.deferred.pop_front() {
+            reducer.is_deferred[place.index()] = false;
             reducer.simplify(place)?;
+        } else {
+            break;
         }
     }
     reducer.finish(original)
@@ -48,10 +63,14 @@ struct Reducer<'a> {
     places: Vec<Around>,
     waiting: VecDeque<PlaceId>,
     is_waiting: Vec<bool>,
+    /// The places beside wide steps, which wait for all others.
+    deferred: VecDeque<PlaceId>,
+    is_deferred: Vec<bool>,
 }
 
 impl<'a> Reducer<'a> {
     fn new(net: &Net, meter: &'a Meter) -> Result<Self> {
+        room_for(net, 2 * ARC_BYTES, meter)?;
         let mut reducer = Self {
             meter,
             arcs: Vec::new(),
@@ -61,6 +80,8 @@ impl<'a> Reducer<'a> {
             places: meter.filled(net.place_count(), Around::default())?,
             waiting: VecDeque::new(),
             is_waiting: vec![false; net.place_count()],
+            deferred: VecDeque::new(),
+            is_deferred: vec![false; net.place_count()],
         };
         for transition in net.transitions() {
             let places = |kind| {
@@ -80,11 +101,12 @@ impl<'a> Reducer<'a> {
         Ok(reducer)
     }
 
-    /// Adds a step, unless one with the same arcs can stand for it.
-    fn add(&mut self, arcs: Arcs, origin: Origin) -> Result<()> {
+    /// Numbers a step that has no arcs yet.
+    fn number(&mut self, origin: Origin) -> Result<usize> {
         let step = self.arcs.len();
         self.meter.push(&mut self.origins, origin)?;
         self.meter.push(&mut self.arcs, Arcs::default())?;
+        self.meter.reserve(&mut self.implications, 3)?;
         match origin {
             Origin::Original => {}
             Origin::Fused(first, second) => {
@@ -92,6 +114,12 @@ impl<'a> Reducer<'a> {
             }
             Origin::Narrowed(wider) => self.implications.push((step, wider)),
         }
+        Ok(step)
+    }
+
+    /// Adds a step, unless one with the same arcs can stand for it.
+    fn add(&mut self, arcs: Arcs, origin: Origin) -> Result<()> {
+        let step = self.number(origin)?;
         if let Some(&twin) = self.steps.get(&arcs) {
             self.implications.push((twin, step));
             return Ok(());
@@ -99,6 +127,7 @@ impl<'a> Reducer<'a> {
         self.meter
             .charge(ARC_BYTES * (arcs.inputs.len() + arcs.outputs.len()))?;
         self.touch(&arcs, |steps| steps.insert(step))?;
+        self.steps.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.steps.insert(arcs.clone(), step);
         self.arcs[step] = arcs;
         Ok(())
@@ -133,6 +162,18 @@ impl<'a> Reducer<'a> {
         Ok(())
     }
 
+    fn is_beside_wide_step(&self, place: PlaceId) -> Result<bool> {
+        let Around {
+            producers,
+            consumers,
+        } = &self.places[place.index()];
+        self.meter.spend(1 + producers.len() + consumers.len())?;
+        Ok(producers
+            .iter()
+            .chain(consumers)
+            .any(|&step| self.arcs[step].outputs.len() > WIDE))
+    }
+
     /// Applies the first rule that fits an inner place.
     fn simplify(&mut self, place: PlaceId) -> Result<()> {
         let around = self.places[place.index()].clone();
@@ -152,22 +193,70 @@ impl<'a> Reducer<'a> {
                 .extend(producers.iter().map(|&producer| (producer, idle)));
             return self.remove(idle).map(drop);
         }
-        let siblings = &self.arcs[producer].outputs;
+        let mut siblings = &self.arcs[producer].outputs;
+        if let Some(&consumer) = consumers.first() {
+            siblings =
+                std::cmp::min_by_key(siblings, &self.arcs[consumer].inputs, |places| places.len());
+        }
         self.meter.spend(siblings.len())?;
         let twins: Vec<_> = siblings
             .iter()
             .copied()
-            .filter(|&it| it != place && self.places[it.index()] == around)
+            .filter(|&other| other != place && self.places[other.index()] == around)
             .collect();
         if !twins.is_empty() {
             return producers
                 .union(consumers)
                 .try_for_each(|&step| self.narrow(step, &twins));
         }
-        if self.can_fuse(&around)? {
-            self.fuse(place, &around)?;
+        match (self.can_fuse(&around)?, producers.len() + consumers.len()) {
+            (false, _) => Ok(()),
+            (true, 2) => self.absorb_sequels(producer),
+            (true, _) => self.fuse(place, &around),
         }
-        Ok(())
+    }
+
+    /// Fuses `step` with every step that waits for nothing but one of its outputs, and has that
+    /// place to itself; then with those that follow these, and so on.
+    fn absorb_sequels(&mut self, step: usize) -> Result<()> {
+        let mut candidates = self.arcs[step].outputs.clone();
+        let mut outputs: HashSet<PlaceId> = candidates.iter().copied().collect();
+        let mut sequels = Vec::new();
+        while let Some(place) = candidates.pop() {
+            self.meter.spend(4)?;
+            let Around {
+                producers,
+                consumers,
+            } = &self.places[place.index()];
+            let Some(&next) = consumers
+                .first()
+                .filter(|_| producers.len() == 1 && consumers.len() == 1)
+            else {
+                continue;
+            };
+            let arcs = &self.arcs[next];
+            if next != step
+                && arcs.inputs.len() == 1
+                && !arcs.outputs.iter().any(|output| outputs.contains(output))
+            {
+                outputs.remove(&place);
+                outputs.extend(&arcs.outputs);
+                candidates.extend(&arcs.outputs);
+                sequels.push(next);
+            }
+        }
+        let Some(last) = sequels.pop() else {
+            return Ok(());
+        };
+        let (mut arcs, mut fused) = (self.remove(step)?, step);
+        for sequel in sequels {
+            self.remove(sequel)?;
+            fused = self.number(Origin::Fused(fused, sequel))?;
+        }
+        self.remove(last)?;
+        arcs.outputs = outputs.into_iter().collect();
+        arcs.outputs.sort_unstable();
+        self.add(arcs, Origin::Fused(fused, last))
     }
 
     /// Takes out `twins`, which always hold as many tokens as a place that stays.
@@ -234,6 +323,7 @@ impl<'a> Reducer<'a> {
     }
 
     fn finish(self, original: &Workflow) -> Result<Reduction<'_>> {
+        room_for(&original.net, ARC_BYTES, self.meter)?;
         let mut builder = NetBuilder::new();
         let mut kept = HashMap::default();
         let mut keep = |builder: &mut NetBuilder, place: PlaceId| {

@@ -1,46 +1,13 @@
-//! Clauses in DIMACS numbering, and the cardinality constraints that the encoding needs.
+//! Literals that stand for connectives, counts and comparisons of other literals.
 
 use std::collections::BTreeMap;
 
+use super::{FALSE, Literal, Sat, TRUE};
 use crate::base::{Meter, Stop};
 
-/// A variable counted from 1, or its negation.
-pub(super) type Literal = i32;
-pub(super) const TRUE: Literal = 1;
-pub(super) const FALSE: Literal = -1;
-
-pub(super) struct Clauses {
-    pub(super) variables: Literal,
-    /// The clauses that the solver has not taken yet, each ended by 0.
-    pub(super) pending: Vec<Literal>,
-}
-
-impl Clauses {
-    pub(super) fn new() -> Self {
-        Self {
-            variables: TRUE,
-            pending: vec![TRUE, 0],
-        }
-    }
-
-    pub(super) fn fresh(&mut self) -> Result<Literal, Stop> {
-        self.variables = self.variables.checked_add(1).ok_or(Stop::Memory)?;
-        Ok(self.variables)
-    }
-
-    pub(super) fn add(&mut self, clause: &[Literal], meter: &Meter) -> Result<(), Stop> {
-        meter.spend(clause.len())?;
-        if !clause.contains(&TRUE) {
-            meter.reserve(&mut self.pending, clause.len() + 1)?;
-            self.pending
-                .extend(clause.iter().filter(|&&literal| literal != FALSE));
-            self.pending.push(0);
-        }
-        Ok(())
-    }
-
+impl Sat {
     /// A literal that implies one of `parts`.
-    pub(super) fn any(&mut self, mut parts: Vec<Literal>, meter: &Meter) -> Result<Literal, Stop> {
+    pub(crate) fn any(&mut self, mut parts: Vec<Literal>, meter: &Meter) -> Result<Literal, Stop> {
         parts.retain(|&part| part != FALSE);
         match parts[..] {
             [] => Ok(FALSE),
@@ -55,7 +22,7 @@ impl Clauses {
     }
 
     /// A literal that implies all of `parts`.
-    pub(super) fn all(&mut self, mut parts: Vec<Literal>, meter: &Meter) -> Result<Literal, Stop> {
+    pub(crate) fn all(&mut self, mut parts: Vec<Literal>, meter: &Meter) -> Result<Literal, Stop> {
         parts.retain(|&part| part != TRUE);
         match parts[..] {
             [] => Ok(TRUE),
@@ -72,7 +39,7 @@ impl Clauses {
     }
 
     /// Allows at most one of `members`, and gives a literal that holds exactly if one does.
-    pub(super) fn at_most_one(
+    pub(crate) fn at_most_one(
         &mut self,
         mut members: Vec<Literal>,
         meter: &Meter,
@@ -99,7 +66,7 @@ impl Clauses {
     }
 
     /// A literal that implies that the weights of the true `terms`, all positive, reach `need`.
-    pub(super) fn at_least(
+    pub(crate) fn at_least(
         &mut self,
         terms: &[(Literal, i128)],
         need: i128,
@@ -139,7 +106,7 @@ impl Clauses {
     }
 
     /// Makes `guard` imply that one binary number, given from its lowest bit, is below another.
-    pub(super) fn below(
+    pub(crate) fn below(
         &mut self,
         mut guard: Literal,
         smaller: &[Literal],

@@ -3,21 +3,36 @@
 //! Rows have integer coefficients, and every bound is an integer. So a variable that is not basic
 //! always has an integer value, and a basic one is an integer over its row's divisor.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use dashu_base::Gcd;
 
+use super::sparse::{SparseVector, collect, combine};
 use crate::base::Meter;
-use crate::structure::farkas::{SparseVector, combine};
 use crate::{Error, Result};
 
-pub(super) type Variable = u32;
+pub(crate) type Variable = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Lower,
     Upper,
 }
+
+/// How far [`Tableau::solve`] got.
+pub(crate) enum Solved {
+    /// All values are within their bounds.
+    Met,
+    /// These bounds contradict each other.
+    Conflict(Vec<(Variable, Side)>),
+    /// The work or the slice ran out. Another call goes on from here.
+    Paused,
+}
+
+/// Estimates of what the tableau allocates.
+const ENTRY_BYTES: usize = 48;
+const VARIABLE_BYTES: usize = 160;
 
 /// `divisor * basic = terms`, with a positive divisor.
 struct Row {
@@ -28,8 +43,9 @@ struct Row {
     total: i128,
 }
 
+/// After an error it is only fit to be dropped.
 #[derive(Default)]
-pub(super) struct Tableau {
+pub(crate) struct Tableau {
     /// Each variable as a sum of earlier ones, or empty for one that is free.
     definitions: Vec<SparseVector>,
     bounds: Vec<[Option<i64>; 2]>,
@@ -38,6 +54,10 @@ pub(super) struct Tableau {
     rows: Vec<Row>,
     /// For each variable the rows that have it, and some that had.
     columns: Vec<Vec<u32>>,
+    /// Every row that violates a bound, and some that did, as `(rank, basic variable)`.
+    violated: BinaryHeap<Reverse<(usize, Variable)>>,
+    /// Since the last call of `solve` that did not pause.
+    pivots: usize,
     entries: usize,
     listed: usize,
     charged: usize,
@@ -45,6 +65,11 @@ pub(super) struct Tableau {
 
 fn fits<T>(value: Option<T>) -> Result<T> {
     value.ok_or_else(|| Error::overflow("the numbers in the state equation grow too large"))
+}
+
+fn spend(steps: usize, work: &mut usize, meter: &Meter) -> Result<()> {
+    *work = work.saturating_sub(steps);
+    Ok(meter.spend(steps)?)
 }
 
 fn coefficient(terms: &SparseVector, variable: Variable) -> Option<i64> {
@@ -56,19 +81,30 @@ fn coefficient(terms: &SparseVector, variable: Variable) -> Option<i64> {
 
 impl Tableau {
     /// An unbounded variable that equals a sum of earlier ones, or is free if that is empty.
-    pub(super) fn variable(&mut self, definition: SparseVector) -> Result<Variable> {
-        let (variable, mut divisor, mut terms) = (self.values.len() as Variable, 1i64, Vec::new());
-        let (basic, others): (Vec<_>, Vec<_>) = definition
-            .iter()
-            .partition(|it| self.row_of[it.0 as usize].is_some());
-        terms.extend(others);
-        for (part, weight) in basic {
-            let row = &self.rows[self.row_of[part as usize].unwrap_or_default() as usize];
+    pub(crate) fn variable(&mut self, definition: SparseVector, meter: &Meter) -> Result<Variable> {
+        let variable = self.values.len() as Variable;
+        let row_of = |part: Variable| Some(&self.rows[self.row_of[part as usize]? as usize]);
+        let mut divisor = 1i64;
+        for row in definition.iter().filter_map(|term| row_of(term.0)) {
             let common = divisor.unsigned_abs().gcd(row.divisor.unsigned_abs()) as i64;
-            let scale = fits((divisor / common).checked_mul(weight))?;
-            terms = fits(combine(&terms, row.divisor / common, &row.terms, scale))?;
             divisor = fits(divisor.checked_mul(row.divisor / common))?;
         }
+        let (mut terms, mut distinct) = (Vec::new(), definition.len());
+        for &(part, weight) in &definition {
+            let itself = [(part, 1)];
+            let (parts, own) =
+                row_of(part).map_or((&itself[..], 1), |row| (&row.terms, row.divisor));
+            let scale = fits((divisor / own).checked_mul(weight))?;
+            meter.spend(parts.len())?;
+            for &(other, factor) in parts {
+                terms.push((other, fits(factor.checked_mul(scale))?));
+            }
+            if terms.len() > 4 * distinct {
+                terms = fits(collect(terms))?;
+                distinct = distinct.max(terms.len());
+            }
+        }
+        let terms = fits(collect(terms))?;
         self.bounds.push([None; 2]);
         self.values.push(0);
         self.columns.push(Vec::new());
@@ -84,19 +120,25 @@ impl Tableau {
             self.set_row(self.rows.len() - 1, divisor, terms)?;
         }
         self.definitions.push(definition);
+        self.account(meter)?;
         Ok(variable)
     }
 
-    pub(super) fn bound(&self, variable: Variable, side: Side) -> Option<i64> {
+    /// What has been charged for the tableau.
+    pub(crate) fn bytes(&self) -> usize {
+        self.charged
+    }
+
+    pub(crate) fn bound(&self, variable: Variable, side: Side) -> Option<i64> {
         self.bounds[variable as usize][side as usize]
     }
 
-    pub(super) fn set_bound(&mut self, variable: Variable, side: Side, bound: Option<i64>) {
+    pub(crate) fn set_bound(&mut self, variable: Variable, side: Side, bound: Option<i64>) {
         self.bounds[variable as usize][side as usize] = bound;
     }
 
     /// The value rounded down, and whether that is exact.
-    pub(super) fn floor(&self, variable: Variable) -> (i128, bool) {
+    pub(crate) fn floor(&self, variable: Variable) -> (i128, bool) {
         match self.row_of[variable as usize].map(|row| &self.rows[row as usize]) {
             Some(row) => (
                 row.total.div_euclid(row.divisor.into()),
@@ -106,34 +148,27 @@ impl Tableau {
         }
     }
 
-    /// Moves to values within all bounds, or gives bounds that contradict each other.
-    pub(super) fn solve(&mut self, meter: &Meter) -> Result<Option<Vec<(Variable, Side)>>> {
-        meter.spend(1 + self.values.len() / 8)?;
+    /// Moves to values within all bounds, and takes the steps that this needs from `work`.
+    pub(crate) fn solve(&mut self, work: &mut usize, meter: &Meter) -> Result<Solved> {
+        spend(1 + self.values.len() / 4, work, meter)?;
         for variable in 0..self.values.len() {
             let ([lower, upper], value) = (self.bounds[variable], self.values[variable]);
             let (lower, upper) = (lower.unwrap_or(i64::MIN), upper.unwrap_or(i64::MAX));
             if lower > upper {
-                return Ok(Some(vec![
-                    (variable as Variable, Side::Lower),
-                    (variable as Variable, Side::Upper),
-                ]));
+                let both = [Side::Lower, Side::Upper].map(|side| (variable as Variable, side));
+                return Ok(Solved::Conflict(both.into()));
             } else if self.row_of[variable].is_none() && !(lower..=upper).contains(&value) {
                 self.assign(variable as Variable, value.clamp(lower, upper))?;
             }
         }
-        // Sparse pivots are quick but can cycle; Bland's rule cannot.
-        for pivots in 0.. {
-            let bland = pivots > 100 + 4 * self.rows.len();
-            meter.spend(1 + self.rows.len() / 8)?;
-            let violated = self
-                .rows
-                .iter()
-                .enumerate()
-                .filter_map(|(number, row)| Some((number, row, self.violation(row)?)));
-            let Some((number, row, side)) = violated
-                .min_by_key(|(_, row, _)| (if bland { 0 } else { row.terms.len() }, row.basic))
-            else {
-                break;
+        self.list_violations();
+        while let Some(Reverse((rank, basic))) = self.violated.pop() {
+            let Some(number) = self.row_of[basic as usize].map(|number| number as usize) else {
+                continue;
+            };
+            let (row, bland) = (&self.rows[number], self.uses_blands_rule());
+            let Some(side) = self.violation(row).filter(|_| rank == self.rank(row)) else {
+                continue;
             };
             let cost = |&(variable, weight): &(Variable, i64)| match bland {
                 true => (false, 0),
@@ -145,12 +180,44 @@ impl Tableau {
             let free = |&&(variable, weight): &&(Variable, i64)| {
                 self.bound(variable, obstacle(side, weight)) != Some(self.values[variable as usize])
             };
-            match row.terms.iter().filter(free).min_by_key(|term| cost(term)) {
-                Some(&(entering, _)) => self.pivot(number, entering, side, meter)?,
-                None => return self.conflict(row, side, meter).map(Some),
+            let Some(&(entering, _)) = row.terms.iter().filter(free).min_by_key(|term| cost(term))
+            else {
+                let conflict = self.conflict(row, side, meter)?;
+                self.pivots = 0;
+                return Ok(Solved::Conflict(conflict));
+            };
+            self.pivot(number, entering, side, work, meter)?;
+            self.pivots += 1;
+            if self.uses_blands_rule() != bland {
+                self.list_violations();
+            }
+            if *work == 0 || meter.slice_is_over() {
+                return Ok(Solved::Paused);
             }
         }
-        Ok(None)
+        self.pivots = 0;
+        Ok(Solved::Met)
+    }
+
+    /// Sparse pivots are quick but can cycle; Bland's rule cannot.
+    fn uses_blands_rule(&self) -> bool {
+        self.pivots > 100 + 4 * self.rows.len()
+    }
+
+    /// The violated row of the least rank is mended first.
+    fn rank(&self, row: &Row) -> usize {
+        if self.uses_blands_rule() {
+            0
+        } else {
+            row.terms.len()
+        }
+    }
+
+    fn list_violations(&mut self) {
+        let violated = self.rows.iter().filter(|row| self.violation(row).is_some());
+        self.violated = violated
+            .map(|row| Reverse((self.rank(row), row.basic)))
+            .collect();
     }
 
     fn violation(&self, row: &Row) -> Option<Side> {
@@ -179,7 +246,7 @@ impl Tableau {
             row.total = fits(
                 change
                     .checked_mul(weight.into())
-                    .and_then(|it| it.checked_add(row.total)),
+                    .and_then(|step| step.checked_add(row.total)),
             )?;
         }
         Ok(())
@@ -191,9 +258,11 @@ impl Tableau {
         number: usize,
         entering: Variable,
         side: Side,
+        work: &mut usize,
         meter: &Meter,
     ) -> Result<()> {
         let row = &self.rows[number];
+        spend(4 + row.terms.len() / 2, work, meter)?;
         let (leaving, weight) = (row.basic, coefficient(&row.terms, entering).unwrap_or(1));
         // `0 = terms - divisor * leaving`, a multiple of which removes `entering` from any row.
         let sign = -weight.signum();
@@ -205,7 +274,7 @@ impl Tableau {
             if let Some(theirs) =
                 coefficient(&row.terms, entering).filter(|_| other as usize != number)
             {
-                meter.spend(1 + (row.terms.len() + zero.len()) / 4)?;
+                spend(1 + (row.terms.len() + zero.len()) / 4, work, meter)?;
                 let common = theirs.unsigned_abs().gcd(divisor.unsigned_abs()) as i64;
                 let terms = fits(combine(
                     &row.terms,
@@ -218,6 +287,7 @@ impl Tableau {
                     fits(row.divisor.checked_mul(divisor / common))?,
                     terms,
                 )?;
+                self.charge(meter)?;
             }
         }
         zero.retain(|term| term.0 != entering);
@@ -253,15 +323,27 @@ impl Tableau {
         }
         self.entries = self.entries + terms.len() - row.terms.len();
         (row.divisor, row.terms, row.total) = (divisor, terms, total);
+        let row = &self.rows[number];
+        if self.violation(row).is_some() {
+            self.violated.push(Reverse((self.rank(row), row.basic)));
+        }
         Ok(())
     }
 
-    /// Charges for the rows, and clears the columns of rows that have left them.
+    fn charge(&mut self, meter: &Meter) -> Result<()> {
+        let bytes = self.entries * ENTRY_BYTES + self.values.len() * VARIABLE_BYTES;
+        if bytes > self.charged {
+            meter.charge(bytes - self.charged)?;
+            self.charged = bytes;
+        }
+        Ok(())
+    }
+
+    /// Charges for the rows, and clears the lists of rows that have left them.
     fn account(&mut self, meter: &Meter) -> Result<()> {
-        const ENTRY_BYTES: usize = 48;
-        if self.entries > self.charged {
-            meter.charge((self.entries - self.charged) * ENTRY_BYTES)?;
-            self.charged = self.entries;
+        self.charge(meter)?;
+        if self.violated.len() > 16 + 4 * self.rows.len() {
+            self.list_violations();
         }
         if self.listed > 2 * self.entries + self.columns.len() {
             self.columns.iter_mut().for_each(Vec::clear);
@@ -281,7 +363,7 @@ impl Tableau {
         let sign = if side == Side::Lower { 1 } else { -1 };
         let weights = row.terms.iter().copied().chain([(row.basic, -row.divisor)]);
         let mut sum: BTreeMap<Variable, i128> = weights
-            .map(|(it, weight)| (it, sign * i128::from(weight)))
+            .map(|(variable, weight)| (variable, sign * i128::from(weight)))
             .collect();
         let side_of = |weight: i128| if weight > 0 { Side::Upper } else { Side::Lower };
         let bounds: Vec<_> = sum
@@ -301,7 +383,7 @@ impl Tableau {
                 *entry = fits(
                     weight
                         .checked_mul(factor.into())
-                        .and_then(|it| it.checked_add(*entry)),
+                        .and_then(|product| product.checked_add(*entry)),
                 )?;
             }
         }

@@ -1,0 +1,274 @@
+//! The state equation as an engine: the properties take turns that grow, on one system.
+
+use std::collections::VecDeque;
+
+use super::inquiry::{Inquiry, Simplification, TECHNIQUE};
+use super::prover::{Prover, Turn};
+use super::query::Query;
+use crate::base::{Meter, Stop};
+use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
+use crate::logic::{Answer, Property, Question};
+use crate::net::Net;
+use crate::structure::{Reduction, size_of_net};
+use crate::{Error, ErrorKind, Result};
+
+pub(crate) const ROW: Row = Row {
+    name: "equation",
+    summary: "Linear constraints that every reachable marking meets",
+    accepts,
+    start: |task| Box::new(EquationRun::new(task)),
+    count: None,
+    plans: &[
+        Plan::new(Scope::Repeat, 1).only(|net, property| property.as_reachability(net).is_some()),
+        Plan::new(Scope::Original, 2).only(is_ctl),
+        Plan::new(Scope::Reduced, 2),
+    ],
+};
+
+fn accepts(_: &Net, property: &Property) -> Result<()> {
+    let is_known = matches!(
+        property.question(),
+        Question::Holds(_)
+            | Question::Bound(_)
+            | Question::Live
+            | Question::QuasiLive
+            | Question::OneSafe
+            | Question::StablePlace
+    );
+    let why = "the state equation tells which markings are reachable, not in which order";
+    is_known
+        .then_some(())
+        .ok_or_else(|| Error::unsupported(why))
+}
+
+fn is_ctl(net: &Net, property: &Property) -> bool {
+    matches!(property.question(), Question::Holds(_)) && property.as_reachability(net).is_none()
+}
+
+pub(super) struct EquationRun {
+    task: Task,
+    prover: Prover,
+    /// The properties that are left, the one whose turn it is first.
+    jobs: VecDeque<Job>,
+    only_simplifies: bool,
+}
+
+struct Job {
+    position: usize,
+    /// `None` before the first turn.
+    inquiry: Option<Inquiry>,
+    paused: Option<Query>,
+    /// The turns that it has finished, and the work that is left of this one.
+    turns: u32,
+    work: usize,
+    /// A net that is reduced for this property alone, if the inquiry has moved there.
+    smaller: Option<Box<(Reduction, Prover)>>,
+}
+
+/// The work of a turn. The first is enough for many passes over the net.
+fn allowance(net: &Net, turns: u32) -> usize {
+    ((1 << 16) + 16 * size_of_net(net)).saturating_mul(1 << turns.min(20))
+}
+
+impl EquationRun {
+    fn new(task: Task) -> Self {
+        let job = |position| Job {
+            position,
+            inquiry: None,
+            paused: None,
+            turns: 0,
+            work: allowance(&task.net, 0),
+            smaller: None,
+        };
+        Self {
+            prover: Prover::new(&task.net),
+            jobs: (0..task.properties.len()).map(job).collect(),
+            only_simplifies: false,
+            task,
+        }
+    }
+
+    /// A run that rewords formulas, and does not go on to answer them.
+    pub(super) fn simplifying(task: Task) -> Self {
+        Self {
+            only_simplifies: true,
+            ..Self::new(task)
+        }
+    }
+
+    fn take_turns(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        while let Some(mut job) = self.jobs.pop_front() {
+            if !sink.is_open(job.position) {
+                continue;
+            }
+            meter.poll()?;
+            let answer = match self.work_on(&mut job, sink, meter) {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::Stopped(Stop::Time | Stop::Cancelled)
+                    ) =>
+                {
+                    return Err(error);
+                }
+                answer => answer.unwrap_or_else(|error| Some(Answer::unknown(error))),
+            };
+            match answer {
+                Some(answer) => sink.report(job.position, answer),
+                None if job.work > 0 => self.jobs.push_front(job),
+                None => {
+                    job.turns += 1;
+                    job.work = allowance(&self.task.net, job.turns);
+                    if job.turns == 1 {
+                        self.try_smaller_net(&mut job, meter);
+                    }
+                    self.jobs.push_back(job);
+                }
+            }
+            if meter.slice_is_over() && !self.jobs.is_empty() {
+                return Ok(Flow::Paused);
+            }
+        }
+        Ok(Flow::Finished)
+    }
+
+    /// The job's answer, unless its turn ends first.
+    fn work_on(
+        &mut self,
+        job: &mut Job,
+        sink: &mut dyn Sink,
+        meter: &Meter,
+    ) -> Result<Option<Answer>> {
+        let (net, property) = (&self.task.net, &self.task.properties[job.position]);
+        let inquiry = job
+            .inquiry
+            .get_or_insert_with(|| match property.question() {
+                Question::Holds(formula) if self.only_simplifies => {
+                    Inquiry::Simplify(Simplification::of(formula))
+                }
+                _ => Inquiry::of(net, property),
+            });
+        let answer = inquiry.advance(&mut Turn {
+            prover: job
+                .smaller
+                .as_mut()
+                .map_or(&mut self.prover, |smaller| &mut smaller.1),
+            paused: &mut job.paused,
+            work: &mut job.work,
+            meter,
+            has_begun: false,
+        });
+        let Inquiry::Simplify(simplification) = inquiry else {
+            return Ok(
+                answer?.map(|answer| match (&job.smaller, answer.verdict().to_bool()) {
+                    (Some(smaller), _) => smaller.0.lift_within(0, &answer, meter),
+                    // A run to the goal of a simpler formula need not follow the given one.
+                    (None, Some(holds)) if is_ctl(net, property) => {
+                        Answer::decided(holds, TECHNIQUE)
+                    }
+                    (None, _) => answer,
+                }),
+            );
+        };
+        let reworded = |formula| Property::holds(formula).named(property.name());
+        let news = simplification.take_news().map(reworded);
+        let verdict = news
+            .as_ref()
+            .and_then(|simpler| simpler.screen(net)?.verdict().to_bool());
+        if let Some(simpler) = news.filter(|simpler| simpler != property) {
+            sink.reword(job.position, simpler);
+        }
+        if let Some(holds) = verdict {
+            return Ok(Some(Answer::decided(holds, TECHNIQUE)));
+        }
+        let answer = answer?;
+        if answer.is_some()
+            && !self.only_simplifies
+            && let Some(search) = reworded(simplification.simpler()).as_reachability(net)
+        {
+            *inquiry = Inquiry::Reach(search);
+            return Ok(None);
+        }
+        Ok(answer)
+    }
+
+    /// Along a sequence of steps the rows of the system fill up, so that the work grows with the
+    /// square of its length. A property that proves hard gets a net without such sequences.
+    fn try_smaller_net(&mut self, job: &mut Job, meter: &Meter) {
+        let (net, property) = (&self.task.net, &self.task.properties[job.position]);
+        if self.only_simplifies || is_ctl(net, property) {
+            return;
+        }
+        let reduction = Reduction::new(net, std::slice::from_ref(property), &meter.remaining());
+        let is_worthwhile =
+            |reduction: &Reduction| 2 * size_of_net(reduction.net()) < size_of_net(net);
+        let Some(reduction) = reduction.ok().filter(is_worthwhile) else {
+            return;
+        };
+        let (smaller, asked) = (reduction.net(), &reduction.properties()[0]);
+        job.paused = None;
+        let settled = asked
+            .screen(smaller)
+            .and_then(|answer| answer.verdict().to_bool());
+        job.inquiry = Some(settled.map_or_else(
+            || Inquiry::of(smaller, asked),
+            |holds| Inquiry::Settled(Answer::decided(holds, TECHNIQUE)),
+        ));
+        let prover = Prover::new(smaller);
+        job.smaller = Some(Box::new((reduction, prover)));
+        self.prover.forget();
+    }
+}
+
+impl Run for EquationRun {
+    fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        self.prover.borrow_from(&self.task.knowledge, meter);
+        let flow = self.take_turns(sink, meter);
+        self.prover.leave_in(&self.task.knowledge);
+        flow
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Budget;
+    use crate::formats::Reader;
+    use crate::logic::Formula;
+
+    #[test]
+    fn pauses_change_no_verdict() {
+        let budget = Budget::new();
+        let net = Reader::new()
+            .define("n", 6)
+            .read_file("examples/nets/philosophers.pn", &budget)
+            .unwrap();
+        let holds = |text| Property::holds(Formula::parse(text, &net).unwrap());
+        let eating = net
+            .places()
+            .filter(|&place| net.place_name(place).contains("eating"));
+        let properties = [
+            Property::deadlock(),
+            Property::bound(eating),
+            Property::quasi_live(),
+            holds("AG !(philosopher_eating0 && philosopher_eating1)"),
+            holds("EF (philosopher_eating0 && philosopher_eating2)"),
+            holds("EX EF (philosopher_eating0 && philosopher_thinking0)"),
+        ];
+        let gist = |answers: &[Answer]| -> Vec<_> {
+            answers
+                .iter()
+                .map(|answer| (answer.verdict().to_bool(), answer.value().cloned()))
+                .collect()
+        };
+        let (halting, pauses) = ROW.check_haltingly(&net, &properties);
+        assert_eq!(
+            gist(&halting),
+            gist(&ROW.check_alone(&net, &properties, &budget, ROW.start))
+        );
+        assert!(
+            halting.iter().all(Answer::is_decided) && pauses > 20,
+            "{pauses} {halting:?}"
+        );
+    }
+}

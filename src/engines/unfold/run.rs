@@ -1,0 +1,142 @@
+//! Unfolding as an engine: it builds one prefix, and then puts every question to it.
+
+use super::sat::{Questions, TECHNIQUE};
+use super::unfolder::Unfolding;
+use super::{Solver, Unfolder};
+use crate::base::Meter;
+use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
+use crate::logic::{Answer, Property, Question};
+use crate::net::{Net, Trace};
+use crate::{Error, Result};
+
+pub(crate) const ROW: Row = Row {
+    name: "unfolding",
+    summary: "A SAT question on a complete prefix of a 1-safe net",
+    accepts,
+    start: |task| {
+        let unfolder = Unfolder::new(&task.net).loops_as_reads(true);
+        Box::new(UnfoldingRun::new(task, unfolder))
+    },
+    count: None,
+    plans: &[Plan::new(Scope::Reduced, 1)],
+};
+
+/// Arcs that it cannot handle are refused only by the run, since a reduction may remove them.
+fn accepts(net: &Net, property: &Property) -> Result<()> {
+    let by_events = matches!(
+        property.question(),
+        Question::Bound(_) | Question::QuasiLive | Question::StablePlace | Question::OneSafe
+    );
+    if by_events || property.as_reachability(net).is_some() {
+        return Ok(());
+    }
+    Err(Error::unsupported(
+        "unfolding decides which markings are reachable, not liveness or nested temporal operators",
+    ))
+}
+
+pub(super) struct UnfoldingRun {
+    properties: Vec<Property>,
+    stage: Stage,
+}
+
+enum Stage {
+    Waiting(Unfolder),
+    Building(Box<Unfolding>),
+    Asking(Box<Solver>, Questions),
+}
+
+impl UnfoldingRun {
+    pub(super) fn new(task: Task, unfolder: Unfolder) -> Self {
+        Self {
+            properties: task.properties,
+            stage: Stage::Waiting(unfolder),
+        }
+    }
+
+    fn advance_stages(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        loop {
+            match &mut self.stage {
+                Stage::Waiting(unfolder) => {
+                    // The rest is for the solver, which can find a witness in an unfinished prefix.
+                    let share = meter.part(meter.share(2.0 / 3.0, 0.5));
+                    self.stage = Stage::Building(Box::new(unfolder.start(share)?));
+                }
+                Stage::Building(unfolding) => {
+                    let Some(prefix) = unfolding.advance()? else {
+                        return Ok(Flow::Paused);
+                    };
+                    let questions = Questions::new(std::mem::take(&mut self.properties));
+                    self.stage = Stage::Asking(Box::new(prefix.solver()), questions);
+                    meter.charge(prefix.bytes())?;
+                }
+                Stage::Asking(solver, questions) => {
+                    return Ok(questions.advance(solver, sink, meter));
+                }
+            }
+        }
+    }
+}
+
+impl Run for UnfoldingRun {
+    fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        self.advance_stages(sink, meter).inspect_err(|error| {
+            // The refusal of a net that is not 1-safe answers that one question.
+            let Some(steps) = error.trace().filter(|_| error.place().is_some()) else {
+                return;
+            };
+            for (position, property) in self.properties.iter().enumerate() {
+                if *property.question() == Question::OneSafe {
+                    let witness = Trace::new(steps.to_vec());
+                    sink.report(
+                        position,
+                        Answer::decided(false, TECHNIQUE).with_witness(witness),
+                    );
+                }
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Budget;
+    use crate::formats::Reader;
+    use crate::logic::Formula;
+
+    #[test]
+    fn pauses_change_no_verdict() {
+        let budget = Budget::new();
+        let net = Reader::new()
+            .define("n", 6)
+            .read_file("examples/nets/philosophers.pn", &budget)
+            .unwrap();
+        let holds = |text| Property::holds(Formula::parse(text, &net).unwrap());
+        let eating = net
+            .places()
+            .filter(|&place| net.place_name(place).contains("eating"));
+        let properties = [
+            Property::deadlock(),
+            Property::bound(eating),
+            Property::quasi_live(),
+            holds("AG !(philosopher_eating0 && philosopher_eating1)"),
+            holds("EF (philosopher_eating0 && philosopher_eating2)"),
+        ];
+        let gist = |answers: &[Answer]| -> Vec<_> {
+            answers
+                .iter()
+                .map(|answer| (answer.verdict().to_bool(), answer.value().cloned()))
+                .collect()
+        };
+        let (halting, pauses) = ROW.check_haltingly(&net, &properties);
+        assert_eq!(
+            gist(&halting),
+            gist(&ROW.check_alone(&net, &properties, &budget, ROW.start))
+        );
+        assert!(
+            halting.iter().all(Answer::is_decided) && pauses > 20,
+            "{pauses} {halting:?}"
+        );
+    }
+}
