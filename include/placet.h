@@ -322,6 +322,21 @@
 #define PLACET_OP_AU 13
 
 /**
+ * Does a formula hold? Deadlock is one too. Only `placet_properties_kind` uses this value.
+ */
+#define PLACET_PROPERTY_FORMULA 6
+
+/**
+ * How many tokens can some places hold? Only `placet_properties_kind` uses this value.
+ */
+#define PLACET_PROPERTY_BOUND 7
+
+/**
+ * A property of a file that could not be read. Only `placet_properties_kind` uses this value.
+ */
+#define PLACET_PROPERTY_FAULTY 8
+
+/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -2134,7 +2149,8 @@ enum placet_status placet_state_equation_check(const struct placet_net *net,
                                                struct placet_error **error);
 
 /**
- * Answers questions of reachability by best-first search with stubborn sets.
+ * Answers questions of reachability by best-first search with stubborn sets, and checks other CTL
+ * formulas on the fly.
  */
 enum placet_status placet_guided_search_check(const struct placet_net *net,
                                               const struct placet_properties *properties,
@@ -2143,7 +2159,8 @@ enum placet_status placet_guided_search_check(const struct placet_net *net,
                                               struct placet_error **error);
 
 /**
- * Looks for witnesses by random walks. What has none is tried until the budget ends.
+ * Looks for witnesses by random walks. What has none is tried until the budget ends, or for ten
+ * million steps if that limits neither time nor states.
  */
 enum placet_status placet_walker_check(const struct placet_net *net,
                                        uint64_t seed,
@@ -2530,6 +2547,31 @@ enum placet_status placet_prefix_to_net(const struct placet_prefix *prefix,
  * Frees the prefix.
  */
 void placet_prefix_free(struct placet_prefix *prefix);
+
+/**
+ * The number of engines. Later versions add more, and may change their order.
+ */
+size_t placet_engine_count(void);
+
+/**
+ * Lends the name of an engine, such as `explicit`. Names stay the same in later versions.
+ */
+struct placet_str placet_engine_name(size_t index);
+
+/**
+ * Lends one line on how an engine works.
+ */
+struct placet_str placet_engine_summary(size_t index);
+
+/**
+ * Answers each property with the engine of this name alone, on the net as it is.
+ */
+enum placet_status placet_engine_check(struct placet_str name,
+                                       const struct placet_net *net,
+                                       const struct placet_properties *properties,
+                                       const struct placet_budget *budget,
+                                       struct placet_answers **out,
+                                       struct placet_error **error);
 
 /**
  * The net with its read arcs in one of the `PLACET_UNFOLD_ARCS_*` encodings. Ids are kept.
@@ -3095,6 +3137,29 @@ enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
  * Frees the formula.
  */
 void placet_formula_free(struct placet_formula *formula);
+
+/**
+ * What a property asks, as a `PLACET_PROPERTY_*` value. Later versions add more.
+ */
+enum placet_status placet_properties_kind(const struct placet_properties *properties,
+                                          size_t index,
+                                          uint32_t *out,
+                                          struct placet_error **error);
+
+/**
+ * The formula of a property of the kind `PLACET_PROPERTY_FORMULA`.
+ */
+enum placet_status placet_properties_formula(const struct placet_properties *properties,
+                                             size_t index,
+                                             struct placet_formula **out,
+                                             struct placet_error **error);
+
+/**
+ * How often a property of the kind `PLACET_PROPERTY_BOUND` counts the tokens of `place`.
+ */
+int64_t placet_properties_bound_weight(const struct placet_properties *properties,
+                                       size_t index,
+                                       size_t place);
 
 /**
  * How the exploration ended.
@@ -3750,7 +3815,7 @@ enum placet_status placet_checker_new(const struct placet_net *net,
                                       struct placet_error **error);
 
 /**
- * Lets explicit searches use up to this many threads.
+ * Uses up to this many threads, the caller's among them, to run engines side by side.
  */
 enum placet_status placet_checker_set_threads(struct placet_checker *checker,
                                               size_t threads,
@@ -3762,6 +3827,23 @@ enum placet_status placet_checker_set_threads(struct placet_checker *checker,
 enum placet_status placet_checker_set_witnesses(struct placet_checker *checker,
                                                 bool wanted,
                                                 struct placet_error **error);
+
+/**
+ * Uses only the engines with these names: see `placet_engine_name`.
+ */
+enum placet_status placet_checker_set_engines(struct placet_checker *checker,
+                                              const struct placet_str *names,
+                                              size_t count,
+                                              struct placet_error **error);
+
+/**
+ * Counts the state space and, if that completes, keeps it until the checker is freed, so that
+ * later questions need no search.
+ */
+enum placet_status placet_checker_keep_space(const struct placet_checker *checker,
+                                             const struct placet_budget *budget,
+                                             struct placet_summary **out,
+                                             struct placet_error **error);
 
 /**
  * Counts the state space.

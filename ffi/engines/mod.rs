@@ -6,10 +6,12 @@ pub(super) mod explorer;
 pub(super) mod model_explorer;
 pub(super) mod omega;
 pub(super) mod prefix;
+pub(super) mod table;
 pub(super) mod unfold;
 
 use std::mem::MaybeUninit;
 
+use crate::Result;
 use crate::backward::Backward;
 use crate::explore::{GuidedSearch, Walker};
 use crate::ffi::base::boundary::{create, required};
@@ -17,7 +19,24 @@ use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::net::placet_net;
+use crate::logic::{Answer, Property};
+use crate::net::Net;
+use crate::run::Budget;
 use crate::structure::StateEquation;
+
+fn check_with(
+    net: Option<&placet_net>,
+    properties: Option<&placet_properties>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_answers>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+    check: impl FnOnce(&Net, &[Property], &Budget) -> Result<Vec<Answer>>,
+) -> placet_status {
+    create(out, error, || {
+        let budget = placet_budget::or_unlimited(budget);
+        check(&required(net)?.0, &required(properties)?.0, &budget).map(placet_answers::new)
+    })
+}
 
 /// Answers questions of reachability about a net, which may be unbounded, by backward search.
 #[unsafe(no_mangle)]
@@ -28,15 +47,14 @@ pub extern "C" fn placet_backward_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (engine, budget) = (
-            Backward::new(&required(net)?.0),
-            placet_budget::or_unlimited(budget),
-        );
-        Ok(placet_answers::new(
-            engine.check(&required(properties)?.0, &budget),
-        ))
-    })
+    check_with(
+        net,
+        properties,
+        budget,
+        out,
+        error,
+        |net, properties, budget| Ok(Backward::new(net).check(properties, budget)),
+    )
 }
 
 /// Answers what the state equation with traps can, without visiting states.
@@ -48,18 +66,18 @@ pub extern "C" fn placet_state_equation_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (engine, budget) = (
-            StateEquation::new(&required(net)?.0),
-            placet_budget::or_unlimited(budget),
-        );
-        Ok(placet_answers::new(
-            engine.check(&required(properties)?.0, &budget),
-        ))
-    })
+    check_with(
+        net,
+        properties,
+        budget,
+        out,
+        error,
+        |net, properties, budget| Ok(StateEquation::new(net).check(properties, budget)),
+    )
 }
 
-/// Answers questions of reachability by best-first search with stubborn sets.
+/// Answers questions of reachability by best-first search with stubborn sets, and checks other CTL
+/// formulas on the fly.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_guided_search_check(
     net: Option<&placet_net>,
@@ -68,18 +86,18 @@ pub extern "C" fn placet_guided_search_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (engine, budget) = (
-            GuidedSearch::new(&required(net)?.0),
-            placet_budget::or_unlimited(budget),
-        );
-        Ok(placet_answers::new(
-            engine.check(&required(properties)?.0, &budget),
-        ))
-    })
+    check_with(
+        net,
+        properties,
+        budget,
+        out,
+        error,
+        |net, properties, budget| Ok(GuidedSearch::new(net).check(properties, budget)),
+    )
 }
 
-/// Looks for witnesses by random walks. What has none is tried until the budget ends.
+/// Looks for witnesses by random walks. What has none is tried until the budget ends, or for ten
+/// million steps if that limits neither time nor states.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_walker_check(
     net: Option<&placet_net>,
@@ -89,13 +107,12 @@ pub extern "C" fn placet_walker_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (engine, budget) = (
-            Walker::new(&required(net)?.0).seed(seed),
-            placet_budget::or_unlimited(budget),
-        );
-        Ok(placet_answers::new(
-            engine.check(&required(properties)?.0, &budget),
-        ))
-    })
+    check_with(
+        net,
+        properties,
+        budget,
+        out,
+        error,
+        |net, properties, budget| Ok(Walker::new(net).seed(seed).check(properties, budget)),
+    )
 }

@@ -4,9 +4,12 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use crate::check::Checker;
-use crate::ffi::base::boundary::{UserData, create, guard, read_table, required};
+use crate::ffi::base::boundary::{
+    UserData, create, guard, placet_str, read_table, required, slice,
+};
 use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::engines::table::engine_named;
 use crate::ffi::logic::answer::{placet_answer, placet_answers, placet_properties};
 use crate::ffi::logic::summary::placet_summary;
 use crate::ffi::net::placet_net;
@@ -42,7 +45,7 @@ pub extern "C" fn placet_checker_new(
     })
 }
 
-/// Lets explicit searches use up to this many threads.
+/// Uses up to this many threads, the caller's among them, to run engines side by side.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_checker_set_threads(
     checker: Option<&mut placet_checker>,
@@ -63,6 +66,40 @@ pub extern "C" fn placet_checker_set_witnesses(
 ) -> placet_status {
     guard(error, || {
         required(checker).map(|own| own.0 = own.0.clone().witnesses(wanted))
+    })
+}
+
+/// Uses only the engines with these names: see `placet_engine_name`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn placet_checker_set_engines(
+    checker: Option<&mut placet_checker>,
+    names: *const placet_str,
+    count: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        // SAFETY: the caller's array has `count` entries.
+        let names = unsafe { slice(names, count) }?.iter().copied();
+        let engines = names.map(engine_named).collect::<crate::Result<Vec<_>>>()?;
+        required(checker).map(|own| own.0 = own.0.clone().engines(engines))
+    })
+}
+
+/// Counts the state space and, if that completes, keeps it until the checker is freed, so that
+/// later questions need no search.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_checker_keep_space(
+    checker: Option<&placet_checker>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_summary>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let budget = placet_budget::or_unlimited(budget);
+        required(checker)?
+            .0
+            .keep_space(&budget)
+            .map(placet_summary::new)
     })
 }
 

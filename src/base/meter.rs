@@ -107,6 +107,11 @@ impl Meter {
         }
     }
 
+    /// A meter for what outlives its call, or is handed over even though the budget is spent.
+    pub(crate) fn unlimited() -> Self {
+        Self::new(&Budget::new())
+    }
+
     /// A meter for another thread, on the same account. It reports no progress.
     pub(crate) fn worker(&self) -> Self {
         Self {
@@ -133,6 +138,16 @@ impl Meter {
             progress: self.progress().cloned(),
             within: Some(self.call.clone()),
             ..self.budget.clone()
+        }
+    }
+
+    /// [`Self::remaining`] for meters that are given slices, each of which says whether its thread
+    /// may report progress.
+    pub(crate) fn for_any_thread(&self) -> Budget {
+        let progress = self.budget.progress.clone();
+        Budget {
+            progress,
+            ..self.remaining()
         }
     }
 
@@ -311,6 +326,11 @@ impl Meter {
             return Err(Stop::Memory);
         }
         self.call.account.charge(bytes as u64)
+    }
+
+    /// Accounts for `bytes` that are already allocated.
+    pub(crate) fn adopt(&self, bytes: u64) -> Result<(), Stop> {
+        self.call.account.charge(bytes)
     }
 
     /// Whether the process has room for `bytes` more. Unlike the account, this sees the holes that

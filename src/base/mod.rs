@@ -13,6 +13,7 @@ mod meter;
 mod number;
 pub(crate) mod stack;
 mod table;
+pub(crate) mod team;
 
 pub use budget::{Budget, CancelToken, Progress, Stop};
 pub(crate) use components::Partition;

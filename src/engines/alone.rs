@@ -2,7 +2,7 @@
 
 use super::{Flow, Row, Run, Sink, Task};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Property, Reason, evidence};
+use crate::logic::{Answer, Property, Reason, Technique, evidence, shorten::shorten};
 use crate::net::Net;
 
 impl Row {
@@ -62,6 +62,12 @@ impl Sink for Answers<'_> {
     fn report(&mut self, position: usize, answer: Answer) {
         if self.is_open(position) {
             let index = self.indexes[position];
+            let answer = match answer.decided_by() {
+                Some(Technique::RANDOM_WALKS) => {
+                    shorten(self.net, &self.properties[index], answer, self.meter)
+                }
+                _ => answer,
+            };
             let checked = evidence::check(self.net, &self.properties[index], &answer, self.meter);
             self.answers[index] = Some(checked.map_or_else(Answer::unknown, |()| answer));
         }
@@ -83,11 +89,10 @@ impl Row {
                 meter.begin_slice(
                     Some(crate::base::SliceTimes {
                         end,
-                        last_call: end,
+                        last_call: end + std::time::Duration::from_secs(60),
                     }),
                     meter,
                 );
-                meter.poll()?;
                 *self.1 += 1;
                 self.0.advance(sink, meter)
             }

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
-use crate::base::{Meter, Stop};
-use crate::logic::{Answer, Property, Summary};
+use crate::base::Meter;
+use crate::logic::{Answer, Property, Summary, Technique};
 use crate::net::Net;
 
 /// An engine, as the table lists it.
@@ -79,7 +79,7 @@ pub(crate) struct Task {
     pub(crate) properties: Vec<Property>,
     /// Whether witnesses are worth extra time.
     pub(crate) witnesses: bool,
-    /// Whether a count should leave its state space in `knowledge`, for later questions.
+    /// Whether to leave the state space in `knowledge`, for later questions.
     pub(crate) keeps_space: bool,
     /// The threads that the run may use, the one that advances it included.
     pub(crate) threads: usize,
@@ -114,9 +114,13 @@ pub(crate) trait Counting: Send {
     /// Like [`Run::advance`]. It gives the summary when it has ended, and `None` when it pauses.
     fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>>;
 
-    /// The lower bounds so far, if the engine has any.
-    fn partial(&self, _stop: Stop) -> Option<Summary> {
-        None
+    /// Counts to the end, for a caller that gives no slices.
+    fn finish(&mut self, meter: &Meter) -> Result<Summary> {
+        loop {
+            if let Some(summary) = self.advance(meter)? {
+                return Ok(summary);
+            }
+        }
     }
 }
 
@@ -137,7 +141,7 @@ pub(crate) trait Sink {
     fn report(&mut self, position: usize, answer: Answer);
 
     /// Offers to the other engines a simpler property with the same verdict.
-    fn reword(&mut self, _position: usize, _simpler: Property) {}
+    fn reword(&mut self, _position: usize, _simpler: Property, _technique: Technique) {}
 }
 
 /// What has been learnt about one net, kept by type for other runs and later calls.

@@ -2,6 +2,9 @@
 
 mod alone;
 mod interface;
+mod table;
+#[cfg(feature = "self-test")]
+mod toy;
 
 pub(crate) mod backward;
 pub(crate) mod coverability;
@@ -12,5 +15,7 @@ pub(crate) mod guided;
 pub(crate) mod hosted;
 pub(crate) mod ltl;
 pub(crate) mod unfold;
+pub(crate) mod walks;
 
 pub(crate) use interface::{Counting, Flow, Knowledge, Plan, Row, Run, Scope, Sink, Task};
+pub use table::Engine;

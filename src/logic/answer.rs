@@ -136,6 +136,14 @@ impl Answer {
         self
     }
 
+    /// The same evidence as the answer to a property that it decides too. An unknown stays one.
+    pub(crate) fn with_verdict(mut self, holds: bool) -> Self {
+        if self.is_decided() {
+            self.verdict = holds.into();
+        }
+        self
+    }
+
     pub(crate) fn is_decided(&self) -> bool {
         self.verdict.to_bool().is_some()
     }

@@ -100,7 +100,7 @@ type Along = Vec<bool>;
 
 impl Path<'_> {
     fn shows(&self, formula: &Formula, value: bool) -> Result<bool> {
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             Node::Not(inner) => self.shows(inner, !value),
             Node::And(parts) | Node::Or(parts) if formula.is_temporal() => {
                 let needs_all = matches!(formula.node(), Node::And(_)) == value;
@@ -113,12 +113,12 @@ impl Path<'_> {
             }
             _ if !formula.is_temporal() => Ok(self.possible(formula, value)?[0]),
             _ => Ok(self.follows(formula, value, false)?[0]),
-        }
+        })
     }
 
     /// Where the run does not refute that `formula` has `value`.
     fn possible(&self, formula: &Formula, value: bool) -> Result<Along> {
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             _ if !formula.is_temporal() => self.evaluate(formula, value),
             Node::Not(inner) => self.possible(inner, !value),
             Node::And(parts) | Node::Or(parts) => {
@@ -144,7 +144,7 @@ impl Path<'_> {
                 self.follows(formula, value, true)
             }
             _ => Ok(self.everywhere(true)),
-        }
+        })
     }
 
     /// Where the rest of the run is a path on which the operator has `value`. If the run ends too

@@ -124,6 +124,11 @@ impl Property {
         }
     }
 
+    /// Whether it is a CTL formula that asks more than whether some marking is reachable.
+    pub(crate) fn is_branching(&self, net: &Net) -> bool {
+        matches!(self.question, Question::Holds(_)) && self.as_reachability(net).is_none()
+    }
+
     /// The property as a search for one marking, if it is one.
     pub(crate) fn as_reachability(&self, net: &Net) -> Option<Reachability> {
         match &self.question {

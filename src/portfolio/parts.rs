@@ -1,24 +1,39 @@
 //! Properties that come down to many searches for a marking, each of which gets every engine.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
 use super::Checker;
+use super::team::Portfolio;
 use crate::base::{Meter, Stop};
-use crate::engines::guided::Walker;
-use crate::logic::{Answer, Formula, Property, Question, Sum, Technique};
+use crate::engines::walks::Survey;
+use crate::engines::{Flow, Run, Sink};
+use crate::logic::{Answer, Formula, Goals, Node, Property, Question, Sum, Technique};
 use crate::net::{Net, Trace};
-use crate::{Count, PlaceId, Result};
+use crate::{Count, Result};
 
-const TECHNIQUE: Technique = Technique::PARTS;
-/// Goals that are asked for together, and the fraction of the time left that they get.
+/// How many parts are asked for together.
 const BATCH: usize = 8;
-const SHARE: f64 = 0.5;
+/// How long the first batch gets before others have their turn.
+const FIRST_PATIENCE: Duration = Duration::from_millis(100);
 
-/// What is known of one such property, from turn to turn.
-pub(super) enum Parts {
+pub(super) struct Parts {
+    checker: Checker,
+    split: Split,
+    /// The parts that are being asked for, and the time that they have had.
+    batch: Option<(Portfolio, Meter, Duration)>,
+    patience: Duration,
+    /// How many parts in a row every engine has given up on.
+    abandoned: usize,
+}
+
+/// What is known of the property.
+enum Split {
+    /// Random walks meet most goals. `lead` is the time that they are owed.
     Goals {
-        unmet: VecDeque<Formula>,
-        verdict_if_all_met: bool,
+        goals: Goals,
+        walks: Box<Survey>,
+        lead: Duration,
     },
     Bound {
         sum: Sum,
@@ -27,123 +42,253 @@ pub(super) enum Parts {
         trace: Trace,
         beyond: Option<i128>,
     },
+    /// A conjunction or a disjunction, of which some parts ask for reachability.
+    Junction {
+        /// The value with which one part decides the whole.
+        deciding: bool,
+        searches: VecDeque<Formula>,
+        others: Vec<Formula>,
+    },
 }
 
 impl Parts {
-    pub(super) fn apply_to(property: &Property) -> bool {
-        matches!(
-            property.question(),
-            Question::QuasiLive | Question::StablePlace | Question::Bound(_)
-        )
+    pub(super) fn apply_to(net: &Net, property: &Property) -> bool {
+        Split::of(net, property).is_some()
     }
 
-    /// The parts of a property that they apply to, less those that some random walks meet.
-    pub(super) fn new(net: &Net, property: &Property, meter: &Meter) -> Self {
-        if let Question::Bound(sum) = property.question() {
-            return Self::Bound {
+    pub(super) fn new(checker: &Checker, property: &Property) -> Option<Self> {
+        Some(Self {
+            split: Split::of(&checker.net, property)?,
+            checker: Checker {
+                threads: 1,
+                witnesses: true,
+                is_nested: true,
+                ..checker.clone()
+            },
+            batch: None,
+            patience: FIRST_PATIENCE,
+            abandoned: 0,
+        })
+    }
+
+    /// Gives the batch one slice. Once it has had enough, takes in its answers.
+    fn ask(&mut self, meter: &Meter) -> Result<Option<Answer>> {
+        let (start, net) = (Instant::now(), &self.checker.net);
+        let (portfolio, meter, spent) = self.batch.get_or_insert_with(|| {
+            let meter = meter.scoped();
+            let portfolio = Portfolio::new(&self.checker, &self.split.next_batch(net), &meter);
+            portfolio.with_opening(&meter, || {});
+            (portfolio, meter, Duration::ZERO)
+        });
+        let flow = portfolio.take_turn(meter);
+        *spent += start.elapsed();
+        if let Split::Goals { lead, .. } = &mut self.split {
+            *lead += start.elapsed() / 2;
+        }
+        let decided = portfolio.board.take_news();
+        if let Some(answer) = decided
+            .iter()
+            .find_map(|(_, answer)| self.split.decided_by(answer))
+        {
+            return Ok(Some(answer));
+        }
+        // A batch makes way only if there is something else to ask.
+        let has_successor = match &self.split {
+            Split::Bound { .. } => portfolio.board.closed() > 0,
+            split => split.left() > BATCH,
+        };
+        if flow == Flow::Paused && (*spent < self.patience || !has_successor) {
+            return Ok(None);
+        }
+        let answers = portfolio.board.answers(None);
+        self.batch = None;
+        if let Some(fault) = answers
+            .iter()
+            .find(|answer| answer.is_final() && !answer.is_decided())
+        {
+            return Ok(Some(fault.clone()));
+        }
+        if self.split.learn(net, &answers)? {
+            self.abandoned = 0;
+        } else if flow == Flow::Paused {
+            self.patience += self.patience / 2;
+        } else {
+            self.abandoned += answers.len();
+        }
+        let reason = answers.into_iter().find(|answer| !answer.is_decided());
+        let is_stuck = self.abandoned >= self.split.left().max(1);
+        Ok(is_stuck.then(|| reason.unwrap_or_else(|| Answer::unknown(Stop::States))))
+    }
+}
+
+impl Run for Parts {
+    fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        loop {
+            meter.poll()?;
+            if self.split.conclude(sink) {
+                return Ok(Flow::Finished);
+            }
+            if meter.slice_is_over() {
+                return Ok(Flow::Paused);
+            }
+            if let Split::Goals { goals, walks, lead } = &mut self.split
+                && !lead.is_zero()
+            {
+                let start = Instant::now();
+                walks.walk_until(start + *lead, meter)?;
+                *lead = lead.saturating_sub(start.elapsed());
+                // The goals of a batch must stay where they are until it ends.
+                if self.batch.is_none() || goals.unmet().all(|index| walks.has_met(goals, index)) {
+                    walks.strike_off(goals);
+                }
+            } else if let Some(answer) = self.ask(meter)? {
+                sink.report(0, answer);
+                return Ok(Flow::Finished);
+            }
+        }
+    }
+}
+
+impl Split {
+    fn of(net: &Net, property: &Property) -> Option<Self> {
+        match property.question() {
+            Question::Bound(sum) => Some(Self::Bound {
                 reached: sum.value(net.initial_marking()),
                 sum: sum.clone(),
                 trace: Trace::default(),
                 beyond: None,
-            };
-        }
-        let (transitions, places) = Walker::new(net).unmoved(property, &meter.share(0.3, 1.0));
-        let changes =
-            |place: PlaceId| !Sum::of([place]).equals(net.initial_marking()[place.index()] as i64);
-        let verdict_if_all_met = *property.question() == Question::QuasiLive;
-        let unmet = match verdict_if_all_met {
-            true => transitions
-                .into_iter()
-                .map(|it| Formula::enabled([it]))
-                .collect(),
-            false => places.into_iter().map(changes).collect(),
-        };
-        Self::Goals {
-            unmet,
-            verdict_if_all_met,
-        }
-    }
-
-    /// Works until the property is decided, or a batch of goals brings nothing new.
-    pub(super) fn advance(&mut self, checker: &Checker, meter: &Meter) -> Result<Answer> {
-        loop {
-            if let Some(answer) = self.answer() {
-                return Ok(answer);
-            }
-            meter.poll()?;
-            let goals = self.next_goals();
-            let properties: Vec<_> = goals.iter().cloned().map(Property::reachable).collect();
-            let answers = checker.check(&properties, &meter.share(SHARE, 1.0));
-            if let Some(refuted) = self.learn(&checker.net, &answers, meter)? {
-                return Ok(refuted);
-            }
-            if !answers.iter().any(Answer::is_decided) {
-                let late = |it: &&Answer| *it == &Answer::unknown(Stop::Time);
-                return Ok(answers.iter().find(late).unwrap_or(&answers[0]).clone());
-            }
-        }
-    }
-
-    fn answer(&self) -> Option<Answer> {
-        match self {
-            Self::Goals {
-                unmet,
-                verdict_if_all_met,
-            } => unmet
-                .is_empty()
-                .then(|| Answer::decided(*verdict_if_all_met, TECHNIQUE)),
-            Self::Bound {
-                reached,
-                trace,
-                beyond,
-                ..
-            } => (*beyond == Some(reached + 1)).then(|| {
-                let bound = Count::from(reached.unsigned_abs());
-                Answer::bound(Some(bound), TECHNIQUE).with_witness(trace.clone())
+            }),
+            Question::Holds(formula) => Self::junction(net, formula, false),
+            question => Goals::of(net, question).map(|goals| Self::Goals {
+                goals,
+                walks: Box::new(Survey::new(net)),
+                lead: FIRST_PATIENCE / 4,
             }),
         }
     }
 
-    fn next_goals(&self) -> Vec<Formula> {
+    fn junction(net: &Net, formula: &Formula, negated: bool) -> Option<Self> {
+        let (parts, deciding) = match formula.node() {
+            Node::Not(inner) => return Self::junction(net, inner, !negated),
+            Node::And(parts) => (parts, negated),
+            Node::Or(parts) => (parts, !negated),
+            _ => return None,
+        };
+        let parts = parts
+            .iter()
+            .map(|part| if negated { !part.clone() } else { part.clone() });
+        let is_search =
+            |part: &Formula| Property::holds(part.clone()).as_reachability(net).is_some();
+        let (searches, others): (Vec<_>, _) = parts.partition(is_search);
+        (!searches.is_empty()).then(|| Self::Junction {
+            deciding,
+            searches: searches.into(),
+            others,
+        })
+    }
+
+    /// How many parts there are to ask for.
+    fn left(&self) -> usize {
         match self {
-            Self::Goals { unmet, .. } => unmet.iter().take(BATCH).cloned().collect(),
+            Self::Goals { goals, .. } => goals.unmet().len(),
+            Self::Bound {
+                reached, beyond, ..
+            } => usize::from(*beyond != Some(reached + 1)),
+            Self::Junction { searches, .. } => searches.len(),
+        }
+    }
+
+    /// Reports what follows once no part is left, and gives whether that is so.
+    fn conclude(&self, sink: &mut dyn Sink) -> bool {
+        if self.left() > 0 {
+            return false;
+        }
+        match self {
+            Self::Goals { goals, .. } => {
+                sink.report(
+                    0,
+                    Answer::decided(goals.verdict_if_all_met(), Technique::PARTS),
+                );
+            }
+            Self::Bound { reached, trace, .. } => {
+                let bound =
+                    Answer::bound(Some(Count::from(reached.unsigned_abs())), Technique::PARTS);
+                sink.report(0, bound.with_witness(trace.clone()));
+            }
+            Self::Junction {
+                deciding, others, ..
+            } => {
+                let join = if *deciding {
+                    Formula::any
+                } else {
+                    Formula::all
+                };
+                sink.reword(0, Property::holds(join(others.clone())), Technique::PARTS);
+            }
+        }
+        true
+    }
+
+    fn next_batch(&self, net: &Net) -> Vec<Property> {
+        match self {
+            Self::Goals { goals, .. } => {
+                let first = goals.unmet().take(BATCH);
+                first
+                    .map(|index| Property::reachable(goals.goal(net, index)))
+                    .collect()
+            }
             Self::Bound {
                 sum,
                 reached,
                 beyond,
                 ..
             } => {
-                let at_least = |value: i128| sum.clone().negated().at_most_wide(-value);
+                let reaches = |value| Property::reachable(sum.clone().at_least_wide(value));
                 values_to_try(*reached, *beyond)
                     .into_iter()
-                    .map(at_least)
+                    .map(reaches)
                     .collect()
             }
+            Self::Junction { searches, .. } => searches
+                .iter()
+                .take(BATCH)
+                .cloned()
+                .map(Property::holds)
+                .collect(),
         }
     }
 
-    /// Takes in the answers to [`Self::next_goals`]. One goal out of reach can decide the property.
-    fn learn(&mut self, net: &Net, answers: &[Answer], meter: &Meter) -> Result<Option<Answer>> {
-        let verdicts = answers.iter().map(|answer| answer.verdict().to_bool());
+    /// The answer for the whole, if that of one part gives it.
+    fn decided_by(&self, part: &Answer) -> Option<Answer> {
+        match (self, part.verdict().to_bool()?) {
+            (Self::Goals { goals, .. }, false) => Some(Answer::decided(
+                !goals.verdict_if_all_met(),
+                Technique::PARTS,
+            )),
+            (Self::Junction { deciding, .. }, holds) if holds == *deciding => Some(part.clone()),
+            _ => None,
+        }
+    }
+
+    /// Takes in the answers to [`Self::next_batch`], and gives whether they brought anything new.
+    fn learn(&mut self, net: &Net, answers: &[Answer]) -> Result<bool> {
+        let witnesses = answers.iter().filter_map(Answer::witness);
         match self {
-            Self::Goals {
-                unmet,
-                verdict_if_all_met,
-            } => {
-                if verdicts.clone().any(|met| met == Some(false)) {
-                    return Ok(Some(Answer::decided(!*verdict_if_all_met, TECHNIQUE)));
-                }
-                for met in verdicts {
-                    let goal = unmet.pop_front().filter(|_| met.is_none());
-                    unmet.extend(goal);
-                }
-                for witness in answers.iter().filter_map(Answer::witness) {
-                    let mut marking = net.initial_marking().to_vec();
-                    for &step in witness.steps() {
-                        meter.spend(unmet.len())?;
-                        net.fire(step, &mut marking)?;
-                        unmet.retain(|goal| !goal.holds(net, &marking));
+            Self::Goals { goals, walks, .. } => {
+                for answer in answers {
+                    if answer.is_decided() {
+                        goals.pop()
+                    } else {
+                        goals.postpone(1)
                     }
+                }
+                witnesses.for_each(|witness| goals.note_run(net, witness.steps()));
+                walks.strike_off(goals);
+            }
+            Self::Junction { searches, .. } => {
+                for answer in answers {
+                    let open = searches.pop_front().filter(|_| !answer.is_decided());
+                    searches.extend(open);
                 }
             }
             Self::Bound {
@@ -152,25 +297,21 @@ impl Parts {
                 trace,
                 beyond,
             } => {
-                let mut tried = values_to_try(*reached, *beyond).into_iter().zip(verdicts);
-                *beyond = tried
-                    .find(|&(_, met)| met == Some(false))
-                    .map(|it| it.0)
-                    .or(*beyond);
-                let before = *reached;
-                for witness in answers.iter().filter_map(Answer::witness) {
+                let before = (*reached, *beyond);
+                let mut tried = values_to_try(*reached, *beyond).into_iter().zip(answers);
+                let refuted = tried.find(|(_, answer)| answer.verdict().to_bool() == Some(false));
+                *beyond = refuted.map(|(value, _)| value).or(*beyond);
+                for witness in witnesses {
                     let value = sum.value(&net.replay(witness.steps())?);
                     if value > *reached {
                         (*reached, *trace) = (value, witness.clone());
                     }
                 }
-                // A witness that was too long to keep must not be looked for again and again.
-                if *reached == before && answers[0].verdict().to_bool() == Some(true) {
-                    return Ok(Some(Answer::unknown(Stop::States)));
-                }
+                // A verdict whose witness was too long to keep is no progress.
+                return Ok(before != (*reached, *beyond));
             }
         }
-        Ok(None)
+        Ok(answers.iter().any(Answer::is_decided))
     }
 }
 
@@ -182,41 +323,4 @@ fn values_to_try(reached: i128, beyond: Option<i128>) -> Vec<i128> {
     };
     values.dedup();
     values
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::base::Budget;
-    use crate::engines::explicit::Explorer;
-    use crate::formats::{Format, Reader};
-
-    /// The front door leaves few small nets to this stage, so it is tested alone.
-    #[test]
-    fn parts_give_the_explorers_answers() {
-        let budget = Budget::new();
-        for text in [
-            "t: a -> b(3)\nu: b(2) -> c\n<a(37)>",
-            "t: a -> b\nu: b -> a\nv: a, b -> c\n<a>",
-            "t: a, k -> b, k\nu: b(5) -> c\n<a(5), k>",
-        ] {
-            let net = Reader::new()
-                .format(Format::Pnut)
-                .read_bytes(text.as_bytes(), &budget)
-                .unwrap();
-            let bounds = net.places().map(|place| Property::bound([place]));
-            for property in bounds.chain([Property::quasi_live(), Property::stable_place()]) {
-                let no_walks = Meter::new(&Budget::new().state_limit(0));
-                let mut parts = Parts::new(&net, &property, &no_walks);
-                let found = parts
-                    .advance(&Checker::new(&net), &Meter::new(&budget))
-                    .unwrap();
-                let expected = &Explorer::new(&net).check(&[property], &budget)[0];
-                assert_eq!(
-                    (found.verdict(), found.value()),
-                    (expected.verdict(), expected.value())
-                );
-            }
-        }
-    }
 }

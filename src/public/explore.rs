@@ -5,7 +5,8 @@ pub use crate::engines::explicit::{
     Encoding, Explorer, ModelExplorer, ModelState, Order, Scheme, State, check_encoding,
     check_model,
 };
-pub use crate::engines::guided::{GuidedSearch, Walker};
+pub use crate::engines::guided::GuidedSearch;
+pub use crate::engines::walks::Walker;
 pub use crate::graph::{Components, Edge, Firings, Graph, GraphKind, StateId};
 pub use crate::logic::{
     pump::Pump,

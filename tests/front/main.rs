@@ -6,6 +6,7 @@ mod command;
 mod common;
 
 mod commands;
+mod table;
 mod threads;
 
 use common::{Naive, any_nets, formulas, net, predicates, seeded};

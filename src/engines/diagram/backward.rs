@@ -6,7 +6,7 @@ use super::forest::{Draft, EMPTY, Forest, Outcome, Set};
 use super::relation::{Branch, IDENTITY, Relation};
 use super::saturation::{Moves, Sweeps, UNSEEN, position};
 
-impl Forest<'_> {
+impl Forest {
     /// The markings of `within` that `relation` takes into `target`. If `CLOSE`, also those that
     /// reach these inside `within`.
     pub(super) fn before<const CLOSE: bool>(
@@ -58,7 +58,7 @@ impl Forest<'_> {
         } else {
             self.finish_draft(level)?
         };
-        Ok(self.cache.put(key, result, self.meter))
+        Ok(self.cache.put(key, result, &self.meter))
     }
 
     /// The markings of `within` that reach its subset `target` without leaving it.
@@ -81,7 +81,7 @@ impl Forest<'_> {
             self.drafts[level as usize][index].child = closed;
         }
         let result = self.close_draft(level, within, moves)?;
-        Ok(self.cache.put(key, result, self.meter))
+        Ok(self.cache.put(key, result, &self.meter))
     }
 
     /// Drafts an empty edge for each edge of `within`, and gives their number.

@@ -69,11 +69,6 @@ impl Cache {
         }
     }
 
-    /// What has been charged for.
-    pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.buckets[..]) - (size_of::<Bucket>() << FIRST_BITS)
-    }
-
     #[inline]
     fn slot(&self, [operation, left, right]: Key) -> usize {
         let mixed = (u64::from(left) << 32 | u64::from(right))

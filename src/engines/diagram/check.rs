@@ -9,7 +9,7 @@ use super::layers::Layers;
 use super::space::Space;
 use crate::logic::{Formula, Node, Paths, Sum};
 
-impl Space<'_> {
+impl Space {
     /// Lets go of every set but the reachable one.
     pub(super) fn tidy(&mut self) -> Outcome<()> {
         self.forest.abandon_drafts();
@@ -41,7 +41,7 @@ impl Space<'_> {
                 Ok(self.examples(condition, false, self.reachable)? == EMPTY)
             }
             _ => {
-                let initial = self.singleton(self.net.initial_marking())?;
+                let initial = self.singleton(self.net.clone().initial_marking())?;
                 Ok(self.select(formula, true, initial)? != EMPTY)
             }
         }
@@ -77,7 +77,7 @@ impl Space<'_> {
             Node::Enabled(transitions) => {
                 (self.disabled(within, transitions.iter().copied())?, false)
             }
-            Node::Deadlock => (self.disabled(within, self.net.transitions())?, true),
+            Node::Deadlock => (self.disabled(within, self.net.clone().transitions())?, true),
             Node::Not(inner) => (self.select(inner, !value, within)?, value),
             Node::And(parts) | Node::Or(parts) => {
                 let all = matches!(formula.node(), Node::And(_));
@@ -142,7 +142,7 @@ impl Space<'_> {
             return Ok(allowed);
         }
         let (dead, any_move) = (
-            self.disabled(allowed, self.net.transitions())?,
+            self.disabled(allowed, self.net.clone().transitions())?,
             self.any_move()?,
         );
         self.forest.pin(dead);
@@ -208,14 +208,14 @@ impl Space<'_> {
         let late = self.walk()?;
         let future = self.reach(&late)?;
         if !self.enables_all(future)?
-            || self.disabled(self.reachable, self.net.transitions())? != EMPTY
+            || self.disabled(self.reachable, self.net.clone().transitions())? != EMPTY
         {
             return Ok(false);
         }
         if self.is_home(&late)? {
             return Ok(true);
         }
-        for transition in self.net.transitions() {
+        for transition in self.net.clone().transitions() {
             self.tidy()?;
             if !self.holds(&Formula::enabled([transition]).ef().ag())? {
                 return Ok(false);

@@ -46,8 +46,8 @@ pub(super) type Outcome<T = Set> = Result<T, Halt>;
 
 /// Garbage is collected only inside [`Self::collect_if_due`]. A set survives that if it is below
 /// one in `pinned` or `drafts`.
-pub(super) struct Forest<'a> {
-    pub(super) meter: &'a Meter,
+pub(super) struct Forest {
+    pub(super) meter: Meter,
     pub(super) cache: Cache,
     pub(super) pinned: Vec<Set>,
     /// By level, the node that saturation is building there.
@@ -55,7 +55,7 @@ pub(super) struct Forest<'a> {
     /// The edges of the nodes that set operations are building.
     pub(super) stack: Vec<Edge>,
     pub(super) work: u64,
-    pub(super) work_limit: u64,
+    work_limit: u64,
     /// Each node's edges. A free node has none.
     nodes: Vec<Range<u32>>,
     edges: Vec<Edge>,
@@ -73,25 +73,35 @@ fn hash(edges: &[Edge]) -> u32 {
     (edges.iter().fold(1, step) >> 32) as u32
 }
 
-impl<'a> Forest<'a> {
-    pub(super) fn new(levels: usize, meter: &'a Meter) -> Outcome<Self> {
+impl Forest {
+    pub(super) fn new(levels: usize, meter: &Meter) -> Outcome<Self> {
+        let meter = meter.scoped();
         let quarter = usize::try_from(meter.memory_left() / 4).unwrap_or(usize::MAX);
-        let mut forest = Self {
-            meter,
+        Ok(Self {
             cache: Cache::new(quarter.min(1 << 30)),
             pinned: Vec::new(),
-            drafts: vec![Vec::new(); levels + 1],
+            drafts: meter.filled(levels + 1, Vec::new())?,
             stack: Vec::new(),
             work: 0,
             work_limit: u64::MAX,
             nodes: meter.filled(2, 0..0)?,
             edges: Vec::new(),
             free: Vec::new(),
-            table: Vec::new(),
+            table: meter.filled(256, (0, EMPTY))?,
             collect_at: quarter.min(1 << 29),
-        };
-        forest.table = meter.filled(256, (0, EMPTY))?;
-        Ok(forest)
+            meter,
+        })
+    }
+
+    /// Moves the forest to the budget of `meter`, which may be another call's.
+    pub(super) fn hand_to(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let bytes = std::mem::replace(&mut self.meter, meter.scoped()).memory_used();
+        self.meter.adopt(bytes)
+    }
+
+    /// Makes operations pause after this much more work.
+    pub(super) fn allow(&mut self, work: u64) {
+        self.work_limit = self.work.saturating_add(work);
     }
 
     #[inline]
@@ -246,9 +256,12 @@ impl<'a> Forest<'a> {
 
     #[cold]
     fn collect(&mut self) -> Outcome<()> {
-        let mut is_live = vec![false; self.nodes.len()];
+        let scratch = self.meter.scoped();
+        let mut is_live = scratch.filled(self.nodes.len(), false)?;
         is_live[..=FULL as usize].fill(true);
         let mut live = Vec::new();
+        live.try_reserve_exact(self.nodes.len())
+            .map_err(|_| Stop::Memory)?;
         let mut mark = |live: &mut Vec<Set>, set: Set| {
             if !std::mem::replace(&mut is_live[set as usize], true) {
                 live.push(set);
@@ -294,19 +307,5 @@ impl<'a> Forest<'a> {
             self.enter((hash(self.edges(set)), set));
         }
         self.edges.truncate(kept as usize);
-    }
-}
-
-impl Drop for Forest<'_> {
-    fn drop(&mut self) {
-        use std::mem::take;
-        self.meter.release(self.cache.bytes());
-        self.meter.free(take(&mut self.nodes));
-        self.meter.free(take(&mut self.edges));
-        self.meter.free(take(&mut self.free));
-        self.meter.free(take(&mut self.table));
-        take(&mut self.drafts)
-            .into_iter()
-            .for_each(|draft| self.meter.free(draft));
     }
 }

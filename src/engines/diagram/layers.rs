@@ -9,7 +9,7 @@ use super::relation::Step;
 
 /// The nodes of a set, numbered from the top down.
 pub(super) struct Layers<'a> {
-    forest: &'a Forest<'a>,
+    forest: &'a Forest,
     nodes: Vec<Set>,
     /// By level.
     spans: Vec<Range<usize>>,
@@ -19,7 +19,7 @@ pub(super) struct Layers<'a> {
 
 impl<'a> Layers<'a> {
     /// The set is not empty.
-    pub(super) fn new(forest: &'a Forest<'a>, set: Set, top: u32) -> Outcome<Self> {
+    pub(super) fn new(forest: &'a Forest, set: Set, top: u32) -> Outcome<Self> {
         debug_assert_ne!(set, EMPTY);
         // Zeroed memory is not touched, so this costs little in a large forest.
         let mut layers = Self {

@@ -1,18 +1,21 @@
 //! Decision diagrams: saturation builds the reachable markings, and questions are asked of the set.
 
+mod answers;
 mod backward;
 mod cache;
 mod check;
 mod forest;
 mod layers;
 mod order;
-mod portfolio;
 mod predicate;
+mod race;
 mod relation;
+mod run;
 mod saturation;
 mod sets;
 mod space;
 mod symbolic;
 mod witness;
 
+pub(crate) use run::ROW;
 pub use symbolic::Symbolic;

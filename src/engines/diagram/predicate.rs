@@ -12,7 +12,7 @@ use crate::logic::Sum;
 /// About what an entry of a comparison's tables takes.
 const ENTRY_BYTES: usize = 96;
 
-impl Space<'_> {
+impl Space {
     /// The markings of `set` that enable none of `transitions`.
     pub(super) fn disabled(
         &mut self,
@@ -74,7 +74,7 @@ impl Space<'_> {
     }
 }
 
-impl Forest<'_> {
+impl Forest {
     fn disabled(
         &mut self,
         level: u32,
@@ -100,7 +100,7 @@ impl Forest<'_> {
                 forest.disabled(level - 1, rest, branch.next, relations)
             })
         })?;
-        Ok(self.cache.put(key, result, self.meter))
+        Ok(self.cache.put(key, result, &self.meter))
     }
 }
 
@@ -114,13 +114,13 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn charge_entry(&mut self, forest: &Forest<'_>) -> Outcome<()> {
+    fn charge_entry(&mut self, forest: &Forest) -> Outcome<()> {
         forest.meter.charge(ENTRY_BYTES)?;
         self.charged += ENTRY_BYTES;
         Ok(())
     }
 
-    fn range(&mut self, forest: &mut Forest<'_>, level: usize, set: Set) -> Outcome<(i128, i128)> {
+    fn range(&mut self, forest: &mut Forest, level: usize, set: Set) -> Outcome<(i128, i128)> {
         if level < self.lowest {
             return Ok((0, 0));
         }
@@ -142,7 +142,7 @@ impl Comparison {
         Ok(range)
     }
 
-    fn at_most(&mut self, forest: &mut Forest<'_>, level: usize, set: Set, bound: i128) -> Outcome {
+    fn at_most(&mut self, forest: &mut Forest, level: usize, set: Set, bound: i128) -> Outcome {
         let (low, high) = self.range(forest, level, set)?;
         if high <= bound || low > bound {
             return Ok(if high <= bound { set } else { EMPTY });

@@ -59,7 +59,7 @@ impl Sweeps {
 /// The mark of an edge that every branch has yet to see.
 pub(super) const UNSEEN: u32 = 1;
 
-impl Forest<'_> {
+impl Forest {
     /// The markings that can be reached from one, given by level from 1 up.
     pub(super) fn reach(&mut self, marking: &[u32], moves: &Moves) -> Outcome {
         self.abandon_drafts();
@@ -107,7 +107,7 @@ impl Forest<'_> {
         Ok(self.cache.put(
             Operation::Fire.key(relation, set, EMPTY),
             result,
-            self.meter,
+            &self.meter,
         ))
     }
 

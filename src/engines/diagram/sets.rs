@@ -3,7 +3,7 @@
 use super::cache::Operation;
 use super::forest::{EMPTY, Forest, Outcome, Set};
 
-impl Forest<'_> {
+impl Forest {
     #[inline]
     pub(super) fn union(&mut self, one: Set, other: Set) -> Outcome {
         let (low, high) = (one.min(other), one.max(other));
@@ -73,7 +73,7 @@ impl Forest<'_> {
             .find(|&operand| self.edges(operand) == &self.stack[start..]);
         let result = unchanged.map_or_else(|| self.finish(start), Ok)?;
         self.stack.truncate(start);
-        Ok(self.cache.put(key, result, self.meter))
+        Ok(self.cache.put(key, result, &self.meter))
     }
 
     /// The set's edges with `change` applied to each.

@@ -7,9 +7,9 @@ use crate::base::Meter;
 use crate::net::{Lists, Net};
 use crate::{Error, PlaceId, TransitionId};
 
-pub(super) struct Space<'a> {
-    pub(super) net: &'a Net,
-    pub(super) forest: Forest<'a>,
+pub(super) struct Space {
+    pub(super) net: Net,
+    pub(super) forest: Forest,
     pub(super) moves: Moves,
     /// The places from level 1 up.
     pub(super) order: Vec<PlaceId>,
@@ -21,8 +21,8 @@ pub(super) struct Space<'a> {
     pub(super) reachable: Set,
 }
 
-impl<'a> Space<'a> {
-    pub(super) fn new(net: &'a Net, order: Vec<PlaceId>, meter: &'a Meter) -> Outcome<Self> {
+impl Space {
+    pub(super) fn new(net: &Net, order: Vec<PlaceId>, meter: &Meter) -> Outcome<Self> {
         let mut levels = vec![0; order.len()];
         (1..)
             .zip(&order)
@@ -57,7 +57,7 @@ impl<'a> Space<'a> {
             );
         }
         Ok(Self {
-            net,
+            net: net.clone(),
             forest: Forest::new(order.len(), meter)?,
             moves,
             order,
@@ -73,9 +73,9 @@ impl<'a> Space<'a> {
 
     /// Finds the reachable markings, or pauses after `work` more steps.
     pub(super) fn explore(&mut self, work: u64) -> Outcome<()> {
-        self.forest.work_limit = self.forest.work.saturating_add(work);
-        let reachable = self.reach(self.net.initial_marking());
-        self.forest.work_limit = u64::MAX;
+        self.forest.allow(work);
+        let reachable = self.reach(self.net.clone().initial_marking());
+        self.forest.allow(u64::MAX);
         self.reachable = self.forest.pin(reachable?);
         Ok(())
     }

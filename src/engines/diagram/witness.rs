@@ -16,7 +16,7 @@ const GREEDY_CELLS: u64 = 1 << 23;
 /// A firing, and the number of the marking that it leads to.
 type Onward = (TransitionId, usize);
 
-impl Space<'_> {
+impl Space {
     /// Firings from the initial marking into `goal`, which is pinned and not empty.
     pub(super) fn run_into(&mut self, goal: Set) -> Outcome<Vec<TransitionId>> {
         let initial = self.net.initial_marking();
@@ -89,7 +89,7 @@ impl Space<'_> {
 
     /// Widens the goal by one firing at a time until it has the initial marking, and walks inwards.
     fn descend_rings(&mut self, goal: Set) -> Outcome<Vec<TransitionId>> {
-        let (net, any_move) = (self.net, self.any_move()?);
+        let (net, any_move) = (self.net.clone(), self.any_move()?);
         let mut marking = net.initial_marking().to_vec();
         let (mut rings, mut outer) = (Vec::new(), goal);
         while outer != EMPTY && !self.contains(outer, &marking) {

@@ -76,7 +76,7 @@ impl Sink for Rewordings<'_> {
 
     fn report(&mut self, _: usize, _: Answer) {}
 
-    fn reword(&mut self, position: usize, simpler: Property) {
+    fn reword(&mut self, position: usize, simpler: Property, _: crate::logic::Technique) {
         *self.0[position] = simpler;
     }
 }

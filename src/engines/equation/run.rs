@@ -14,13 +14,13 @@ use crate::{Error, ErrorKind, Result};
 
 pub(crate) const ROW: Row = Row {
     name: "equation",
-    summary: "Linear constraints that every reachable marking meets",
+    summary: "Solve the state equation, without visiting states",
     accepts,
     start: |task| Box::new(EquationRun::new(task)),
     count: None,
     plans: &[
         Plan::new(Scope::Repeat, 1).only(|net, property| property.as_reachability(net).is_some()),
-        Plan::new(Scope::Original, 2).only(is_ctl),
+        Plan::new(Scope::Original, 2).only(|net, property| property.is_branching(net)),
         Plan::new(Scope::Reduced, 2),
     ],
 };
@@ -39,10 +39,6 @@ fn accepts(_: &Net, property: &Property) -> Result<()> {
     is_known
         .then_some(())
         .ok_or_else(|| Error::unsupported(why))
-}
-
-fn is_ctl(net: &Net, property: &Property) -> bool {
-    matches!(property.question(), Question::Holds(_)) && property.as_reachability(net).is_none()
 }
 
 pub(super) struct EquationRun {
@@ -163,7 +159,7 @@ impl EquationRun {
                 answer?.map(|answer| match (&job.smaller, answer.verdict().to_bool()) {
                     (Some(smaller), _) => smaller.0.lift_within(0, &answer, meter),
                     // A run to the goal of a simpler formula need not follow the given one.
-                    (None, Some(holds)) if is_ctl(net, property) => {
+                    (None, Some(holds)) if property.is_branching(net) => {
                         Answer::decided(holds, TECHNIQUE)
                     }
                     (None, _) => answer,
@@ -176,7 +172,7 @@ impl EquationRun {
             .as_ref()
             .and_then(|simpler| simpler.screen(net)?.verdict().to_bool());
         if let Some(simpler) = news.filter(|simpler| simpler != property) {
-            sink.reword(job.position, simpler);
+            sink.reword(job.position, simpler, TECHNIQUE);
         }
         if let Some(holds) = verdict {
             return Ok(Some(Answer::decided(holds, TECHNIQUE)));
@@ -196,7 +192,7 @@ impl EquationRun {
     /// square of its length. A property that proves hard gets a net without such sequences.
     fn try_smaller_net(&mut self, job: &mut Job, meter: &Meter) {
         let (net, property) = (&self.task.net, &self.task.properties[job.position]);
-        if self.only_simplifies || is_ctl(net, property) {
+        if self.only_simplifies || property.is_branching(net) {
             return;
         }
         let reduction = Reduction::new(net, std::slice::from_ref(property), &meter.remaining());

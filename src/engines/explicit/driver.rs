@@ -1,9 +1,10 @@
 //! Runs searches until one ends: widens what overflows, and watches for unboundedness.
 
 use super::encoding::{Layout, Sizing};
-use super::search::{Event, Keying, Observer, Search, Settings, Tally};
+use super::search::{Event, Keying, Observer, Settings, Tally, Traversal};
 use super::{Explorer, Scheme};
 use crate::base::{Meter, Stop};
+use crate::engines::Counting;
 use crate::logic::{Outcome, Pump, Summary};
 use crate::net::{MAX_TOKENS, Net};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -24,73 +25,154 @@ pub(super) enum Goal {
     Check,
 }
 
-impl Explorer {
-    /// Explores. An observer that has seen enough gives an outcome of [`Stop::Cancelled`].
-    pub(super) fn drive(
-        &self,
-        goal: Goal,
+/// A search, and any that must follow it under a wider layout.
+pub(super) struct Exploration {
+    explorer: Explorer,
+    goal: Goal,
+    setup: Option<Setup>,
+    attempt: Option<Attempt>,
+}
+
+struct Setup {
+    sizing: Sizing,
+    /// Whether the net may be unbounded.
+    watch: bool,
+    traces: bool,
+}
+
+impl Exploration {
+    pub(super) fn new(explorer: &Explorer, goal: Goal) -> Self {
+        Self {
+            explorer: explorer.clone(),
+            goal,
+            setup: None,
+            attempt: None,
+        }
+    }
+
+    /// Explores until the slice ends, or else gives the summary. An observer that has seen enough
+    /// gives an outcome of [`Stop::Cancelled`].
+    pub(super) fn advance(
+        &mut self,
         observer: &dyn Observer,
         meter: &Meter,
-    ) -> Result<Summary> {
-        let stopped = |stop| Ok(Summary::new(Outcome::Stopped(stop), Tally::default()));
-        let mut sizing = match Sizing::new(&self.net, self.scheme, meter) {
-            Ok(sizing) => sizing,
-            Err(stop) => return stopped(stop),
+    ) -> Result<Option<Summary>> {
+        let (explorer, goal) = (&self.explorer, self.goal);
+        let stopped = |stop| Ok(Some(Summary::new(Outcome::Stopped(stop), Tally::default())));
+        let setup = match &mut self.setup {
+            Some(setup) => setup,
+            none => match Setup::new(explorer, goal, meter) {
+                Ok(setup) => none.insert(setup),
+                Err(stop) => return stopped(stop),
+            },
         };
-        if goal == Goal::Visit {
-            sizing.stop_guessing();
-        }
-        let watch = !self.assume_bounded && !sizing.is_proven_bounded();
-        // While every doubtful place has one bit, the lack of an overflow shows boundedness.
-        let mut traces =
-            matches!(goal, Goal::Visit | Goal::Check) || watch && !sizing.guesses_safe();
         loop {
-            let layout = match sizing.layout(meter) {
-                Ok(layout) => layout,
+            let mut attempt = match self
+                .attempt
+                .take()
+                .map_or_else(|| setup.attempt(explorer, goal, meter), Ok)
+            {
+                Ok(attempt) => attempt,
                 Err(stop) => return stopped(stop),
             };
-            let settings = Settings {
-                order: self.order,
-                threads: self.threads,
-                keying: self.keying(&layout),
-                traces,
-                numbered: goal == Goal::Graph,
-                lists_moves: goal != Goal::Count,
-            };
-            let mut attempt = Attempt {
-                net: &self.net,
-                watch: watch && traces,
-                goal,
-                pump: None,
-                tally: Tally::default(),
-            };
-            let event = attempt.run(&layout, settings, observer, &meter.scoped());
+            let event = attempt.run(&explorer.net, observer);
+            if matches!(event, Event::Paused) {
+                self.attempt = Some(attempt);
+                return Ok(None);
+            }
             let outcome = match (event, attempt.pump) {
                 (Event::Failed(error), _) => return Err(error),
                 (Event::Finished, _) => Outcome::Complete,
                 (Event::Overflow { place, steps }, pump)
                     if pump.is_none() || goal == Goal::Check =>
                 {
-                    let own_guess = self.custom.is_none()
+                    let layout = &attempt.layout;
+                    let own_guess = explorer.custom.is_none()
                         || steps
                             .as_ref()
-                            .is_some_and(|steps| !fits(&self.net, &layout, steps));
-                    let widened =
-                        own_guess && sizing.widen(&layout, place, attempt.tally.states > COSTLY);
-                    if let (false, Some(steps)) = (widened, steps) {
-                        return pump.map_or(Err(self.overflow(place, steps)), |pump| {
-                            Ok(Summary::new(Outcome::Unbounded(pump), attempt.tally))
-                        });
+                            .is_some_and(|steps| !fits(&explorer.net, layout, steps));
+                    let widened = own_guess
+                        && setup
+                            .sizing
+                            .widen(layout, place, attempt.tally.states > COSTLY);
+                    match (widened, steps, pump) {
+                        (false, Some(_), Some(pump)) => Outcome::Unbounded(pump),
+                        (false, Some(steps), None) => return Err(explorer.overflow(place, steps)),
+                        _ => {
+                            setup.traces |= setup.watch || !widened;
+                            observer.restart();
+                            continue;
+                        }
                     }
-                    traces |= watch || !widened;
-                    observer.restart();
-                    continue;
                 }
                 (_, Some(pump)) => Outcome::Unbounded(pump),
                 (Event::Stopped(stop), None) => Outcome::Stopped(stop),
                 _ => Outcome::Stopped(Stop::Cancelled),
             };
-            return Ok(Summary::new(outcome, attempt.tally));
+            return Ok(Some(Summary::new(outcome, attempt.tally)));
+        }
+    }
+}
+
+impl Counting for Exploration {
+    fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>> {
+        self.advance(&(), meter)
+    }
+}
+
+impl Setup {
+    fn new(explorer: &Explorer, goal: Goal, meter: &Meter) -> Result<Self, Stop> {
+        let mut sizing = Sizing::new(&explorer.net, explorer.scheme, meter)?;
+        if goal == Goal::Visit {
+            sizing.stop_guessing();
+        }
+        let watch = !explorer.assume_bounded && !sizing.is_proven_bounded();
+        // While every doubtful place has one bit, the lack of an overflow shows boundedness.
+        let traces = matches!(goal, Goal::Visit | Goal::Check) || watch && !sizing.guesses_safe();
+        Ok(Self {
+            sizing,
+            watch,
+            traces,
+        })
+    }
+
+    fn attempt(&mut self, explorer: &Explorer, goal: Goal, meter: &Meter) -> Result<Attempt, Stop> {
+        let layout = self.sizing.layout(meter)?;
+        let watch = self.watch && self.traces;
+        Ok(Attempt {
+            settings: Settings {
+                order: explorer.order,
+                threads: explorer.threads,
+                keying: explorer.keying(&layout),
+                traces: self.traces,
+                numbered: goal == Goal::Graph,
+                lists_moves: goal != Goal::Count,
+            },
+            layout,
+            meter: meter.scoped(),
+            search: None,
+            milestone: if watch { 2 } else { u64::MAX },
+            watch,
+            goal,
+            pump: None,
+            tally: Tally::default(),
+        })
+    }
+}
+
+impl Explorer {
+    /// Explores to the end, for a caller that gives no slices.
+    pub(super) fn drive(
+        &self,
+        goal: Goal,
+        observer: &dyn Observer,
+        meter: &Meter,
+    ) -> Result<Summary> {
+        let mut exploration = Exploration::new(self, goal);
+        loop {
+            if let Some(summary) = exploration.advance(observer, meter)? {
+                return Ok(summary);
+            }
         }
     }
 
@@ -125,29 +207,32 @@ fn fits(net: &Net, layout: &Layout, steps: &[TransitionId]) -> bool {
 }
 
 /// One search, with what it found out before it ended.
-struct Attempt<'a> {
-    net: &'a Net,
+struct Attempt {
+    layout: Layout,
+    settings: Settings,
+    /// Refunds the search's tables when it ends.
+    meter: Meter,
+    search: Option<Traversal>,
+    /// The number of states at which to look for a pump next.
+    milestone: u64,
     watch: bool,
     goal: Goal,
     pump: Option<Pump>,
     tally: Tally,
 }
 
-impl Attempt<'_> {
-    fn run(
-        &mut self,
-        layout: &Layout,
-        settings: Settings,
-        observer: &dyn Observer,
-        meter: &Meter,
-    ) -> Event {
-        let mut search = match Search::start(self.net, layout, settings, meter) {
-            Ok(search) => search,
-            Err(event) => return event,
+impl Attempt {
+    fn run(&mut self, net: &Net, observer: &dyn Observer) -> Event {
+        let meter = &self.meter;
+        let search = match &mut self.search {
+            Some(search) => search,
+            none => match Traversal::start(net, &self.layout, self.settings.clone(), meter) {
+                Ok(search) => none.insert(search),
+                Err(event) => return event,
+            },
         };
-        let mut milestone = if self.watch { 2 } else { u64::MAX };
         loop {
-            let event = search.advance(milestone, observer, meter);
+            let event = search.advance(self.milestone, observer, meter);
             self.tally = search.tally();
             // A batch may overshoot the limit.
             self.tally.states = self.tally.states.min(meter.state_limit());
@@ -164,14 +249,12 @@ impl Attempt<'_> {
                 Event::Overflow { steps, .. } => steps.clone(),
                 _ => None,
             };
-            match self.look_for_pump(
-                overflowing.into_iter().chain(search.promising_paths()),
-                meter,
-            ) {
+            let paths = overflowing.into_iter().chain(search.promising_paths());
+            match look_for_pump(net, paths, self.tally.edges, meter) {
                 Ok(pump) => self.pump = pump,
                 Err(stop) => return stop.into(),
             }
-            milestone = match (&event, &self.pump) {
+            self.milestone = match (&event, &self.pump) {
                 (Event::Milestone, None) => self.tally.states * 2,
                 (Event::Milestone, Some(_)) if self.goal == Goal::Check => {
                     self.tally.states + GRACE
@@ -180,26 +263,27 @@ impl Attempt<'_> {
             };
         }
     }
+}
 
-    /// Spends a small share of the work done so far. As that grows, a pump is sure to be found:
-    /// in an infinite search every long enough path has one.
-    fn look_for_pump(
-        &self,
-        paths: impl Iterator<Item = Vec<TransitionId>>,
-        meter: &Meter,
-    ) -> Result<Option<Pump>, Stop> {
-        let mut left = 20_000 + self.tally.edges as usize / 64;
-        for path in paths {
-            let mut share = left / 2;
-            left -= share;
-            let found = Pump::find(self.net, &path, &mut share, meter)?;
-            left += share;
-            if found.is_some() || left <= path.len() {
-                return Ok(found);
-            }
+/// Spends a small share of the work done so far. As that grows, a pump is sure to be found:
+/// in an infinite search every long enough path has one.
+fn look_for_pump(
+    net: &Net,
+    paths: impl Iterator<Item = Vec<TransitionId>>,
+    edges: u64,
+    meter: &Meter,
+) -> Result<Option<Pump>, Stop> {
+    let mut left = 20_000 + edges as usize / 64;
+    for path in paths {
+        let mut share = left / 2;
+        left -= share;
+        let found = Pump::find(net, &path, &mut share, meter)?;
+        left += share;
+        if found.is_some() || left <= path.len() {
+            return Ok(found);
         }
-        Ok(None)
     }
+    Ok(None)
 }
 
 impl Summary {

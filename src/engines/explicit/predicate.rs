@@ -41,7 +41,7 @@ impl<'a> BatchValues<'a> {
         if among == 0 {
             return 0;
         }
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             Node::Constant(value) => among * u64::from(*value),
             Node::AtMost(sum, bound) => {
                 let asked = self
@@ -76,7 +76,7 @@ impl<'a> BatchValues<'a> {
                         .fold(among, |left, part| left & !self.satisfying(part, left))
             }
             _ => unreachable!("only valid predicates are evaluated"),
-        }
+        })
     }
 
     fn enabling(&self) -> &[u64] {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::driver::Goal;
+use super::driver::{Exploration, Goal};
 use super::search::{Batch, Observer};
 use super::{Explorer, Order};
 use crate::base::{Budget, Meter, Stop};
@@ -19,8 +19,8 @@ struct Recording {
     marking: Vec<u64>,
 }
 
-struct Recorder<'a> {
-    net: &'a Net,
+struct Recorder {
+    net: Net,
     /// Whether states are expanded in the order that they are found, so that numbers can stay.
     in_order: bool,
     recording: Mutex<Recording>,
@@ -43,7 +43,7 @@ impl Recording {
     }
 }
 
-impl Recorder<'_> {
+impl Recorder {
     fn lock(&self) -> MutexGuard<'_, Recording> {
         self.recording
             .lock()
@@ -51,7 +51,7 @@ impl Recorder<'_> {
     }
 }
 
-impl Observer for Recorder<'_> {
+impl Observer for Recorder {
     fn observe(&self, batch: &Batch, meter: &Meter) -> Result<ControlFlow<()>, Stop> {
         let (mut recording, mut fresh) = (self.lock(), batch.fresh_states());
         let number = |number: u64| u32::try_from(number).map_err(|_| Stop::States);
@@ -82,7 +82,51 @@ impl Observer for Recorder<'_> {
     }
 
     fn restart(&self) {
-        *self.lock() = Recording::new(self.net);
+        *self.lock() = Recording::new(&self.net);
+    }
+}
+
+/// A graph that is being built.
+pub(super) struct GraphExploration {
+    exploration: Exploration,
+    recorder: Recorder,
+}
+
+impl GraphExploration {
+    pub(super) fn new(explorer: &Explorer) -> Self {
+        Self {
+            exploration: Exploration::new(explorer, Goal::Graph),
+            recorder: Recorder {
+                net: explorer.net.clone(),
+                in_order: explorer.threads == 1 && explorer.order == Order::BreadthFirst,
+                recording: Mutex::new(Recording::new(&explorer.net)),
+            },
+        }
+    }
+
+    /// Builds until the slice ends, or else hands the graph over.
+    pub(super) fn advance(&mut self, meter: &Meter) -> Result<Option<(Graph, Summary)>> {
+        let Some(summary) = self.exploration.advance(&self.recorder, meter)? else {
+            return Ok(None);
+        };
+        let net = &self.recorder.net;
+        let Recording {
+            mut builder,
+            numbers,
+            ..
+        } = std::mem::replace(&mut *self.recorder.lock(), Recording::new(net));
+        let unlimited = Meter::unlimited();
+        if builder.graph().state_count() == 0 {
+            builder.add_state(net.initial_marking(), &unlimited)?;
+        }
+        if !self.recorder.in_order {
+            builder.renumber(&numbers, &unlimited)?;
+        }
+        let stop = match summary.outcome {
+            Outcome::Stopped(stop) => Some(stop),
+            _ => None,
+        };
+        Ok(Some((builder.finish(stop), summary)))
     }
 }
 
@@ -91,33 +135,11 @@ impl Explorer {
     ///
     /// States are numbered in the order that they are expanded.
     pub fn graph(&self, budget: &Budget) -> Result<(Graph, Summary)> {
-        let in_order = self.threads == 1 && self.order == Order::BreadthFirst;
-        let recorder = Recorder {
-            net: &self.net,
-            in_order,
-            recording: Mutex::new(Recording::new(&self.net)),
-        };
-        let summary = self.drive(Goal::Graph, &recorder, &Meter::new(budget))?;
-        let Recording {
-            mut builder,
-            numbers,
-            ..
-        } = recorder
-            .recording
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner);
-        // What was found is handed over even if the budget is spent.
-        let unlimited = Meter::new(&Budget::new());
-        if builder.graph().state_count() == 0 {
-            builder.add_state(self.net.initial_marking(), &unlimited)?;
+        let (mut building, meter) = (GraphExploration::new(self), Meter::new(budget));
+        loop {
+            if let Some(built) = building.advance(&meter)? {
+                return Ok(built);
+            }
         }
-        if !in_order {
-            builder.renumber(&numbers, &unlimited)?;
-        }
-        let stop = match summary.outcome {
-            Outcome::Stopped(stop) => Some(stop),
-            _ => None,
-        };
-        Ok((builder.finish(stop), summary))
     }
 }

@@ -1,3 +1,5 @@
+//! Guesses at how far a marking is from a goal.
+
 use smallvec::SmallVec;
 
 use crate::TransitionId;
@@ -10,7 +12,7 @@ pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[
         true => parts.fold(0, u64::saturating_add),
         false => parts.min().unwrap_or(u64::MAX),
     };
-    match predicate.node() {
+    predicate.descend(|| match predicate.node() {
         Node::Constant(value) if *value != wanted => u64::MAX,
         Node::AtMost(sum, bound) => {
             let excess = sum.value(marking).saturating_sub(*bound);
@@ -25,11 +27,11 @@ pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[
             !wanted,
             &mut transitions
                 .iter()
-                .map(|&it| to_enabledness(net, it, wanted, marking)),
+                .map(|&transition| to_enabledness(net, transition, wanted, marking)),
         ),
         Node::Deadlock if wanted => net
             .transitions()
-            .filter(|&it| net.allows(it, marking))
+            .filter(|&transition| net.allows(transition, marking))
             .count() as u64,
         Node::Not(inner) => distance(net, inner, !wanted, marking),
         Node::And(parts) | Node::Or(parts) => {
@@ -42,11 +44,11 @@ pub(super) fn distance(net: &Net, predicate: &Formula, wanted: bool, marking: &[
             )
         }
         _ => 0,
-    }
+    })
 }
 
 /// How far from `goal` firing would lead. The marking is left as it was.
-pub(super) fn prospect(
+pub(crate) fn prospect(
     net: &Net,
     goal: &Formula,
     transition: TransitionId,

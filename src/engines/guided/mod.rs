@@ -2,22 +2,43 @@
 
 mod ctl;
 mod distance;
+mod nearest;
 mod stubborn;
-mod walk;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+pub(crate) use distance::prospect;
 
-pub use walk::Walker;
+use super::{Flow, Plan, Row, Run, Scope, Sink, Task};
+use crate::base::{Budget, Meter};
+use crate::logic::{Answer, Property, Question};
+use crate::net::Net;
+use crate::{Error, Result};
+use ctl::LocalSearch;
+use nearest::NearestFirst;
 
-use crate::base::{Budget, Markings, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reason, Technique};
-use crate::net::{MAX_TOKENS, Net};
-use crate::{Result, TransitionId};
-use distance::distance;
-use stubborn::Stubborn;
+pub(crate) const ROW: Row = Row {
+    name: "guided",
+    summary: "Head for the goal with stubborn sets, and check CTL on the fly",
+    accepts: |_, property| match property.question() {
+        Question::Holds(_) | Question::OneSafe => Ok(()),
+        _ => Err(not_a_formula()),
+    },
+    start: |task| {
+        Box::new(GuidedRun {
+            task,
+            position: 0,
+            current: None,
+        })
+    },
+    count: None,
+    plans: &[
+        Plan::new(Scope::EachOriginal, 4).only(|net, property| property.is_branching(net)),
+        Plan::new(Scope::EachReduced, 3).only(|net, property| !property.is_branching(net)),
+    ],
+};
 
-const TECHNIQUE: Technique = Technique::STUBBORN_SETS;
+fn not_a_formula() -> Error {
+    Error::unsupported("this engine only looks for one marking or one path")
+}
 
 /// Decides formulas by searches that head for one marking or one path.
 ///
@@ -51,79 +72,48 @@ impl GuidedSearch {
 
     /// One answer for each property. Each gets its own search, and an equal share of the time.
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let meter = Meter::new(budget);
-        let answer = |(index, property): (usize, &Property)| {
-            let meter = Meter::new(&meter.share(1.0 / (properties.len() - index) as f64, 1.0));
-            property.screen(&self.net).unwrap_or_else(|| {
-                self.answer(property, &meter)
-                    .unwrap_or_else(Answer::unknown)
-            })
-        };
-        properties.iter().enumerate().map(answer).collect()
+        ROW.check_alone(&self.net, properties, budget, ROW.start)
     }
+}
 
-    fn answer(&self, property: &Property, meter: &Meter) -> Result<Answer> {
-        let Some(search) = property.as_reachability(&self.net) else {
-            return match property.question() {
-                Question::Holds(formula) => ctl::check(&self.net, formula, meter),
-                _ => Ok(not_reachability()),
+/// The search for one property, which has a meter of its own.
+trait Pursuit: Send {
+    /// The answer, unless the slice ends first.
+    fn advance(&mut self) -> Result<Option<Answer>>;
+}
+
+/// Takes the properties one after another.
+struct GuidedRun {
+    task: Task,
+    position: usize,
+    current: Option<Box<dyn Pursuit>>,
+}
+
+impl GuidedRun {
+    fn pursue(&mut self, meter: &Meter) -> Result<Option<Answer>> {
+        if let Some(pursuit) = &mut self.current {
+            return pursuit.advance();
+        }
+        let (net, rest) = (&self.task.net, &self.task.properties[self.position..]);
+        let meter = meter.part(meter.share(1.0 / rest.len() as f64, 1.0));
+        let pursuit: Box<dyn Pursuit> = match (rest[0].as_reachability(net), rest[0].question()) {
+            (Some(search), _) => Box::new(NearestFirst::new(net, search, meter)?),
+            (None, Question::Holds(formula)) => Box::new(LocalSearch::new(net, formula, meter)?),
+            _ => return Err(not_a_formula()),
+        };
+        self.current.insert(pursuit).advance()
+    }
+}
+
+impl Run for GuidedRun {
+    fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        while self.position < self.task.properties.len() {
+            let Some(outcome) = self.pursue(meter).transpose() else {
+                return Ok(Flow::Paused);
             };
-        };
-        match self.find(&search.goal, meter)? {
-            Some(steps) => search.found(&self.net, steps, TECHNIQUE),
-            None => Ok(search.absent(TECHNIQUE)),
+            sink.report(self.position, outcome.unwrap_or_else(Answer::unknown));
+            (self.position, self.current) = (self.position + 1, None);
         }
+        Ok(Flow::Finished)
     }
-
-    fn find(&self, goal: &Formula, meter: &Meter) -> Result<Option<Vec<TransitionId>>> {
-        let (net, mut stubborn) = (&self.net, Stubborn::new(&self.net, meter)?);
-        let mut seen = Markings::of_states(net.place_count());
-        let mut marking = net.initial_marking().to_vec();
-        let mut next = marking.clone();
-        seen.insert(&marking, meter)?;
-        let mut origins: Vec<Option<(u32, TransitionId)>> = vec![None];
-        // Among equally near markings the newest goes first, which reaches deep goals sooner.
-        let mut waiting = BinaryHeap::from([(Reverse(0), 0)]);
-        let cost = 1 + (net.place_count() + goal.size()) / 8;
-        while let Some((_, state)) = waiting.pop() {
-            seen.read(state, &mut marking);
-            if goal.holds(net, &marking) {
-                let back =
-                    std::iter::successors(origins[state as usize], |it| origins[it.0 as usize]);
-                let mut steps: Vec<_> = back.map(|(_, transition)| transition).collect();
-                steps.reverse();
-                return Ok(Some(steps));
-            }
-            for &transition in stubborn.enabled(goal, &marking, meter)? {
-                meter.spend(cost)?;
-                next.copy_from_slice(&marking);
-                fire(net, transition, &mut next)?;
-                if let (added, true) = seen.insert(&next, meter)? {
-                    meter.push(&mut origins, Some((state, transition)))?;
-                    // The queue doubles.
-                    meter.charge(2 * size_of::<(u64, u32)>())?;
-                    waiting.push((Reverse(distance(net, goal, true, &next)), added));
-                }
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// Fires a transition that is known to be enabled.
-fn fire(net: &Net, transition: TransitionId, marking: &mut [u64]) -> Result<()> {
-    for effect in net.effects(transition) {
-        let tokens = &mut marking[effect.place.index()];
-        *tokens = effect.apply(*tokens);
-        if *tokens > MAX_TOKENS {
-            return Err(net.too_many_tokens(effect.place));
-        }
-    }
-    Ok(())
-}
-
-fn not_reachability() -> Answer {
-    Answer::unknown(Reason::Unsupported(
-        "this engine only looks for one marking".to_owned(),
-    ))
 }

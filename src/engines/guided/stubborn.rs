@@ -46,8 +46,7 @@ impl Role {
     }
 }
 
-pub(super) struct Stubborn<'a> {
-    net: &'a Net,
+pub(super) struct Stubborn {
     lists: Lists<TransitionId>,
     /// Lists and transitions belong to the current set if their stamp is `round`.
     round: u64,
@@ -57,8 +56,8 @@ pub(super) struct Stubborn<'a> {
     enabled: Vec<TransitionId>,
 }
 
-impl<'a> Stubborn<'a> {
-    pub(super) fn new(net: &'a Net, meter: &Meter) -> Result<Self, Stop> {
+impl Stubborn {
+    pub(super) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
         let mut lists = Lists::default();
         for place in net.places() {
             meter.spend(4 * net.neighbours(place).len())?;
@@ -75,7 +74,6 @@ impl<'a> Stubborn<'a> {
             meter.filled(net.transition_count(), 0)?,
         );
         Ok(Self {
-            net,
             lists,
             round: 0,
             list_stamps,
@@ -88,6 +86,7 @@ impl<'a> Stubborn<'a> {
     /// The enabled transitions of a stubborn set, in a `marking` where `goal` is false.
     pub(super) fn enabled(
         &mut self,
+        net: &Net,
         goal: &Formula,
         marking: &[u64],
         meter: &Meter,
@@ -95,16 +94,15 @@ impl<'a> Stubborn<'a> {
         self.round += 1;
         self.enabled.clear();
         meter.spend(goal.size() / 4)?;
-        self.add_needed(goal, true, marking);
+        self.add_needed(net, goal, true, marking);
         while let Some(transition) = self.pending.pop() {
             meter.tick()?;
-            if !self.net.allows(transition, marking) {
-                self.add_enablers(transition, marking);
+            if !net.allows(transition, marking) {
+                self.add_enablers(net, transition, marking);
                 continue;
             }
             self.enabled.push(transition);
-            for effect in self
-                .net
+            for effect in net
                 .effects(transition)
                 .iter()
                 .filter(|effect| effect.changes())
@@ -133,9 +131,8 @@ impl<'a> Stubborn<'a> {
     }
 
     /// Adds transitions of which one must fire before the predicate has the `wanted` value.
-    fn add_needed(&mut self, predicate: &Formula, wanted: bool, marking: &[u64]) {
-        let net = self.net;
-        match predicate.node() {
+    fn add_needed(&mut self, net: &Net, predicate: &Formula, wanted: bool, marking: &[u64]) {
+        predicate.descend(|| match predicate.node() {
             Node::AtMost(sum, _) => {
                 for &(place, weight) in sum.terms() {
                     self.add(
@@ -150,10 +147,12 @@ impl<'a> Stubborn<'a> {
             }
             Node::Enabled(transitions) if wanted => transitions
                 .iter()
-                .for_each(|&it| self.add_enablers(it, marking)),
-            Node::Enabled(transitions) => self.add_disablers(transitions.iter().copied(), marking),
-            Node::Deadlock if wanted => self.add_disablers(net.transitions(), marking),
-            Node::Not(inner) => self.add_needed(inner, !wanted, marking),
+                .for_each(|&transition| self.add_enablers(net, transition, marking)),
+            Node::Enabled(transitions) => {
+                self.add_disablers(net, transitions.iter().copied(), marking)
+            }
+            Node::Deadlock if wanted => self.add_disablers(net, net.transitions(), marking),
+            Node::Not(inner) => self.add_needed(net, inner, !wanted, marking),
             Node::And(parts) | Node::Or(parts) => {
                 // If every part is needed, then following one that is missing is enough.
                 let enough = if matches!(predicate.node(), Node::And(_)) == wanted {
@@ -166,15 +165,15 @@ impl<'a> Stubborn<'a> {
                     .filter(|part| part.holds(net, marking) != wanted);
                 missing
                     .take(enough)
-                    .for_each(|part| self.add_needed(part, wanted, marking));
+                    .for_each(|part| self.add_needed(net, part, wanted, marking));
             }
             // A constant never changes, and nothing leaves a deadlock.
             _ => {}
-        }
+        });
     }
 
     /// Adds the transitions that can mend one reason why `transition` is disabled.
-    fn add_enablers(&mut self, transition: TransitionId, marking: &[u64]) {
+    fn add_enablers(&mut self, net: &Net, transition: TransitionId, marking: &[u64]) {
         let remedy = |effect: &Effect| match marking[effect.place.index()] {
             tokens if tokens < effect.at_least => Some(Role::Raises.list(effect.place)),
             tokens => (tokens > effect.at_most).then(|| Role::Lowers.list(effect.place)),
@@ -186,8 +185,7 @@ impl<'a> Stubborn<'a> {
                 self.lists[list].len()
             }
         };
-        if let Some(list) = self
-            .net
+        if let Some(list) = net
             .effects(transition)
             .iter()
             .filter_map(remedy)
@@ -198,8 +196,12 @@ impl<'a> Stubborn<'a> {
     }
 
     /// Adds the transitions that can disable one of the enabled ones `among` these.
-    fn add_disablers(&mut self, among: impl Iterator<Item = TransitionId>, marking: &[u64]) {
-        let net = self.net;
+    fn add_disablers(
+        &mut self,
+        net: &Net,
+        among: impl Iterator<Item = TransitionId>,
+        marking: &[u64],
+    ) {
         let threats = |transition: TransitionId| {
             net.effects(transition).iter().flat_map(|effect| {
                 let fewer = Role::NeedsTokens
@@ -217,7 +219,9 @@ impl<'a> Stubborn<'a> {
                 .map(|list| self.lists[list].len())
                 .sum::<usize>()
         };
-        let chosen = among.filter(|&it| net.allows(it, marking)).min_by_key(cost);
+        let chosen = among
+            .filter(|&transition| net.allows(transition, marking))
+            .min_by_key(cost);
         chosen
             .into_iter()
             .flat_map(threats)

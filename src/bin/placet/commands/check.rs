@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use placet::Result;
-use placet::backward::Backward;
-use placet::diagram::Symbolic;
-use placet::explore::{GuidedSearch, Walker};
+use placet::check::Engine;
 use placet::formats::PropertyReader;
-use placet::logic::{Formula, Property};
+use placet::logic::{Answer, Formula, Property};
 use placet::net::Net;
 use placet::report::Report;
-use placet::structure::StateEquation;
+use placet::run::Budget;
 
 use crate::explorer::ExplorerArgs;
 use crate::input::{NetInput, all_named, place_named};
@@ -21,9 +20,9 @@ use crate::output::Status;
 pub(crate) struct Args {
     #[command(flatten)]
     net: NetInput,
-    /// Use this engine only
-    #[arg(long, value_enum)]
-    engine: Option<Engine>,
+    /// Use this engine only, on the net as it is. Several, with commas, take turns on reduced nets
+    #[arg(long, value_parser = engine_names(), value_delimiter = ',')]
+    engine: Vec<Engine>,
     #[command(flatten)]
     questions: Questions,
     #[command(flatten)]
@@ -65,22 +64,10 @@ struct Questions {
     reversible: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Engine {
-    /// List the markings one by one
-    Explicit,
-    /// Build a decision diagram of all markings
-    Symbolic,
-    /// Unfold a 1-safe net, and ask a SAT solver
-    Unfolding,
-    /// Search backwards from the goal, also in an unbounded net
-    Backward,
-    /// Head for the goal with stubborn sets, and check CTL on the fly
-    Guided,
-    /// Solve the state equation, without visiting states
-    Equation,
-    /// Look for witnesses along random runs
-    Walks,
+fn engine_names() -> impl TypedValueParser<Value = Engine> {
+    let names =
+        Engine::all().map(|engine| PossibleValue::new(engine.name()).help(engine.summary()));
+    PossibleValuesParser::new(names).try_map(|name| Engine::named(&name).ok_or("no such engine"))
 }
 
 impl Questions {
@@ -109,23 +96,9 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let (net, saved) = self.net.read_model(run)?.split();
         let properties = self.questions.properties(&net, run)?;
-        let answers = match self.engine {
-            None if let Some(graph) = &saved => graph.check(&properties, &run.budget),
-            None if !self.explorer.is_steered() => {
-                self.explorer.checker(&net).check(&properties, &run.budget)
-            }
-            None | Some(Engine::Explicit) => {
-                self.explorer.explorer(&net).check(&properties, &run.budget)
-            }
-            Some(Engine::Guided) => GuidedSearch::new(&net).check(&properties, &run.budget),
-            Some(Engine::Equation) => StateEquation::new(&net).check(&properties, &run.budget),
-            Some(Engine::Walks) => Walker::new(&net).check(&properties, &run.budget),
-            Some(Engine::Backward) => Backward::new(&net).check(&properties, &run.budget),
-            Some(Engine::Unfolding) => self
-                .unfolding
-                .unfolder(&net)
-                .check(&properties, &run.budget),
-            Some(Engine::Symbolic) => Symbolic::new(&net).check(&properties, &run.budget),
+        let answers = match saved.filter(|_| self.engine.is_empty()) {
+            Some(graph) => graph.check(&properties, &run.budget),
+            None => self.check(&net, &properties, &run.budget),
         };
         let status = run.report(Report::answers(&net, &properties, &answers));
         if !net.aspects().is_empty() {
@@ -133,5 +106,22 @@ impl Args {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));
         }
         status
+    }
+
+    fn check(&self, net: &Net, properties: &[Property], budget: &Budget) -> Vec<Answer> {
+        let (explorer, checker) = (self.explorer.explorer(net), self.explorer.checker(net));
+        match self.engine[..] {
+            [] if self.explorer.is_steered() => explorer.check(properties, budget),
+            [] => checker.check(properties, budget),
+            // Two engines have flags of their own.
+            [engine] => match engine.name() {
+                "explicit" => explorer.check(properties, budget),
+                "unfolding" => self.unfolding.unfolder(net).check(properties, budget),
+                _ => engine.check(net, properties, budget),
+            },
+            _ => checker
+                .engines(self.engine.iter().copied())
+                .check(properties, budget),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Search;
+use super::Traversal;
 use super::guards::Move;
 use crate::TransitionId;
 use crate::base::{Meter, Stop};
@@ -10,7 +10,7 @@ use crate::engines::explicit::encoding::Layout;
 
 /// Up to 64 states that were just expanded.
 pub(in crate::engines::explicit) struct Batch<'a> {
-    pub(super) search: &'a Search<'a>,
+    pub(super) search: &'a Traversal,
     pub(super) entries: &'a [u64],
     /// Sorted by state, in a search that lists them.
     pub(in crate::engines::explicit) moves: &'a [Move],
@@ -24,7 +24,7 @@ pub(in crate::engines::explicit) struct Batch<'a> {
 
 impl Batch<'_> {
     pub(in crate::engines::explicit) fn layout(&self) -> &Layout {
-        self.search.layout
+        &self.search.layout
     }
 
     /// The packed markings. A word for an id and one for a number may follow each.

@@ -15,7 +15,6 @@ mod sleep;
 mod steps;
 mod store;
 mod table;
-mod team;
 mod tree;
 mod triggers;
 mod worker;
@@ -27,7 +26,7 @@ pub(super) use store::Keying;
 
 use super::Order;
 use super::encoding::Layout;
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Stop, team};
 use crate::net::Net;
 use crate::{Error, PlaceId, TransitionId};
 use guards::Guards;
@@ -59,6 +58,8 @@ pub(super) enum Event {
     Finished,
     /// As many states were found as the caller asked for. The search can go on.
     Milestone,
+    /// The slice is over. The search can go on.
+    Paused,
     /// The observer has seen enough.
     Satisfied,
     Stopped(Stop),
@@ -76,9 +77,9 @@ impl From<Stop> for Event {
     }
 }
 
-pub(super) struct Search<'a> {
-    net: &'a Net,
-    layout: &'a Layout,
+pub(super) struct Traversal {
+    net: Net,
+    layout: Layout,
     settings: Settings,
     guards: Guards,
     steps: Steps,
@@ -94,11 +95,11 @@ pub(super) struct Search<'a> {
     transition_bits: u32,
 }
 
-impl<'a> Search<'a> {
+impl Traversal {
     /// A search that holds the initial state.
     pub(super) fn start(
-        net: &'a Net,
-        layout: &'a Layout,
+        net: &Net,
+        layout: &Layout,
         settings: Settings,
         meter: &Meter,
     ) -> Result<Self, Event> {
@@ -126,8 +127,8 @@ impl<'a> Search<'a> {
                 meter,
             )?,
             pool: Pool::new(stride, settings.traces.then_some(transition_bits)),
-            net,
-            layout,
+            net: net.clone(),
+            layout: layout.clone(),
             settings,
             steps,
             stride,
@@ -150,6 +151,9 @@ impl<'a> Search<'a> {
             if found >= milestone {
                 return Event::Milestone;
             }
+            if meter.slice_is_over() {
+                return Event::Paused;
+            }
             if let Err(stop) = self.start_sleeping(meter) {
                 return stop.into();
             }
@@ -164,7 +168,7 @@ impl<'a> Search<'a> {
                 Worker::new(self, threads > 1, meter).work(observer)
             });
             match self.pool.end_round() {
-                Pause::Event(Event::Milestone) => {}
+                Pause::Event(Event::Milestone | Event::Paused) => {}
                 Pause::Event(event) => return event,
                 Pause::Grow(room) => {
                     if let Err(stop) = self
@@ -181,7 +185,7 @@ impl<'a> Search<'a> {
     fn start_sleeping(&mut self, meter: &Meter) -> Result<(), Stop> {
         let worth = 1000 + self.tally().edges;
         if self.sleep_cost.take_if(|cost| *cost <= worth).is_some() {
-            self.sleep = Some(Sleep::new(self.net, self.guards.row_words(), meter)?);
+            self.sleep = Some(Sleep::new(&self.net, self.guards.row_words(), meter)?);
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ impl Pause {
     /// When threads have several reasons, the one that must not be lost wins.
     fn urgency(&self) -> u8 {
         match self {
-            Self::Event(Event::Milestone) => 0,
+            Self::Event(Event::Milestone | Event::Paused) => 0,
             Self::Grow(_) => 1,
             Self::Event(Event::Finished) => 2,
             Self::Event(Event::Stopped(_)) => 3,
@@ -247,6 +247,8 @@ impl Pool {
         shared.deliver(fresh, tally, meter)?;
         if shared.tally.states >= shared.milestone {
             shared.request(Event::Milestone.into());
+        } else if meter.slice_is_over() {
+            shared.request(Event::Paused.into());
         }
         while shared.pause.is_none() {
             match shared.postponed.pop() {

@@ -8,8 +8,11 @@ mod paths;
 mod space;
 mod terms;
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
+use super::Pursuit;
 use crate::base::{Meter, Stop};
 use crate::logic::{Answer, Formula, Technique};
 use crate::net::{Net, Trace};
@@ -20,45 +23,58 @@ use terms::{Term, TermId, Terms};
 const TECHNIQUE: Technique = Technique::LOCAL_SEARCH;
 const LEAST_EFFORT: u64 = 128;
 
-pub(super) fn check(net: &Net, formula: &Formula, meter: &Meter) -> Result<Answer> {
-    let mut terms = Terms::default();
-    let root = terms.add(formula);
-    let mut search = Search {
-        values: meter.filled(terms.len(), Vec::new())?,
-        terms: &terms,
-        space: Space::new(net, meter)?,
-        steps: HashMap::new(),
-    };
-    let mut round = 0u64;
-    let holds = loop {
-        round += 1;
-        // Each amount of effort gets about the same share of the time.
-        let limit = search.space.work + (LEAST_EFFORT << round.trailing_zeros());
-        if let Some(holds) = search.value(root, 0, limit)? {
-            break holds;
-        }
-    };
-    let answer = Answer::decided(holds, TECHNIQUE);
-    let Some(trace) = search.witness(root, holds) else {
-        return Ok(answer);
-    };
-    let stem = net.replay(&trace.steps()[..trace.loop_start().unwrap_or(0)])?;
-    net.witness(trace.steps().to_vec(), |end| {
-        trace.loop_start().is_none() || end == stem
-    })?;
-    Ok(answer.with_witness(trace))
-}
+/// One round in this many gives all its effort to the first path that it tries. Halving it at each
+/// operator would never get to the bottom of a deep formula.
+const UNDIVIDED_ROUNDS: u8 = 8;
 
-struct Search<'a> {
-    terms: &'a Terms,
-    space: Space<'a>,
+pub(super) struct LocalSearch {
+    terms: Arc<Terms>,
+    root: TermId,
+    round: u64,
+    divides_effort: bool,
+    /// The bytes that are charged for the searches under way.
+    loaned: usize,
+    space: Space,
     /// By term and state, as far as any is known.
     values: Vec<Vec<Option<bool>>>,
     /// Where a term about paths holds: the first step of a path that shows it, unless it has none.
     steps: HashMap<(TermId, u32), (TransitionId, u32)>,
 }
 
-impl Search<'_> {
+impl Pursuit for LocalSearch {
+    fn advance(&mut self) -> Result<Option<Answer>> {
+        while !self.space.meter.slice_is_over() {
+            self.round += 1;
+            self.divides_effort = self.space.random.u8(..UNDIVIDED_ROUNDS) > 0;
+            // Each amount of effort gets about the same share of the time.
+            let limit = self.space.work + (LEAST_EFFORT << self.round.trailing_zeros());
+            if let Some(holds) = self.value(self.root, 0, limit)? {
+                let (answer, witness) = (
+                    Answer::decided(holds, TECHNIQUE),
+                    self.witness(self.root, holds),
+                );
+                return Ok(Some(witness.into_iter().fold(answer, Answer::with_witness)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl LocalSearch {
+    pub(super) fn new(net: &Net, formula: &Formula, meter: Meter) -> Result<Self, Stop> {
+        let mut terms = Terms::default();
+        Ok(Self {
+            root: terms.add(formula),
+            round: 0,
+            divides_effort: true,
+            loaned: 0,
+            values: meter.filled(terms.len(), Vec::new())?,
+            terms: Arc::new(terms),
+            space: Space::new(net, meter)?,
+            steps: HashMap::new(),
+        })
+    }
+
     fn known(&self, term: TermId, state: u32) -> Option<bool> {
         match *self.terms.term(term) {
             Term::Not(inner) => self.known(inner, state).map(|holds| !holds),
@@ -92,6 +108,7 @@ impl Search<'_> {
     /// The limit on work that leaves to a part one of `parts` of what is left.
     fn share(&self, limit: u64, parts: u64) -> u64 {
         let left = limit.saturating_sub(self.space.work);
+        let parts = if self.divides_effort { parts } else { 1 };
         self.space.work + (left / parts).max(left.min(8))
     }
 
@@ -100,12 +117,11 @@ impl Search<'_> {
         if let Some(holds) = self.known(term, state) {
             return Ok(Some(holds));
         }
-        let terms = self.terms;
-        let found = match *terms.term(term) {
+        let found = match *self.terms.term(term) {
             Term::Not(inner) => return Ok(self.value(inner, state, limit)?.map(|holds| !holds)),
-            Term::Predicate => Some(self.space.holds(terms.gist(term), state)?),
+            Term::Predicate => Some(self.space.holds(self.terms.gist(term), state)?),
             _ if self.space.work >= limit => None,
-            _ => stacker::maybe_grow(64 << 10, 1 << 20, || self.search(term, state, limit))?,
+            _ => crate::base::stack::try_deeper(|| self.search(term, state, limit))?,
         };
         if let Some(holds) = found {
             self.learn(term, state, holds)?;
@@ -114,7 +130,8 @@ impl Search<'_> {
     }
 
     fn search(&mut self, term: TermId, state: u32, limit: u64) -> Result<Option<bool>> {
-        match *self.terms.term(term) {
+        let (terms, loaned) = (Arc::clone(&self.terms), self.loaned);
+        let found = match *terms.term(term) {
             Term::All(ref parts) => {
                 let mut all = Some(true);
                 for (position, &part) in parts.iter().enumerate() {
@@ -134,7 +151,11 @@ impl Search<'_> {
             Term::Until { hold, goal } => self.until(term, (hold, goal), state, limit),
             Term::Always(hold) => self.always(term, hold, state, limit),
             Term::Predicate | Term::Not(_) => self.value(term, state, limit),
-        }
+        };
+        self.space
+            .meter
+            .release(std::mem::replace(&mut self.loaned, loaned) - loaned);
+        found
     }
 
     /// The run that shows as much of the verdict as one can, unless that rests on all paths.

@@ -4,33 +4,12 @@ use std::collections::VecDeque;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Search;
+use super::LocalSearch;
 use super::terms::TermId;
-use crate::base::Meter;
 use crate::{Result, TransitionId};
 
 /// What a search keeps for each state that it enters, apart from the moves.
 const VISIT_BYTES: usize = 96;
-
-/// Memory that is charged for as long as one search runs.
-struct Loan<'a> {
-    meter: &'a Meter,
-    bytes: usize,
-}
-
-impl Loan<'_> {
-    fn add(&mut self, bytes: usize) -> Result<()> {
-        self.meter.charge(bytes)?;
-        self.bytes += bytes;
-        Ok(())
-    }
-}
-
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        self.meter.release(self.bytes);
-    }
-}
 
 /// A state on the stack of a search for an endless path.
 struct Frame {
@@ -41,12 +20,12 @@ struct Frame {
     doubtful: bool,
 }
 
-impl<'a> Search<'a> {
-    fn loan(&self) -> Loan<'a> {
-        Loan {
-            meter: self.space.meter,
-            bytes: 0,
-        }
+impl LocalSearch {
+    /// Charges `bytes` for as long as the current search runs.
+    fn borrow_memory(&mut self, bytes: usize) -> Result<()> {
+        self.space.meter.charge(bytes)?;
+        self.loaned += bytes;
+        Ok(())
     }
 
     /// Into how many shares a search cuts its effort, for the operands in each state.
@@ -96,7 +75,7 @@ impl<'a> Search<'a> {
         limit: u64,
     ) -> Result<Option<bool>> {
         let (preference, parts) = (self.space.any_preference(), self.any_parts());
-        let (broad, mut loan) = (self.space.random.u8(..5) == 0, self.loan());
+        let broad = self.space.random.u8(..5) == 0;
         let mut origins: HashMap<u32, Option<(u32, TransitionId)>> = HashMap::from([(start, None)]);
         let (mut pending, mut state, mut none) = (VecDeque::new(), start, Some(false));
         loop {
@@ -120,7 +99,7 @@ impl<'a> Search<'a> {
             none = none.filter(|_| reached.is_some() && passable.is_some());
             if passable == Some(true) {
                 let moves = self.space.moves(state, preference, self.terms.gist(goal))?;
-                loan.add(VISIT_BYTES + 16 * moves.len())?;
+                self.borrow_memory(VISIT_BYTES + 16 * moves.len())?;
                 pending.extend(moves.into_iter().map(|transition| (state, transition)));
             }
             state = loop {
@@ -154,8 +133,7 @@ impl<'a> Search<'a> {
         start: u32,
         limit: u64,
     ) -> Result<Option<bool>> {
-        let (preference, parts, mut loan) =
-            (self.space.any_preference(), self.any_parts(), self.loan());
+        let (preference, parts) = (self.space.any_preference(), self.any_parts());
         let (mut stack, mut state) = (Vec::<Frame>::new(), start);
         let (mut entered, mut given_up) = (HashSet::new(), HashSet::new());
         loop {
@@ -167,7 +145,7 @@ impl<'a> Search<'a> {
                 };
                 if outcome == Some(true) {
                     let moves = self.space.moves(state, preference, self.terms.gist(hold))?;
-                    loan.add(VISIT_BYTES + 8 * moves.len())?;
+                    self.borrow_memory(VISIT_BYTES + 8 * moves.len())?;
                     if let Some(&first) = moves.last() {
                         if self.space.work > limit {
                             return Ok(None);

@@ -6,7 +6,6 @@ use foldhash::fast::FixedState;
 
 use crate::base::{Markings, Meter, Stop};
 use crate::engines::guided::distance::prospect;
-use crate::engines::guided::fire;
 use crate::logic::Formula;
 use crate::net::Net;
 use crate::{Result, TransitionId};
@@ -21,9 +20,9 @@ pub(super) enum Preference {
     Greedy,
 }
 
-pub(super) struct Space<'a> {
-    net: &'a Net,
-    pub(super) meter: &'a Meter,
+pub(super) struct Space {
+    net: Net,
+    pub(super) meter: Meter,
     pub(super) random: fastrand::Rng,
     /// The markings made and expanded so far, counting repeats.
     pub(super) work: u64,
@@ -33,12 +32,12 @@ pub(super) struct Space<'a> {
     current: u32,
 }
 
-impl<'a> Space<'a> {
-    pub(super) fn new(net: &'a Net, meter: &'a Meter) -> Result<Self, Stop> {
+impl Space {
+    pub(super) fn new(net: &Net, meter: Meter) -> Result<Self, Stop> {
         let mut seen = Markings::of_states(net.place_count());
-        seen.insert(net.initial_marking(), meter)?;
+        seen.insert(net.initial_marking(), &meter)?;
         Ok(Self {
-            net,
+            net: net.clone(),
             meter,
             random: fastrand::Rng::with_seed(1984),
             work: 0,
@@ -58,15 +57,15 @@ impl<'a> Space<'a> {
         self.meter
             .spend(predicate.size() + self.marking.len() / 32)?;
         self.go_to(state);
-        Ok(predicate.holds(self.net, &self.marking))
+        Ok(predicate.holds(&self.net, &self.marking))
     }
 
     pub(super) fn fire(&mut self, state: u32, transition: TransitionId) -> Result<u32> {
         self.meter.spend(4 + self.marking.len() / 8)?;
         self.go_to(state);
-        fire(self.net, transition, &mut self.marking)?;
+        self.net.apply(transition, &mut self.marking)?;
         self.work += 1;
-        self.current = self.seen.insert(&self.marking, self.meter)?.0;
+        self.current = self.seen.insert(&self.marking, &self.meter)?.0;
         Ok(self.current)
     }
 
@@ -88,21 +87,21 @@ impl<'a> Space<'a> {
         self.meter.spend(4 + self.net.transition_count() / 4)?;
         self.go_to(state);
         self.work += 1;
-        let (net, marking) = (self.net, &mut self.marking);
+        let (net, marking) = (&self.net, &mut self.marking);
         let mut moves: Vec<_> = net
             .transitions()
-            .filter(|&it| net.allows(it, marking))
+            .filter(|&transition| net.allows(transition, marking))
             .collect();
         match preference {
             Preference::Random => self.random.shuffle(&mut moves),
             Preference::Ranked(seed) => {
-                moves.sort_by_cached_key(|it| FixedState::with_seed(seed).hash_one(it));
+                moves.sort_by_cached_key(|step| FixedState::with_seed(seed).hash_one(step));
             }
             Preference::Greedy => {
                 self.meter.spend(moves.len() * aim.size())?;
                 self.work += (moves.len() / 8) as u64;
                 self.random.shuffle(&mut moves);
-                moves.sort_by_cached_key(|&it| !prospect(net, aim, it, marking));
+                moves.sort_by_cached_key(|&step| !prospect(net, aim, step, marking));
             }
         }
         Ok(moves)

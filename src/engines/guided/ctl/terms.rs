@@ -39,6 +39,10 @@ impl Terms {
     }
 
     pub(super) fn add(&mut self, formula: &Formula) -> TermId {
+        formula.descend(|| self.add_operator(formula))
+    }
+
+    fn add_operator(&mut self, formula: &Formula) -> TermId {
         let anything = Formula::constant(true);
         match formula.node() {
             _ if !formula.is_temporal() => self.push(Term::Predicate, formula.clone()),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{BATCH, FLIGHT, Worker};
 use crate::engines::explicit::search::guards::Move;
 use crate::engines::explicit::search::store::Refusal;
-use crate::engines::explicit::search::{Event, Search};
+use crate::engines::explicit::search::{Event, Traversal};
 use crate::{PlaceId, TransitionId};
 
 impl Worker<'_> {
@@ -31,7 +31,7 @@ impl Worker<'_> {
         entries: &[u64],
         flight: Range<usize>,
     ) -> Result<(), Event> {
-        let Search { layout, steps, .. } = self.search;
+        let Traversal { layout, steps, .. } = self.search;
         let (words, key_words) = if WORDS == 0 {
             (layout.words, layout.key_words)
         } else {
@@ -104,7 +104,7 @@ impl Worker<'_> {
         flight: Range<usize>,
         fresh: &mut Vec<u64>,
     ) -> Result<(), Event> {
-        let Search {
+        let Traversal {
             net,
             layout,
             store,
@@ -173,7 +173,7 @@ impl Worker<'_> {
 
 /// Fires by the net's own rule, which also finds out which place overflows.
 #[cold]
-fn fire_plainly(search: &Search, entries: &[u64], step: Move) -> Result<Vec<u64>, Event> {
+fn fire_plainly(search: &Traversal, entries: &[u64], step: Move) -> Result<Vec<u64>, Event> {
     let mut marking = vec![0; search.net.place_count()];
     search.layout.unpack(
         &entries[step.state as usize * search.stride..],
@@ -193,7 +193,7 @@ fn fire_plainly(search: &Search, entries: &[u64], step: Move) -> Result<Vec<u64>
 }
 
 /// The firings up to and including `step`, if traces are kept.
-fn path_through(search: &Search, entries: &[u64], step: Move) -> Option<Vec<TransitionId>> {
+fn path_through(search: &Traversal, entries: &[u64], step: Move) -> Option<Vec<TransitionId>> {
     let entry = &entries[step.state as usize * search.stride..][..search.stride];
     let mut steps = search.pool.path(*entry.get(search.layout.words)?)?;
     steps.push(TransitionId::new(step.transition as usize));

@@ -6,7 +6,7 @@ use super::guards::Move;
 use super::pool::{Pause, Tally};
 use super::sleep::is_awake;
 use super::store::Scratch;
-use super::{Batch, Event, Observer, Search};
+use super::{Batch, Event, Observer, Traversal};
 use crate::base::Meter;
 use crate::engines::explicit::Order;
 use flight::refused;
@@ -17,7 +17,7 @@ const BATCH: usize = 64;
 const FLIGHT: usize = 256;
 
 pub(super) struct Worker<'a> {
-    search: &'a Search<'a>,
+    search: &'a Traversal,
     meter: &'a Meter,
     contended: bool,
     /// The moves to fire, and all of them if that is more and the observer wants them.
@@ -35,7 +35,7 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub(super) fn new(search: &'a Search<'a>, contended: bool, meter: &'a Meter) -> Self {
+    pub(super) fn new(search: &'a Traversal, contended: bool, meter: &'a Meter) -> Self {
         Self {
             listed: Vec::new(),
             filled: 0,
@@ -53,7 +53,7 @@ impl<'a> Worker<'a> {
     }
 
     pub(super) fn add_initial(mut self, mut entry: Vec<u64>) -> Result<(), Event> {
-        let Search {
+        let Traversal {
             net,
             layout,
             store,
@@ -111,7 +111,7 @@ impl<'a> Worker<'a> {
         total: &mut Tally,
         observer: &dyn Observer,
     ) -> Result<(), Pause> {
-        let Search {
+        let Traversal {
             layout,
             store,
             stride,
@@ -160,7 +160,7 @@ impl<'a> Worker<'a> {
     }
 
     fn find_moves(&mut self, entries: &[u64]) -> Tally {
-        let Search {
+        let Traversal {
             layout,
             guards,
             sleep,

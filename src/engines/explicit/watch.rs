@@ -1,19 +1,16 @@
-//! Answers many properties in one search, and keeps a graph only for those that need one.
+//! Answers many properties in one search that keeps no graph.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::Explorer;
-use super::driver::Goal;
 use super::predicate::BatchValues;
 use super::search::{Batch, Observer};
-use crate::base::{Budget, Meter, Stop};
-use crate::engines::coverability::Coverability;
-use crate::graph::{Graph, Judge};
-use crate::logic::{Answer, Property, Question, Reachability, Reason, Sum, Technique, Verdict};
-use crate::logic::{Outcome, Pump, Summary};
+use crate::base::{Meter, Stop};
+use crate::logic::{
+    Answer, Outcome, Property, Pump, Question, Reachability, Reason, Sum, Summary, Technique,
+};
 use crate::net::{ArcKind, Net};
 use crate::{Result, TransitionId};
 
@@ -70,15 +67,52 @@ impl Sightings {
     }
 }
 
-struct Watcher<'a> {
-    net: &'a Net,
+pub(super) struct Watcher {
+    net: Net,
     /// Each watch, with its property's position and its answer once the search has given one.
     watches: Vec<(usize, Watch, OnceLock<Answer>)>,
     fired: Sightings,
     changed: Sightings,
 }
 
-impl Watcher<'_> {
+impl Watcher {
+    /// Watches for those of `properties` that need no graph.
+    pub(super) fn new(net: &Net, properties: &[Property]) -> Self {
+        let watch =
+            |(position, property)| Some((position, Watch::of(property, net)?, OnceLock::new()));
+        Self {
+            net: net.clone(),
+            watches: properties.iter().enumerate().filter_map(watch).collect(),
+            fired: Sightings::new(net.transition_count()),
+            changed: Sightings::new(net.place_count()),
+        }
+    }
+
+    pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
+        self.watches.iter().map(|watch| watch.0)
+    }
+
+    /// Hands over the answers so far, and all the others too if the search has its `ending`.
+    /// Nothing is watched any longer for a property that is not `wanted`.
+    pub(super) fn collect(
+        &mut self,
+        ending: Option<&Result<Summary>>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<(usize, Answer)> {
+        let mut answers = Vec::new();
+        for (position, watch, answer) in std::mem::take(&mut self.watches) {
+            match (answer.into_inner(), ending) {
+                _ if !wanted(position) => {}
+                (Some(answer), _) => answers.push((position, answer)),
+                (None, Some(ending)) => {
+                    answers.push((position, conclude(watch, &self.net, ending)))
+                }
+                (None, None) => self.watches.push((position, watch, OnceLock::new())),
+            }
+        }
+        answers
+    }
+
     fn note_firings(&self, batch: &Batch) {
         for step in batch
             .moves
@@ -103,7 +137,7 @@ impl Watcher<'_> {
                 let steps = batch.path(values.find(&search.goal)?);
                 Some(
                     search
-                        .found(self.net, steps, TECHNIQUE)
+                        .found(&self.net, steps, TECHNIQUE)
                         .unwrap_or_else(Answer::unknown),
                 )
             }
@@ -132,7 +166,7 @@ impl Watcher<'_> {
     }
 }
 
-impl Observer for Watcher<'_> {
+impl Observer for Watcher {
     fn observe(&self, batch: &Batch, meter: &Meter) -> Result<ControlFlow<()>, Stop> {
         let values = BatchValues::new(batch, self.net.transition_count());
         let mut flow = ControlFlow::Break(());
@@ -187,113 +221,9 @@ fn conclude(watch: Watch, net: &Net, ending: &Result<Summary>) -> Answer {
     }
 }
 
-fn endless(pump: &Pump, net: &Net) -> Answer {
+pub(super) fn endless(pump: &Pump, net: &Net) -> Answer {
     let place = net.place_name(pump.places()[0]);
     Answer::unknown(Reason::Inconclusive(format!(
         "place `{place}` is unbounded, so the states cannot all be listed"
     )))
-}
-
-impl Explorer {
-    /// Answers each property, in order.
-    ///
-    /// Reachability, invariance, bounds and the like share one search, which ends as soon as all are
-    /// decided. The rest are checked on the [graph](Self::graph). On a net that proves unbounded the
-    /// search goes on for two million states, in case a witness is near, and what is still open
-    /// is then tried on the [coverability graph](Coverability).
-    pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let (net, meter) = (&self.net, Meter::new(budget));
-        let mut answers: Vec<Option<Answer>> = properties.iter().map(|it| it.screen(net)).collect();
-        let open = |answers: &[Option<Answer>]| -> Vec<usize> {
-            (0..answers.len())
-                .filter(|&it| answers[it].is_none())
-                .collect()
-        };
-        let watch =
-            |index: usize| Some((index, Watch::of(&properties[index], net)?, OnceLock::new()));
-        let watches: Vec<_> = open(&answers).into_iter().filter_map(watch).collect();
-        if !watches.is_empty() {
-            let (fired, changed) = (
-                Sightings::new(net.transition_count()),
-                Sightings::new(net.place_count()),
-            );
-            let watcher = Watcher {
-                net,
-                watches,
-                fired,
-                changed,
-            };
-            let ending = self.drive(Goal::Check, &watcher, &meter);
-            for (index, watch, answer) in watcher.watches {
-                answers[index] = Some(
-                    answer
-                        .into_inner()
-                        .unwrap_or_else(|| conclude(watch, net, &ending)),
-                );
-            }
-        }
-        let rest = open(&answers);
-        if !rest.is_empty() {
-            let asked: Vec<Property> = rest
-                .iter()
-                .map(|&index| properties[index].clone())
-                .collect();
-            for (index, answer) in rest.into_iter().zip(self.check_on_graph(&asked, &meter)) {
-                answers[index] = Some(answer);
-            }
-        }
-        let mut answers: Vec<Answer> = answers.into_iter().flatten().collect();
-        self.check_on_coverability_graph(properties, &mut answers, &meter);
-        answers
-    }
-
-    /// Settles what an unbounded net left open, as far as a modest coverability graph can.
-    fn check_on_coverability_graph(
-        &self,
-        properties: &[Property],
-        answers: &mut [Answer],
-        meter: &Meter,
-    ) {
-        const MOST_STATES: u64 = 100_000;
-        let is_open =
-            |it: &Answer| matches!(it.verdict(), Verdict::Unknown(Reason::Inconclusive(_)));
-        if !answers.iter().any(is_open) {
-            return;
-        }
-        let meter = meter.scoped();
-        let budget = meter
-            .share(0.7, 0.6)
-            .state_limit(meter.state_limit().min(MOST_STATES));
-        let Some(graph) = Coverability::new(&self.net)
-            .graph(&budget)
-            .ok()
-            .filter(Graph::has_omega)
-        else {
-            return;
-        };
-        let mut judge = Judge::new(&graph, &meter);
-        for (property, answer) in properties.iter().zip(answers).filter(|it| is_open(it.1)) {
-            let found = judge.answer(property);
-            if found.is_decided() {
-                *answer = found;
-            }
-        }
-    }
-
-    fn check_on_graph(&self, properties: &[Property], meter: &Meter) -> Vec<Answer> {
-        // A partial graph can still decide much, if some of the budget is left to check it.
-        let (graph, summary) = match self.graph(&meter.share(0.7, 0.6)) {
-            Ok(built) => built,
-            Err(error) => return vec![Answer::unknown(error); properties.len()],
-        };
-        let explain = |answer: Answer| match &summary.outcome {
-            Outcome::Unbounded(pump) if !answer.is_decided() => endless(pump, &self.net),
-            _ => answer,
-        };
-        graph
-            .check(properties, &meter.share(1.0, 1.0))
-            .into_iter()
-            .map(explain)
-            .collect()
-    }
 }

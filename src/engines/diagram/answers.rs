@@ -1,0 +1,96 @@
+//! Counts, verdicts and witnesses from the diagram of the reachable markings.
+
+use dashu_int::UBig;
+
+use super::forest::{EMPTY, Outcome};
+use super::space::Space;
+use crate::Count;
+use crate::logic::summary::{self, Summary};
+use crate::logic::{Answer, Property, Question, Sum, Technique};
+use crate::net::Trace;
+
+const TECHNIQUE: Technique = Technique::DECISION_DIAGRAMS;
+
+pub(super) fn counts(space: &mut Space) -> Outcome<Summary> {
+    let dead = space.disabled(space.reachable, space.net.clone().transitions())?;
+    let deadlocks = if dead == EMPTY {
+        UBig::ZERO
+    } else {
+        space.layers(dead)?.sizes()?.swap_remove(0)
+    };
+    let layers = space.layers(space.reachable)?;
+    let sizes = layers.sizes()?;
+    Ok(Summary {
+        outcome: summary::Outcome::Complete,
+        states: Count(sizes[0].clone()),
+        edges: Count(space.enablings(&layers, &sizes)?.iter().sum()),
+        deadlocks: Count(deadlocks),
+        max_in_place: layers
+            .ranges()
+            .map(|(_, most)| most.into())
+            .max()
+            .unwrap_or(0),
+        max_per_marking: layers
+            .best(|_, tokens| tokens.into())?
+            .0
+            .unsigned_abs()
+            .into(),
+        nodes: Some(layers.node_count()),
+    })
+}
+
+pub(super) fn decide(space: &mut Space, question: &Question) -> Outcome<Answer> {
+    let holds = match question {
+        Question::Holds(formula) => space.holds(formula)?,
+        Question::Bound(sum) => {
+            return Ok(Answer::bound(
+                Some(space.most(sum)?.0.unsigned_abs().into()),
+                TECHNIQUE,
+            ));
+        }
+        Question::Live => space.is_live()?,
+        Question::QuasiLive => space.enables_all(space.reachable)?,
+        Question::OneSafe => space
+            .layers(space.reachable)?
+            .ranges()
+            .all(|(_, most)| most <= 1),
+        Question::StablePlace => space
+            .layers(space.reachable)?
+            .ranges()
+            .any(|(least, most)| least == most),
+        Question::Reversible => space.is_home(space.net.clone().initial_marking())?,
+        Question::Faulty(_) => unreachable!("faulty properties are screened"),
+    };
+    Ok(Answer::decided(holds, TECHNIQUE))
+}
+
+/// The answer with a witness, if it calls for one and the budget allows.
+pub(super) fn witnessed(space: &mut Space, property: &Property, answer: Answer) -> Answer {
+    let net = &space.net.clone();
+    let reached = |sum: &Sum| {
+        Some(
+            !sum.clone()
+                .at_most_wide(i128::from(answer.value()?.to_u64()?) - 1),
+        )
+    };
+    let goal = match property.question() {
+        Question::Bound(sum) => reached(sum),
+        _ => property
+            .as_reachability(net)
+            .filter(|search| answer.verdict().to_bool() == Some(search.verdict_if_found))
+            .map(|search| search.goal),
+    };
+    let Some(goal) = goal else {
+        return answer;
+    };
+    let markings = space.tidy().and_then(|()| match property.question() {
+        Question::Bound(sum) => space
+            .most(sum)
+            .and_then(|(_, marking)| space.singleton(&marking)),
+        _ => space.examples(&goal, true, space.reachable),
+    });
+    match markings.and_then(|markings| space.run_into(markings)) {
+        Ok(steps) => answer.with_witness(Trace::new(steps)),
+        Err(_) => answer,
+    }
+}

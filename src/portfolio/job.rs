@@ -1,0 +1,204 @@
+//! One run on one view, and the sink that brings its answers to the board.
+
+use std::sync::Arc;
+
+use super::parts::Parts;
+use super::team::Portfolio;
+use super::view::View;
+use crate::Result;
+use crate::base::{Meter, Stop};
+use crate::engines::{Flow, Row, Run, Sink, Task};
+use crate::logic::{Answer, Property, Reason, Technique, Verdict, shorten::shorten};
+
+/// What a job does.
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// Reduces the net for all open properties.
+    Reduce,
+    /// Splits a property into questions of reachability.
+    Parts,
+    Engine(&'static Row),
+}
+
+pub(super) struct Job {
+    work: Work,
+    /// The properties, by their index on the board.
+    indexes: Vec<usize>,
+    /// If there is none yet, the job begins by reducing the net for its one property.
+    view: Option<Arc<View>>,
+    /// The net on which the same engine has all properties. Only a much smaller one is worth a job.
+    pub(super) rival: Option<Arc<View>>,
+    pub(super) threads: usize,
+    run: Option<Box<dyn Run>>,
+    pub(super) meter: Meter,
+    /// Whether answers that come with a witness are left to other engines.
+    pub(super) proofs_only: bool,
+    /// The limit that made the job give up on some property.
+    pub(super) stop: Option<Stop>,
+}
+
+impl Job {
+    pub(super) fn new(
+        work: Work,
+        indexes: Vec<usize>,
+        view: Option<Arc<View>>,
+        meter: Meter,
+    ) -> Self {
+        Self {
+            work,
+            indexes,
+            view,
+            rival: None,
+            threads: 1,
+            run: None,
+            meter,
+            proofs_only: false,
+            stop: None,
+        }
+    }
+
+    /// Takes the slice that its meter has been given.
+    pub(super) fn advance(&mut self, portfolio: &Portfolio) -> Flow {
+        self.try_advance(portfolio).unwrap_or_else(|error| {
+            let answer = Answer::unknown(error);
+            for &index in &self.indexes {
+                record(
+                    portfolio,
+                    index,
+                    answer.clone(),
+                    &mut self.stop,
+                    &self.meter,
+                );
+            }
+            Flow::Finished
+        })
+    }
+
+    fn try_advance(&mut self, portfolio: &Portfolio) -> Result<Flow> {
+        let Portfolio { board, views, .. } = portfolio;
+        if let Work::Reduce = self.work {
+            let updated = views.update_shared(board, &self.meter)?;
+            return Ok(if updated {
+                Flow::Finished
+            } else {
+                Flow::Paused
+            });
+        }
+        if self.view.is_none() {
+            self.view = views.single(self.indexes[0], board, &self.meter)?;
+        }
+        let Some(view) = self.view.clone() else {
+            return Ok(Flow::Paused);
+        };
+        if self
+            .rival
+            .as_ref()
+            .is_some_and(|rival| !view.is_much_smaller_than(rival))
+        {
+            return Ok(Flow::Finished);
+        }
+        if self.run.is_none() {
+            self.run = self.start(&view, portfolio);
+        }
+        let Some(run) = &mut self.run else {
+            return Ok(Flow::Finished);
+        };
+        let mut sink = Lifter {
+            portfolio,
+            view: &view,
+            indexes: &self.indexes,
+            proofs_only: self.proofs_only,
+            stop: &mut self.stop,
+            meter: &self.meter,
+        };
+        run.advance(&mut sink, &self.meter)
+    }
+
+    fn start(&mut self, view: &View, portfolio: &Portfolio) -> Option<Box<dyn Run>> {
+        self.indexes.retain(|&index| {
+            let accepts = |row: &Row| (row.accepts)(&view.net, view.property(index)).is_ok();
+            portfolio.board.is_open(index)
+                && !matches!(self.work, Work::Engine(row) if !accepts(row))
+        });
+        let first = view.property(*self.indexes.first()?);
+        let Work::Engine(row) = self.work else {
+            return Some(Box::new(Parts::new(&portfolio.checker, first)?));
+        };
+        let properties = self
+            .indexes
+            .iter()
+            .map(|&index| view.property(index).clone());
+        Some((row.start)(Task {
+            witnesses: portfolio.checker.witnesses,
+            threads: self.threads,
+            knowledge: Arc::clone(&view.knowledge),
+            keeps_space: view.is_original() && portfolio.has_kept_space(),
+            ..Task::new(&view.net, properties.collect())
+        }))
+    }
+}
+
+/// Lifts a run's answers from its view to the caller's net.
+struct Lifter<'a> {
+    portfolio: &'a Portfolio,
+    view: &'a View,
+    indexes: &'a [usize],
+    proofs_only: bool,
+    stop: &'a mut Option<Stop>,
+    meter: &'a Meter,
+}
+
+impl Sink for Lifter<'_> {
+    fn is_open(&self, position: usize) -> bool {
+        self.portfolio.board.is_open(self.indexes[position])
+    }
+
+    fn report(&mut self, position: usize, answer: Answer) {
+        let index = self.indexes[position];
+        if self.is_open(position) && !(self.proofs_only && answer.witness().is_some()) {
+            let Portfolio { checker, board, .. } = self.portfolio;
+            let is_shortest =
+                self.view.is_original() && answer.decided_by() == Some(Technique::EXPLICIT_SEARCH);
+            let mut answer = self.view.lift(index, answer, self.meter);
+            if checker.witnesses && !checker.is_nested && !is_shortest {
+                answer = shorten(&checker.net, board.property(index), answer, self.meter);
+            }
+            record(self.portfolio, index, answer, self.stop, self.meter);
+        }
+    }
+
+    fn reword(&mut self, position: usize, simpler: Property, technique: Technique) {
+        match simpler
+            .screen(&self.view.net)
+            .and_then(|answer| answer.verdict().to_bool())
+        {
+            Some(holds) => self.report(position, Answer::decided(holds, technique)),
+            None if self.view.is_original() => {
+                self.portfolio.board.reword(self.indexes[position], simpler)
+            }
+            None => {}
+        }
+    }
+}
+
+fn record(
+    portfolio: &Portfolio,
+    index: usize,
+    answer: Answer,
+    stop: &mut Option<Stop>,
+    meter: &Meter,
+) {
+    if let Verdict::Unknown(Reason::Stopped(limit)) = answer.verdict() {
+        *stop = Some(*limit);
+        // These may be the job's own limits. If they are the call's, the call will say so.
+        if *limit != Stop::Memory
+            && (*limit != Stop::States || meter.state_limit() != portfolio.state_limit)
+        {
+            return;
+        }
+    }
+    // The job's own time may be over, but an answer that was found is worth checking.
+    portfolio
+        .board
+        .record(index, answer, &Meter::new(&portfolio.budget).worker());
+}
