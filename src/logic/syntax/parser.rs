@@ -1,25 +1,36 @@
-//! The grammar of predicates and CTL formulas.
+//! The grammar of predicates and CTL formulas, with hooks for that of LTL.
 
 use std::borrow::Cow;
 
 use super::cursor::is_word_char;
 use super::term::{Linear, Relation, Term};
-use super::{Cursor, Names};
+use super::{Cursor, Names, linear};
 use crate::base::stack::try_deeper;
-use crate::logic::Formula;
+use crate::logic::{Formula, Ltl};
 use crate::net::Net;
-use crate::{Error, Result};
+use crate::{Error, Result, TransitionId};
 
 /// A level of a formula takes an operator and a pair of parentheses.
 const MAX_NESTING: u32 = 2 * Formula::MAX_DEPTH + 8;
 
+/// Which temporal operators a text may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Logic {
+    Ctl,
+    Ltl,
+    /// LTL as Spot reads it, where every name is an atom.
+    FreeLtl,
+}
+
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+pub(super) enum Level {
     Equivalence,
     Implication,
+    Xor,
     Or,
     And,
+    Until,
     Comparison,
     Sum,
     Product,
@@ -104,6 +115,11 @@ pub(super) fn is_keyword(word: &str) -> bool {
         || PREFIXES
             .iter()
             .any(|(spellings, _)| spellings.contains(&word))
+        || is_connective(word)
+}
+
+pub(super) fn is_connective(word: &str) -> bool {
+    PREFIXES[0].0.contains(&word)
         || Infix::SPELLINGS
             .iter()
             .any(|(_, spellings)| spellings.contains(&word))
@@ -134,17 +150,36 @@ impl Formula {
     /// # Ok::<(), placet::Error>(())
     /// ```
     pub fn parse(text: &str, net: &Net) -> Result<Self> {
-        let (mut cursor, names) = (Cursor::new(text), Names::new(net));
-        let formula = Self::read(&mut cursor, &names)?;
-        if !cursor.rest().is_empty() {
-            return Err(cursor.expected("an operator"));
-        }
-        Ok(formula)
+        parse_whole(text, net, Logic::Ctl)
     }
 
     /// Reads as much as belongs to one formula.
     pub(crate) fn read<'a>(cursor: &mut Cursor<'a>, names: &'a Names<'a>) -> Result<Self> {
-        let mut parser = Parser {
+        Parser::read(cursor, names, Logic::Ctl)
+    }
+}
+
+pub(super) fn parse_whole(text: &str, net: &Net, logic: Logic) -> Result<Formula> {
+    let (mut cursor, names) = (Cursor::new(text), Names::new(net));
+    let formula = Parser::read(&mut cursor, &names, logic)?;
+    if !cursor.rest().is_empty() {
+        return Err(cursor.expected("an operator"));
+    }
+    Ok(formula)
+}
+
+pub(super) struct Parser<'a> {
+    pub(super) cursor: Cursor<'a>,
+    pub(super) logic: Logic,
+    names: &'a Names<'a>,
+    net: &'a Net,
+    nesting: u32,
+}
+
+impl<'a> Parser<'a> {
+    fn read(cursor: &mut Cursor<'a>, names: &'a Names<'a>, logic: Logic) -> Result<Formula> {
+        let mut parser = Self {
+            logic,
             cursor: *cursor,
             names,
             net: names.net(),
@@ -155,22 +190,13 @@ impl Formula {
         *cursor = parser.cursor;
         Ok(formula)
     }
-}
 
-struct Parser<'a> {
-    cursor: Cursor<'a>,
-    names: &'a Names<'a>,
-    net: &'a Net,
-    nesting: u32,
-}
-
-impl<'a> Parser<'a> {
     /// Points an error at what was read since `start`.
     fn blame<T>(&self, start: usize, result: Result<T>) -> Result<T> {
         result.map_err(|error| self.cursor.locate(error, self.cursor.since(start)))
     }
 
-    fn formula(&mut self, loosest: Level) -> Result<Formula> {
+    pub(super) fn formula(&mut self, loosest: Level) -> Result<Formula> {
         let start = self.cursor.start();
         let term = self.term(loosest)?;
         self.blame(start, term.into_formula())
@@ -216,7 +242,8 @@ impl<'a> Parser<'a> {
     }
 
     fn next_level(&self) -> Option<Level> {
-        Infix::read(&mut { self.cursor }).map(Infix::level)
+        let linear = || Some(self.binary(&mut { self.cursor })?.0);
+        (Infix::read(&mut { self.cursor }).map(Infix::level)).or_else(linear)
     }
 
     fn infix(&mut self, level: Level) -> Option<Infix> {
@@ -226,9 +253,10 @@ impl<'a> Parser<'a> {
     fn connectives(&mut self, first: Formula, level: Level) -> Result<Formula> {
         let tighter = match level {
             Level::Equivalence => Level::Implication,
-            Level::Implication => Level::Or,
+            Level::Implication => Level::Xor,
             Level::Or => Level::And,
-            _ => Level::Comparison,
+            Level::And => Level::Until,
+            _ => return self.binaries(first, level),
         };
         let (mut leading, mut last) = (Vec::new(), first);
         while self.infix(level).is_some() {
@@ -274,20 +302,29 @@ impl<'a> Parser<'a> {
         if self.cursor.eat("-") {
             return Ok(self.number(Level::Atom)?.scaled(-1)?.into());
         }
-        if !self.sees_place() {
-            if let Some(prefix) = PREFIXES
-                .iter()
-                .find(|(spellings, _)| self.cursor.eat_any(spellings))
-            {
-                return Ok(Term::Truth(prefix.1(self.formula(Level::Comparison)?)));
-            }
-            if let Some(formula) = self.quantified()? {
-                return Ok(Term::Truth(formula));
-            }
-        }
         let start = self.cursor.start();
+        if !self.sees_place()
+            && let Some(formula) = self.prefixed()?
+        {
+            if self.logic != Logic::Ctl && formula.node().is_quantified() {
+                let message = "this is CTL, which cannot stand in an LTL formula";
+                return self.blame(start, Err(Error::syntax(message)));
+            }
+            return Ok(Term::Truth(formula));
+        }
         let atom = self.atom();
         self.blame(start, atom)
+    }
+
+    /// Reads an operator that stands before its operands, if one comes next.
+    fn prefixed(&mut self) -> Result<Option<Formula>> {
+        let mut prefixes = PREFIXES.iter();
+        match prefixes.find(|(spellings, _)| self.cursor.eat_any(spellings)) {
+            Some((_, apply)) => Ok(Some(apply(self.formula(Level::Comparison)?))),
+            None => self
+                .unary()?
+                .map_or_else(|| self.quantified(), |formula| Ok(Some(formula))),
+        }
     }
 
     fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
@@ -300,9 +337,18 @@ impl<'a> Parser<'a> {
     fn sees_place(&self) -> bool {
         let mut after = self.cursor;
         let word = after.take(after.word().len());
-        let ends = after.sees("U") || Infix::read(&mut { after }).is_some();
         let goes_on = |c| is_word_char(c) || "([\"!~¬".contains(c);
         let is_name = self.names.names_places(word) || self.names.variable(word).is_some();
+        // In `G W` the `W` is a place, and in `G W p` an operator.
+        let mut beyond = after;
+        let is_left_operand = match self.logic {
+            Logic::Ctl => after.sees("U"),
+            _ => {
+                self.binary(&mut beyond).is_some()
+                    && (beyond.rest().starts_with(goes_on) || beyond.sees("<>"))
+            }
+        };
+        let ends = is_left_operand || Infix::read(&mut { after }).is_some();
         self.compound(Names::names_places).is_some()
             || (is_name && (ends || !after.rest().starts_with(goes_on)))
     }
@@ -358,6 +404,12 @@ impl<'a> Parser<'a> {
         }
         let name = self.name("a place, a number or a formula", Names::names_places)?;
         if let Cow::Borrowed(word) = name {
+            if self.logic == Logic::FreeLtl {
+                return Ok(match linear::is_truth(word) {
+                    Some(value) => Term::Truth(Formula::constant(value)),
+                    None => Term::Places(vec![self.names.place(word)?]),
+                });
+            }
             if word.bytes().all(|byte| byte.is_ascii_digit()) {
                 return Ok(Linear::number(word)?.into());
             }
@@ -374,7 +426,15 @@ impl<'a> Parser<'a> {
     fn keyword(&mut self, word: &str) -> Result<Option<Formula>> {
         let lower = word.to_ascii_lowercase();
         if ["enabled", "fireable"].contains(&lower.as_str()) && self.cursor.eat("(") {
-            return self.enabled().map(Some);
+            return Ok(Some(Formula::enabled(self.transitions()?)));
+        }
+        if self.logic == Logic::Ltl && word == "fires" && self.cursor.eat("(") {
+            return Ok(Some(Ltl::fires(self.transitions()?).0));
+        }
+        if self.logic == Logic::Ctl && linear::is_unary(word) && !self.names.names_places(word) {
+            return Err(Error::invalid(format!(
+                "the net has no place `{word}`, and the operators of LTL cannot stand in CTL"
+            )));
         }
         if !CONSTANTS.contains(&lower.as_str()) {
             return Ok(None);
@@ -397,7 +457,7 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    fn enabled(&mut self) -> Result<Formula> {
+    fn transitions(&mut self) -> Result<Vec<TransitionId>> {
         let mut transitions = Vec::new();
         while !self.cursor.eat(")") {
             if !transitions.is_empty() && !self.cursor.eat(",") {
@@ -407,7 +467,7 @@ impl<'a> Parser<'a> {
             let name = self.name("a transition", Names::names_transitions)?;
             transitions.extend(self.blame(start, self.names.transitions(&name))?);
         }
-        Ok(Formula::enabled(transitions))
+        Ok(transitions)
     }
 
     fn final_markings(&self) -> Result<Formula> {

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod approximate;
+mod automaton;
 mod certify;
 mod check;
 mod compare;
@@ -35,8 +36,10 @@ pub(crate) enum Command {
     Info(info::Args),
     /// Count the reachable markings
     States(states::Args),
-    /// Decide deadlock, reachability, CTL formulas and more
+    /// Decide deadlock, reachability, CTL and LTL formulas and more
     Check(check::Args),
+    /// Print the automaton of an LTL formula, in the HOA format
+    Automaton(automaton::Args),
     /// Answer an examination of the Model Checking Contest
     Mcc(mcc::Args),
     /// Build a state graph, and save it or sum it up
@@ -92,6 +95,7 @@ impl Command {
             Self::Info(args) => args.run(run),
             Self::States(args) => args.run(run),
             Self::Check(args) => args.run(run),
+            Self::Automaton(args) => args.run(run),
             Self::Graph(args) => args.run(run),
             Self::Query(args) => args.run(run),
             Self::Coverability(args) => args.run(run),
