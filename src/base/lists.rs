@@ -86,6 +86,17 @@ impl<T> Lists<T> {
         Ok(())
     }
 
+    /// Keeps in each list the items that pass.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&T) -> bool) {
+        let (mut begin, mut kept) = (0, 0);
+        for end in &mut self.starts[1..] {
+            let items = &self.items[std::mem::replace(&mut begin, *end)..*end];
+            kept += items.iter().filter(|item| keep(item)).count();
+            *end = kept;
+        }
+        self.items.retain(keep);
+    }
+
     pub(crate) fn clear(&mut self) {
         self.items.clear();
         self.starts.truncate(1);

@@ -208,6 +208,19 @@ impl Markings {
         self.table.insert(self.encoder.dense(marking), meter)
     }
 
+    /// [`Self::insert`] for a marking given as [`Self::marked`] gives it.
+    pub(crate) fn insert_marked(
+        &mut self,
+        marked: &[(usize, u64)],
+        meter: &Meter,
+    ) -> Result<(u32, bool), Stop> {
+        self.table.insert(self.encoder.sparse(marked), meter)
+    }
+
+    pub(crate) fn find_marked(&mut self, marked: &[(usize, u64)]) -> Option<u32> {
+        self.table.find(self.encoder.sparse(marked))
+    }
+
     #[inline]
     pub(crate) fn marked(&self, number: u32) -> Marked<'_> {
         Marked::new(self.table.get(number), self.encoder.places)

@@ -97,6 +97,11 @@ impl<T: Copy + Eq + Hash> Table<T> {
         Ok((number as u32, true))
     }
 
+    /// All the strings, one after another.
+    pub(crate) fn items(&self) -> &[T] {
+        self.records.items()
+    }
+
     /// The strings by number, for when none will be looked up any more.
     pub(crate) fn into_records(self, meter: &Meter) -> Lists<T> {
         meter.free(self.slots);

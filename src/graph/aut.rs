@@ -3,8 +3,8 @@
 use std::io::{BufWriter, Write};
 
 use super::Graph;
-use crate::Result;
 use crate::base::{Budget, Meter};
+use crate::{Error, ErrorKind, Result};
 
 /// A quoted label cannot hold a quote or a line break, and readers agree on no escape for them.
 fn label(name: &str) -> String {
@@ -25,13 +25,22 @@ impl Graph {
     ///
     /// An edge is labelled with the name of its transition, percent-encoded where the format
     /// requires it. A silent transition is `tau`, and a step of time is `delay(milliseconds)`.
+    ///
+    /// A partial graph is refused: the format would show its unexpanded states as dead.
     pub fn write_aut(&self, out: impl Write, budget: &Budget) -> Result<()> {
+        if !self.is_complete() {
+            let message = "the graph is partial, which the Aldebaran format cannot say";
+            return Err(match self.stop {
+                Some(stop) => Error::new(ErrorKind::Stopped(stop), format!("{stop}: {message}")),
+                None => Error::invalid(message),
+            });
+        }
         let (mut out, meter, net) = (BufWriter::new(out), Meter::new(budget), &self.net);
-        let of = |it| {
-            if net.is_silent(it) {
+        let of = |transition| {
+            if net.is_silent(transition) {
                 "tau".to_owned()
             } else {
-                label(net.transition_name(it))
+                label(net.transition_name(transition))
             }
         };
         let labels: Vec<String> = net.transitions().map(of).collect();

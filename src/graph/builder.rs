@@ -1,32 +1,35 @@
-use std::sync::OnceLock;
+//! Building a graph, state by state.
 
+use std::sync::Arc;
+
+use super::rows::PackedRows;
 use super::{Graph, GraphKind, MarkingTable, NO_TRANSITION, StateId};
 use crate::TransitionId;
-use crate::base::{Meter, Stop};
+use crate::base::{Maps, Meter, Stop};
 use crate::net::Net;
 
 /// Builds a graph whose states are expanded in the order of their numbers.
 pub(crate) struct GraphBuilder {
     graph: Graph,
+    changes: Vec<(u64, u64)>,
 }
 
 impl GraphBuilder {
     /// A graph with no state yet. The first one added is the initial state.
     pub(crate) fn new(net: &Net, kind: GraphKind) -> Self {
-        let seen = net.initial_marking().iter().copied();
         Self {
             graph: Graph {
                 net: net.clone(),
                 kind,
                 stop: None,
-                markings: MarkingTable::new(seen, kind == GraphKind::Coverability),
+                markings: MarkingTable::new(net, kind == GraphKind::Coverability),
                 starts: vec![0],
                 targets: Vec::new(),
                 transitions: Vec::new(),
                 details: None,
-                predecessors: OnceLock::new(),
-                parents: OnceLock::new(),
+                indexes: Default::default(),
             },
+            changes: Vec::new(),
         }
     }
 
@@ -34,14 +37,28 @@ impl GraphBuilder {
     /// `masks` has, from the low end of a word, and in a new word if it does not fit.
     pub(crate) fn packed(net: &Net, kind: GraphKind, masks: impl Iterator<Item = u64>) -> Self {
         let mut builder = Self::new(net, kind);
-        builder.graph.markings = MarkingTable::new(masks, false);
+        builder.graph.markings = MarkingTable::Packed(PackedRows::new(masks, false));
         builder
     }
 
-    /// Adds to a [`Self::packed`] graph the state whose marking `words` begin with.
+    /// A graph that takes markings as roots in the maps that [`Self::adopt_maps`] gives it.
+    pub(crate) fn shared(net: &Net, kind: GraphKind) -> Self {
+        let mut builder = Self::new(net, kind);
+        builder.graph.markings = MarkingTable::shared(net);
+        builder
+    }
+
+    pub(crate) fn adopt_maps(&mut self, adopted: &Arc<Maps>) {
+        if let MarkingTable::Shared { maps, .. } = &mut self.graph.markings {
+            *maps = Arc::clone(adopted);
+        }
+    }
+
+    /// Adds to a [`Self::packed`] or [`Self::shared`] graph the state whose marking `words` begin
+    /// with.
     #[inline]
-    pub(crate) fn add_packed_state(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
-        self.graph.markings.push_packed(words, meter)
+    pub(crate) fn add_encoded_state(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
+        self.graph.markings.push_encoded(words, meter)
     }
 
     /// The graph so far, for reading markings back.
@@ -51,12 +68,54 @@ impl GraphBuilder {
 
     /// Adds a state without looking for an equal one.
     pub(crate) fn add_state(&mut self, marking: &[u64], meter: &Meter) -> Result<StateId, Stop> {
-        let state = self.graph.state_count();
-        if state >= u32::MAX as usize {
-            return Err(Stop::States);
+        let state = self.next_state()?;
+        if let MarkingTable::Packed(rows) = &mut self.graph.markings {
+            return rows.push(marking, meter).map(|()| state);
         }
-        self.graph.markings.push(marking, meter)?;
-        Ok(StateId::new(state))
+        let entries = marking.iter().copied().enumerate();
+        self.add_marked(entries.filter(|&(_, tokens)| tokens > 0), meter)
+    }
+
+    /// [`Self::add_state`] for a marking given by its marked places, in ascending order.
+    pub(crate) fn add_marked(
+        &mut self,
+        marked: impl Iterator<Item = (usize, u64)>,
+        meter: &Meter,
+    ) -> Result<StateId, Stop> {
+        let state = self.next_state()?;
+        self.changes.clear();
+        self.changes
+            .extend(marked.map(|(place, tokens)| (place as u64, tokens)));
+        self.graph.markings.push(None, &self.changes, meter)?;
+        Ok(state)
+    }
+
+    /// [`Self::add_state`] for what a transition makes of `source`, which enables it. This costs
+    /// what the transition changes, however large the net.
+    #[inline]
+    pub(crate) fn add_successor(
+        &mut self,
+        source: StateId,
+        transition: TransitionId,
+        meter: &Meter,
+    ) -> Result<StateId, Stop> {
+        let (state, graph) = (self.next_state()?, &mut self.graph);
+        self.changes.clear();
+        self.changes
+            .extend(graph.net.effects(transition).iter().map(|effect| {
+                let tokens = effect.apply(graph.tokens(source, effect.place));
+                (effect.place.index() as u64, tokens)
+            }));
+        let parent = Some(source.index());
+        graph.markings.push(parent, &self.changes, meter)?;
+        Ok(state)
+    }
+
+    fn next_state(&self) -> Result<StateId, Stop> {
+        let state = self.graph.state_count();
+        (state < u32::MAX as usize)
+            .then(|| StateId::new(state))
+            .ok_or(Stop::States)
     }
 
     /// Adds an edge that leaves the first state that is not yet closed.
@@ -87,7 +146,7 @@ impl GraphBuilder {
             .targets
             .iter()
             .map(|target| target.index())
-            .chain(numbers.iter().map(|&it| it as usize))
+            .chain(numbers.iter().map(|&number| number as usize))
             .max();
         let mut states = meter.filled(highest.map_or(0, |highest| highest + 1), None)?;
         for (state, &number) in self.graph.states().zip(numbers) {
@@ -99,11 +158,8 @@ impl GraphBuilder {
                 self.graph.targets[edge] = match *state {
                     Some(known) => known,
                     None => {
-                        let mut marking = self.graph.marking(source);
-                        self.graph
-                            .net
-                            .fire(self.graph.transitions[edge], &mut marking)?;
-                        *state.insert(self.add_state(&marking, meter)?)
+                        let fired = self.graph.transitions[edge];
+                        *state.insert(self.add_successor(source, fired, meter)?)
                     }
                 };
             }

@@ -1,11 +1,13 @@
 //! Verdicts about the net, as far as its graph supports them.
 
+use bitvec::bitvec;
+
 use super::ctl::Checker;
 use super::{Components, Graph, GraphKind, StateId};
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Formula, Property, Question, Reachability, Reason, Sum, Technique};
 use crate::net::OMEGA;
-use crate::{Count, PlaceId, Result};
+use crate::{Count, PlaceId, Result, TransitionId};
 
 impl Graph {
     /// Answers each property about the net, with a witness where a run can show the verdict.
@@ -15,14 +17,14 @@ impl Graph {
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         let meter = Meter::new(budget);
         let mut judge = Judge::new(self, &meter);
-        properties.iter().map(|it| judge.answer(it)).collect()
+        properties.iter().map(|property| judge.answer(property)).collect()
     }
 
     /// Whether some state has [`OMEGA`] in a place.
     pub(crate) fn has_omega(&self) -> bool {
         self.kind == GraphKind::Coverability
             && (self.states().rev())
-                .any(|state| self.net.places().any(|it| self.tokens(state, it) == OMEGA))
+                .any(|state| self.marked(state).any(|(_, tokens)| tokens == OMEGA))
     }
 
     /// Why the graph is not the whole behaviour of the net.
@@ -106,16 +108,16 @@ impl<'a> Judge<'a> {
             Question::Holds(_) if self.has_omega => self.undecided(),
             Question::Holds(formula) => self.temporal(formula)?,
             Question::Bound(sum) => self.bound(sum)?,
-            Question::QuasiLive if graph.unused_transitions().is_empty() => self.decided(true),
+            Question::QuasiLive if graph.fired_transitions().all() => self.decided(true),
             Question::QuasiLive => self.if_complete(self.decided(false)),
-            Question::StablePlace if self.has_stable_place()? => {
+            Question::StablePlace if self.has_stable_place() => {
                 self.if_complete(self.decided(true))
             }
             Question::StablePlace => self.decided(false),
             Question::Live => self.unless_trapped(Components::starving)?,
             Question::Reversible => self.unless_trapped(|components| {
                 let home = components.of(graph.initial());
-                components.terminal().find(|&it| it != home)
+                components.terminal().find(|&other| other != home)
             })?,
             Question::OneSafe | Question::Faulty(_) => unreachable!("these are answered above"),
         })
@@ -165,16 +167,23 @@ impl<'a> Judge<'a> {
         Ok(self.if_complete(Answer::bound(Some(most), self.technique())))
     }
 
-    fn has_stable_place(&self) -> Result<bool> {
-        let graph = self.graph;
-        let mut stable: Vec<PlaceId> = graph.net.places().collect();
-        for state in graph.states() {
-            self.meter.spend(1 + stable.len() / 8)?;
-            stable.retain(|&place| {
-                graph.tokens(state, place) == graph.tokens(graph.initial(), place)
-            });
+    /// Whether some place is changed by no transition that fires.
+    fn has_stable_place(&self) -> bool {
+        let net = &self.graph.net;
+        let mut changed = bitvec![0; net.place_count()];
+        for transition in self.graph.fired_transitions().iter_ones() {
+            for effect in net.effects(TransitionId::new(transition)) {
+                let place = effect.place.index();
+                let kept = match effect.reset {
+                    true => net.initial_marking()[place],
+                    false => effect.consume,
+                };
+                if effect.produce != kept {
+                    changed.set(place, true);
+                }
+            }
         }
-        Ok(!stable.is_empty())
+        changed.not_all()
     }
 
     /// True, unless `trap` finds a terminal component that refutes the property.

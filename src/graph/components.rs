@@ -1,5 +1,7 @@
 //! Strongly connected components, and what they tell about the net.
 
+use bitvec::vec::BitVec;
+
 use super::{Graph, StateId};
 use crate::base::{Budget, Meter, Partition, Stop};
 use crate::logic::{Reason, Verdict};
@@ -9,6 +11,7 @@ use crate::{Result, TransitionId};
 ///
 /// They are numbered from 0 so that no edge leads to a higher number.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Components {
     numbers: Vec<u32>,
     members: Vec<StateId>,
@@ -63,7 +66,7 @@ impl Components {
             .iter()
             .flatten()
             .next()
-            .map(|&it| it as usize)
+            .map(|&component| component as usize)
     }
 }
 
@@ -75,21 +78,20 @@ impl Graph {
 
     /// The transitions that never fire, or `None` if the graph is partial.
     pub fn dead_transitions(&self) -> Option<Vec<TransitionId>> {
-        self.is_complete().then(|| self.unused_transitions())
+        let fired = self.is_complete().then(|| self.fired_transitions())?;
+        Some(fired.iter_zeros().map(TransitionId::new).collect())
     }
 
-    pub(super) fn unused_transitions(&self) -> Vec<TransitionId> {
+    /// A bit for each transition, set if some edge has it.
+    pub(super) fn fired_transitions(&self) -> BitVec {
+        // A byte is quicker to set than a bit, and there are many edges.
         let mut fires = vec![false; self.net.transition_count()];
         for transition in &self.transitions {
-            fires
-                .get_mut(transition.index())
-                .into_iter()
-                .for_each(|it| *it = true);
+            if let Some(fires) = fires.get_mut(transition.index()) {
+                *fires = true;
+            }
         }
-        self.net
-            .transitions()
-            .filter(|it| !fires[it.index()])
-            .collect()
+        fires.into_iter().collect()
     }
 
     pub(crate) fn find_components(&self, meter: &Meter) -> Result<Components, Stop> {
@@ -101,7 +103,7 @@ impl Graph {
         let members = found.members.into_iter();
         let mut components = Components {
             numbers: found.numbers,
-            members: members.map(|it| StateId::new(it as usize)).collect(),
+            members: members.map(|state| StateId::new(state as usize)).collect(),
             starts: found.starts,
             terminal: Vec::new(),
             missing_from: vec![None; self.net.transition_count()],
@@ -116,12 +118,12 @@ impl Graph {
         for state in self.states() {
             meter.spend(1 + self.targets(state).len())?;
             let own = found.of(state);
-            let leaves = || self.targets(state).iter().any(|&it| found.of(it) != own);
+            let leaves = || self.targets(state).iter().any(|&next| found.of(next) != own);
             leaks[own] = leaks[own] || !self.is_expanded(state) || (found.count() > 1 && leaves());
         }
         let mut candidates: Vec<TransitionId> = self.net.transitions().collect();
         let mut last_fired_in = vec![usize::MAX; candidates.len()];
-        for component in (0..found.count()).filter(|&it| !leaks[it]) {
+        for component in (0..found.count()).filter(|&component| !leaks[component]) {
             meter.push(&mut found.terminal, component as u32)?;
             let mut unfired = last_fired_in.len();
             for &state in found.states(component) {
@@ -134,7 +136,7 @@ impl Graph {
                     break;
                 }
             }
-            for starved in candidates.extract_if(.., |it| last_fired_in[it.index()] != component) {
+            for starved in candidates.extract_if(.., |candidate| last_fired_in[candidate.index()] != component) {
                 found.missing_from[starved.index()] = Some(component as u32);
             }
         }

@@ -60,8 +60,12 @@ impl Graph {
     /// The probability that an edge is taken from its source. `None` unless the graph is timed.
     pub fn probability(&self, edge: Edge) -> Option<Fraction> {
         let amounts = &self.timed_details()?.amounts;
-        let all = amounts[self.edge_range(edge.source)].iter();
-        let total: u128 = all.map(|&amount| u128::from(amount)).sum();
+        let sum = |state| {
+            let all = amounts[self.edge_range(state)].iter();
+            all.map(|&amount| u128::from(amount)).sum()
+        };
+        let kept = self.if_wide(edge.source, &self.indexes.totals, sum);
+        let total = kept.copied().unwrap_or_else(|| sum(edge.source));
         Some(Fraction(match edge.transition {
             Some(_) if total > 0 => RBig::from_parts(amounts[edge.index].into(), total.into()),
             _ => RBig::ONE,

@@ -1,140 +1,110 @@
-use crate::base::{Meter, Stop};
+//! The markings of a graph's states, in the form that suits the size of its net.
 
-#[derive(Clone, Copy, Debug)]
-struct Column {
-    word: u32,
-    shift: u32,
-    mask: u64,
-}
+use std::sync::Arc;
 
-/// Markings packed into rows of words, with each place as wide as its values need.
+use super::rows::PackedRows;
+use crate::base::{Maps, Meter, Stop};
+use crate::net::Net;
+
+/// With more places, a row takes more time and memory than what a firing changes in a tree.
+const MOST_PACKED: usize = 2048;
+
 #[derive(Clone, Debug)]
-pub(super) struct MarkingTable {
-    columns: Vec<Column>,
-    /// Added to every value. With 1, ω wraps to 0 and takes no extra width.
-    bias: u64,
-    row_words: usize,
-    words: Vec<u64>,
-    /// Rows moved by widening so far.
-    repacked: usize,
+pub(super) enum MarkingTable {
+    Packed(PackedRows),
+    /// Each marking is a map from places to tokens. Keys past the places are not the graph's.
+    Shared { maps: Arc<Maps>, roots: Vec<u32> },
 }
 
 impl MarkingTable {
-    /// A table whose places have room for the bits set in `seen`.
-    pub(super) fn new(seen: impl Iterator<Item = u64>, with_omega: bool) -> Self {
-        let (mut word, mut used) = (0, 0);
-        let column = |seen: u64| {
-            let bits = (u64::BITS - seen.leading_zeros()).max(1);
-            if used + bits > u64::BITS {
-                (word, used) = (word + 1, 0);
-            }
-            used += bits;
-            Column {
-                word,
-                shift: used - bits,
-                mask: u64::MAX >> (u64::BITS - bits),
-            }
-        };
-        let columns = seen.map(column).collect();
-        Self {
-            columns,
-            bias: with_omega.into(),
-            row_words: word as usize + 1,
-            words: Vec::new(),
-            repacked: 0,
+    pub(super) fn new(net: &Net, with_omega: bool) -> Self {
+        if net.place_count() > MOST_PACKED {
+            return Self::shared(net);
+        }
+        let seen = net.initial_marking().iter().copied();
+        Self::Packed(PackedRows::new(seen, with_omega))
+    }
+
+    pub(super) fn shared(net: &Net) -> Self {
+        Self::Shared {
+            maps: Maps::new(net.place_count() as u64).into(),
+            roots: Vec::new(),
         }
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
-        self.words.shrink_to_fit();
-    }
-
-    /// The mask of each place, whether ω can occur, and the rows.
-    pub(super) fn parts(&self) -> (impl ExactSizeIterator<Item = u64>, bool, &[u64]) {
-        (
-            self.columns.iter().map(|column| column.mask),
-            self.bias == 1,
-            &self.words,
-        )
-    }
-
-    /// The table with these [`Self::parts`], if the words make whole rows.
-    pub(super) fn from_parts(masks: &[u64], with_omega: bool, words: Vec<u64>) -> Option<Self> {
-        let empty = Self::new(masks.iter().copied(), with_omega);
-        words
-            .len()
-            .is_multiple_of(empty.row_words)
-            .then_some(Self { words, ..empty })
+        match self {
+            Self::Packed(rows) => rows.shrink_to_fit(),
+            Self::Shared { roots, .. } => roots.shrink_to_fit(),
+        }
     }
 
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.words.len() / self.row_words
+        match self {
+            Self::Packed(rows) => rows.len(),
+            Self::Shared { roots, .. } => roots.len(),
+        }
     }
 
     #[inline]
-    pub(super) fn tokens(&self, row: usize, place: usize) -> u64 {
-        let Column { word, shift, mask } = self.columns[place];
-        (self.words[row * self.row_words + word as usize] >> shift & mask).wrapping_sub(self.bias)
-    }
-
-    pub(super) fn read(&self, row: usize, marking: &mut [u64]) {
-        for (place, tokens) in marking.iter_mut().enumerate() {
-            *tokens = self.tokens(row, place);
+    pub(super) fn tokens(&self, state: usize, place: usize) -> u64 {
+        match self {
+            Self::Packed(rows) => rows.tokens(state, place),
+            Self::Shared { maps, roots } => shared_tokens(maps, roots[state], place),
         }
     }
 
-    pub(super) fn push(&mut self, marking: &[u64], meter: &Meter) -> Result<(), Stop> {
-        meter.reserve(&mut self.words, self.row_words)?;
-        let start = self.words.len();
-        self.words.resize(start + self.row_words, 0);
-        let mut lost = 0;
-        for (column, tokens) in self.columns.iter().zip(marking) {
-            let value = tokens.wrapping_add(self.bias);
-            lost |= value & !column.mask;
-            self.words[start + column.word as usize] |= value << column.shift;
-        }
-        if lost == 0 {
-            return Ok(());
-        }
-        self.words.truncate(start);
-        self.widen(marking, meter)?;
-        self.push(marking, meter)
-    }
-
+    /// Those of the first `places` that are marked, in ascending order, with their tokens.
     #[inline]
-    pub(super) fn push_packed(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
-        meter.reserve(&mut self.words, self.row_words)?;
-        self.words.extend_from_slice(&words[..self.row_words]);
-        Ok(())
-    }
-
-    #[cold]
-    fn widen(&mut self, marking: &[u64], meter: &Meter) -> Result<(), Stop> {
-        let needs = || {
-            let need =
-                |(column, tokens): (&Column, &u64)| column.mask | tokens.wrapping_add(self.bias);
-            self.columns.iter().zip(marking).map(need)
+    pub(super) fn marked(
+        &self,
+        state: usize,
+        places: usize,
+    ) -> impl Iterator<Item = (usize, u64)> + Clone + '_ {
+        let (packed, shared) = match self {
+            Self::Packed(rows) => (Some(rows.read(state).enumerate()), None),
+            Self::Shared { maps, roots } => (None, Some(maps.entries(roots[state].into()))),
         };
-        // Widening one place at a time is tightest, but must not come to dominate the work.
-        let frequent = self.repacked > 8 * self.len() + 1024;
-        let narrowest_short = needs()
-            .zip(&self.columns)
-            .filter(|(need, column)| *need != column.mask);
-        let floor = narrowest_short
-            .map(|(need, _)| need)
-            .min()
-            .filter(|_| frequent)
-            .unwrap_or(0);
-        let mut wider = Self::new(needs().map(|need| need | floor), self.bias == 1);
-        wider.repacked = self.repacked + self.len();
-        let mut old = vec![0; marking.len()];
-        for row in 0..self.len() {
-            meter.spend(1 + old.len() / 16)?;
-            self.read(row, &mut old);
-            wider.push(&old, meter)?;
-        }
-        meter.free(std::mem::replace(self, wider).words);
-        Ok(())
+        let packed = packed.into_iter().flatten();
+        let shared = shared.into_iter().flatten();
+        let own = shared.map_while(move |(key, tokens)| {
+            (key < places as u64).then_some((key as usize, tokens))
+        });
+        packed.filter(|&(_, tokens)| tokens > 0).chain(own)
     }
+
+    /// Adds the marking that has `changes`, sorted by place, and is otherwise that of `parent`, or
+    /// empty.
+    #[inline]
+    pub(super) fn push(
+        &mut self,
+        parent: Option<usize>,
+        changes: &[(u64, u64)],
+        meter: &Meter,
+    ) -> Result<(), Stop> {
+        match self {
+            Self::Packed(rows) => rows.push_changed(parent, changes, meter),
+            Self::Shared { maps, roots } => {
+                let base = parent.map_or(Maps::EMPTY, |parent| roots[parent].into());
+                let root = Arc::make_mut(maps).changed(base, changes, meter)?;
+                meter.push(roots, root as u32)
+            }
+        }
+    }
+
+    /// Adds a marking that is already a row, or a root.
+    #[inline]
+    pub(super) fn push_encoded(&mut self, words: &[u64], meter: &Meter) -> Result<(), Stop> {
+        match self {
+            Self::Packed(rows) => rows.push_packed(words, meter),
+            Self::Shared { roots, .. } => meter.push(roots, words[0] as u32),
+        }
+    }
+}
+
+/// Kept out of the loops over packed rows.
+#[inline(never)]
+fn shared_tokens(maps: &Maps, root: u32, place: usize) -> u64 {
+    maps.get(root.into(), place as u64)
 }

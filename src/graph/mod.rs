@@ -10,12 +10,12 @@ mod markings;
 mod omega;
 mod paths;
 mod ruling;
+mod rows;
 mod saved;
 mod search;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 pub(crate) use builder::GraphBuilder;
 pub(crate) use check::Judge;
@@ -23,7 +23,7 @@ pub use components::Components;
 pub use details::Firings;
 pub(crate) use details::{Details, StateRows};
 use markings::MarkingTable;
-use paths::Predecessors;
+use paths::Indexes;
 
 use crate::base::Stop;
 use crate::base::id::define_id;
@@ -104,10 +104,11 @@ pub struct Graph {
     targets: Vec<StateId>,
     transitions: Vec<TransitionId>,
     details: Option<Details>,
-    predecessors: OnceLock<Predecessors>,
-    parents: OnceLock<Vec<StateId>>,
+    indexes: Indexes,
 }
 
+/// A state with more edges than this gets an index, so that no question about one edge reads all.
+const WIDE: usize = 1024;
 const NO_TRANSITION: TransitionId = TransitionId::new(usize::MAX);
 
 impl Graph {
@@ -178,8 +179,16 @@ impl Graph {
     /// The marking of a state.
     pub fn marking(&self, state: StateId) -> Vec<u64> {
         let mut marking = vec![0; self.net.place_count()];
-        self.read_marking(state, &mut marking);
+        self.marked(state)
+            .for_each(|(place, tokens)| marking[place] = tokens);
         marking
+    }
+
+    /// The places that hold tokens in a state, in order, with their tokens. On a large net this is
+    /// much quicker than [`Self::marking`].
+    pub fn marked_places(&self, state: StateId) -> impl Iterator<Item = (PlaceId, u64)> + '_ {
+        self.marked(state)
+            .map(|(place, tokens)| (PlaceId::new(place), tokens))
     }
 
     /// The edges that leave a state.
@@ -206,8 +215,9 @@ impl Graph {
             .filter(|&state| self.is_expanded(state) && self.targets(state).is_empty())
     }
 
-    pub(crate) fn read_marking(&self, state: StateId, marking: &mut [u64]) {
-        self.markings.read(state.index(), marking);
+    #[inline]
+    pub(crate) fn marked(&self, state: StateId) -> impl Iterator<Item = (usize, u64)> + Clone + '_ {
+        self.markings.marked(state.index(), self.net.place_count())
     }
 
     #[inline]

@@ -42,11 +42,15 @@ impl Graph {
         technique: Technique,
         meter: &Meter,
     ) -> Result<Option<Answer>> {
-        let mut absent = self.is_complete();
+        let (mut absent, size) = (self.is_complete(), question.goal.size());
         for state in self.states() {
-            meter.spend(1 + self.net.place_count() + self.net.transition_count())?;
+            let edges = match self.is_expanded(state) {
+                true => self.targets(state).len(),
+                false => self.net.transition_count(),
+            };
+            meter.spend(size + edges)?;
             if self.value(&question.goal, state, Reading::Large) == Some(true)
-                && let Some(path) = self.path_to_any(&|it| it == state, meter)?
+                && let Some(path) = self.path_to_any(&|other| other == state, meter)?
             {
                 return self.reach(question, &path, technique, meter).map(Some);
             }
@@ -80,7 +84,7 @@ impl Graph {
 
     /// The predicate's value, if it is the same in all the markings that the state stands for.
     fn value(&self, predicate: &Formula, state: StateId, reading: Reading) -> Option<bool> {
-        let value = |part| self.value(part, state, reading);
+        let value = |part: &Formula| part.descend(|| self.value(part, state, reading));
         let enabled = |transition: TransitionId| {
             not(any(self.net.effects(transition).iter().map(|effect| {
                 let tokens = self.tokens(state, effect.place);
@@ -107,6 +111,10 @@ impl Graph {
                 }
             }
             Node::Enabled(transitions) => any(transitions.iter().copied().map(enabled)),
+            Node::Deadlock if self.is_expanded(state) => {
+                let fired = self.successors(state).filter_map(|edge| edge.transition);
+                not(any(fired.map(enabled)))
+            }
             Node::Deadlock => not(any(self.net.transitions().map(enabled))),
             Node::Not(inner) => not(value(inner)),
             Node::And(parts) => not(any(parts.iter().map(value).map(not))),

@@ -1,12 +1,25 @@
-//! Walking a graph backwards, and shortest paths. Both indexes are built on first use.
+//! Walking a graph backwards, and shortest paths. The indexes for them are built on first use.
 
-use super::{Edge, Graph, StateId};
+use std::sync::OnceLock;
+
+use super::{Edge, Graph, StateId, WIDE};
 use crate::base::{Budget, Meter, Stop};
 use crate::net::Trace;
 
+#[derive(Clone, Debug, Default)]
+pub(super) struct Indexes {
+    predecessors: OnceLock<Predecessors>,
+    /// By state, the one before it on a shortest path from the initial state.
+    parents: OnceLock<Vec<StateId>>,
+    /// For each wide state, the positions among its edges, sorted by target.
+    by_target: OnceLock<Vec<(StateId, Vec<u32>)>>,
+    /// For each wide state of a timed graph, the sum of its edges' weights.
+    pub(super) totals: OnceLock<Vec<(StateId, u128)>>,
+}
+
 /// The source of every edge, grouped by target.
 #[derive(Clone, Debug)]
-pub(super) struct Predecessors {
+struct Predecessors {
     starts: Vec<usize>,
     sources: Vec<StateId>,
 }
@@ -16,18 +29,53 @@ const UNREACHED: StateId = StateId::new(usize::MAX);
 impl Graph {
     /// The edges that enter a state. The first call indexes the graph, in 4 bytes an edge.
     pub fn predecessors(&self, state: StateId) -> impl Iterator<Item = Edge> + '_ {
-        let into_state = move |same: &[StateId]| {
-            self.successors(same[0])
-                .filter(move |edge| edge.target == state)
-        };
         self.sources(state)
-            .chunk_by(|a, b| a == b)
-            .flat_map(into_state)
+            .chunk_by(|left, right| left == right)
+            .flat_map(move |same| self.edges_between(same[0], state))
+    }
+
+    fn edges_between(&self, source: StateId, target: StateId) -> impl Iterator<Item = Edge> + '_ {
+        let sorted = |state| {
+            let targets = self.targets(state);
+            let mut positions = Vec::from_iter(0..targets.len() as u32);
+            positions.sort_by_key(|&position| targets[position as usize]);
+            positions
+        };
+        let (first, targets) = (self.edge_range(source).start, self.targets(source));
+        let (scanned, indexed) = match self.if_wide(source, &self.indexes.by_target, sorted) {
+            None => (0..targets.len(), &[][..]),
+            Some(positions) => {
+                let far_end = |&position: &u32| targets[position as usize];
+                let start = positions.partition_point(|position| far_end(position) < target);
+                let end = positions.partition_point(|position| far_end(position) <= target);
+                (0..0, &positions[start..end])
+            }
+        };
+        scanned
+            .filter(move |&position| targets[position] == target)
+            .chain(indexed.iter().map(|&position| position as usize))
+            .map(move |position| self.edge_from(source, first + position))
+    }
+
+    /// What `make` gives for a state that is wide. The first call keeps that for all such states.
+    pub(super) fn if_wide<'a, T>(
+        &self,
+        state: StateId,
+        kept: &'a OnceLock<Vec<(StateId, T)>>,
+        make: impl Fn(StateId) -> T,
+    ) -> Option<&'a T> {
+        let is_wide = |&state: &StateId| self.edge_range(state).len() > WIDE;
+        is_wide(&state).then(|| {
+            let wide = self.states().filter(is_wide);
+            let kept = kept.get_or_init(|| wide.map(|state| (state, make(state))).collect());
+            &kept[kept.partition_point(|entry| entry.0 < state)].1
+        })
     }
 
     /// The edges of a shortest path from the initial state.
     pub fn shortest_path(&self, target: StateId) -> Option<Vec<Edge>> {
         let parents = self
+            .indexes
             .parents
             .get_or_init(|| self.breadth_first_parents(self.initial()));
         self.follow(parents, self.initial(), target)
@@ -49,7 +97,7 @@ impl Graph {
     /// The source of each edge that enters a state, in order.
     #[inline]
     pub(crate) fn sources(&self, state: StateId) -> &[StateId] {
-        let index = self.predecessors.get_or_init(|| {
+        let index = self.indexes.predecessors.get_or_init(|| {
             self.invert(&Meter::new(&Budget::new()))
                 .expect("no memory is left to index the graph")
         });
@@ -58,9 +106,9 @@ impl Graph {
 
     /// Builds the index behind [`Self::sources`] within a budget.
     pub(crate) fn index_predecessors(&self, meter: &Meter) -> Result<(), Stop> {
-        if self.predecessors.get().is_none() {
+        if self.indexes.predecessors.get().is_none() {
             let index = self.invert(meter)?;
-            self.predecessors.get_or_init(|| index);
+            self.indexes.predecessors.get_or_init(|| index);
         }
         Ok(())
     }
@@ -107,7 +155,7 @@ impl Graph {
         let mut path = Vec::new();
         while state != root {
             let parent = parents[state.index()];
-            path.push(self.successors(parent).find(|edge| edge.target == state)?);
+            path.push(self.edges_between(parent, state).next()?);
             state = parent;
         }
         path.reverse();

@@ -30,6 +30,7 @@ mod nodes;
 mod state;
 mod timing;
 mod trace;
+mod triggers;
 
 pub(crate) use crate::base::Lists;
 pub use aspect::Aspect;
@@ -40,6 +41,7 @@ pub use model::{ArcKind, Net, NetArc, Unit};
 pub(crate) use next_state::{Model, ModelPath, NetModel};
 pub(crate) use timing::Timing;
 pub use trace::Trace;
+pub(crate) use triggers::Triggers;
 
 pub use crate::base::expr::Variable;
 

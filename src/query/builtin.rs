@@ -134,13 +134,8 @@ fn component(context: &mut Context, state: StateId) -> Result<Value> {
 }
 
 fn marked(context: &Context, state: StateId) -> Result<Value> {
-    let (graph, places) = (context.graph, context.graph.net().places());
-    context.meter.spend(places.len() / 8)?;
-    context.set(
-        places
-            .filter(|&it| graph.tokens(state, it) > 0)
-            .map(Value::Place),
-    )
+    let marked = context.graph.marked_places(state);
+    context.set(marked.map(|(place, _)| Value::Place(place)))
 }
 
 fn enabled(context: &Context, state: StateId) -> Result<Value> {

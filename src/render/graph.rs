@@ -48,7 +48,7 @@ pub(crate) fn draw(graph: &Graph, options: &Options, meter: &Meter) -> Result<Dr
         &advice(&part, &pairs, options),
     )?;
     for &member in &part.members {
-        meter.spend(graph.net().place_count())?;
+        meter.spend(16 + 4 * graph.marked(member.state).count())?;
         drawing.add(state_node(graph, &part, member, options));
     }
     for ((from, to), edges) in pairs.into_iter().zip(labels) {

@@ -108,6 +108,12 @@ impl<'a> Part<'a> {
         Some(member.depth) == self.reach.depth
     }
 
+    /// Whether no state or edge of it can be missing from the graph.
+    pub(crate) fn is_whole(&self) -> bool {
+        let is_known = |&member: &Member| self.is_at_rim(member) || self.graph.is_expanded(member.state);
+        self.graph.is_complete() || !self.reach.backward && self.members.iter().all(is_known)
+    }
+
     /// Such as `Partial timed graph: 12 of 80 states`.
     pub(crate) fn title(&self) -> String {
         let kind = match self.graph.kind() {
@@ -145,7 +151,7 @@ impl Naming {
     /// The marked places, then any variables, firings in progress and running clocks.
     pub(crate) fn state(self, graph: &Graph, state: StateId) -> Vec<String> {
         let net = graph.net();
-        let mut items = marking_items(&graph.marking(state), |place| (self.place)(net, place));
+        let mut items = marking_items(graph.marked_places(state), |place| (self.place)(net, place));
         let values = graph.values(state);
         for variable in net.variables().iter().filter(|_| !values.is_empty()) {
             let (name, values) = (variable.name(), &values[variable.slots()]);

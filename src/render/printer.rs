@@ -7,10 +7,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::part::{Member, Naming, Part, Reach, is_dead_end};
 use super::text::{fill, printable};
-use crate::Result;
 use crate::base::{Budget, Meter};
 use crate::graph::{Graph, StateId};
 use crate::net::Net;
+use crate::{Error, Result};
 
 const NAMING: Naming = Naming {
     place: Net::place_name,
@@ -83,15 +83,23 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Whether the graph holds all that was asked for. A partial graph does if the start is there,
+    /// and every state short of the depth is expanded.
+    pub fn is_covered(&self, budget: &Budget) -> Result<bool> {
+        let start = self.reach.start.unwrap_or(self.graph.initial());
+        Ok(self.graph.is_complete()
+            || start.index() < self.graph.state_count()
+                && Part::new(self.graph, self.reach, usize::MAX, &Meter::new(budget))?.is_whole())
+    }
+
     /// The whole text.
     pub fn text(&self, budget: &Budget) -> Result<String> {
-        let (meter, mut text) = (Meter::new(budget), String::new());
+        let (meter, mut text) = (Meter::new(budget), Vec::new());
         self.each_line(&meter, &mut |line| {
-            meter.charge(2 * (line.len() + 1))?;
-            text.extend([line, "\n"]);
-            Ok(())
+            meter.reserve(&mut text, line.len() + 1)?;
+            Ok(writeln!(text, "{line}")?)
         })?;
-        Ok(text)
+        String::from_utf8(text).map_err(|error| Error::internal(error.to_string()))
     }
 
     /// Writes the text line by line, without holding it in memory.
@@ -123,7 +131,6 @@ impl<'a> Printer<'a> {
             .last()
             .map_or(0, |last| last.state.index().to_string().len());
         for Member { state, .. } in part.members {
-            meter.spend(self.graph.net().place_count() / 8)?;
             let items = NAMING.state(self.graph, state);
             let words = (items.iter().zip(1..))
                 .map(|(item, count)| printable(item) + if count < items.len() { "," } else { "" });

@@ -14,16 +14,15 @@ const COLUMNS: usize = 60;
 const MOST_MARKED: usize = 16;
 
 /// The marked places, as `p` for one token and `p(3)` for more.
-pub(crate) fn marking_items<'a>(marking: &[u64], name: impl Fn(PlaceId) -> &'a str) -> Vec<String> {
-    let marked = marking
-        .iter()
-        .enumerate()
-        .filter(|&(_, &tokens)| tokens > 0);
-    let item = |(place, &tokens): (usize, &u64)| match (name(PlaceId::new(place)), tokens) {
-        (name, 1) => name.to_owned(),
-        (name, _) => format!("{name}({})", token_text(tokens)),
+pub(crate) fn marking_items<'a>(
+    places: impl Iterator<Item = (PlaceId, u64)>,
+    name: impl Fn(PlaceId) -> &'a str,
+) -> Vec<String> {
+    let item = |(place, tokens)| match tokens {
+        1 => name(place).to_owned(),
+        _ => format!("{}({})", name(place), token_text(tokens)),
     };
-    marked.map(item).collect()
+    places.filter(|&(_, tokens)| tokens > 0).map(item).collect()
 }
 
 /// How `after` differs from `before`, as `−p` and `+q(2)`.
@@ -34,8 +33,8 @@ pub(crate) fn change_items(net: &Net, before: &[u64], after: &[u64]) -> Vec<Stri
             _ if *from == OMEGA => 0,
             _ => to.saturating_sub(*from),
         };
-        let gains: Vec<u64> = from.iter().zip(to).map(gain).collect();
-        let items = marking_items(&gains, |place| place_text(net, place));
+        let gains = net.places().zip(from.iter().zip(to).map(gain));
+        let items = marking_items(gains, |place| place_text(net, place));
         items.into_iter().map(move |item| format!("{sign}{item}"))
     };
     gains('−', after, before)
@@ -128,7 +127,7 @@ fn end_tone(net: &Net, marking: &[u64]) -> Tone {
 }
 
 fn state_node(net: &Net, done: usize, before: Option<&[u64]>, marking: &[u64]) -> Node {
-    let mut items = marking_items(marking, |place| place_text(net, place));
+    let mut items = marking_items(net.places().zip(marking.iter().copied()), |place| place_text(net, place));
     let mut heading = done.to_string();
     if let Some(before) = before.filter(|_| items.len() > MOST_MARKED) {
         items = change_items(net, before, marking);

@@ -134,16 +134,16 @@ impl Report {
     fn add_dead_states(&mut self, graph: &DecisionGraph, performance: &Performance) {
         let (mut list, mut rows) = (Vec::new(), Vec::new());
         for dead in performance.dead_states() {
-            let marking = graph.marking(dead.node);
+            let marked = || graph.marked_places(dead.node);
             rows.push(vec![
                 dead.node.index().to_string(),
                 cell(&dead.probability),
                 cell(&dead.mean_time),
-                marking_text(graph.net(), &marking),
+                marking_text(graph.net(), marked()),
             ]);
             list.push(json!({
                 "node": dead.node.index(),
-                "marking": marking_json(graph.net(), &marking),
+                "marking": marking_json(graph.net(), marked()),
                 "probability": dead.probability.to_string(),
                 "mean_time": dead.mean_time.to_string(),
             }));

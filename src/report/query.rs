@@ -50,7 +50,7 @@ fn reply_json(graph: &Graph, reply: &Reply) -> serde_json::Value {
             .iter()
             .map(|edge| value_json(graph, &Value::Edge(edge.index)));
         json["path"] = edges.collect();
-        json["marking"] = marking_json(net, &graph.marking(end));
+        json["marking"] = marking_json(net, graph.marked_places(end));
     }
     if let Some(witness) = reply.witness() {
         add_witness(&mut json, witness, net);
@@ -61,7 +61,7 @@ fn reply_json(graph: &Graph, reply: &Reply) -> serde_json::Value {
 fn value_text(graph: &Graph, value: &Value, most_shown: usize) -> String {
     match value {
         Value::State(state) => {
-            let marking = marking_text(graph.net(), &graph.marking(*state));
+            let marking = marking_text(graph.net(), graph.marked_places(*state));
             format!("{} {marking}", value.display(graph))
         }
         Value::Set(set) if set.len() > most_shown => {

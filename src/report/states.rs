@@ -1,14 +1,16 @@
 //! State spaces: their figures, kept graphs, coverability sets and prefixes.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::text::{marking_json, marking_text};
 use super::{Report, add_witness, count_json};
-use crate::TransitionId;
 use crate::engines::unfold::Prefix;
 use crate::graph::{Components, Graph, GraphKind};
 use crate::logic::summary::{Outcome, Summary};
 use crate::net::{Aspect, Net, OMEGA};
+use crate::{PlaceId, TransitionId};
 
 impl Report {
     /// The figures of a state space, as `placet states` prints them.
@@ -41,9 +43,11 @@ impl Report {
     pub fn states_of_graph(graph: &Graph) -> Self {
         let (mut report, mut in_place, mut per_marking) = (Self::complete(), 0, 0);
         for state in graph.states() {
-            let tokens = graph.net().places().map(|place| graph.tokens(state, place));
-            in_place = tokens.clone().fold(in_place, u64::max);
-            per_marking = tokens.map(u128::from).sum::<u128>().max(per_marking);
+            let mut total = 0;
+            for (_, tokens) in graph.marked(state) {
+                (in_place, total) = (tokens.max(in_place), total + u128::from(tokens));
+            }
+            per_marking = total.max(per_marking);
         }
         report.set_size(graph);
         report.set("deadlocks", graph.deadlocks().count().to_string());
@@ -63,8 +67,10 @@ impl Report {
     }
 
     /// A graph's kind and size, with the text that a [`Printer`](crate::render::Printer) made of it.
-    pub fn printout(graph: &Graph, text: String) -> Self {
+    /// `is_covered` tells whether the graph held all that was asked for.
+    pub fn printout(graph: &Graph, text: String, is_covered: bool) -> Self {
         let mut report = Self::outline(graph);
+        report.is_answered = is_covered;
         report.json["text"] = text.as_str().into();
         report.set_ignored(&graph.ignored());
         report.fields.clear();
@@ -93,18 +99,16 @@ impl Report {
     }
 
     /// A minimal coverability set, as `placet coverability` prints it.
-    pub fn coverability_set(net: &Net, markings: &[Vec<u64>]) -> Self {
+    pub fn coverability_set(net: &Net, markings: &[Vec<(PlaceId, u64)>]) -> Self {
         let mut report = Self::new();
-        let unbounded = net.places().filter(|place| {
-            markings
-                .iter()
-                .any(|marking| marking[place.index()] == OMEGA)
-        });
-        report.json["unbounded"] = unbounded.map(|place| net.place_name(place)).collect();
+        let entries = markings.iter().flatten();
+        let unbounded = entries.filter(|&&(_, tokens)| tokens == OMEGA);
+        let unbounded = BTreeSet::from_iter(unbounded.map(|&(place, _)| place));
+        report.json["unbounded"] = unbounded.iter().map(|&place| net.place_name(place)).collect();
         let mut listed = Vec::new();
         for marking in markings {
-            listed.push(marking_json(net, marking));
-            report.text += &(marking_text(net, marking) + "\n");
+            listed.push(marking_json(net, marking.iter().copied()));
+            report.text += &(marking_text(net, marking.iter().copied()) + "\n");
         }
         report.end_with_ignored(net.dropped());
         report.json["markings"] = listed.into();
@@ -161,7 +165,7 @@ pub(super) fn stop_with_hint(graph: &Graph) -> Option<String> {
 }
 
 fn extent(graph: &Graph) -> &'static str {
-    graph.stop().map_or("complete", |_| "partial")
+    if graph.is_complete() { "complete" } else { "partial" }
 }
 
 /// The graph's kind and size in one line, with what it ignores and why it is partial.

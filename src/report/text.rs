@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use unicode_width::UnicodeWidthStr;
 
 use super::trace::quoted;
+use crate::PlaceId;
 use crate::net::{Net, OMEGA};
 
 /// One aligned `key  value` line for each member.
@@ -61,9 +62,9 @@ pub(super) fn significant(value: f64) -> String {
     }
 }
 
-/// The marked places, as a `.pn` file lists them: `<idle, ticket(3), queue(ω)>`.
-pub fn marking_text(net: &Net, marking: &[u64]) -> String {
-    let marked = marked_places(net, marking).map(|(name, tokens)| match tokens.as_str() {
+/// Marked places and their tokens, as a `.pn` file lists them: `<idle, ticket(3), queue(ω)>`.
+pub fn marking_text(net: &Net, marked: impl IntoIterator<Item = (PlaceId, u64)>) -> String {
+    let marked = named(net, marked).map(|(name, tokens)| match tokens.as_str() {
         "1" => name.to_owned(),
         _ => format!("{name}({tokens})"),
     });
@@ -71,13 +72,13 @@ pub fn marking_text(net: &Net, marking: &[u64]) -> String {
 }
 
 /// The marked places with their tokens, which are strings as they can be ω.
-pub(super) fn marking_json(net: &Net, marking: &[u64]) -> Value {
-    marked_places(net, marking).collect()
+pub(super) fn marking_json(net: &Net, marked: impl IntoIterator<Item = (PlaceId, u64)>) -> Value {
+    named(net, marked).collect()
 }
 
-fn marked_places<'a>(net: &'a Net, marking: &[u64]) -> impl Iterator<Item = (&'a str, String)> {
-    let marked = net.places().zip(marking).filter(|&(_, &tokens)| tokens > 0);
-    marked.map(|(place, &tokens)| match tokens {
+fn named(net: &Net, marked: impl IntoIterator<Item = (PlaceId, u64)>) -> impl Iterator<Item = (&str, String)> {
+    let marked = marked.into_iter().filter(|&(_, tokens)| tokens > 0);
+    marked.map(|(place, tokens)| match tokens {
         OMEGA => (net.place_name(place), "ω".to_owned()),
         _ => (net.place_name(place), tokens.to_string()),
     })

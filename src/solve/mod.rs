@@ -1,5 +1,6 @@
 //! Solvers that know no net: SAT and exact linear programs.
 
+pub(crate) mod chain;
 mod sat;
 mod simplex;
 pub(crate) mod sparse;

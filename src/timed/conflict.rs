@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::model::Rank;
 use crate::base::expr::Footprint;
-use crate::net::{ArcKind, Lists, Net};
+use crate::base::{Lists, Meter, Stop};
+use crate::net::{ArcKind, Net};
 use crate::{PlaceId, TransitionId};
 
 /// Something that starting one transition can change and another can depend on.
@@ -36,13 +37,16 @@ pub(super) struct Sharing {
 }
 
 impl Sharing {
-    pub(super) fn of(net: &Net) -> Self {
+    pub(super) fn of(net: &Net, meter: &Meter) -> Result<Self, Stop> {
         let mut all = BTreeMap::new();
         for id in net.transitions() {
+            meter.spend(16)?;
             note_arcs(net, id, &mut all);
             note_variables(net, id, &mut all);
         }
-        let mut parties: Vec<Parties> = all.into_values().collect();
+        let mut parties = Vec::new();
+        meter.reserve(&mut parties, all.len())?;
+        parties.extend(all.into_values());
         for party in &mut parties {
             party.changers.dedup();
             party.retested.dedup();
@@ -54,10 +58,10 @@ impl Sharing {
         let disturbed = retested.flat_map(|(position, party)| {
             party.changers.iter().map(move |id| (id.index(), position))
         });
-        Self {
+        Ok(Self {
             disturbed: Lists::grouped(net.transition_count(), disturbed),
             parties,
-        }
+        })
     }
 
     pub(super) fn disturbed_by(&self, id: TransitionId) -> &[usize] {

@@ -3,16 +3,20 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::decision::{self, DecisionGraph};
+use super::decision::{DecisionGraph, build_directly};
 use super::model::Model;
-use super::packed::{Halt, Layout, Step, Widths};
-use crate::base::{Budget, Lists, Meter, Table};
+use super::packed::{Layout, Widths};
+use super::sparse::Sparse;
+use super::stepper::{Halt, Step, Stepper};
+use crate::base::{Budget, Lists, Meter, Stop, Table};
 use crate::graph::{Details, Graph, GraphBuilder, GraphKind, StateId, StateRows};
 use crate::net::Net;
 use crate::{ErrorKind, Fraction, Result, TransitionId};
 
 /// Successors are made until they fill this many words, and then looked up together.
 const BATCH_WORDS: usize = 2048;
+/// With more places and transitions, copying a packed state costs more than changing a sparse one.
+const MOST_PACKED: usize = 1024;
 
 /// Explores a net with its times and variables.
 ///
@@ -39,45 +43,42 @@ impl TimedExplorer {
     /// The timed graph. If the budget ends it is partial, and [`Graph::growth_hint`] may tell
     /// why.
     pub fn graph(&self, budget: &Budget) -> Result<Graph> {
-        with_layout(&self.net, false, budget, search)
+        with_stepper(&self.net, false, budget, search, search)
     }
 
     /// The decision graph, built without keeping the states between its nodes.
     ///
     /// If the budget ends, the [`Stopped`](ErrorKind::Stopped) error says what was growing.
     pub fn decision_graph(&self, budget: &Budget) -> Result<DecisionGraph> {
-        with_layout(&self.net, false, budget, decision::build_directly)
+        with_stepper(&self.net, false, budget, build_directly, build_directly)
     }
 
     /// The graph of markings and values that ignores times and frequencies: any transition whose
     /// arcs and guard allow it may fire, at once.
     pub fn interpreted_graph(&self, budget: &Budget) -> Result<Graph> {
-        with_layout(
-            &self.net.without(&[crate::net::Aspect::Time]),
-            true,
-            budget,
-            search,
-        )
+        let net = self.net.without(&[crate::net::Aspect::Time]);
+        with_stepper(&net, true, budget, search, search)
     }
 }
 
-/// Runs `build` with ever wider fields until its values fit.
-fn with_layout<T>(
+/// Runs `sparse` if the net is large, and else `packed`, with ever wider fields until its values fit.
+fn with_stepper<T>(
     net: &Net,
     by_steps: bool,
     budget: &Budget,
-    build: impl Fn(Layout, &Meter) -> Result<T, Halt>,
+    packed: fn(Layout, &Meter) -> Result<T, Halt>,
+    sparse: fn(Sparse, &Meter) -> Result<T, Halt>,
 ) -> Result<T> {
-    let (overall, model) = (Meter::new(budget), Arc::new(Model::new(net, by_steps)?));
-    let mut widths = Widths::NARROWEST;
+    let meter = Meter::new(budget);
+    let model = Model::new(net, by_steps, &meter)?;
+    if net.place_count() + net.transition_count() > MOST_PACKED {
+        return sparse(Sparse::new(model, &meter)?, &meter).map_err(Halt::into_error);
+    }
+    let (model, mut widths) = (Arc::new(model), Widths::NARROWEST);
     loop {
-        match build(
-            Layout::new(&model, widths),
-            &Meter::new(&overall.remaining()),
-        ) {
-            Ok(built) => return Ok(built),
+        match packed(Layout::new(&model, widths), &meter.scoped()) {
             Err(Halt::Narrow(wider)) => widths = wider,
-            Err(Halt::Failed(error)) => return Err(error),
+            built => return built.map_err(Halt::into_error),
         }
     }
 }
@@ -92,8 +93,8 @@ pub(super) fn label(model: &Model, step: Step) -> (Option<TransitionId>, u64) {
     }
 }
 
-struct TimedSearch<'a> {
-    layout: &'a Layout,
+struct TimedSearch<'a, S> {
+    stepper: S,
     meter: &'a Meter,
     table: Table<u64>,
     graph: GraphBuilder,
@@ -112,23 +113,20 @@ struct Batch {
     values: Vec<i64>,
 }
 
-fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
-    let model = &*layout.model;
-    let kind = if model.by_steps {
-        GraphKind::Interpreted
-    } else {
-        GraphKind::Timed
+fn search(mut stepper: impl Stepper, meter: &Meter) -> Result<Graph, Halt> {
+    let kind = match stepper.model().by_steps {
+        true => GraphKind::Interpreted,
+        false => GraphKind::Timed,
     };
-    let graph = GraphBuilder::packed(&model.net, kind, layout.place_masks());
+    let (initial, graph) = (stepper.initial(meter)?, stepper.graph(kind));
     let mut search = TimedSearch {
-        layout: &layout,
+        stepper,
         meter,
         table: Table::of_states(),
         graph,
         amounts: Vec::new(),
         current: 0,
     };
-    let initial = layout.initial()?;
     search.intern(&initial, Table::hash(&initial))?;
     let stop = match search.run() {
         Ok(()) => None,
@@ -139,22 +137,24 @@ fn search(layout: Layout, meter: &Meter) -> Result<Graph, Halt> {
         Err(narrow) => return Err(narrow),
     };
     let TimedSearch {
+        stepper,
         table,
-        graph,
+        mut graph,
         mut amounts,
         ..
     } = search;
+    stepper.complete(&mut graph);
     let (graph, records) = (graph.finish(stop), table.into_records(meter));
     amounts.truncate(graph.edge_count());
-    let tick = Fraction(model.tick.clone());
+    let tick = Fraction(stepper.model().tick.clone());
     Ok(graph.with_details(Details {
         tick,
         amounts,
-        rows: Arc::new(PackedRows { layout, records }),
+        rows: Arc::new(KeptStates { stepper, records }),
     }))
 }
 
-impl TimedSearch<'_> {
+impl<S: Stepper> TimedSearch<'_, S> {
     fn run(&mut self) -> Result<(), Halt> {
         let mut batch = Batch::default();
         while self.current < self.table.len() {
@@ -165,7 +165,7 @@ impl TimedSearch<'_> {
             for &degree in &batch.degrees {
                 for edge in edges.by_ref().take(degree) {
                     let target = self.intern(&batch.states[edge], batch.hashes[edge])?;
-                    let (transition, amount) = label(&self.layout.model, batch.steps[edge]);
+                    let (transition, amount) = label(self.stepper.model(), batch.steps[edge]);
                     self.meter.push(&mut self.amounts, amount)?;
                     self.graph.add_edge(transition, target, self.meter)?;
                 }
@@ -182,12 +182,12 @@ impl TimedSearch<'_> {
         batch.degrees.clear();
         while self.current < self.table.len() && batch.states.items().len() < BATCH_WORDS {
             let (state, first) = (self.table.get(self.current as u32), batch.steps.len());
-            self.layout.add_steps(state, &mut batch.steps);
+            self.stepper.add_steps(state, &mut batch.steps);
             for &step in &batch.steps[first..] {
                 self.meter.tick()?;
                 batch.states.push_with(|words| {
                     self.meter.reserve(words, state.len() + 1)?;
-                    self.layout.successor(state, step, words, &mut batch.values)
+                    self.stepper.successor(state, step, words, &mut batch.values, self.meter)
                 })?;
                 let successor = &batch.states[batch.hashes.len()];
                 batch.hashes.push(Table::hash(successor));
@@ -199,11 +199,11 @@ impl TimedSearch<'_> {
     }
 
     #[inline]
-    fn intern(&mut self, state: &[u64], hash: u32) -> Result<StateId, crate::base::Stop> {
+    fn intern(&mut self, state: &[u64], hash: u32) -> Result<StateId, Stop> {
         let (number, is_new) = self.table.insert_hashed(state, hash, self.meter)?;
         if is_new {
             self.graph
-                .add_packed_state(self.layout.place_words(state), self.meter)?;
+                .add_encoded_state(self.stepper.marking_words(state), self.meter)?;
         }
         Ok(StateId::new(number as usize))
     }
@@ -215,31 +215,29 @@ impl TimedSearch<'_> {
     }
 }
 
-struct PackedRows {
-    layout: Layout,
+struct KeptStates<S> {
+    stepper: S,
     records: Lists<u64>,
 }
 
-impl fmt::Debug for PackedRows {
+impl<S> fmt::Debug for KeptStates<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PackedRows").finish_non_exhaustive()
+        f.debug_struct("KeptStates").finish_non_exhaustive()
     }
 }
 
-impl StateRows for PackedRows {
+impl<S: Stepper> StateRows for KeptStates<S> {
     fn row(&self, state: StateId) -> Vec<u64> {
-        let (layout, state) = (&self.layout, &self.records[state.index()]);
-        let clock = |id: TransitionId| Some([id.index() as u64, layout.clock(state, id)?]);
-        let clocks: Vec<_> = layout.model.net.transitions().filter_map(clock).collect();
-        let mut row: Vec<u64> = layout.values(state).map(i64::cast_unsigned).collect();
+        let (stepper, state) = (&self.stepper, &self.records[state.index()]);
+        let id = |rank: usize| stepper.model().rules[rank].id.index() as u64;
+        let clock = |(rank, ticks)| [id(rank), ticks];
+        let mut clocks: Vec<_> = stepper.clocks(state).map(clock).collect();
+        clocks.sort_unstable();
+        let mut row: Vec<u64> = stepper.values(state).map(i64::cast_unsigned).collect();
         row.push(clocks.len() as u64);
         row.extend(clocks.as_flattened());
-        for firings in layout.firings(state) {
-            row.extend([
-                layout.model.rules[firings.rank].id.index() as u64,
-                firings.remaining,
-                firings.count,
-            ]);
+        for firings in stepper.firings(state) {
+            row.extend([id(firings.rank), firings.remaining, firings.count]);
         }
         row
     }

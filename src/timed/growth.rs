@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::graph::Graph;
 use crate::net::Net;
-use crate::{Fraction, TransitionId};
+use crate::{Fraction, PlaceId, TransitionId};
 
 /// A count this far above where it began is worth naming.
 const NOTABLE: u64 = 3;
@@ -21,7 +21,7 @@ impl Graph {
         let tick = self.timed_details().map(|_| &details.tick);
         describe(
             self.net(),
-            &self.marking(last),
+            self.marked(last),
             &self.values(last),
             firings,
             tick,
@@ -31,7 +31,7 @@ impl Graph {
 
 pub(super) fn describe(
     net: &Net,
-    marking: &[u64],
+    marked: impl Iterator<Item = (usize, u64)>,
     values: &[i64],
     firings: impl Iterator<Item = (TransitionId, u64)>,
     tick: Option<&Fraction>,
@@ -41,8 +41,8 @@ pub(super) fn describe(
     let most_initial = net.initial_marking().iter().copied().max().unwrap_or(0);
     let busiest = in_progress.into_iter().max_by_key(|&(_, count)| count);
     let busiest = busiest.filter(|&(_, count)| count >= most_initial + NOTABLE);
-    let fullest = net.places().zip(marking).max_by_key(|&(_, tokens)| tokens);
-    let fullest = fullest.filter(|&(_, &tokens)| tokens >= most_initial + NOTABLE);
+    let fullest = marked.max_by_key(|&(_, tokens)| tokens);
+    let fullest = fullest.filter(|&(_, tokens)| tokens >= most_initial + NOTABLE);
     let change = |&slot: &usize| values[slot].abs_diff(net.initial_values()[slot]);
     let furthest = (0..values.len())
         .max_by_key(change)
@@ -54,7 +54,7 @@ pub(super) fn describe(
                 net.transition_name(id)
             )
         }),
-        fullest.map(|(id, tokens)| format!("place `{}` holds {tokens} tokens", net.place_name(id))),
+        fullest.map(|(id, tokens)| format!("place `{}` holds {tokens} tokens", net.place_name(PlaceId::new(id)))),
         furthest.and_then(|slot| {
             let variable = net
                 .variables()

@@ -4,6 +4,7 @@
 //! [`Simulator`] follows random runs. All times are in milliseconds. `docs/timed.md` gives the
 //! rules.
 
+mod chain;
 mod conflict;
 mod decision;
 mod graph;
@@ -13,7 +14,8 @@ mod packed;
 mod performance;
 mod rules;
 mod simulate;
-mod solve;
+mod sparse;
+mod stepper;
 
 pub use decision::{DecisionEdge, DecisionGraph, DecisionId};
 pub use graph::TimedExplorer;

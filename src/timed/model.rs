@@ -6,8 +6,13 @@ use dashu_ratio::RBig;
 
 use super::conflict::Sharing;
 use crate::base::expr::{Action, Guard};
-use crate::net::{ArcKind, Lists, Net};
+use crate::base::{Lists, Meter};
+use crate::net::{ArcKind, Net};
 use crate::{Error, Fraction, Result, TransitionId};
+
+/// About what a model takes for a transition, and for an arc or a place.
+const NODE_BYTES: usize = size_of::<Rule>() + 96;
+const ARC_BYTES: usize = 96;
 
 /// A transition's position once transitions are sorted by conflict set.
 pub(super) type Rank = usize;
@@ -54,6 +59,8 @@ pub(super) struct Rule {
     pub(super) action: Option<Action>,
     /// The lists in [`Model::retests`] that starting or ending it concerns.
     pub(super) disturbs: Box<[usize]>,
+    /// The steps of a [`Meter`] that starting and ending it take.
+    pub(super) cost: usize,
 }
 
 pub(super) struct Model {
@@ -94,8 +101,11 @@ fn common_measure<'a>(values: impl Iterator<Item = &'a RBig>) -> RBig {
 }
 
 impl Model {
-    pub(super) fn new(net: &Net, by_steps: bool) -> Result<Self> {
-        let sharing = Sharing::of(net);
+    pub(super) fn new(net: &Net, by_steps: bool, meter: &Meter) -> Result<Self> {
+        let arcs = |id| ArcKind::ALL.map(|kind| net.arcs(id, kind).len());
+        let arcs: usize = net.transitions().flat_map(arcs).sum();
+        meter.charge(NODE_BYTES * net.transition_count() + ARC_BYTES * (arcs + net.place_count()))?;
+        let sharing = Sharing::of(net, meter)?;
         let sets = match by_steps {
             true => vec![net.transitions().collect()],
             false => sharing.conflict_sets(),
@@ -108,7 +118,7 @@ impl Model {
             } else {
                 common_measure(times(net))
             },
-            rules: Vec::new(),
+            rules: Vec::with_capacity(net.transition_count()),
             ranks: vec![0; net.transition_count()],
             watchers: Lists::default(),
             retests: Lists::default(),
@@ -122,6 +132,7 @@ impl Model {
         for set in &sets {
             let set_end = model.rules.len() + set.len();
             for (&id, weight) in set.iter().zip(weights(net, set)?) {
+                meter.spend(16)?;
                 model.ranks[id.index()] = model.rules.len();
                 let disturbs = sharing.disturbed_by(id).into();
                 let rule = Rule {
@@ -146,7 +157,25 @@ impl Model {
         });
         model.watchers = Lists::grouped(net.place_count(), watchers);
         model.retests = sharing.retests(&model.ranks);
+        model.estimate_costs();
         Ok(model)
+    }
+
+    /// Stops keeping the other transitions up to date.
+    pub(super) fn watch_only(&mut self, is_watched: impl Fn(&Rule) -> bool) {
+        let is_watched = |rank: Rank| is_watched(&self.rules[rank]);
+        self.watchers.retain(|need| is_watched(need.subject));
+        self.retests.retain(|&rank| is_watched(rank));
+        self.estimate_costs();
+    }
+
+    fn estimate_costs(&mut self) {
+        for rule in &mut self.rules {
+            let moves = rule.takes.iter().chain(&rule.gives);
+            let watchers = moves.map(|step| 1 + self.watchers[step.place].len());
+            let retests = rule.disturbs.iter().map(|&list| self.retests[list].len());
+            rule.cost = 1 + watchers.chain(retests).sum::<usize>() / 4;
+        }
     }
 
     fn rule(&self, id: TransitionId, reserved: &[usize]) -> Result<Rule> {
@@ -207,6 +236,7 @@ impl Model {
             guard: net.interpretation().guards.get(&id).cloned().map(Box::new),
             action: net.interpretation().actions.get(&id).cloned(),
             disturbs: Box::default(),
+            cost: 0,
         })
     }
 

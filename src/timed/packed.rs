@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use super::model::{Model, Rank, bits};
 use super::rules::Store;
-use crate::{Error, TransitionId};
+use super::stepper::{Firings, Halt, Step, Stepper};
+use crate::base::Meter;
+use crate::graph::{GraphBuilder, GraphKind};
 
 /// The least widths of fields. A search starts again with wider ones if a value does not fit.
 #[derive(Clone, Copy, Debug)]
@@ -22,18 +24,6 @@ impl Widths {
         counter: 4,
         value: 8,
     };
-}
-
-/// Why a successor could not be made.
-pub(super) enum Halt {
-    Narrow(Widths),
-    Failed(Error),
-}
-
-impl<E: Into<Error>> From<E> for Halt {
-    fn from(error: E) -> Self {
-        Self::Failed(error.into())
-    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,23 +50,8 @@ fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
-/// What happens along an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step {
-    Start(Rank),
-    /// This many ticks pass.
-    Wait(u64),
-}
-
-/// Firings of one transition that end together.
-pub(super) struct Firings {
-    pub(super) remaining: u64,
-    pub(super) rank: Rank,
-    pub(super) count: u64,
-}
-
 pub(super) struct Layout {
-    pub(super) model: Arc<Model>,
+    model: Arc<Model>,
     widths: Widths,
     ready_words: usize,
     fixed_words: usize,
@@ -149,43 +124,6 @@ impl Layout {
         }
     }
 
-    /// The widths of the places, which lie in [`Self::place_words`] as they do in a graph.
-    pub(super) fn place_masks(&self) -> impl Iterator<Item = u64> {
-        self.counters[..self.model.net.place_count()]
-            .iter()
-            .map(|field| field.mask)
-    }
-
-    #[inline]
-    pub(super) fn place_words<'a>(&self, state: &'a [u64]) -> &'a [u64] {
-        &state[self.ready_words..]
-    }
-
-    pub(super) fn marking(&self, state: &[u64]) -> impl ExactSizeIterator<Item = u64> {
-        self.counters[..self.model.net.place_count()]
-            .iter()
-            .map(|field| field.get(state))
-    }
-
-    pub(super) fn values(&self, state: &[u64]) -> impl ExactSizeIterator<Item = i64> {
-        let signed = |coded: u64| (coded >> 1) as i64 ^ -((coded & 1) as i64);
-        self.values
-            .iter()
-            .map(move |field| signed(field.get(state)))
-    }
-
-    /// The remaining enabling time of the transition, if it is enabled.
-    pub(super) fn clock(&self, state: &[u64], id: TransitionId) -> Option<u64> {
-        let rank = self.model.ranks[id.index()];
-        Some(self.clocks[rank].get(state)).filter(|&clock| clock > 0 || is_ready(state, rank))
-    }
-
-    pub(super) fn firings(&self, state: &[u64]) -> impl Iterator<Item = Firings> {
-        state[self.fixed_words..]
-            .iter()
-            .map(|&word| self.firing(word))
-    }
-
     #[inline]
     fn firing(&self, word: u64) -> Firings {
         let key = word >> self.count_bits;
@@ -196,50 +134,8 @@ impl Layout {
         }
     }
 
-    /// Appends the edges that leave `state`.
     #[inline]
-    pub(super) fn add_steps(&self, state: &[u64], steps: &mut Vec<Step>) {
-        let before = steps.len();
-        let ready = &state[..self.ready_words];
-        let Some(first) = next_bit(ready, 0) else {
-            let clocks = self
-                .delayed
-                .iter()
-                .map(|&rank| self.clocks[rank].get(state));
-            let firing = self.firings(state).next().map(|firings| firings.remaining);
-            return steps.extend(
-                clocks
-                    .filter(|&clock| clock > 0)
-                    .chain(firing)
-                    .min()
-                    .map(Step::Wait),
-            );
-        };
-        let rules = &self.model.rules;
-        let (mut next, mut has_weight) = (Some(first), false);
-        while let Some(rank) = next.filter(|&rank| rank < rules[first].set_end) {
-            let is_weighted = rules[rank].weight > 0 || self.model.by_steps;
-            if is_weighted && !std::mem::replace(&mut has_weight, true) {
-                steps.truncate(before);
-            }
-            if is_weighted == has_weight {
-                steps.push(Step::Start(rank));
-            }
-            next = next_bit(ready, rank + 1);
-        }
-    }
-
-    pub(super) fn initial(&self) -> Result<Vec<u64>, Halt> {
-        let (mut words, mut values) = (vec![0; self.fixed_words], vec![0; self.values.len()]);
-        self.edit(&mut words, &mut values, true, |store| {
-            self.model.initialise(store)
-        })?;
-        Ok(words)
-    }
-
-    /// Appends to `out` the state that `step` leads to. `values` is scratch memory.
-    #[inline]
-    pub(super) fn successor(
+    fn step(
         &self,
         state: &[u64],
         step: Step,
@@ -278,9 +174,7 @@ impl Layout {
                     ending
                         .clone()
                         .try_for_each(|firings| model.end(store, firings.rank, firings.count))?;
-                    ending
-                        .clone()
-                        .try_for_each(|firings| model.settle(store, firings.rank))
+                    model.settle_all(store, ending.map(|firings| firings.rank))
                 })
             }
         }
@@ -350,6 +244,84 @@ impl Layout {
             field.set(words, zigzag(value));
         }
         Ok(())
+    }
+}
+
+impl Stepper for Layout {
+    fn model(&self) -> &Model {
+        &self.model
+    }
+
+    fn initial(&mut self, _: &Meter) -> Result<Vec<u64>, Halt> {
+        let (mut words, mut values) = (vec![0; self.fixed_words], vec![0; self.values.len()]);
+        self.edit(&mut words, &mut values, true, |store| {
+            self.model.initialise(store)
+        })?;
+        Ok(words)
+    }
+
+    #[inline]
+    fn add_steps(&self, state: &[u64], steps: &mut Vec<Step>) {
+        let ready = &state[..self.ready_words];
+        if let Some(first) = next_bit(ready, 0) {
+            let end = self.model.rules[first].set_end;
+            let next = |&rank: &Rank| next_bit(ready, rank + 1).filter(|&next| next < end);
+            return self
+                .model
+                .add_starts(std::iter::successors(Some(first), next), steps);
+        }
+        let clock = |&rank: &Rank| self.clocks[rank].get(state);
+        let clocks = self.delayed.iter().map(clock).filter(|&clock| clock > 0);
+        let firing = self.firings(state).next().map(|firings| firings.remaining);
+        steps.extend(clocks.chain(firing).min().map(Step::Wait));
+    }
+
+    #[inline]
+    fn successor(
+        &mut self,
+        state: &[u64],
+        step: Step,
+        out: &mut Vec<u64>,
+        values: &mut Vec<i64>,
+        _: &Meter,
+    ) -> Result<(), Halt> {
+        self.step(state, step, out, values)
+    }
+
+    #[inline]
+    fn marked(&self, state: &[u64]) -> impl Iterator<Item = (usize, u64)> {
+        let places = &self.counters[..self.model.net.place_count()];
+        let marking = places.iter().map(|field| field.get(state));
+        marking.enumerate().filter(|&(_, tokens)| tokens > 0)
+    }
+
+    fn values(&self, state: &[u64]) -> impl Iterator<Item = i64> {
+        let signed = |coded: u64| (coded >> 1) as i64 ^ -((coded & 1) as i64);
+        self.values
+            .iter()
+            .map(move |field| signed(field.get(state)))
+    }
+
+    fn clocks(&self, state: &[u64]) -> impl Iterator<Item = (Rank, u64)> {
+        let clocks = self.clocks.iter().map(|field| field.get(state)).enumerate();
+        clocks.filter(|&(rank, clock)| clock > 0 || is_ready(state, rank))
+    }
+
+    fn firings(&self, state: &[u64]) -> impl Iterator<Item = Firings> {
+        state[self.fixed_words..]
+            .iter()
+            .map(|&word| self.firing(word))
+    }
+
+    fn graph(&self, kind: GraphKind) -> GraphBuilder {
+        let net = &self.model.net;
+        let places = &self.counters[..net.place_count()];
+        GraphBuilder::packed(net, kind, places.iter().map(|field| field.mask))
+    }
+
+    #[inline]
+    fn marking_words<'a>(&self, state: &'a [u64]) -> &'a [u64] {
+        &state[self.ready_words..]
     }
 }
 

@@ -6,9 +6,10 @@ use std::fmt;
 use dashu_ratio::RBig;
 
 use super::decision::{DecisionGraph, DecisionId};
-use super::solve::{self, Components, Effort, Scalar, Solution, Unsolved, probability};
+use super::chain::{self, Components, Solution, probability};
 use crate::base::{Budget, Meter};
 use crate::net::Net;
+use crate::solve::chain::{Effort, Scalar, Unsolved};
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// What exact arithmetic may cost by default, in [`Scalar::cost`]: about a second for a small
@@ -34,11 +35,19 @@ pub enum Precision {
 /// A figure of a [`Performance`]. It prints as a fraction if it is exact.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
-    pub(super) value: f64,
-    pub(super) exact: Option<Fraction>,
+    value: f64,
+    exact: Option<Fraction>,
 }
 
 impl Measure {
+    fn of(number: impl Scalar) -> Self {
+        let (value, exact) = number.into_parts();
+        Self {
+            value,
+            exact: exact.map(Fraction),
+        }
+    }
+
     /// The figure in floating point.
     pub fn value(&self) -> f64 {
         self.value
@@ -85,6 +94,7 @@ struct LongRun {
 /// entering it, and a dead state keeps its tokens forever. They are errors if no time passes in
 /// some recurrent class.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Performance {
     long_run: Result<LongRun>,
     dead_states: Vec<DeadState>,
@@ -187,7 +197,7 @@ impl<'a> Analyser<'a> {
             },
         );
         if self.precision != Precision::Approximate {
-            let exact = solve::solve::<RBig>(graph, &components, &effort);
+            let exact = chain::solve::<RBig>(graph, &components, &effort);
             match exact.and_then(|solution| measures(graph, &components, &solution, &effort)) {
                 Ok(performance) => return Ok(performance),
                 Err(Unsolved::Stopped(stop)) => return Err(stop.into()),
@@ -195,8 +205,9 @@ impl<'a> Analyser<'a> {
             }
         }
         let effort = Effort::new(&meter, usize::MAX);
-        let approximate = solve::solve::<f64>(graph, &components, &effort).and_then(|solution| {
-            let residual = solve::residual(graph, &components, &solution.visits);
+        let approximate = chain::solve::<f64>(graph, &components, &effort).and_then(|solution| {
+            meter.expect(size_of_val(&*solution.visits))?;
+            let residual = chain::residual(graph, &components, &solution.visits);
             let residual = Some(
                 Some(residual)
                     .filter(|value| value.is_finite())
@@ -240,10 +251,11 @@ fn measures<S: Scalar>(
                 effort.spend(reached.cost())?;
                 dead_tokens[place.index()].add_product(reached, &S::whole(tokens.into()));
             }
-            let mean_time = (solution.arrivals[class].clone() / reached * &tick).measure();
+            let mean_time = Measure::of(solution.arrivals[class].clone() / reached * &tick);
+            effort.meter.reserve(&mut dead_states, 1)?;
             dead_states.push(DeadState {
                 node: DecisionId::new(first),
-                probability: reached.clone().measure(),
+                probability: Measure::of(reached.clone()),
                 mean_time,
             });
         } else if edges().all(|edge| graph.paths[edge].ticks == 0) {
@@ -280,10 +292,12 @@ fn long_run<S: Scalar>(
     effort: &Effort<'_>,
 ) -> Result<LongRun, Unsolved> {
     let net = graph.net();
+    let measures = rates.len() + 2 * (net.transition_count() + net.place_count());
+    effort.meter.charge(measures * size_of::<Measure>())?;
     let shares = rates
         .iter()
         .zip(&graph.paths)
-        .map(|(rate, path)| (S::whole(path.ticks) * rate).measure())
+        .map(|(rate, path)| Measure::of(S::whole(path.ticks) * rate))
         .collect();
     let factor = S::simplify(&mut rates);
     let (mut starts, mut token_time) = (
@@ -311,14 +325,14 @@ fn long_run<S: Scalar>(
         .map(|starts| starts / &per_millisecond)
         .collect();
     let busy =
-        |(id, throughput): (_, &S)| (S::fraction(&net.firing_time(id).0) * throughput).measure();
+        |(id, throughput): (_, &S)| Measure::of(S::fraction(&net.firing_time(id).0) * throughput);
     Ok(LongRun {
         utilisations: net.transitions().zip(&throughputs).map(busy).collect(),
-        throughputs: throughputs.into_iter().map(S::measure).collect(),
+        throughputs: throughputs.into_iter().map(Measure::of).collect(),
         tokens: token_time
             .into_iter()
             .zip(dead_tokens)
-            .map(|(time, dead)| (time / &factor + &dead).measure())
+            .map(|(time, dead)| Measure::of(time / &factor + &dead))
             .collect(),
         shares,
     })

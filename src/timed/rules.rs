@@ -1,6 +1,8 @@
 //! Starting and ending firings, written once for the graph builder and the simulator.
 
-use super::model::{Model, Move, Need, Rank, Room};
+use foldhash::HashSet;
+
+use super::model::{Model, Move, Need, Rank, Room, Rule};
 use crate::net::MAX_TOKENS;
 use crate::{PlaceId, Result};
 
@@ -14,6 +16,23 @@ pub(super) trait Store {
     fn enable(&mut self, rank: Rank);
     /// Stops the clock of a transition that was enabled.
     fn disable(&mut self, rank: Rank);
+}
+
+/// Up to this many firings that end together, looking at a place twice is cheaper than avoiding it.
+const FEW: usize = 32;
+
+impl Rule {
+    /// Whether the arcs and capacities allow it, given the `count` of each counter.
+    #[inline]
+    pub(super) fn arcs_allow(&self, count: impl Fn(usize) -> u64) -> bool {
+        let fits = |room: &Room| {
+            let kept = count(room.place).saturating_sub(room.taken);
+            (kept + count(room.reserved)).saturating_add(room.given)
+                <= room.capacity.min(MAX_TOKENS)
+        };
+        let is_met = |need: &Need| (need.at_least..=need.at_most).contains(&count(need.subject));
+        self.needs.iter().all(is_met) && self.rooms.iter().all(fits)
+    }
 }
 
 impl Model {
@@ -56,7 +75,7 @@ impl Model {
         }
     }
 
-    /// Produces the outputs of `count` firings. [`Self::settle`] follows once all have ended.
+    /// Produces the outputs of `count` firings. [`Self::settle_all`] follows once all have ended.
     #[inline]
     pub(super) fn end(&self, store: &mut impl Store, rank: Rank, count: u64) -> Result<()> {
         for room in &self.rules[rank].rooms {
@@ -70,15 +89,27 @@ impl Model {
         self.give(store, rank, count)
     }
 
-    /// Starts and stops the clocks that the end of a firing concerns.
+    /// Starts and stops the clocks that the ends of firings concern.
     #[inline]
-    pub(super) fn settle(&self, store: &mut impl Store, rank: Rank) -> Result<()> {
-        let rule = &self.rules[rank];
-        self.notice(store, &rule.gives)?;
-        match rule.rooms.is_empty() {
-            true => Ok(()),
-            false => self.retest_disturbed(store, rank),
+    pub(super) fn settle_all(
+        &self,
+        store: &mut impl Store,
+        ended: impl ExactSizeIterator<Item = Rank>,
+    ) -> Result<()> {
+        let mut noticed = (ended.len() > FEW).then(HashSet::default);
+        for rank in ended {
+            let rule = &self.rules[rank];
+            match &mut noticed {
+                None => self.notice(store, &rule.gives)?,
+                Some(noticed) => (rule.gives.iter())
+                    .filter(|step| noticed.insert(step.place))
+                    .try_for_each(|&step| self.notice(store, &[step]))?,
+            }
+            if !rule.rooms.is_empty() {
+                self.retest_disturbed(store, rank)?;
+            }
         }
+        Ok(())
     }
 
     #[inline]
@@ -136,14 +167,7 @@ impl Model {
     #[inline]
     fn allows(&self, store: &mut impl Store, rank: Rank) -> Result<bool> {
         let rule = &self.rules[rank];
-        let fits = |room: &Room| {
-            let kept = store.count(room.place).saturating_sub(room.taken);
-            (kept + store.count(room.reserved)).saturating_add(room.given)
-                <= room.capacity.min(MAX_TOKENS)
-        };
-        let is_met =
-            |need: &Need| (need.at_least..=need.at_most).contains(&store.count(need.subject));
-        if !rule.needs.iter().all(is_met) || !rule.rooms.iter().all(fits) {
+        if !rule.arcs_allow(|counter| store.count(counter)) {
             return Ok(false);
         }
         let Some(guard) = &rule.guard else {

@@ -3,13 +3,16 @@
 use placet::explore::{Coverability, Graph, GraphKind, Outcome};
 use placet::net::Net;
 use placet::report::graph_text;
-use placet::run::Budget;
+use placet::run::{Budget, Stop};
 use placet::timed::TimedExplorer;
 use placet::{ErrorKind, Result};
 
 use crate::explorer::ExplorerArgs;
 use crate::input::{Model, NetInput, invalid};
 use crate::limits::{DEFAULT_TIMED_STATES, Run};
+
+/// A graph of up to this many states is built whole, however little of it is asked for.
+const FIRST_STATES: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub(crate) struct GraphInput {
@@ -48,6 +51,26 @@ impl GraphInput {
     /// Loads or builds the graph. Building leaves some of the limits for work on a partial graph.
     pub(crate) fn read(&self, run: &Run) -> Result<Graph> {
         self.graph_of(self.net.read_model(run)?, run, None)
+    }
+
+    /// [`Self::read`], but builds ever more of the graph only until that `is_enough`.
+    pub(crate) fn read_enough(
+        &self,
+        run: &Run,
+        is_enough: impl Fn(&Graph) -> Result<bool>,
+    ) -> Result<Graph> {
+        let model = self.net.read_model(run)?;
+        let mut states = FIRST_STATES;
+        while let Model::Net(net) = &model
+            && states < run.state_limit().unwrap_or(DEFAULT_TIMED_STATES)
+        {
+            let graph = self.graph_of(Model::Net(net.clone()), run, Some(states))?;
+            if graph.stop() != Some(Stop::States) || is_enough(&graph)? {
+                return Ok(graph);
+            }
+            states *= 4;
+        }
+        self.graph_of(model, run, None)
     }
 
     pub(crate) fn names_a_kind(&self) -> bool {

@@ -99,6 +99,10 @@ impl Run {
         self.options.time_limit.is_some()
     }
 
+    pub(crate) fn state_limit(&self) -> Option<u64> {
+        self.options.state_limit
+    }
+
     pub(crate) fn has_state_limit(&self) -> bool {
         self.options.state_limit.is_some()
     }

@@ -1,40 +1,36 @@
 //! The minimal coverability set, by Valmari and Hansen's method: a covered marking is not expanded,
 //! but stays in the tree for its descendants to be compared with.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::fire;
-use super::tree::{Tree, Weight, weight};
-use crate::Result;
+use bitvec::vec::BitVec;
+
+use super::marking::{Entry, covers};
+use super::tree::{Successor, Tree, Weight, weight};
 use crate::base::{Meter, Stop};
-use crate::graph::{Graph, StateId};
-use crate::net::Net;
+use crate::{PlaceId, Result};
 
 /// The marked places folded into a word, which rules out most comparisons.
-fn support(marking: &[u64]) -> u64 {
-    let bit = |(place, &tokens): (usize, &u64)| u64::from(tokens > 0) << (place % 64);
-    marking
-        .iter()
-        .enumerate()
-        .map(bit)
-        .fold(0, |all, bit| all | bit)
+fn support(marking: &[Entry]) -> u64 {
+    let bits = marking.iter().map(|&(place, _)| 1 << (place % 64));
+    bits.fold(0, |all, bit| all | bit)
 }
 
 /// The states that no other covers, by weight, since only a heavier marking can cover another.
 #[derive(Default)]
 struct Antichain {
-    by_weight: BTreeMap<Weight, Vec<(u64, StateId)>>,
-    is_member: Vec<bool>,
+    by_weight: BTreeMap<Weight, Vec<(u64, u32)>>,
+    is_member: BitVec,
 }
 
 impl Antichain {
-    fn covers(&self, graph: &Graph, marking: &[u64], meter: &Meter) -> Result<bool, Stop> {
-        let needed = support(marking);
-        let covering = |&(support, state): &(u64, StateId)| {
-            let mut places = graph.net().places().zip(marking);
-            needed & !support == 0 && places.all(|(it, &tokens)| graph.tokens(state, it) >= tokens)
+    fn covers_next(&self, tree: &Tree, meter: &Meter) -> Result<bool, Stop> {
+        let needed = support(&tree.next);
+        let covering = |&(support, state): &(u64, u32)| {
+            needed & !support == 0 && covers(tree.marked(state), tree.next.iter().copied())
         };
-        for (_, members) in self.by_weight.range(weight(marking) + 1..) {
+        for (_, members) in self.by_weight.range(weight(&tree.next) + 1..) {
             meter.spend(1 + members.len() / 4)?;
             if members.iter().any(covering) {
                 return Ok(true);
@@ -43,63 +39,60 @@ impl Antichain {
         Ok(false)
     }
 
-    /// Adds the newest state of the graph, in place of those that it covers.
-    fn insert(&mut self, graph: &Graph, marking: &[u64], meter: &Meter) -> Result<(), Stop> {
-        let (own_weight, own_support) = (weight(marking), support(marking));
+    /// Adds the newest state of the tree, in place of those that it covers.
+    fn insert_next(&mut self, tree: &Tree, meter: &Meter) -> Result<(), Stop> {
+        let (own_weight, own_support) = (weight(&tree.next), support(&tree.next));
         let mut emptied = Vec::new();
         for (&weight, members) in self.by_weight.range_mut(..own_weight) {
             meter.spend(1 + members.len() / 4)?;
             members.retain(|&(support, state)| {
-                let mut places = graph.net().places().zip(marking);
                 let stays = support & !own_support != 0
-                    || places.any(|(it, &tokens)| graph.tokens(state, it) > tokens);
+                    || !covers(tree.next.iter().copied(), tree.marked(state));
                 if !stays {
-                    self.is_member[state.index()] = false;
+                    self.is_member.set(state as usize, false);
                 }
                 stays
             });
             emptied.extend(members.is_empty().then_some(weight));
         }
         for weight in emptied {
-            self.by_weight
-                .remove(&weight)
-                .into_iter()
-                .for_each(|it| meter.free(it));
+            meter.free(self.by_weight.remove(&weight).unwrap_or_default());
         }
-        let member = (own_support, StateId::new(self.is_member.len()));
-        meter.push(self.by_weight.entry(own_weight).or_default(), member)?;
-        meter.push(&mut self.is_member, true)
+        let member = (own_support, self.is_member.len() as u32);
+        self.is_member.push(true);
+        meter.push(self.by_weight.entry(own_weight).or_default(), member)
     }
 }
 
-pub(super) fn search(net: &Net, mut tree: Tree, meter: &Meter) -> Result<Vec<Vec<u64>>> {
-    let mut marking = net.initial_marking().to_vec();
-    let mut next = marking.clone();
-    let mut maximal = Antichain::default();
-    maximal.insert(tree.graph(), &marking, meter)?;
+pub(super) fn search(mut tree: Tree, meter: &Meter) -> Result<Vec<Vec<(PlaceId, u64)>>> {
+    let (mut maximal, mut candidates) = (Antichain::default(), Vec::new());
+    maximal.insert_next(&tree, meter)?;
     // The heaviest first, so that ω comes early and few markings are expanded in vain.
-    let mut waiting = BinaryHeap::from([(0, tree.graph().initial())]);
+    let mut waiting = BinaryHeap::from([(0, 0)]);
     while let Some((_, state)) = waiting.pop() {
-        tree.graph().read_marking(state, &mut marking);
-        meter.spend(net.transition_count())?;
-        for transition in net.transitions() {
-            if !maximal.is_member[state.index()] {
+        tree.go_to(state, &mut candidates, meter)?;
+        for &transition in &candidates {
+            if !maximal.is_member[state as usize] {
                 break;
             }
-            if fire(net, transition, &marking, &mut next)?
-                && tree.find_or_accelerate(&mut next, state, meter)?.is_none()
-                && !maximal.covers(tree.graph(), &next, meter)?
+            if matches!(tree.fire(transition, meter)?, Successor::New)
+                && !maximal.covers_next(&tree, meter)?
             {
-                waiting.push((weight(&next), tree.add(&next, Some(state), meter)?));
-                maximal.insert(tree.graph(), &next, meter)?;
+                meter.enqueue(&mut waiting, (weight(&tree.next), tree.keep_next(meter)?))?;
+                maximal.insert_next(&tree, meter)?;
             }
         }
     }
     let mut set = Vec::new();
     for &(_, state) in maximal.by_weight.values().flatten() {
+        let entry = |(place, tokens)| (PlaceId::new(place), tokens);
+        let marking: Vec<_> = tree.marked(state).map(entry).collect();
+        meter.spend(1 + marking.len() / 4)?;
         meter.charge(size_of_val(marking.as_slice()))?;
-        meter.push(&mut set, tree.graph().marking(state))?;
+        meter.push(&mut set, marking)?;
     }
-    set.sort_unstable();
+    // As if the places without tokens were listed too.
+    let key = |&(place, tokens): &(PlaceId, u64)| (Reverse(place), tokens);
+    set.sort_unstable_by(|left, right| left.iter().map(key).cmp(right.iter().map(key)));
     Ok(set)
 }

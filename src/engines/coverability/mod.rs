@@ -1,19 +1,20 @@
 //! Finite pictures of unbounded nets, after Karp and Miller.
 
+mod marking;
 mod minimal;
 mod tree;
 mod witness;
 
-use tree::Tree;
+use tree::{Successor, Tree};
 
 use crate::base::{Budget, Meter};
-use crate::graph::{Graph, StateId};
-use crate::net::{Net, OMEGA};
-use crate::{Error, ErrorKind, Result, TransitionId};
+use crate::graph::{Graph, GraphBuilder, GraphKind, StateId};
+use crate::net::Net;
+use crate::{Error, ErrorKind, PlaceId, Result};
 
 /// Builds the coverability graph or the minimal coverability set of a net.
 ///
-/// In their markings [`OMEGA`] stands for any number of tokens: for every `n`, some reachable
+/// In their markings [`OMEGA`](crate::net::OMEGA) stands for any number of tokens: for every `n`, some reachable
 /// marking has at least `n` tokens in each such place, and exactly the given tokens in the others.
 /// Every reachable marking is covered. Nets with inhibitor arcs, reset arcs or capacities are
 /// refused.
@@ -47,15 +48,15 @@ impl Coverability {
     pub fn graph(&self, budget: &Budget) -> Result<Graph> {
         let meter = Meter::new(budget);
         let mut tree = self.tree(&meter)?;
-        let stop = match self
-            .expand_all(&mut tree, &meter)
-            .map_err(|it| (it.kind(), it))
-        {
-            Ok(()) => None,
-            Err((ErrorKind::Stopped(stop), _)) => Some(stop),
-            Err((_, error)) => return Err(error),
+        let mut graph = GraphBuilder::new(&self.net, GraphKind::Coverability);
+        graph.add_state(self.net.initial_marking(), &meter)?;
+        let Err(error) = expand_all(&mut tree, &mut graph, &meter) else {
+            return Ok(graph.finish(None));
         };
-        Ok(tree.builder.finish(stop))
+        match error.kind() {
+            ErrorKind::Stopped(stop) => Ok(graph.finish(Some(stop))),
+            _ => Err(error),
+        }
     }
 
     /// The fewest markings that cover exactly what reachable markings cover, in ascending order.
@@ -64,7 +65,23 @@ impl Coverability {
     /// the budget is an error.
     pub fn minimal_set(&self, budget: &Budget) -> Result<Vec<Vec<u64>>> {
         let meter = Meter::new(budget);
-        minimal::search(&self.net, self.tree(&meter)?, &meter)
+        let mut set = Vec::new();
+        for marked in minimal::search(self.tree(&meter)?, &meter)? {
+            meter.spend(1 + self.net.place_count() / 32)?;
+            let mut marking = meter.filled(self.net.place_count(), 0)?;
+            for (place, tokens) in marked {
+                marking[place.index()] = tokens;
+            }
+            meter.push(&mut set, marking)?;
+        }
+        Ok(set)
+    }
+
+    /// [`Self::minimal_set`] with each marking as its marked places, in order, and their tokens.
+    /// On a large net that takes much less memory.
+    pub fn minimal_markings(&self, budget: &Budget) -> Result<Vec<Vec<(PlaceId, u64)>>> {
+        let meter = Meter::new(budget);
+        minimal::search(self.tree(&meter)?, &meter)
     }
 
     fn tree(&self, meter: &Meter) -> Result<Tree> {
@@ -75,49 +92,25 @@ impl Coverability {
         }
         Ok(Tree::new(&self.net, meter)?)
     }
+}
 
-    fn expand_all(&self, tree: &mut Tree, meter: &Meter) -> Result<()> {
-        let mut marking = self.net.initial_marking().to_vec();
-        let mut next = marking.clone();
-        while !tree.graph().is_complete() {
-            let state = StateId::new(tree.graph().expanded_count());
-            tree.graph().read_marking(state, &mut marking);
-            meter.spend(self.net.transition_count())?;
-            for transition in self.net.transitions() {
-                if fire(&self.net, transition, &marking, &mut next)? {
-                    let target = match tree.find_or_accelerate(&mut next, state, meter)? {
-                        Some(known) => known,
-                        None => tree.add(&next, Some(state), meter)?,
-                    };
-                    tree.builder.add_edge(Some(transition), target, meter)?;
+fn expand_all(tree: &mut Tree, graph: &mut GraphBuilder, meter: &Meter) -> Result<()> {
+    let (mut candidates, mut state) = (Vec::new(), 0);
+    while (state as usize) < tree.len() {
+        tree.go_to(state, &mut candidates, meter)?;
+        for &transition in &candidates {
+            let target = match tree.fire(transition, meter)? {
+                Successor::Disabled => continue,
+                Successor::Known(known) => StateId::new(known as usize),
+                Successor::New => {
+                    tree.keep_next(meter)?;
+                    graph.add_marked(tree.next.iter().copied(), meter)?
                 }
-            }
-            tree.builder.close_state(meter)?;
+            };
+            graph.add_edge(Some(transition), target, meter)?;
         }
-        Ok(())
+        graph.close_state(meter)?;
+        state += 1;
     }
-}
-
-/// Leaves in `next` what firing makes of a marking with ω, if the transition is enabled.
-fn fire(net: &Net, transition: TransitionId, marking: &[u64], next: &mut [u64]) -> Result<bool> {
-    let is_enabled = net.allows(transition, marking);
-    if is_enabled {
-        next.copy_from_slice(marking);
-        net.apply(transition, next)?;
-    }
-    Ok(is_enabled)
-}
-
-/// If `marking` covers that of `ancestor`, sets the places that grew to ω and tells whether any did.
-fn accelerate(graph: &Graph, ancestor: StateId, marking: &mut [u64]) -> bool {
-    let earlier = || graph.net().places().map(|it| graph.tokens(ancestor, it));
-    let mut grew = false;
-    if earlier().zip(&*marking).all(|(before, &now)| before <= now) {
-        for (before, now) in earlier().zip(marking) {
-            if before < *now && *now != OMEGA {
-                (*now, grew) = (OMEGA, true);
-            }
-        }
-    }
-    grew
+    Ok(())
 }

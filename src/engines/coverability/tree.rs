@@ -1,128 +1,135 @@
-use std::hash::BuildHasher;
+//! The markings found so far, each with the one that it was first reached from.
 
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
-
-use super::accelerate;
-use crate::base::{Meter, Stop};
-use crate::graph::{Graph, GraphBuilder, GraphKind, StateId};
-use crate::net::{Net, OMEGA};
+use super::marking::{Entry, accelerate, fire};
+use crate::base::{Marked, Markings, Meter, Stop};
+use crate::net::{Net, OMEGA, Triggers};
+use crate::{Result, TransitionId};
 
 /// Grows strictly from a marking to any other that covers it.
 pub(super) type Weight = u128;
 
-pub(super) fn weight(marking: &[u64]) -> Weight {
-    let of_place = |&tokens: &u64| {
-        if tokens == OMEGA {
-            1 << 95
-        } else {
-            Weight::from(tokens)
-        }
+pub(super) fn weight(marking: &[Entry]) -> Weight {
+    let of_place = |&(_, tokens): &Entry| match tokens {
+        OMEGA => 1 << 95,
+        _ => Weight::from(tokens),
     };
     marking.iter().map(of_place).sum()
 }
 
 struct Node {
     weight: Weight,
-    hash: u64,
-    parent: Option<StateId>,
+    parent: Option<u32>,
     /// The nearest ancestor that weighs less.
-    lighter: Option<StateId>,
+    lighter: Option<u32>,
 }
 
-/// The markings found so far, each with the one that it was first reached from.
 pub(super) struct Tree {
-    pub(super) builder: GraphBuilder,
+    net: Net,
+    triggers: Triggers,
+    markings: Markings,
     nodes: Vec<Node>,
-    index: HashTable<StateId>,
+    /// The state that is being expanded, and its marking, also with an entry for every place.
+    current: u32,
+    marking: Vec<Entry>,
+    tokens: Vec<u64>,
+    /// The last marking that [`Self::fire`] made, and at first the initial one.
+    pub(super) next: Vec<Entry>,
 }
 
-fn hash(marking: &[u64]) -> u64 {
-    FixedState::default().hash_one(marking)
+/// What firing a transition comes to.
+pub(super) enum Successor {
+    Disabled,
+    Known(u32),
+    /// It is in [`Tree::next`].
+    New,
 }
 
 impl Tree {
     pub(super) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
+        let initial = net.initial_marking().iter().copied().enumerate();
         let mut tree = Self {
-            builder: GraphBuilder::new(net, GraphKind::Coverability),
+            net: net.clone(),
+            triggers: Triggers::new(net, meter)?,
+            markings: Markings::of_states(net.place_count()),
             nodes: Vec::new(),
-            index: HashTable::new(),
+            current: 0,
+            marking: Vec::new(),
+            tokens: meter.filled(net.place_count(), 0)?,
+            next: initial.filter(|&(_, tokens)| tokens > 0).collect(),
         };
-        tree.add(net.initial_marking(), None, meter)?;
+        tree.keep_next(meter)?;
         Ok(tree)
     }
 
-    pub(super) fn graph(&self) -> &Graph {
-        self.builder.graph()
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
     }
 
-    fn find(&self, marking: &[u64]) -> Option<StateId> {
-        let (graph, hash) = (self.graph(), hash(marking));
-        let same = |&state: &StateId| {
-            let mut places = graph.net().places().zip(marking);
-            places.all(|(place, &tokens)| graph.tokens(state, place) == tokens)
-        };
-        self.index.find(hash, same).copied()
+    #[inline]
+    pub(super) fn marked(&self, state: u32) -> Marked<'_> {
+        self.markings.marked(state)
     }
 
-    /// The state of a successor of `parent`, if it has one as it is or once ω is added to it.
-    pub(super) fn find_or_accelerate(
-        &self,
-        marking: &mut [u64],
-        parent: StateId,
+    /// Makes `state` the one that is being expanded, and lists the transitions that it may enable.
+    pub(super) fn go_to(
+        &mut self,
+        state: u32,
+        candidates: &mut Vec<TransitionId>,
         meter: &Meter,
-    ) -> Result<Option<StateId>, Stop> {
-        meter.spend(1 + marking.len() / 8)?;
-        if let Some(known) = self.find(marking) {
-            return Ok(Some(known));
+    ) -> Result<(), Stop> {
+        for (place, _) in self.marking.drain(..) {
+            self.tokens[place] = 0;
         }
-        let before = weight(marking);
-        let (mut now, mut next) = (before, Some(parent));
+        self.current = state;
+        self.marking.extend(self.markings.marked(state));
+        for &(place, tokens) in &self.marking {
+            self.tokens[place] = tokens;
+        }
+        let marked = self.marking.iter().map(|&(place, _)| place);
+        self.triggers.candidates(marked, candidates);
+        meter.spend(1 + self.marking.len() / 4 + candidates.len())
+    }
+
+    /// Fires a transition. A successor that is not known as it is gets ω where it gains on an
+    /// ancestor.
+    pub(super) fn fire(&mut self, transition: TransitionId, meter: &Meter) -> Result<Successor> {
+        if !self.net.allows(transition, &self.tokens) {
+            return Ok(Successor::Disabled);
+        }
+        fire(&self.net, transition, &self.marking, &mut self.next)?;
+        meter.spend(1 + self.next.len() / 4)?;
+        if let Some(known) = self.markings.find_marked(&self.next) {
+            return Ok(Successor::Known(known));
+        }
+        let before = weight(&self.next);
+        let (mut now, mut next) = (before, Some(self.current));
         while let Some(ancestor) = self.nearest_lighter(next, now) {
             meter.tick()?;
-            if accelerate(self.graph(), ancestor, marking) {
-                now = weight(marking);
+            if accelerate(self.markings.marked(ancestor), &mut self.next) {
+                now = weight(&self.next);
             }
-            next = self.nodes[ancestor.index()].parent;
+            next = self.nodes[ancestor as usize].parent;
         }
-        Ok((now > before).then(|| self.find(marking)).flatten())
+        let known = (now > before).then(|| self.markings.find_marked(&self.next));
+        Ok(known.flatten().map_or(Successor::New, Successor::Known))
     }
 
     /// The first of `state` and its ancestors that weighs less than `limit`.
-    fn nearest_lighter(&self, state: Option<StateId>, limit: Weight) -> Option<StateId> {
-        std::iter::successors(state, |it| self.nodes[it.index()].lighter)
-            .find(|it| self.nodes[it.index()].weight < limit)
+    fn nearest_lighter(&self, state: Option<u32>, limit: Weight) -> Option<u32> {
+        std::iter::successors(state, |&state| self.nodes[state as usize].lighter)
+            .find(|&state| self.nodes[state as usize].weight < limit)
     }
 
-    pub(super) fn add(
-        &mut self,
-        marking: &[u64],
-        parent: Option<StateId>,
-        meter: &Meter,
-    ) -> Result<StateId, Stop> {
-        /// What the index takes for an entry at most, which is while it doubles.
-        const ENTRY_BYTES: usize = 18;
-        if parent.is_some() {
-            meter.count("states", self.nodes.len() as u64 + 1)?;
-        }
-        let (weight, hash) = (weight(marking), hash(marking));
-        let lighter = self.nearest_lighter(parent, weight);
-        meter.charge(ENTRY_BYTES)?;
-        meter.push(
-            &mut self.nodes,
-            Node {
-                weight,
-                hash,
-                parent,
-                lighter,
-            },
-        )?;
-        let rehash = |state: &StateId| self.nodes[state.index()].hash;
-        self.index
-            .try_reserve(1, rehash)
-            .map_err(|_| Stop::Memory)?;
-        let state = self.builder.add_state(marking, meter)?;
-        self.index.insert_unique(hash, state, rehash);
+    /// Makes a state of [`Self::next`], which is new.
+    pub(super) fn keep_next(&mut self, meter: &Meter) -> Result<u32, Stop> {
+        let (state, _) = self.markings.insert_marked(&self.next, meter)?;
+        let (weight, parent) = (weight(&self.next), (state > 0).then_some(self.current));
+        let node = Node {
+            weight,
+            parent,
+            lighter: self.nearest_lighter(parent, weight),
+        };
+        meter.push(&mut self.nodes, node)?;
         Ok(state)
     }
 }

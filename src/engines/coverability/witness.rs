@@ -1,6 +1,6 @@
 //! Turns a path of a coverability graph into firings, by repeating the loops that brought in ω.
 
-use super::{accelerate, fire};
+use super::marking::{accelerate, fire};
 use crate::base::Meter;
 use crate::graph::{Edge, Graph};
 use crate::net::{Net, OMEGA};
@@ -77,7 +77,8 @@ impl Graph {
     /// where in the path each begins, and the marking before it is repeated.
     fn loops(&self, path: &[Edge]) -> Result<Vec<(usize, Vec<u64>)>> {
         let (mut loops, last) = (Vec::new(), path[path.len() - 1]);
-        let (source, target) = (self.marking(last.source), self.marking(last.target));
+        let (source, target) = (self.marked(last.source), self.marked(last.target));
+        let (source, target) = (Vec::from_iter(source), Vec::from_iter(target));
         let mut marking = source.clone();
         if let Some(transition) = last.transition {
             fire(self.net(), transition, &source, &mut marking)?;
@@ -87,8 +88,12 @@ impl Graph {
                 break;
             }
             let before = marking.clone();
-            if accelerate(self, edge.source, &mut marking) {
-                loops.push((first, before));
+            if accelerate(self.marked(edge.source), &mut marking) {
+                let mut available = vec![0; self.net().place_count()];
+                for (place, tokens) in before {
+                    available[place] = tokens;
+                }
+                loops.push((first, available));
             }
         }
         Ok(loops)

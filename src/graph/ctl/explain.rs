@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
 
     /// Extends a run, at whose end the formula has `value`, by what shows that.
     fn explain(&mut self, formula: &'a Formula, value: bool, run: &mut Run) -> Result<()> {
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             _ if !formula.is_temporal() => Ok(()),
             Node::Not(inner) => self.explain(inner, !value, run),
             Node::And(parts) | Node::Or(parts) => {
@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
                 }
             }
             _ => Ok(()),
-        }
+        })
     }
 
     /// The one part of a conjunction or a disjunction that is left to show.
@@ -162,10 +162,10 @@ impl<'a> Checker<'a> {
                 .targets(last)
                 .iter()
                 .copied()
-                .filter(|&it| within(it));
+                .filter(|&target| within(target));
             // Low states lie near the start, so heading for them closes a cycle soon.
             last = onward
-                .min_by_key(|&it| (!seen.contains(it), it))
+                .min_by_key(|&target| (!seen.contains(target), target))
                 .unwrap_or(last);
         }
         let is_last = |state| state == last;

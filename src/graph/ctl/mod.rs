@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
         wanted: bool,
         state: StateId,
     ) -> Result<bool, Stop> {
-        match formula.node() {
+        formula.descend(|| match formula.node() {
             _ if !formula.is_temporal() => Ok(self.graph.holds_in(formula, state) == wanted),
             Node::Not(inner) => self.has_value(inner, !wanted, state),
             Node::And(parts) | Node::Or(parts) => {
@@ -88,7 +88,7 @@ impl<'a> Checker<'a> {
                 Ok(!one_suffices)
             }
             _ => Ok(self.with_value(formula, wanted)?(state)),
-        }
+        })
     }
 
     /// A test for the states in which the formula is sure to have the value `wanted`.
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
         if let Some(states) = self.known.get(&key) {
             return Ok(Rc::clone(states));
         }
-        let states = Rc::new(self.compute(formula, bound)?);
+        let states = Rc::new(formula.descend(|| self.compute(formula, bound))?);
         self.known.insert(key, Rc::clone(&states));
         Ok(states)
     }
@@ -229,7 +229,7 @@ impl<'a> Checker<'a> {
                 let holds = match paths {
                     Paths::Some => targets.iter().any(|&target| found.contains(target)),
                     Paths::All => {
-                        !targets.is_empty() && targets.iter().all(|&it| found.contains(it))
+                        !targets.is_empty() && targets.iter().all(|&target| found.contains(target))
                     }
                 };
                 if holds {
@@ -265,7 +265,7 @@ impl<'a> Checker<'a> {
             } else {
                 1
             };
-            let present = targets.iter().filter(|&&it| found.contains(it)).count();
+            let present = targets.iter().filter(|&&target| found.contains(target)).count();
             lacking[state.index()] = wanted.saturating_sub(present) as u32;
             if present >= wanted {
                 meter.push(&mut queue, state)?;
@@ -292,6 +292,6 @@ impl<'a> Checker<'a> {
 
 /// The parts of a conjunction or a disjunction, the cheap ones first.
 fn predicates_first(parts: &[Formula]) -> impl Iterator<Item = &Formula> {
-    let those = move |temporal| parts.iter().filter(move |it| it.is_temporal() == temporal);
+    let those = move |temporal| parts.iter().filter(move |part| part.is_temporal() == temporal);
     those(false).chain(those(true))
 }

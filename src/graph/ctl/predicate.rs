@@ -27,29 +27,29 @@ impl<'a> Block<'a> {
     /// Those of the `asked` states that satisfy the predicate.
     fn satisfying(&self, predicate: &Formula, asked: u64) -> u64 {
         let graph = self.graph;
-        match predicate.node() {
+        predicate.descend(|| match predicate.node() {
             _ if asked == 0 => 0,
             Node::Constant(value) => asked * u64::from(*value),
             Node::AtMost(sum, bound) => self.each(asked, sum.terms().len(), |state| {
                 graph.sum_in(sum, state) <= *bound
             }),
-            Node::Enabled(transitions) => self.each(asked, 8, |it| graph.enables(it, transitions)),
+            Node::Enabled(transitions) => self.each(asked, 8, |state| graph.enables(state, transitions)),
             Node::Deadlock => self.each(asked, 1, |state| match graph.is_expanded(state) {
                 true => graph.targets(state).is_empty(),
-                false => !graph.net().transitions().any(|it| graph.allows(state, it)),
+                false => !graph.net().transitions().any(|id| graph.allows(state, id)),
             }),
             Node::Not(inner) => asked & !self.satisfying(inner, asked),
             Node::And(parts) => parts
                 .iter()
-                .fold(asked, |left, it| self.satisfying(it, left)),
+                .fold(asked, |left, part| self.satisfying(part, left)),
             Node::Or(parts) => {
                 asked
                     & !parts
                         .iter()
-                        .fold(asked, |left, it| left & !self.satisfying(it, left))
+                        .fold(asked, |left, part| left & !self.satisfying(part, left))
             }
             _ => unreachable!("only valid predicates are evaluated"),
-        }
+        })
     }
 
     #[inline]
@@ -74,9 +74,9 @@ impl Graph {
     pub(crate) fn enables(&self, state: StateId, transitions: &[TransitionId]) -> bool {
         let fired = &self.transitions[self.edge_range(state)];
         match transitions {
-            _ if !self.is_expanded(state) => transitions.iter().any(|&it| self.allows(state, it)),
+            _ if !self.is_expanded(state) => transitions.iter().any(|&id| self.allows(state, id)),
             [only] => fired.contains(only),
-            _ => fired.iter().any(|it| transitions.binary_search(it).is_ok()),
+            _ => fired.iter().any(|id| transitions.binary_search(id).is_ok()),
         }
     }
 

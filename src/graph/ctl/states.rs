@@ -1,3 +1,5 @@
+//! Sets of states, which the operators of CTL work on a word at a time.
+
 use crate::base::{Meter, Stop};
 use crate::graph::StateId;
 
@@ -78,7 +80,7 @@ impl<'a> States<'a> {
         mut keep: impl FnMut(StateId) -> bool,
     ) -> Result<(), Stop> {
         let blocks = self.words.len();
-        for block in (0..blocks).map(|it| if descending { blocks - 1 - it } else { it }) {
+        for block in (0..blocks).map(|nth| if descending { blocks - 1 - nth } else { nth }) {
             let word = &mut self.words[block];
             self.meter.spend(word.count_ones() as usize)?;
             let (order, flip) = if descending {

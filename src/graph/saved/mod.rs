@@ -5,18 +5,19 @@ mod wire;
 
 use std::io::{Read, Write};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use wire::{Decoder, Encoder, damaged};
 
+use super::rows::PackedRows;
 use super::{Details, Graph, GraphKind, MarkingTable, NO_TRANSITION, StateId};
-use crate::base::{Budget, Meter, Stop};
+use crate::base::{Budget, Lists, Maps, Meter, Stop};
 use crate::formats::{Source, write_file};
-use crate::net::{Lists, Net};
+use crate::net::Net;
 use crate::{Error, Result, TransitionId};
 
 const SIGNATURE: &[u8] = b"placet graph\n";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const KINDS: [GraphKind; 4] = [
     GraphKind::Reachability,
     GraphKind::Coverability,
@@ -46,14 +47,11 @@ impl Graph {
         net::write(&self.net, &mut out)?;
         out.choice(&KINDS, &self.kind)?;
         out.choice(&STOPS, &self.stop)?;
-        let (masks, with_omega, words) = self.markings.parts();
-        out.array(masks, u64::to_le_bytes)?;
-        out.flag(with_omega)?;
-        out.array(words.iter().copied(), u64::to_le_bytes)?;
+        write_markings(&self.markings, &mut out)?;
         let narrow = |index: usize| (index as u32).to_le_bytes();
         out.array(self.starts.windows(2).map(|ends| ends[1] - ends[0]), narrow)?;
-        out.array(self.targets.iter().map(|it| it.index()), narrow)?;
-        out.array(self.transitions.iter().map(|it| it.index()), narrow)?;
+        out.array(self.targets.iter().map(|id| id.index()), narrow)?;
+        out.array(self.transitions.iter().map(|id| id.index()), narrow)?;
         out.flag(self.details.is_some())?;
         if let Some(details) = &self.details {
             out.fraction(&details.tick)?;
@@ -91,23 +89,23 @@ fn read(input: &mut dyn Read, meter: &Meter) -> Result<Graph> {
         return Err(Error::syntax("this is not a saved graph"));
     }
     let version = input.number()?;
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Error::unsupported(format!(
-            "the graph was saved in version {version} of the format, and this placet reads version {VERSION}"
+            "the graph was saved in version {version} of the format, and this placet reads versions up to {VERSION}"
         )));
     }
-    let net = net::read(&mut input)?;
+    let net = net::read(&mut input, version)?;
     let (kind, stop) = (input.choice(&KINDS)?, input.choice(&STOPS)?);
-    let (masks, with_omega) = (input.array(u64::from_le_bytes)?, input.flag()?);
-    let markings = MarkingTable::from_parts(&masks, with_omega, input.array(u64::from_le_bytes)?);
-    let markings = markings
-        .filter(|_| masks.len() == net.place_count())
-        .ok_or_else(damaged)?;
+    let markings = match version > 1 && input.flag()? {
+        true => read_shared(&mut input, &net, meter)?,
+        false => read_packed(&mut input, &net)?,
+    };
+    let markings = markings.ok_or_else(damaged)?;
     let wide = |bytes| u32::from_le_bytes(bytes) as usize;
     let mut starts = input.array(wide)?;
     meter.push(&mut starts, 0)?;
-    starts.iter_mut().fold(0, |before: usize, it| {
-        before.saturating_add(std::mem::replace(it, before))
+    starts.iter_mut().fold(0, |before: usize, degree| {
+        before.saturating_add(std::mem::replace(degree, before))
     });
     let targets = input.array(|bytes| StateId::new(wide(bytes)))?;
     let transitions = input.array(|bytes| TransitionId::new(wide(bytes)))?;
@@ -123,11 +121,48 @@ fn read(input: &mut dyn Read, meter: &Meter) -> Result<Graph> {
         starts,
         targets,
         transitions,
-        predecessors: OnceLock::new(),
-        parents: OnceLock::new(),
+        indexes: Default::default(),
     };
     input.finish()?;
     is_consistent(&graph).then_some(graph).ok_or_else(damaged)
+}
+
+fn write_markings(markings: &MarkingTable, out: &mut Encoder) -> Result<()> {
+    out.flag(matches!(markings, MarkingTable::Shared { .. }))?;
+    match markings {
+        MarkingTable::Packed(rows) => {
+            let (masks, with_omega, words) = rows.parts();
+            out.array(masks, u64::to_le_bytes)?;
+            out.flag(with_omega)?;
+            out.array(words.iter().copied(), u64::to_le_bytes)
+        }
+        MarkingTable::Shared { maps, roots } => {
+            let (largest_key, words) = maps.parts();
+            out.number(largest_key)?;
+            out.array(words.iter().copied(), u64::to_le_bytes)?;
+            out.array(roots.iter().copied(), u32::to_le_bytes)
+        }
+    }
+}
+
+fn read_packed(input: &mut Decoder, net: &Net) -> Result<Option<MarkingTable>> {
+    let (masks, with_omega) = (input.array(u64::from_le_bytes)?, input.flag()?);
+    let rows = PackedRows::from_parts(&masks, with_omega, input.array(u64::from_le_bytes)?);
+    let rows = rows.filter(|_| masks.len() == net.place_count());
+    Ok(rows.map(MarkingTable::Packed))
+}
+
+fn read_shared(input: &mut Decoder, net: &Net, meter: &Meter) -> Result<Option<MarkingTable>> {
+    let (largest_key, words) = (input.number()?, input.array(u64::from_le_bytes)?);
+    let maps = Maps::from_parts(largest_key, &words, meter)?;
+    meter.free(words);
+    let roots = input.array(u32::from_le_bytes)?;
+    let fits = |maps: &Maps| {
+        largest_key >= net.place_count() as u64
+            && roots.iter().all(|&root| maps.is_root(root.into()))
+    };
+    let maps = maps.filter(fits).map(Arc::new);
+    Ok(maps.map(|maps| MarkingTable::Shared { maps, roots }))
 }
 
 fn read_details(input: &mut Decoder, net: &Net, states: usize, meter: &Meter) -> Result<Details> {
@@ -136,8 +171,8 @@ fn read_details(input: &mut Decoder, net: &Net, states: usize, meter: &Meter) ->
     for _ in 0..states {
         let row = input.array(u64::from_le_bytes)?;
         check_row(&row, net).ok_or_else(damaged)?;
-        meter.charge(size_of::<usize>())?;
-        rows.push(row);
+        rows.try_push_slice(&row, meter)?;
+        meter.free(row);
     }
     Ok(Details {
         tick,
@@ -152,7 +187,7 @@ fn check_row(row: &[u64], net: &Net) -> Option<()> {
         rest.split_at_checked(usize::try_from(enabled).ok()?.checked_mul(2)?)?;
     let mut transitions = clocks.iter().step_by(2).chain(firings.iter().step_by(3));
     transitions
-        .all(|&it| it < net.transition_count() as u64)
+        .all(|&id| id < net.transition_count() as u64)
         .then_some(())
 }
 
@@ -160,7 +195,7 @@ fn check_row(row: &[u64], net: &Net) -> Option<()> {
 fn is_consistent(graph: &Graph) -> bool {
     let (states, edges) = (graph.state_count(), graph.edge_count());
     let known =
-        |&it: &TransitionId| it.index() < graph.net.transition_count() || it == NO_TRANSITION;
+        |&id: &TransitionId| id.index() < graph.net.transition_count() || id == NO_TRANSITION;
     (graph.expanded_count().max(1)..=u32::MAX as usize).contains(&states)
         && graph.starts.last() == Some(&edges)
         && graph.transitions.len() == edges

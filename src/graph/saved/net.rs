@@ -1,10 +1,11 @@
 //! The net within a graph file. No net format holds all of a net, and keeps its numbering too.
 
 use super::wire::{Decoder, Encoder, damaged};
-use crate::net::{ArcKind, Aspect, Net, NetBuilder};
+use crate::net::{ArcKind, Aspect, Fairness, Net, NetBuilder};
 use crate::{PlaceId, Result, TransitionId};
 
-const ASPECTS: [Aspect; 3] = [Aspect::Time, Aspect::Guards, Aspect::Priorities];
+/// Version 1 has a flag for each of these. Later ones name the aspects that were dropped.
+const FIRST_ASPECTS: [Aspect; 3] = [Aspect::Time, Aspect::Guards, Aspect::Priorities];
 
 fn write_weighted(
     out: &mut Encoder,
@@ -41,18 +42,25 @@ pub(super) fn write(net: &Net, out: &mut Encoder) -> Result<()> {
     }
     out.count(net.transition_count())?;
     net.transitions()
-        .try_for_each(|it| write_transition(net, it, out))?;
+        .try_for_each(|transition| write_transition(net, transition, out))?;
     out.count(net.final_markings().len())?;
     net.final_markings()
-        .try_for_each(|it| write_weighted(out, it.iter().copied()))?;
+        .try_for_each(|marking| write_weighted(out, marking.iter().copied()))?;
     out.count(net.place_groups().len())?;
     for (name, places) in net.place_groups() {
         out.text(name)?;
-        out.array(places.iter(), |it| (it.index() as u32).to_le_bytes())?;
+        out.array(places.iter(), |place| (place.index() as u32).to_le_bytes())?;
     }
-    ASPECTS
-        .iter()
-        .try_for_each(|it| out.flag(net.dropped().contains(it)))
+    out.count(net.dropped().len())?;
+    for aspect in net.dropped() {
+        out.text(aspect.name())?;
+    }
+    out.count(net.skipped().len())?;
+    for element in net.skipped() {
+        out.text(element)?;
+    }
+    net.transitions()
+        .try_for_each(|transition| out.choice(&Fairness::ALL, &net.fairness(transition)))
 }
 
 fn write_transition(net: &Net, transition: TransitionId, out: &mut Encoder) -> Result<()> {
@@ -64,7 +72,7 @@ fn write_transition(net: &Net, transition: TransitionId, out: &mut Encoder) -> R
             out,
             net.arcs(transition, kind)
                 .iter()
-                .map(|it| (it.place, it.weight)),
+                .map(|arc| (arc.place, arc.weight)),
         )?;
     }
     out.fraction(net.enabling_time(transition))?;
@@ -74,7 +82,7 @@ fn write_transition(net: &Net, transition: TransitionId, out: &mut Encoder) -> R
     out.optional_text(net.action(transition).as_deref())
 }
 
-pub(super) fn read(input: &mut Decoder) -> Result<Net> {
+pub(super) fn read(input: &mut Decoder, version: u64) -> Result<Net> {
     let mut builder = NetBuilder::new();
     builder.name(&input.text()?);
     for _ in 0..input.count()? {
@@ -94,7 +102,8 @@ pub(super) fn read(input: &mut Decoder) -> Result<Net> {
             (false, _) => return Err(damaged()),
         };
     }
-    for _ in 0..input.count()? {
+    let transitions = input.count()?;
+    for _ in 0..transitions {
         read_transition(input, &mut builder)?;
     }
     for _ in 0..input.count()? {
@@ -104,12 +113,32 @@ pub(super) fn read(input: &mut Decoder) -> Result<Net> {
         let place = |bytes| PlaceId::new(u32::from_le_bytes(bytes) as usize);
         builder.place_group(&input.text()?, &input.array(place)?);
     }
-    for aspect in ASPECTS {
-        if input.flag()? {
-            builder.dropped(aspect);
+    if version == 1 {
+        for aspect in FIRST_ASPECTS {
+            if input.flag()? {
+                builder.dropped(aspect);
+            }
         }
+    } else {
+        read_additions(input, &mut builder, transitions)?;
     }
     builder.build().map_err(|_| damaged())
+}
+
+/// What version 2 added.
+fn read_additions(input: &mut Decoder, builder: &mut NetBuilder, transitions: usize) -> Result<()> {
+    for _ in 0..input.count()? {
+        let name = input.text()?;
+        let aspect = Aspect::ALL.iter().find(|aspect| aspect.name() == name);
+        builder.dropped(*aspect.ok_or_else(damaged)?);
+    }
+    for _ in 0..input.count()? {
+        builder.skipped(&input.text()?);
+    }
+    for transition in (0..transitions).map(TransitionId::new) {
+        builder.fairness(transition, input.choice(&Fairness::ALL)?);
+    }
+    Ok(())
 }
 
 fn read_transition(input: &mut Decoder, builder: &mut NetBuilder) -> Result<()> {

@@ -43,7 +43,7 @@ impl<'a> Encoder<'a> {
     }
 
     pub(super) fn choice<T: PartialEq>(&mut self, choices: &[T], chosen: &T) -> Result<()> {
-        let position = choices.iter().position(|it| it == chosen);
+        let position = choices.iter().position(|choice| choice == chosen);
         self.raw(&[position.ok_or_else(|| Error::internal("the format lacks a choice"))? as u8])
     }
 

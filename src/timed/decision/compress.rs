@@ -3,9 +3,9 @@
 use dashu_ratio::RBig;
 
 use super::{DecisionGraph, Path, TokenTime};
-use crate::base::{Meter, Stop};
-use crate::net::{Lists, Net};
-use crate::timed::packed::Halt;
+use crate::base::{Lists, Meter, Stop};
+use crate::net::Net;
+use crate::timed::stepper::Halt;
 use crate::{Error, PlaceId, TransitionId};
 
 /// An edge of a timed graph: what starts, and its weight or else its ticks.
@@ -23,8 +23,10 @@ pub(super) trait Walk {
         state: &mut Self::State,
         position: usize,
         label: Label,
+        meter: &Meter,
     ) -> Result<(), Halt>;
-    fn read_marking(&self, state: &Self::State, marking: &mut [u64]);
+    /// The marked places, in ascending order, with their tokens.
+    fn marked(&self, state: &Self::State) -> impl Iterator<Item = (usize, u64)>;
     /// A total order in which the initial state comes first.
     fn precedes(&self, state: &Self::State, other: &Self::State) -> bool;
     /// The state's node, which is the next number if it had none.
@@ -39,10 +41,13 @@ pub(super) struct Compressor<'a, W: Walk> {
     pub(super) graph: DecisionGraph,
     meter: &'a Meter,
     labels: Vec<Label>,
-    marking: Vec<u64>,
     ticks: u128,
     firings: Vec<TransitionId>,
+    /// By place, along the path so far.
     token_time: Vec<u128>,
+    /// The places for which that is not 0.
+    timed_places: Vec<u32>,
+    marking: Vec<(PlaceId, u64)>,
 }
 
 impl<'a, W: Walk> Compressor<'a, W> {
@@ -62,17 +67,17 @@ impl<'a, W: Walk> Compressor<'a, W> {
             firings: Lists::default(),
             token_times: Lists::default(),
         };
-        let (marking, token_time) = (vec![0; net.place_count()], vec![0; net.place_count()]);
         Self {
             walk,
             state: initial,
             graph,
             meter,
             labels: Vec::new(),
-            marking,
             ticks: 0,
             firings: Vec::new(),
-            token_time,
+            token_time: vec![0; net.place_count()],
+            timed_places: Vec::new(),
+            marking: Vec::new(),
         }
     }
 
@@ -80,11 +85,13 @@ impl<'a, W: Walk> Compressor<'a, W> {
         self.walk.make_node(&self.state, self.meter)?;
         let mut choices = Vec::new();
         while let Some(node) = self.walk.node(self.graph.starts.len() - 1) {
-            self.walk.read_marking(&node, &mut self.marking);
-            let marked = self.graph.net.places().zip(self.marking.iter().copied());
+            self.marking.clear();
+            let marked = self.walk.marked(&node);
+            marked.for_each(|(place, tokens)| self.marking.push((PlaceId::new(place), tokens)));
+            self.meter.spend(self.marking.len() / 4)?;
             self.graph
                 .markings
-                .try_push(marked.filter(|&(_, tokens)| tokens > 0), self.meter)?;
+                .try_push_slice(&self.marking, self.meter)?;
             self.walk.labels(&node, &mut choices);
             let total = choices.iter().map(|&label| u128::from(weight(label))).sum();
             for (position, &label) in choices.iter().enumerate() {
@@ -134,7 +141,9 @@ impl<'a, W: Walk> Compressor<'a, W> {
         self.state.clone_from(node);
         self.ticks = 0;
         self.firings.clear();
-        self.token_time.fill(0);
+        for place in self.timed_places.drain(..) {
+            self.token_time[place as usize] = 0;
+        }
         self.pass(position, label)
     }
 
@@ -151,7 +160,7 @@ impl<'a, W: Walk> Compressor<'a, W> {
         let (entry, mut first) = (self.state.clone(), self.state.clone());
         while let Some(only) = self.only_label() {
             self.meter.spend(4)?;
-            self.walk.follow(&mut self.state, 0, only)?;
+            self.walk.follow(&mut self.state, 0, only, self.meter)?;
             if self.state == entry {
                 break;
             }
@@ -163,20 +172,26 @@ impl<'a, W: Walk> Compressor<'a, W> {
     }
 
     fn pass(&mut self, position: usize, label: Label) -> Result<(), Halt> {
-        self.meter.spend(2 + self.marking.len() / 16)?;
+        self.meter.spend(2)?;
         if let (None, ticks @ 1..) = label {
             self.ticks += u128::from(ticks);
-            self.walk.read_marking(&self.state, &mut self.marking);
-            for (sum, &tokens) in self.token_time.iter_mut().zip(&self.marking) {
-                let more = sum.checked_add(u128::from(tokens) * u128::from(ticks));
-                *sum = more.ok_or_else(|| {
-                    Error::overflow(
-                        "the tokens of a place times their time need more than 128 bits",
-                    )
-                })?;
+            let (mut overflows, mut marked) = (false, 0);
+            self.walk.marked(&self.state).for_each(|(place, tokens)| {
+                let sum = &mut self.token_time[place];
+                if *sum == 0 {
+                    self.timed_places.push(place as u32);
+                }
+                let (more, wraps) = sum.overflowing_add(u128::from(tokens) * u128::from(ticks));
+                (*sum, overflows, marked) = (more, overflows | wraps, marked + 1);
+            });
+            if overflows {
+                let message = "the tokens of a place times their time need more than 128 bits";
+                return Err(Error::overflow(message).into());
             }
+            self.meter.spend(marked / 4)?;
         }
-        self.walk.follow(&mut self.state, position, label)?;
+        self.walk
+            .follow(&mut self.state, position, label, self.meter)?;
         Ok(label.0.map_or(Ok(()), |started| {
             self.meter.push(&mut self.firings, started)
         })?)
@@ -199,18 +214,12 @@ impl<'a, W: Walk> Compressor<'a, W> {
         graph
             .firings
             .try_push(self.firings.iter().copied(), meter)?;
-        let spent = self
-            .token_time
-            .iter()
-            .enumerate()
-            .filter(|&(_, &amount)| amount > 0);
-        graph.token_times.try_push(
-            spent.map(|(place, &amount)| TokenTime {
-                place: PlaceId::new(place),
-                amount,
-            }),
-            meter,
-        )
+        self.timed_places.sort_unstable();
+        let spent = self.timed_places.iter().map(|&place| TokenTime {
+            place: PlaceId::new(place as usize),
+            amount: self.token_time[place as usize],
+        });
+        graph.token_times.try_push(spent, meter)
     }
 
     /// The starts from the initial state to where the walk has got to.

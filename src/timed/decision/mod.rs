@@ -10,9 +10,9 @@ use dashu_ratio::RBig;
 pub(super) use walks::build_directly;
 
 use crate::base::id::define_id;
-use crate::base::{Budget, Meter};
+use crate::base::{Budget, Lists, Meter};
 use crate::graph::Graph;
-use crate::net::{Lists, Net};
+use crate::net::Net;
 use crate::{Fraction, PlaceId, Result, TransitionId};
 
 define_id! {
@@ -99,6 +99,11 @@ impl DecisionGraph {
             .iter()
             .for_each(|&(place, tokens)| marking[place.index()] = tokens);
         marking
+    }
+
+    /// The places that hold tokens in [`Self::marking`], in order, with their tokens.
+    pub fn marked_places(&self, node: DecisionId) -> impl Iterator<Item = (PlaceId, u64)> + '_ {
+        self.markings[node.index()].iter().copied()
     }
 
     /// The edges that leave a node. A dead state has none.

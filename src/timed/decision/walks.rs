@@ -6,7 +6,7 @@ use crate::base::{Meter, Stop, Table};
 use crate::graph::{Graph, StateId};
 use crate::timed::graph::label;
 use crate::timed::growth::describe;
-use crate::timed::packed::{Halt, Layout, Step};
+use crate::timed::stepper::{Halt, Step, Stepper};
 use crate::{Error, ErrorKind, Fraction, Result};
 
 const NO_NODE: u32 = u32::MAX;
@@ -31,11 +31,8 @@ pub(super) fn build_from(graph: &Graph, meter: &Meter) -> Result<DecisionGraph> 
     };
     let mut compressor =
         Compressor::new(walk, graph.initial(), graph.net(), &details.tick.0, meter);
-    match compressor.run() {
-        Ok(()) => Ok(compressor.graph),
-        Err(Halt::Failed(error)) => Err(error),
-        Err(Halt::Narrow(_)) => Err(Error::internal("a stored graph has no fields to outgrow")),
-    }
+    compressor.run().map_err(Halt::into_error)?;
+    Ok(compressor.graph)
 }
 
 struct Stored<'a> {
@@ -58,13 +55,13 @@ impl Walk for Stored<'_> {
         );
     }
 
-    fn follow(&mut self, state: &mut StateId, position: usize, _: Label) -> Result<(), Halt> {
+    fn follow(&mut self, state: &mut StateId, position: usize, _: Label, _: &Meter) -> Result<(), Halt> {
         *state = self.graph.targets(*state)[position];
         Ok(())
     }
 
-    fn read_marking(&self, state: &StateId, marking: &mut [u64]) {
-        self.graph.read_marking(*state, marking);
+    fn marked(&self, state: &StateId) -> impl Iterator<Item = (usize, u64)> {
+        self.graph.marked(*state)
     }
 
     fn precedes(&self, state: &StateId, other: &StateId) -> bool {
@@ -87,18 +84,19 @@ impl Walk for Stored<'_> {
 }
 
 pub(in crate::timed) fn build_directly(
-    layout: Layout,
+    mut stepper: impl Stepper,
     meter: &Meter,
 ) -> Result<DecisionGraph, Halt> {
-    let model = &*layout.model;
+    let initial = stepper.initial(meter)?;
+    let (net, tick) = (stepper.model().net.clone(), stepper.model().tick.clone());
     let walk = Direct {
-        layout: &layout,
+        stepper,
         nodes: Table::of_states(),
         steps: Vec::new(),
         next: Vec::new(),
         values: Vec::new(),
     };
-    let mut compressor = Compressor::new(walk, layout.initial()?, &model.net, &model.tick, meter);
+    let mut compressor = Compressor::new(walk, initial, &net, &tick, meter);
     let error = match compressor.run() {
         Ok(()) => return Ok(compressor.graph),
         Err(Halt::Failed(error)) => error,
@@ -107,21 +105,12 @@ pub(in crate::timed) fn build_directly(
     let ErrorKind::Stopped(_) = error.kind() else {
         return Err(error.with_trace(compressor.trace()).into());
     };
-    let last = &compressor.state;
-    let (marking, values) = (
-        Vec::from_iter(layout.marking(last)),
-        Vec::from_iter(layout.values(last)),
-    );
-    let firings = layout
+    let (last, stepper) = (&compressor.state, &compressor.walk.stepper);
+    let firings = stepper
         .firings(last)
-        .map(|firings| (model.rules[firings.rank].id, firings.count));
-    let hint = describe(
-        &model.net,
-        &marking,
-        &values,
-        firings,
-        Some(&Fraction(model.tick.clone())),
-    );
+        .map(|firings| (stepper.model().rules[firings.rank].id, firings.count));
+    let (marked, values) = (stepper.marked(last), Vec::from_iter(stepper.values(last)));
+    let hint = describe(&net, marked, &values, firings, Some(&Fraction(tick)));
     Err(Error::new(
         error.kind(),
         format!("{error}; {}", hint.unwrap_or_default()),
@@ -129,45 +118,42 @@ pub(in crate::timed) fn build_directly(
     .into())
 }
 
-struct Direct<'a> {
-    layout: &'a Layout,
+struct Direct<S> {
+    stepper: S,
     nodes: Table<u64>,
     steps: Vec<Step>,
     next: Vec<u64>,
     values: Vec<i64>,
 }
 
-impl Walk for Direct<'_> {
+impl<S: Stepper> Walk for Direct<S> {
     type State = Vec<u64>;
 
     fn labels(&mut self, state: &Vec<u64>, labels: &mut Vec<Label>) {
         self.steps.clear();
-        self.layout.add_steps(state, &mut self.steps);
+        self.stepper.add_steps(state, &mut self.steps);
         labels.clear();
         labels.extend(
             self.steps
                 .iter()
-                .map(|&step| label(&self.layout.model, step)),
+                .map(|&step| label(self.stepper.model(), step)),
         );
     }
 
-    fn follow(&mut self, state: &mut Vec<u64>, _: usize, label: Label) -> Result<(), Halt> {
+    fn follow(&mut self, state: &mut Vec<u64>, _: usize, label: Label, meter: &Meter) -> Result<(), Halt> {
         let step = match label {
-            (Some(started), _) => Step::Start(self.layout.model.ranks[started.index()]),
+            (Some(started), _) => Step::Start(self.stepper.model().ranks[started.index()]),
             (None, ticks) => Step::Wait(ticks),
         };
         self.next.clear();
-        self.layout
-            .successor(state, step, &mut self.next, &mut self.values)?;
+        self.stepper
+            .successor(state, step, &mut self.next, &mut self.values, meter)?;
         std::mem::swap(state, &mut self.next);
         Ok(())
     }
 
-    fn read_marking(&self, state: &Vec<u64>, marking: &mut [u64]) {
-        marking
-            .iter_mut()
-            .zip(self.layout.marking(state))
-            .for_each(|(slot, tokens)| *slot = tokens);
+    fn marked(&self, state: &Vec<u64>) -> impl Iterator<Item = (usize, u64)> {
+        self.stepper.marked(state)
     }
 
     fn precedes(&self, state: &Vec<u64>, other: &Vec<u64>) -> bool {

@@ -16,6 +16,7 @@ use dashu_ratio::RBig;
 pub use recording::Recording;
 use run::Plan;
 pub use run::{Ending, Event, EventKind, Simulation};
+use state::State;
 pub use statistics::{Estimate, Statistics};
 pub use trace_file::TraceFormat;
 use trace_file::TraceWriter;
@@ -125,7 +126,11 @@ impl Simulator {
 
     /// The first run, before its first event.
     pub fn start(&self) -> Result<Simulation> {
-        Simulation::new(&self.plan()?, self.streams()())
+        self.start_within(&Meter::new(&Budget::new()))
+    }
+
+    fn start_within(&self, meter: &Meter) -> Result<Simulation> {
+        Simulation::new(&self.plan(meter)?, self.streams()())
     }
 
     /// Makes all the runs.
@@ -152,7 +157,8 @@ impl Simulator {
 
     /// Makes the first run, and keeps its events for plots and animations.
     pub fn record(&self, budget: &Budget) -> Result<Recording> {
-        Recording::of(self.start()?, &Meter::new(budget))
+        let meter = Meter::new(budget);
+        Recording::of(self.start_within(&meter)?, &meter)
     }
 
     fn replicate(
@@ -160,7 +166,7 @@ impl Simulator {
         meter: &Meter,
         first: impl FnOnce(&mut Simulation, &Meter) -> Result<()>,
     ) -> Result<Statistics> {
-        let (plan, mut streams, mut first) = (self.plan()?, self.streams(), Some(first));
+        let (plan, mut streams, mut first) = (self.plan(meter)?, self.streams(), Some(first));
         let mut statistics = Statistics::new(plan.model.by_steps);
         while statistics.runs() < self.replications && statistics.stop().is_none() {
             let mut run = Simulation::new(&plan, streams())?;
@@ -170,7 +176,7 @@ impl Simulator {
                 Some(first) => first(&mut run, meter)?,
                 None => run.finish::<false>(meter, |_, _| Ok(()))?,
             }
-            statistics.add(&run, run.ending(), run.end());
+            statistics.add(&run, run.ending(), run.end(), meter);
         }
         Ok(statistics.with_confidence(self.confidence))
     }
@@ -180,9 +186,10 @@ impl Simulator {
         move || fastrand::Rng::with_seed(seeds.u64(..))
     }
 
-    fn plan(&self) -> Result<Arc<Plan>> {
+    fn plan(&self, meter: &Meter) -> Result<Arc<Plan>> {
         self.validate()?;
-        let model = Model::new(&self.net, !takes_time(&self.net))?;
+        let model = Model::new(&self.net, !takes_time(&self.net), meter)?;
+        meter.charge(State::bytes(&model))?;
         let ticks = |time: &Fraction| &time.0 / &model.tick;
         let tokens = self
             .net

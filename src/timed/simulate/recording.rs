@@ -50,10 +50,10 @@ impl Recording {
     }
 
     fn parse(net: &Net, text: &str, meter: &Meter) -> Result<Self> {
-        let mut run = Simulator::new(net).start()?;
+        let mut run = Simulator::new(net).start_within(meter)?;
         let (mut events, mut end) = (Vec::new(), None);
         trace_file::read(text, |row| {
-            meter.spend(8)?;
+            run.pay(meter)?;
             match row {
                 _ if end.is_some() => {
                     return Err(Error::syntax("nothing may follow the `stop` row"));
@@ -111,12 +111,10 @@ impl Recording {
 
     /// The measures of the run after its first `warm_up` milliseconds or steps.
     pub fn statistics(&self, warm_up: impl Into<Fraction>, budget: &Budget) -> Result<Statistics> {
-        let (mut run, meter) = (
-            Simulator::new(&self.net).warm_up(warm_up).start()?,
-            Meter::new(budget),
-        );
+        let (simulator, meter) = (Simulator::new(&self.net), Meter::new(budget));
+        let mut run = simulator.warm_up(warm_up).start_within(&meter)?;
         for &event in &self.events {
-            meter.spend(2)?;
+            run.pay(&meter)?;
             run.repeat(event)?;
         }
         let is_dead = run.state.ready.is_empty() && run.state.next_due().is_none();
@@ -125,6 +123,7 @@ impl Recording {
             &run,
             is_dead.then_some(Ending::Dead),
             run.plan.ticks(self.end),
+            &meter,
         );
         Ok(statistics)
     }

@@ -82,6 +82,8 @@ pub struct Simulation {
     /// The starts before the present instant.
     earlier_starts: u64,
     latest: Vec<TransitionId>,
+    /// The steps that the meter has not been told of.
+    unpaid: usize,
 }
 
 impl Simulation {
@@ -96,6 +98,7 @@ impl Simulation {
             starts: 0,
             earlier_starts: 0,
             latest: vec![TransitionId::new(0); REMEMBERED],
+            unpaid: 0,
         })
     }
 
@@ -150,11 +153,12 @@ impl Simulation {
         mut observe: impl FnMut(&Self, Event) -> Result<()>,
     ) -> Result<()> {
         let mut charged = 0;
+        let each_event = 1 + self.plan.condition.as_ref().map_or(0, Formula::size);
         while self.ending.is_none() {
             // Each firing in progress is an entry of a queue that grows by doubling.
             let more = (64 * self.state.firings.len).saturating_sub(charged);
             let allowed = meter
-                .spend(2)
+                .spend(each_event + std::mem::take(&mut self.unpaid))
                 .and_then(|()| if more > 0 { meter.charge(more) } else { Ok(()) });
             if let Err(stop) = allowed.and_then(|()| meter.count("firings", self.starts)) {
                 self.ending = Some(Ending::Stopped(stop));
@@ -168,6 +172,11 @@ impl Simulation {
         }
         meter.release(charged);
         Ok(())
+    }
+
+    /// Accounts for the last event of a run that is replayed.
+    pub(super) fn pay(&mut self, meter: &Meter) -> Result<(), Stop> {
+        meter.spend(2 + std::mem::take(&mut self.unpaid))
     }
 
     /// Takes one edge of the timed graph, or ends the run.
@@ -225,6 +234,7 @@ impl Simulation {
         let kind = self.state.start(model, rank)?;
         self.latest[self.starts as usize % REMEMBERED] = model.rules[rank].id;
         self.starts += 1;
+        self.unpaid = model.rules[rank].cost;
         if REPORT {
             self.unreported.push_back((kind, rank));
         }
@@ -276,10 +286,12 @@ impl Simulation {
     }
 
     /// Looks ahead, since a run that was ended in a cycle without time has meaningless rates.
-    pub(super) fn check_time_passes(&self) -> Result<()> {
+    pub(super) fn check_time_passes(&self, meter: &Meter) -> Result<()> {
+        meter.expect(State::bytes(&self.plan.model) + 64 * self.state.firings.len)?;
         let (mut ahead, now) = (self.clone(), self.state.now);
         let mut outcome = Ok(());
         while outcome.is_ok() && ahead.state.now == now {
+            ahead.pay(meter)?;
             outcome = match (
                 ahead.state.ready.draw(&mut ahead.random),
                 ahead.state.next_due(),

@@ -60,6 +60,11 @@ pub(super) struct State {
 }
 
 impl State {
+    /// About what a run and its statistics take, apart from the firings in progress.
+    pub(super) fn bytes(model: &Model) -> usize {
+        320 * model.rules.len() + 48 * model.counters
+    }
+
     /// `warm_up` is in ticks.
     pub(super) fn new(model: &Model, warm_up: f64) -> Result<Self> {
         let mut state = Self {
@@ -137,10 +142,10 @@ impl State {
             self.ended.push(rank);
             report(rank);
         }
-        while let Some(rank) = self.ended.pop() {
-            model.settle(self, rank)?;
-        }
-        Ok(())
+        let mut ended = std::mem::take(&mut self.ended);
+        let settled = model.settle_all(self, ended.drain(..).rev());
+        self.ended = ended;
+        settled
     }
 
     /// The means from the warm-up to `end`, in ticks. `None` if that is no time.

@@ -5,8 +5,8 @@ use std::fmt;
 
 use super::run::{Ending, Simulation};
 use super::state::ticks_f64;
-use crate::base::Stop;
-use crate::{Error, PlaceId, Result, TransitionId};
+use crate::base::{Meter, Stop};
+use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
 /// The mean of a figure over the runs. It prints as `mean ± margin`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +48,7 @@ impl Moments {
 /// Rates are per millisecond or, in a net without times, per step. Measures over time are errors
 /// if a run ended with no time passed since its warm-up.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Statistics {
     runs: u64,
     dead_runs: u64,
@@ -78,7 +79,7 @@ impl Statistics {
 
     /// Takes in a run that lasted until `end`, in ticks. One that the budget cut short counts only
     /// if it is the first.
-    pub(super) fn add(&mut self, run: &Simulation, ending: Option<Ending>, end: f64) {
+    pub(super) fn add(&mut self, run: &Simulation, ending: Option<Ending>, end: f64, meter: &Meter) {
         if let Some(Ending::Stopped(stop)) = ending {
             self.stop = Some(stop);
             if self.runs > 0 {
@@ -97,9 +98,12 @@ impl Statistics {
         self.duration.add(run.plan.milliseconds(lasted), self.runs);
         if matches!(ending, None | Some(Ending::Firings))
             && self.measures.is_ok()
-            && let Err(error) = run.check_time_passes()
+            && let Err(error) = run.check_time_passes(meter)
         {
-            self.measures = Err(error);
+            match error.kind() {
+                ErrorKind::Stopped(stop) => self.stop = Some(stop),
+                _ => self.measures = Err(error),
+            }
         }
         match (run.sample(end), &mut self.measures) {
             (Some(sample), Ok(measures)) => {

@@ -225,7 +225,8 @@ fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
             Some(columns) => {
                 let [time, event, subject] = columns.map(|column| record.get(column).unwrap_or(""));
                 take(
-                    time.trim().parse().ok(),
+                    // A spreadsheet may also have written a decimal comma.
+                    time.trim().replace(',', ".").parse().ok(),
                     event.trim(),
                     subject.strip_prefix('\'').unwrap_or(subject),
                 )

@@ -18,7 +18,7 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
         let net = net.without(&net.aspects());
-        let set = Coverability::new(&net).minimal_set(&run.budget)?;
+        let set = Coverability::new(&net).minimal_markings(&run.budget)?;
         if run.json {
             return run.report(Report::coverability_set(&net, &set));
         }
@@ -26,7 +26,7 @@ impl Args {
             run.print_note(&format!("this ignores {aspect}"));
         }
         run.print_stream(|out| {
-            let mut lines = set.iter().map(|marking| marking_text(&net, marking));
+            let mut lines = set.iter().map(|marked| marking_text(&net, marked.iter().copied()));
             Ok(lines.try_for_each(|line| writeln!(out, "{line}"))?)
         })?;
         Ok(Status::Answered)

@@ -1,11 +1,11 @@
 //! `placet print`: a state graph as a tree of text.
 
 use placet::Result;
-use placet::explore::StateId;
+use placet::explore::{Graph, StateId};
 use placet::render::Printer;
-use placet::report::Report;
+use placet::report::{Report, graph_text};
 
-use crate::graphs::{GraphInput, note_omissions};
+use crate::graphs::GraphInput;
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -36,8 +36,28 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let graph = self.graph.read(run)?;
-        let mut printer = Printer::new(&graph)
+        let is_enough = |graph: &Graph| self.printer(graph).is_covered(&run.budget);
+        let graph = match self.depth {
+            Some(_) if !self.backward => self.graph.read_enough(run, is_enough)?,
+            _ => self.graph.read(run)?,
+        };
+        let (printer, budget) = (self.printer(&graph), run.resumed());
+        let is_covered = printer.is_covered(&budget)?;
+        if run.json {
+            return run.report(Report::printout(&graph, printer.text(&budget)?, is_covered));
+        }
+        if !is_covered {
+            run.print_note(&graph_text(&graph));
+        } else if let ignored @ [_, ..] = &graph.ignored()[..] {
+            let names = Vec::from_iter(ignored.iter().map(|aspect| aspect.name()));
+            run.print_note(&format!("this is ignoring {}", names.join(", ")));
+        }
+        run.print_stream(|out| printer.write_to(out, &budget))?;
+        Ok(Status::answered_if(is_covered))
+    }
+
+    fn printer<'a>(&self, graph: &'a Graph) -> Printer<'a> {
+        let printer = Printer::new(graph)
             .start(StateId::new(self.start))
             .backward(self.backward)
             .labels(!self.no_labels);
@@ -46,18 +66,8 @@ impl Args {
                 .size_checked()
                 .map(|(_, columns)| columns.into())
         };
-        printer = self
-            .width
-            .or_else(terminal)
-            .into_iter()
-            .fold(printer, Printer::width);
-        printer = self.depth.into_iter().fold(printer, Printer::depth);
-        let budget = run.resumed();
-        if run.json {
-            return run.report(Report::printout(&graph, printer.text(&budget)?));
-        }
-        note_omissions(&graph, run);
-        run.print_stream(|out| printer.write_to(out, &budget))?;
-        Ok(Status::answered_if(graph.is_complete()))
+        let width = self.width.or_else(terminal);
+        let printer = width.into_iter().fold(printer, Printer::width);
+        self.depth.into_iter().fold(printer, Printer::depth)
     }
 }

@@ -11,7 +11,7 @@ use super::scalar::Scalar;
 use crate::base::{Meter, Stop};
 
 /// Entries by node, sorted.
-pub(super) type Row<S> = Vec<(u32, S)>;
+pub(crate) type Row<S> = Vec<(u32, S)>;
 
 /// What a method may spend before another is tried, in [`Scalar::cost`].
 pub(crate) struct Effort<'a> {
@@ -81,7 +81,7 @@ impl<S> Drop for System<'_, S> {
 }
 
 impl<'a, S: Scalar> System<'a, S> {
-    pub(super) fn new(rows: Vec<Row<S>>, exits: Vec<S>, meter: &'a Meter) -> Result<Self, Stop> {
+    pub(crate) fn new(rows: Vec<Row<S>>, exits: Vec<S>, meter: &'a Meter) -> Result<Self, Stop> {
         let entries: usize = rows.iter().map(Vec::len).sum();
         let charged = 200 * rows.len() + 2 * size_of::<(u32, S)>() * entries;
         meter.charge(charged)?;
@@ -95,7 +95,7 @@ impl<'a, S: Scalar> System<'a, S> {
             is_closed: exits.iter().all(|exit| *exit == S::default()),
             left: rows.len(),
             in_degrees: sources.iter().map(Vec::len).collect(),
-            eliminated: Vec::new(),
+            eliminated: Vec::with_capacity(rows.len()),
             rows,
             exits,
             sources,

@@ -1,8 +1,7 @@
 //! BiCGSTAB with a symmetric Gauss–Seidel preconditioner, for what elimination leaves of a large system.
 
 use super::eliminate::System;
-use crate::base::{Meter, Stop};
-use crate::net::Lists;
+use crate::base::{Lists, Meter, Stop};
 
 /// The relative change under a sweep at which a solution is accepted.
 const TOLERANCE: f64 = 1e-13;
@@ -24,6 +23,8 @@ pub(super) fn solve(
     mut iterations: usize,
     meter: &Meter,
 ) -> Result<bool, Stop> {
+    let entries: usize = system.rows.iter().map(Vec::len).sum();
+    meter.expect(48 * entries + 96 * values.len())?;
     let nodes: Vec<usize> = (0..values.len())
         .filter(|&node| system.is_left[node])
         .collect();

@@ -6,9 +6,6 @@ use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use crate::Fraction;
-use crate::timed::Measure;
-
 pub(crate) trait Scalar:
     Clone
     + Default
@@ -19,7 +16,8 @@ pub(crate) trait Scalar:
 {
     fn whole(value: u128) -> Self;
     fn fraction(value: &RBig) -> Self;
-    fn measure(self) -> Measure;
+    /// The number in floating point and, if it is exact, as a fraction.
+    fn into_parts(self) -> (f64, Option<RBig>);
     /// Roughly the nanoseconds that arithmetic on it takes.
     fn cost(&self) -> usize;
     /// Whether dividing by it is safe.
@@ -46,11 +44,8 @@ impl Scalar for f64 {
         value.to_f64().value()
     }
 
-    fn measure(self) -> Measure {
-        Measure {
-            value: self,
-            exact: None,
-        }
+    fn into_parts(self) -> (f64, Option<RBig>) {
+        (self, None)
     }
 
     fn cost(&self) -> usize {
@@ -79,11 +74,8 @@ impl Scalar for RBig {
         value.clone()
     }
 
-    fn measure(self) -> Measure {
-        Measure {
-            value: f64::fraction(&self),
-            exact: Some(Fraction(self)),
-        }
+    fn into_parts(self) -> (f64, Option<RBig>) {
+        (f64::fraction(&self), Some(self))
     }
 
     fn cost(&self) -> usize {

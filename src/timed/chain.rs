@@ -1,72 +1,8 @@
 //! The embedded Markov chain of a decision graph, solved one component at a time.
 
-mod eliminate;
-mod iterate;
-mod scalar;
-
-use dashu_ratio::RBig;
-
-pub(super) use eliminate::{Effort, Unsolved};
-use eliminate::{Row, System};
-pub(super) use scalar::Scalar;
-
 use super::decision::{DecisionGraph, Path};
-use crate::base::Partition;
-use crate::base::{Meter, Stop};
-use crate::net::Lists;
-
-/// A component of at most this many nodes is solved by elimination alone.
-const SMALL: usize = 400;
-/// For larger ones, in turn: the fill up to which nodes are eliminated, and the iterations that
-/// the rest is then given.
-const STAGES: [(usize, usize); 3] = [(2, 100), (64, 3000), (usize::MAX, 1000)];
-
-pub(super) trait Solver: Scalar {
-    /// Replaces what enters each node by its expected visits, up to a factor if none leave.
-    fn solve(
-        system: &mut System<'_, Self>,
-        values: &mut [Self],
-        effort: &Effort<'_>,
-    ) -> Result<(), Unsolved>;
-}
-
-impl Solver for RBig {
-    fn solve(
-        system: &mut System<'_, Self>,
-        values: &mut [Self],
-        effort: &Effort<'_>,
-    ) -> Result<(), Unsolved> {
-        system.reduce(usize::MAX, effort)?;
-        system.solve_eliminated(values, effort)
-    }
-}
-
-impl Solver for f64 {
-    fn solve(
-        system: &mut System<'_, Self>,
-        values: &mut [Self],
-        effort: &Effort<'_>,
-    ) -> Result<(), Unsolved> {
-        let skipped = if values.len() <= SMALL {
-            STAGES.len() - 1
-        } else {
-            0
-        };
-        for (most_fill, iterations) in STAGES.into_iter().skip(skipped) {
-            system.reduce(most_fill, effort)?;
-            if system.left == usize::from(system.is_closed) {
-                return system.solve_eliminated(values, effort);
-            }
-            let mut attempt = values.to_vec();
-            system.pass_on(&mut attempt, effort)?;
-            if iterate::solve(system, &mut attempt, iterations, effort.meter)? {
-                values.copy_from_slice(&attempt);
-                return system.substitute(values, effort);
-            }
-        }
-        Err(Unsolved::TooCostly)
-    }
-}
+use crate::base::{Lists, Meter, Partition, Stop};
+use crate::solve::chain::{Effort, Row, Scalar, Solver, System, Unsolved};
 
 pub(super) fn probability<S: Scalar>(path: &Path) -> S {
     S::whole(path.weight.into()) / &S::whole(path.total)
@@ -90,6 +26,8 @@ impl Components {
         };
         let found = Partition::new(graph.node_count(), targets, meter)?;
         let (numbers, count) = (found.numbers, found.starts.len() - 1);
+        meter.charge(4 * numbers.len() + 9 * count)?;
+        meter.expect(32 * numbers.len())?;
         let keyed = numbers
             .iter()
             .enumerate()
@@ -140,8 +78,9 @@ pub(super) fn solve<S: Solver>(
     let has_dead = (0..graph.node_count()).any(|node| graph.leaving(node).is_empty());
     let mut visits = meter.filled(graph.node_count(), S::default())?;
     // By node: the times of its visits, added up.
-    let mut times = visits.clone();
-    let (mut reached, mut arrivals) = (vec![S::default(); count], vec![S::default(); count]);
+    let mut times = meter.filled(graph.node_count(), S::default())?;
+    let mut reached = meter.filled(count, S::default())?;
+    let mut arrivals = meter.filled(count, S::default())?;
     visits[0] = S::whole(1);
     for (component, nodes) in components.members.iter().enumerate() {
         let paths = || {
@@ -214,8 +153,11 @@ fn system<'a, S: Scalar>(
     component: usize,
     effort: &Effort<'a>,
 ) -> Result<System<'a, S>, Unsolved> {
-    let (mut rows, mut exits) = (Vec::new(), Vec::new());
-    for &node in &components.members[component] {
+    let nodes = &components.members[component];
+    effort.meter.expect(nodes.len() * size_of::<(Row<S>, S)>())?;
+    let mut rows = Vec::with_capacity(nodes.len());
+    let mut exits = Vec::with_capacity(nodes.len());
+    for &node in nodes {
         let (mut row, mut exit): (Row<S>, S) = Default::default();
         for path in graph.paths[graph.leaving(node as usize)]
             .iter()
