@@ -30,7 +30,7 @@ pub extern "C" fn placet_net_coverability_graph(
 /// The fewest markings with ω that cover exactly what reachable markings cover.
 pub struct placet_coverability_set {
     net: Net,
-    markings: Vec<Vec<u64>>,
+    markings: Vec<Vec<(crate::PlaceId, u64)>>,
 }
 
 /// Finds the minimal coverability set.
@@ -43,7 +43,7 @@ pub extern "C" fn placet_net_coverability_set(
 ) -> placet_status {
     create(out, error, || {
         let net = required(net)?.0.clone();
-        let markings = Coverability::new(&net).minimal_set(&placet_budget::or_unlimited(budget))?;
+        let markings = Coverability::new(&net).minimal_markings(&placet_budget::or_unlimited(budget))?;
         Ok(placet_coverability_set { net, markings })
     })
 }
@@ -67,9 +67,12 @@ pub unsafe extern "C" fn placet_coverability_set_marking(
     guard(error, || {
         let own = required(set)?;
         marking_length(&own.net, len)?;
-        let marking = &own.markings[within(index, own.markings.len(), "marking")?];
+        let mut marking = vec![0; len];
+        for &(place, tokens) in &own.markings[within(index, own.markings.len(), "marking")?] {
+            marking[place.index()] = tokens;
+        }
         // SAFETY: the caller's arrays have `len` entries.
-        unsafe { store_marking(marking, tokens, omega) }
+        unsafe { store_marking(&marking, tokens, omega) }
     })
 }
 

@@ -14,7 +14,7 @@ use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::logic::formula::placet_formula;
 use crate::ffi::net::{marking_length, placet_net};
 use crate::net::OMEGA;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, PlaceId, Result};
 
 /// States with their markings, and the edges between them. State 0 is the initial one.
 pub struct placet_graph(pub(crate) Arc<Graph>);
@@ -55,7 +55,7 @@ pub struct placet_edge {
     pub target: usize,
 }
 
-/// A list of numbers of states, edges or transitions.
+/// A list of numbers of states, edges, places or transitions.
 #[derive(Default)]
 pub struct placet_indexes(pub(crate) Vec<usize>);
 
@@ -140,6 +140,10 @@ pub extern "C" fn placet_graph_net(
     })
 }
 
+fn unflagged() -> Error {
+    Error::new(ErrorKind::Invalid, "the marking has ω, but `omega` is null")
+}
+
 /// Stores a marking in `tokens`, with 0 where it has ω, and flags those places in `omega`.
 ///
 /// # Safety
@@ -150,10 +154,7 @@ pub(crate) unsafe fn store_marking(
     omega: *mut bool,
 ) -> Result<()> {
     if omega.is_null() && marking.contains(&OMEGA) {
-        return Err(Error::new(
-            ErrorKind::Invalid,
-            "the marking has ω, but `omega` is null",
-        ));
+        return Err(unflagged());
     }
     // SAFETY: by this function's contract. Flags are written as bytes, as they may hold anything.
     let (tokens, omega) = unsafe {
@@ -189,6 +190,46 @@ pub unsafe extern "C" fn placet_graph_marking(
         let marking = own.0.marking(own.state(state)?);
         // SAFETY: the caller's arrays have `len` entries.
         unsafe { store_marking(&marking, tokens, omega) }
+    })
+}
+
+/// The places that hold tokens in a state, in order. On a large net this is much quicker than
+/// `placet_graph_marking`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_graph_marked_places(
+    graph: Option<&placet_graph>,
+    state: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let own = required(graph)?;
+        let marked = own.0.marked_places(own.state(state)?);
+        Ok(placet_indexes(marked.map(|(place, _)| place.index()).collect()))
+    })
+}
+
+/// The tokens in one place of a state. If it holds ω they are 0, and `omega` is set. `omega` may be
+/// NULL unless that is so.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_graph_tokens(
+    graph: Option<&placet_graph>,
+    state: usize,
+    place: usize,
+    omega: Option<&mut MaybeUninit<bool>>,
+    out: Option<&mut MaybeUninit<u64>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        let own = required(graph)?;
+        let place = PlaceId::new(within(place, own.0.net().place_count(), "place")?);
+        let tokens = own.0.tokens(own.state(state)?, place);
+        match omega {
+            Some(flag) => *flag = MaybeUninit::new(tokens == OMEGA),
+            None if tokens == OMEGA => return Err(unflagged()),
+            None => {}
+        }
+        Ok(if tokens == OMEGA { 0 } else { tokens })
     })
 }
 

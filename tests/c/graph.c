@@ -24,6 +24,15 @@ static void omega_is_flagged(void) {
   CHECK(placet_graph_state_count(graph) == 2 && placet_graph_is_complete(graph));
   CHECK(placet_graph_marking(graph, 1, tokens, NULL, 2, NULL) != PLACET_OK);
   CHECK(placet_graph_marking(graph, 2, tokens, omega, 2, NULL) != PLACET_OK);
+  placet_indexes *marked;
+  OK(placet_graph_marked_places, graph, 0, &marked);
+  CHECK(placet_indexes_count(marked) == 1 && placet_indexes_items(marked)[0] == 0);
+  placet_indexes_free(marked);
+  OK(placet_graph_tokens, graph, 0, 0, NULL, tokens);
+  CHECK(tokens[0] == 1);
+  OK(placet_graph_tokens, graph, 1, 1, omega, tokens);
+  CHECK(omega[0] && tokens[0] == 0);
+  CHECK(placet_graph_tokens(graph, 1, 1, NULL, tokens, NULL) != PLACET_OK);
   CHECK(placet_coverability_set_count(set) == 1);
   OK(placet_coverability_set_marking, set, 0, tokens, omega, 2);
   CHECK(tokens[0] == 1 && !omega[0] && omega[1]);

@@ -143,3 +143,12 @@ fn findings(output: &Output) -> Vec<Value> {
     keys.map(|key| json.pointer(key).cloned().unwrap_or_default())
         .into()
 }
+
+/// The net with enough idle places after its own to be kept as large nets are.
+pub fn padded(net: &placet::net::Net) -> placet::net::Net {
+    let mut builder = net.to_builder();
+    for index in 0..2100 {
+        builder.place(&format!("idle{index}"), 0);
+    }
+    builder.build().expect("a valid net")
+}

@@ -1,6 +1,8 @@
+//! Saved graphs, and the Aldebaran format.
+
 use placet::explore::{Coverability, Graph, GraphKind};
 use placet::logic::Property;
-use placet::net::Aspect;
+use placet::net::{Aspect, Fairness};
 use placet::run::Budget;
 use placet::timed::TimedExplorer;
 use placet::{ErrorKind, TransitionId};
@@ -9,7 +11,7 @@ use proptest::prelude::*;
 use crate::common::{self, any_nets, seeded};
 use crate::{answer, example, graph_of, philosophers};
 
-fn saved(graph: &Graph) -> Vec<u8> {
+pub(crate) fn saved(graph: &Graph) -> Vec<u8> {
     let mut bytes = Vec::new();
     graph.write_to(&mut bytes, &Budget::new()).unwrap();
     bytes
@@ -41,7 +43,7 @@ fn assert_same(a: &Graph, b: &Graph) {
     );
 }
 
-fn reloaded(graph: &Graph) -> Graph {
+pub(crate) fn reloaded(graph: &Graph) -> Graph {
     let loaded = Graph::read_from(saved(graph).as_slice(), &Budget::new()).unwrap();
     assert_same(graph, &loaded);
     loaded
@@ -73,6 +75,7 @@ fn times_variables_and_names_are_kept() {
         .place_label(place, "size")
         .transition_label(first, "first")
         .silent(first)
+        .fairness(first, Fairness::Strong)
         .final_marking(&[(place, 2)]);
     let explorer = TimedExplorer::new(&builder.build().unwrap());
     let budget = Budget::new().state_limit(500);
@@ -125,8 +128,8 @@ fn truncated_damaged_and_newer_files_are_refused() {
         ));
     }
     let mut newer = bytes.clone();
-    newer["placet graph\n".len()] = 2;
-    assert!(load(&newer).message().contains("version 2"));
+    newer["placet graph\n".len()] = 3;
+    assert!(load(&newer).message().contains("version 3"));
     assert!(Graph::is_saved(&bytes[..20]) && !Graph::is_saved(b"place p"));
 }
 
@@ -139,6 +142,28 @@ fn aldebaran_labels_stay_text() {
         String::from_utf8(text).unwrap(),
         "des (0, 2, 2)\n(0, \"say%22hi%22\", 1)\n(1, \"%69\", 0)\n"
     );
+}
+
+#[test]
+fn a_partial_graph_is_not_written_as_if_it_were_whole() {
+    let (graph, mut text) = (graph_of(&example("philosophers"), 5), Vec::new());
+    let refusal = graph.write_aut(&mut text, &Budget::new()).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Stopped(placet::run::Stop::States));
+    assert!(text.is_empty());
+}
+
+#[test]
+fn files_of_the_second_version_still_open() {
+    let open = |name| Graph::read_file(format!("tests/graph/{name}"), &Budget::new()).unwrap();
+    let fair = open("fair-v2.graph");
+    assert_eq!(fair.net().fairness(TransitionId::new(1)), Fairness::Weak);
+    assert_eq!(fair.net().dropped(), [Aspect::Time]);
+    assert_eq!(fair.marking(fair.states().last().unwrap()), [0, 2]);
+    let shared = open("shared-v2.graph.gz");
+    let end = shared.net().find_place("p2").unwrap();
+    let last = shared.deadlocks().next().unwrap();
+    assert_eq!(shared.kind(), GraphKind::Timed);
+    assert_eq!(Vec::from_iter(shared.marked_places(last)), [(end, 3)]);
 }
 
 #[test]

@@ -9,7 +9,10 @@ mod components;
 mod coverability;
 mod ctl;
 mod files;
+mod large;
 mod query;
+#[path = "../common/shapes.rs"]
+mod shapes;
 
 use placet::explore::{Explorer, Graph};
 use placet::formats::Reader;

@@ -5,9 +5,12 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod graphs;
+mod large;
 mod naive;
 mod performance;
 mod pictures;
+#[path = "../common/shapes.rs"]
+mod shapes;
 mod simulation;
 
 use placet::formats::{Format, Reader};

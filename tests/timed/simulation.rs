@@ -186,6 +186,14 @@ fn the_sample_traces_open() {
 }
 
 #[test]
+fn a_trace_with_decimal_commas_opens() {
+    let path = "tests/timed/protocol-decimal-comma.csv";
+    let loaded = Recording::read_file(path, &example("protocol"), &Budget::new()).unwrap();
+    assert_eq!((loaded.events().len(), loaded.end()), (39, 728.2));
+    assert_eq!(loaded.events()[3].time, 107.7);
+}
+
+#[test]
 fn a_trace_that_the_net_cannot_run_is_refused_at_its_line() {
     let text = include_str!("protocol.csv");
     for (from, to, line, kind) in [
