@@ -3,6 +3,8 @@
 //! `PLACET_SIZE` changes the smaller size, and words select cases such as `timed NET on ring`.
 
 mod common;
+#[path = "../tests/common/growth.rs"]
+mod growth;
 #[path = "../tests/common/shapes.rs"]
 mod shapes;
 
@@ -10,7 +12,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use common::{Sample, header, measure, placet, row, selected};
-use shapes::{COMMANDS, SHAPES, arguments};
+use growth::{COMMANDS, arguments};
+use shapes::SHAPES;
 
 /// Ten times the net may cost this many times as much.
 const MOST_GROWTH: f64 = 20.0;
@@ -29,14 +32,20 @@ fn main() -> ExitCode {
         "Memory ratio",
         "Remark",
     ]);
-    for (command, shape) in COMMANDS.iter().flat_map(|line| SHAPES.map(|shape| (line, shape))) {
+    for (command, shape) in COMMANDS
+        .iter()
+        .flat_map(|line| SHAPES.map(|shape| (line, shape)))
+    {
         let case = format!("{command} on {shape}");
         if !selected(&case) {
             continue;
         }
         let [small, large] = [size, 10 * size].map(|size| {
             let arguments = arguments(command, shape, size, folder.path());
-            measure(placet().args(arguments).args(["--memory-limit", "4G"]), PATIENCE)
+            measure(
+                placet().args(arguments).args(["--memory-limit", "4G"]),
+                PATIENCE,
+            )
         });
         let time = large.cpu / small.cpu.max(SHORTEST);
         let memory = large.megabytes / small.megabytes;
@@ -48,7 +57,11 @@ fn main() -> ExitCode {
             large.cell(),
             format!("{time:.1}"),
             format!("{memory:.1}"),
-            if is_excessive { "**too steep**".to_owned() } else { remark(&large) },
+            if is_excessive {
+                "**too steep**".to_owned()
+            } else {
+                remark(&large)
+            },
         ]);
     }
     println!("\n{excessive} cases grow more than {MOST_GROWTH} times");

@@ -860,7 +860,7 @@ typedef struct placet_graph placet_graph;
 typedef struct placet_hypergraph placet_hypergraph;
 
 /**
- * A list of numbers of states, edges or transitions.
+ * A list of numbers of states, edges, places or transitions.
  */
 typedef struct placet_indexes placet_indexes;
 
@@ -2853,6 +2853,26 @@ enum placet_status placet_graph_marking(const struct placet_graph *graph,
                                         bool *omega,
                                         size_t len,
                                         struct placet_error **error);
+
+/**
+ * The places that hold tokens in a state, in order. On a large net this is much quicker than
+ * `placet_graph_marking`.
+ */
+enum placet_status placet_graph_marked_places(const struct placet_graph *graph,
+                                              size_t state,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The tokens in one place of a state. If it holds ω they are 0, and `omega` is set. `omega` may be
+ * NULL unless that is so.
+ */
+enum placet_status placet_graph_tokens(const struct placet_graph *graph,
+                                       size_t state,
+                                       size_t place,
+                                       bool *omega,
+                                       uint64_t *out,
+                                       struct placet_error **error);
 
 /**
  * The edge at a position. Edges are sorted by source.

@@ -43,7 +43,8 @@ pub extern "C" fn placet_net_coverability_set(
 ) -> placet_status {
     create(out, error, || {
         let net = required(net)?.0.clone();
-        let markings = Coverability::new(&net).minimal_markings(&placet_budget::or_unlimited(budget))?;
+        let markings =
+            Coverability::new(&net).minimal_markings(&placet_budget::or_unlimited(budget))?;
         Ok(placet_coverability_set { net, markings })
     })
 }

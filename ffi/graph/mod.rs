@@ -205,7 +205,9 @@ pub extern "C" fn placet_graph_marked_places(
     create(out, error, || {
         let own = required(graph)?;
         let marked = own.0.marked_places(own.state(state)?);
-        Ok(placet_indexes(marked.map(|(place, _)| place.index()).collect()))
+        Ok(placet_indexes(
+            marked.map(|(place, _)| place.index()).collect(),
+        ))
     })
 }
 

@@ -201,7 +201,9 @@ mod tests {
                 assert_eq!(*roots.entry(plain.clone()).or_insert(root), root);
             }
             let (largest_key, words) = maps.parts();
-            let copy = Maps::from_parts(largest_key, words, &meter).unwrap().unwrap();
+            let copy = Maps::from_parts(largest_key, words, &meter)
+                .unwrap()
+                .unwrap();
             assert!(copy.is_root(root) && copy.entries(root).eq(plain));
             let cut = Maps::from_parts(largest_key, &words[..words.len() - 1], &meter);
             assert!(cut.unwrap().is_none());

@@ -17,7 +17,10 @@ impl Graph {
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         let meter = Meter::new(budget);
         let mut judge = Judge::new(self, &meter);
-        properties.iter().map(|property| judge.answer(property)).collect()
+        properties
+            .iter()
+            .map(|property| judge.answer(property))
+            .collect()
     }
 
     /// Whether some state has [`OMEGA`] in a place.

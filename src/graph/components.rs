@@ -118,7 +118,11 @@ impl Graph {
         for state in self.states() {
             meter.spend(1 + self.targets(state).len())?;
             let own = found.of(state);
-            let leaves = || self.targets(state).iter().any(|&next| found.of(next) != own);
+            let leaves = || {
+                self.targets(state)
+                    .iter()
+                    .any(|&next| found.of(next) != own)
+            };
             leaks[own] = leaks[own] || !self.is_expanded(state) || (found.count() > 1 && leaves());
         }
         let mut candidates: Vec<TransitionId> = self.net.transitions().collect();
@@ -136,7 +140,9 @@ impl Graph {
                     break;
                 }
             }
-            for starved in candidates.extract_if(.., |candidate| last_fired_in[candidate.index()] != component) {
+            for starved in candidates.extract_if(.., |candidate| {
+                last_fired_in[candidate.index()] != component
+            }) {
                 found.missing_from[starved.index()] = Some(component as u32);
             }
         }

@@ -13,7 +13,10 @@ const MOST_PACKED: usize = 2048;
 pub(super) enum MarkingTable {
     Packed(PackedRows),
     /// Each marking is a map from places to tokens. Keys past the places are not the graph's.
-    Shared { maps: Arc<Maps>, roots: Vec<u32> },
+    Shared {
+        maps: Arc<Maps>,
+        roots: Vec<u32>,
+    },
 }
 
 impl MarkingTable {

@@ -9,8 +9,8 @@ mod details;
 mod markings;
 mod omega;
 mod paths;
-mod ruling;
 mod rows;
+mod ruling;
 mod saved;
 mod search;
 

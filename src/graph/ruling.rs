@@ -59,11 +59,9 @@ impl GraphBuilder {
     pub(crate) fn part(&self, expanded: usize, meter: &Meter) -> Result<Graph, Stop> {
         let whole = self.graph();
         let mut part = Self::new(&whole.net, whole.kind);
-        let mut marking = vec![0; whole.net.place_count()];
         for state in whole.states() {
             meter.tick()?;
-            whole.read_marking(state, &mut marking);
-            part.add_state(&marking, meter)?;
+            part.add_marked(whole.marked(state), meter)?;
         }
         for state in (0..expanded).map(StateId::new) {
             meter.tick()?;

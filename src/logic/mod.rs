@@ -31,5 +31,5 @@ pub use sum::Sum;
 pub(crate) use summary::{Outcome, Summary};
 pub(crate) use syntax::{Cursor, Linear, Names, Relation};
 pub use technique::Technique;
-pub(crate) use valuation::Valuation;
+pub(crate) use valuation::{Valuation, Valuations};
 pub use view::FormulaView;

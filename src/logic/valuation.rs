@@ -1,4 +1,4 @@
-//! The value of a predicate in one state, however that state is kept.
+//! The value of a predicate in one state or in up to 64 at once, however they are kept.
 
 use super::{Formula, Node, Sum};
 use crate::net::{Model, Net};
@@ -12,6 +12,29 @@ pub(crate) trait Valuation {
     /// Whether one of `transitions`, which are sorted, is enabled.
     fn enables(&mut self, transitions: &[TransitionId]) -> bool;
     fn is_dead(&mut self) -> bool;
+}
+
+/// The same for up to 64 states, with a bit for each. An answer holds those of the states `among`
+/// that satisfy the atom.
+pub(crate) trait Valuations {
+    fn at_most(&mut self, sum: &Sum, bound: i128, among: u64) -> u64;
+    fn enabling(&mut self, transitions: &[TransitionId], among: u64) -> u64;
+    fn dead(&mut self, among: u64) -> u64;
+}
+
+impl<V: Valuation> Valuations for V {
+    #[inline]
+    fn at_most(&mut self, sum: &Sum, bound: i128, _: u64) -> u64 {
+        (sum.value_in(self) <= bound).into()
+    }
+
+    fn enabling(&mut self, transitions: &[TransitionId], _: u64) -> u64 {
+        self.enables(transitions).into()
+    }
+
+    fn dead(&mut self, _: u64) -> u64 {
+        self.is_dead().into()
+    }
 }
 
 impl Sum {
@@ -31,14 +54,29 @@ impl Sum {
 impl Formula {
     /// The value of a formula that is known to be valid and not temporal.
     pub(crate) fn holds_in(&self, state: &mut impl Valuation) -> bool {
+        self.satisfying(1, state) == 1
+    }
+
+    /// Those of the states `among`, which are not none, in which such a formula holds. An operand
+    /// is asked only about the states that those before it left open.
+    pub(crate) fn satisfying(&self, among: u64, states: &mut impl Valuations) -> u64 {
         self.descend(|| match self.node() {
-            Node::Constant(value) => *value,
-            Node::AtMost(sum, bound) => sum.value_in(state) <= *bound,
-            Node::Enabled(transitions) => state.enables(transitions),
-            Node::Deadlock => state.is_dead(),
-            Node::Not(inner) => !inner.holds_in(state),
-            Node::And(parts) => parts.iter().all(|part| part.holds_in(state)),
-            Node::Or(parts) => parts.iter().any(|part| part.holds_in(state)),
+            Node::Constant(value) => among * u64::from(*value),
+            Node::AtMost(sum, bound) => states.at_most(sum, *bound, among),
+            Node::Enabled(transitions) => states.enabling(transitions, among),
+            Node::Deadlock => states.dead(among),
+            Node::Not(inner) => among & !inner.satisfying(among, states),
+            node @ (Node::And(parts) | Node::Or(parts)) => {
+                let flip = if let Node::Or(_) = node { u64::MAX } else { 0 };
+                let mut open = among;
+                for part in parts.iter() {
+                    open &= part.satisfying(open, states) ^ flip;
+                    if open == 0 {
+                        break;
+                    }
+                }
+                among & (open ^ flip)
+            }
             _ => unreachable!("only valid predicates are evaluated"),
         })
     }

@@ -35,7 +35,9 @@ impl<'a> Picture<'a> {
 }
 
 fn node(graph: &DecisionGraph, id: DecisionId) -> Node {
-    let mut items = marking_items(graph.marked_places(id), |place| place_text(graph.net(), place));
+    let mut items = marking_items(graph.marked_places(id), |place| {
+        place_text(graph.net(), place)
+    });
     if items.is_empty() {
         items.push("no tokens".to_owned());
     }

@@ -110,7 +110,8 @@ impl<'a> Part<'a> {
 
     /// Whether no state or edge of it can be missing from the graph.
     pub(crate) fn is_whole(&self) -> bool {
-        let is_known = |&member: &Member| self.is_at_rim(member) || self.graph.is_expanded(member.state);
+        let is_known =
+            |&member: &Member| self.is_at_rim(member) || self.graph.is_expanded(member.state);
         self.graph.is_complete() || !self.reach.backward && self.members.iter().all(is_known)
     }
 

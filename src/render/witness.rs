@@ -127,7 +127,9 @@ fn end_tone(net: &Net, marking: &[u64]) -> Tone {
 }
 
 fn state_node(net: &Net, done: usize, before: Option<&[u64]>, marking: &[u64]) -> Node {
-    let mut items = marking_items(net.places().zip(marking.iter().copied()), |place| place_text(net, place));
+    let mut items = marking_items(net.places().zip(marking.iter().copied()), |place| {
+        place_text(net, place)
+    });
     let mut heading = done.to_string();
     if let Some(before) = before.filter(|_| items.len() > MOST_MARKED) {
         items = change_items(net, before, marking);

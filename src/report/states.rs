@@ -104,7 +104,10 @@ impl Report {
         let entries = markings.iter().flatten();
         let unbounded = entries.filter(|&&(_, tokens)| tokens == OMEGA);
         let unbounded = BTreeSet::from_iter(unbounded.map(|&(place, _)| place));
-        report.json["unbounded"] = unbounded.iter().map(|&place| net.place_name(place)).collect();
+        report.json["unbounded"] = unbounded
+            .iter()
+            .map(|&place| net.place_name(place))
+            .collect();
         let mut listed = Vec::new();
         for marking in markings {
             listed.push(marking_json(net, marking.iter().copied()));
@@ -165,7 +168,11 @@ pub(super) fn stop_with_hint(graph: &Graph) -> Option<String> {
 }
 
 fn extent(graph: &Graph) -> &'static str {
-    if graph.is_complete() { "complete" } else { "partial" }
+    if graph.is_complete() {
+        "complete"
+    } else {
+        "partial"
+    }
 }
 
 /// The graph's kind and size in one line, with what it ignores and why it is partial.

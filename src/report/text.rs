@@ -76,7 +76,10 @@ pub(super) fn marking_json(net: &Net, marked: impl IntoIterator<Item = (PlaceId,
     named(net, marked).collect()
 }
 
-fn named(net: &Net, marked: impl IntoIterator<Item = (PlaceId, u64)>) -> impl Iterator<Item = (&str, String)> {
+fn named(
+    net: &Net,
+    marked: impl IntoIterator<Item = (PlaceId, u64)>,
+) -> impl Iterator<Item = (&str, String)> {
     let marked = marked.into_iter().filter(|&(_, tokens)| tokens > 0);
     marked.map(|(place, tokens)| match tokens {
         OMEGA => (net.place_name(place), "ω".to_owned()),

@@ -154,7 +154,9 @@ fn system<'a, S: Scalar>(
     effort: &Effort<'a>,
 ) -> Result<System<'a, S>, Unsolved> {
     let nodes = &components.members[component];
-    effort.meter.expect(nodes.len() * size_of::<(Row<S>, S)>())?;
+    effort
+        .meter
+        .expect(nodes.len() * size_of::<(Row<S>, S)>())?;
     let mut rows = Vec::with_capacity(nodes.len());
     let mut exits = Vec::with_capacity(nodes.len());
     for &node in nodes {

@@ -187,7 +187,8 @@ impl<S: Stepper> TimedSearch<'_, S> {
                 self.meter.tick()?;
                 batch.states.push_with(|words| {
                     self.meter.reserve(words, state.len() + 1)?;
-                    self.stepper.successor(state, step, words, &mut batch.values, self.meter)
+                    self.stepper
+                        .successor(state, step, words, &mut batch.values, self.meter)
                 })?;
                 let successor = &batch.states[batch.hashes.len()];
                 batch.hashes.push(Table::hash(successor));

@@ -54,7 +54,12 @@ pub(super) fn describe(
                 net.transition_name(id)
             )
         }),
-        fullest.map(|(id, tokens)| format!("place `{}` holds {tokens} tokens", net.place_name(PlaceId::new(id)))),
+        fullest.map(|(id, tokens)| {
+            format!(
+                "place `{}` holds {tokens} tokens",
+                net.place_name(PlaceId::new(id))
+            )
+        }),
         furthest.and_then(|slot| {
             let variable = net
                 .variables()

@@ -104,7 +104,8 @@ impl Model {
     pub(super) fn new(net: &Net, by_steps: bool, meter: &Meter) -> Result<Self> {
         let arcs = |id| ArcKind::ALL.map(|kind| net.arcs(id, kind).len());
         let arcs: usize = net.transitions().flat_map(arcs).sum();
-        meter.charge(NODE_BYTES * net.transition_count() + ARC_BYTES * (arcs + net.place_count()))?;
+        meter
+            .charge(NODE_BYTES * net.transition_count() + ARC_BYTES * (arcs + net.place_count()))?;
         let sharing = Sharing::of(net, meter)?;
         let sets = match by_steps {
             true => vec![net.transitions().collect()],

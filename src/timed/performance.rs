@@ -5,8 +5,8 @@ use std::fmt;
 
 use dashu_ratio::RBig;
 
-use super::decision::{DecisionGraph, DecisionId};
 use super::chain::{self, Components, Solution, probability};
+use super::decision::{DecisionGraph, DecisionId};
 use crate::base::{Budget, Meter};
 use crate::net::Net;
 use crate::solve::chain::{Effort, Scalar, Unsolved};

@@ -49,7 +49,8 @@ impl Sparse {
             let mut ranks: Vec<Rank> = filed.iter().map(|id| model.ranks[id.index()]).collect();
             ranks.retain(|&rank| !is_tracked(&rules[rank]));
             ranks.sort_unstable();
-            let groups = ranks.chunk_by(|&left, &right| rules[left].set_end == rules[right].set_end);
+            let groups =
+                ranks.chunk_by(|&left, &right| rules[left].set_end == rules[right].set_end);
             armed_by.push(groups.map(|group| {
                 group.iter().for_each(|&rank| leaders[rank] = group[0]);
                 group[0]

@@ -148,7 +148,10 @@ fn aldebaran_labels_stay_text() {
 fn a_partial_graph_is_not_written_as_if_it_were_whole() {
     let (graph, mut text) = (graph_of(&example("philosophers"), 5), Vec::new());
     let refusal = graph.write_aut(&mut text, &Budget::new()).unwrap_err();
-    assert_eq!(refusal.kind(), ErrorKind::Stopped(placet::run::Stop::States));
+    assert_eq!(
+        refusal.kind(),
+        ErrorKind::Stopped(placet::run::Stop::States)
+    );
     assert!(text.is_empty());
 }
 

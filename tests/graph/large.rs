@@ -56,7 +56,10 @@ fn a_long_chain_takes_little_memory_and_little_disk() {
     let coverability = Coverability::new(&net);
     let graph = coverability.graph(&budget).unwrap();
     assert!(graph.is_complete() && saved(&graph).len() < 3 << 20);
-    assert_eq!(coverability.minimal_markings(&budget).unwrap().len(), 10_001);
+    assert_eq!(
+        coverability.minimal_markings(&budget).unwrap().len(),
+        10_001
+    );
     let stable = answer(&graph, Property::stable_place());
     assert_eq!(stable.verdict().to_bool(), Some(false));
 }
@@ -70,7 +73,11 @@ fn the_edges_of_a_wide_state_are_found_by_their_targets() {
     let graph = graph_of(&builder.build().unwrap(), u64::MAX);
     let mut entering: Vec<_> = graph
         .states()
-        .flat_map(|state| graph.predecessors(state).inspect(move |edge| assert_eq!(edge.target, state)))
+        .flat_map(|state| {
+            graph
+                .predecessors(state)
+                .inspect(move |edge| assert_eq!(edge.target, state))
+        })
         .collect();
     entering.sort_by_key(|edge| edge.index);
     assert!(graph.edges().eq(entering));
@@ -79,16 +86,28 @@ fn the_edges_of_a_wide_state_are_found_by_their_targets() {
 #[cfg(feature = "cli")]
 #[test]
 fn printing_the_first_states_builds_few_others() {
-    let print = ["print", "examples/nets/philosophers.pn", "-D", "n=30", "--depth", "1"];
+    let print = [
+        "print",
+        "examples/nets/philosophers.pn",
+        "-D",
+        "n=30",
+        "--depth",
+        "1",
+    ];
     let printed = crate::command::json_of(&print, b"", 0);
     assert_eq!(printed["states"], "10000");
-    assert!(printed["text"].as_str().unwrap().contains("61 of 10000 states"));
+    assert!(
+        printed["text"]
+            .as_str()
+            .unwrap()
+            .contains("61 of 10000 states")
+    );
 }
 
 #[cfg(all(feature = "cli", target_os = "linux"))]
 #[test]
 fn a_small_address_space_gives_an_answer_or_the_memory_reason() {
-    use crate::shapes::{arguments, confined, disorder, least_address_space};
+    use crate::growth::{arguments, confined, disorder, least_address_space};
 
     let (folder, least) = (tempfile::tempdir().unwrap(), least_address_space());
     let mut stops = 0;

@@ -9,6 +9,8 @@ mod components;
 mod coverability;
 mod ctl;
 mod files;
+#[path = "../common/growth.rs"]
+mod growth;
 mod large;
 mod query;
 #[path = "../common/shapes.rs"]

@@ -18,7 +18,12 @@ fn assert_alike(small: &Graph, large: &Graph) {
     for state in small.states() {
         let content = |graph: &Graph| {
             let marked = Vec::from_iter(graph.marked_places(state));
-            (marked, graph.values(state), graph.clocks(state), graph.firings(state))
+            (
+                marked,
+                graph.values(state),
+                graph.clocks(state),
+                graph.firings(state),
+            )
         };
         assert_eq!(content(small), content(large));
     }
@@ -45,9 +50,20 @@ proptest! {
 fn plain_shapes_take_memory_in_proportion() {
     // Packed states would take over 20 MB on each.
     let budget = Budget::new().memory_limit(14 << 20);
-    for (name, states) in [("ring", 8000), ("fork", 4006), ("choice", 12_002), ("race", 12_001)] {
-        let graph = TimedExplorer::new(&pn(&shape(name, 4000))).graph(&budget).unwrap();
-        assert_eq!((graph.stop(), graph.state_count()), (None, states), "{name}");
+    for (name, states) in [
+        ("ring", 8000),
+        ("fork", 4006),
+        ("choice", 12_002),
+        ("race", 12_001),
+    ] {
+        let graph = TimedExplorer::new(&pn(&shape(name, 4000)))
+            .graph(&budget)
+            .unwrap();
+        assert_eq!(
+            (graph.stop(), graph.state_count()),
+            (None, states),
+            "{name}"
+        );
         let decisions = DecisionGraph::new(&graph, &budget).unwrap();
         if name == "race" {
             let last = graph.successors(graph.initial()).last().unwrap();
@@ -63,7 +79,10 @@ fn plain_shapes_take_memory_in_proportion() {
 fn a_simulation_of_a_wide_race_keeps_its_limits() {
     let simulator = Simulator::new(&pn(&shape("race", 5000)));
     let confined = simulator.run(&Budget::new().memory_limit(1 << 20));
-    assert_eq!(confined.unwrap_err().kind(), ErrorKind::Stopped(Stop::Memory));
+    assert_eq!(
+        confined.unwrap_err().kind(),
+        ErrorKind::Stopped(Stop::Memory)
+    );
     match simulator.run(&Budget::new().time_limit(Duration::from_millis(300))) {
         Ok(statistics) => assert_eq!(statistics.stop(), Some(Stop::Time)),
         Err(error) => assert_eq!(error.kind(), ErrorKind::Stopped(Stop::Time)),

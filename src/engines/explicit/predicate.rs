@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use super::search::Batch;
-use crate::logic::{Formula, Node, Sum};
+use crate::TransitionId;
+use crate::logic::{Formula, Sum, Valuations};
 
 pub(super) struct BatchValues<'a> {
     batch: &'a Batch<'a>,
@@ -26,7 +27,7 @@ impl<'a> BatchValues<'a> {
         let all = u64::MAX >> (64 - self.batch.states().len());
         self.batch
             .states()
-            .nth(self.satisfying(goal, all).trailing_zeros() as usize)
+            .nth(goal.satisfying(all, &mut &*self).trailing_zeros() as usize)
     }
 
     pub(super) fn value(&self, sum: &Sum, state: &[u64]) -> i128 {
@@ -36,50 +37,7 @@ impl<'a> BatchValues<'a> {
         sum.terms().iter().map(term).sum()
     }
 
-    /// Those of the states in `among` that satisfy the predicate.
-    fn satisfying(&self, formula: &Formula, among: u64) -> u64 {
-        if among == 0 {
-            return 0;
-        }
-        formula.descend(|| match formula.node() {
-            Node::Constant(value) => among * u64::from(*value),
-            Node::AtMost(sum, bound) => {
-                let asked = self
-                    .batch
-                    .states()
-                    .enumerate()
-                    .filter(|(index, _)| among >> index & 1 == 1);
-                asked
-                    .map(|(index, state)| u64::from(self.value(sum, state) <= *bound) << index)
-                    .sum()
-            }
-            Node::Enabled(transitions) => {
-                let enabling = self.enabling();
-                among
-                    & transitions.iter().fold(0, |states, transition| {
-                        states | enabling[transition.index()]
-                    })
-            }
-            Node::Deadlock => self
-                .batch
-                .moves
-                .iter()
-                .fold(among, |dead, step| dead & !(1 << step.state)),
-            Node::Not(inner) => among & !self.satisfying(inner, among),
-            Node::And(parts) => parts
-                .iter()
-                .fold(among, |left, part| self.satisfying(part, left)),
-            Node::Or(parts) => {
-                among
-                    & !parts
-                        .iter()
-                        .fold(among, |left, part| left & !self.satisfying(part, left))
-            }
-            _ => unreachable!("only valid predicates are evaluated"),
-        })
-    }
-
-    fn enabling(&self) -> &[u64] {
+    fn by_transition(&self) -> &[u64] {
         self.enabling.get_or_init(|| {
             let mut enabling = vec![0; self.transitions];
             self.batch
@@ -88,5 +46,24 @@ impl<'a> BatchValues<'a> {
                 .for_each(|step| enabling[step.transition as usize] |= 1 << step.state);
             enabling
         })
+    }
+}
+
+impl Valuations for &BatchValues<'_> {
+    fn at_most(&mut self, sum: &Sum, bound: i128, among: u64) -> u64 {
+        let states = self.batch.states().enumerate();
+        let asked = states.filter(|(index, _)| among >> index & 1 == 1);
+        asked
+            .map(|(index, state)| u64::from(self.value(sum, state) <= bound) << index)
+            .sum()
+    }
+
+    fn enabling(&mut self, transitions: &[TransitionId], among: u64) -> u64 {
+        let enabling = self.by_transition();
+        among & (transitions.iter()).fold(0, |states, id| states | enabling[id.index()])
+    }
+
+    fn dead(&mut self, among: u64) -> u64 {
+        (self.batch.moves.iter()).fold(among, |dead, step| dead & !(1 << step.state))
     }
 }

@@ -53,7 +53,7 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn observe(&self, batch: &Batch, meter: &Meter) -> Result<ControlFlow<()>, Stop> {
-        let (mut recording, mut fresh) = (self.lock(), batch.fresh_states());
+        let mut recording = self.lock();
         let number = |number: u64| u32::try_from(number).map_err(|_| Stop::States);
         for (entry, moves, first) in batch.expansions() {
             if !self.in_order {
@@ -63,13 +63,13 @@ impl Observer for Recorder {
                 recording.add_state(batch, entry, meter)?;
             }
             for (step, &target) in moves.iter().zip(&batch.targets[first..]) {
+                let transition = TransitionId::new(step.transition as usize);
                 if self.in_order && target == recording.builder.graph().state_count() as u64 {
-                    fresh
-                        .next()
-                        .map_or(Ok(()), |entry| recording.add_state(batch, entry, meter))?;
+                    meter.count("states", target + 1)?;
+                    let source = StateId::new(recording.builder.graph().expanded_count());
+                    recording.builder.add_successor(source, transition, meter)?;
                 }
-                let (transition, target) =
-                    (TransitionId::new(step.transition as usize), number(target)?);
+                let target = number(target)?;
                 recording.builder.add_edge(
                     Some(transition),
                     StateId::new(target as usize),

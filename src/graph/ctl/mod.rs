@@ -265,7 +265,10 @@ impl<'a> Checker<'a> {
             } else {
                 1
             };
-            let present = targets.iter().filter(|&&target| found.contains(target)).count();
+            let present = targets
+                .iter()
+                .filter(|&&target| found.contains(target))
+                .count();
             lacking[state.index()] = wanted.saturating_sub(present) as u32;
             if present >= wanted {
                 meter.push(&mut queue, state)?;
@@ -292,6 +295,10 @@ impl<'a> Checker<'a> {
 
 /// The parts of a conjunction or a disjunction, the cheap ones first.
 fn predicates_first(parts: &[Formula]) -> impl Iterator<Item = &Formula> {
-    let those = move |temporal| parts.iter().filter(move |part| part.is_temporal() == temporal);
+    let those = move |temporal| {
+        parts
+            .iter()
+            .filter(move |part| part.is_temporal() == temporal)
+    };
     those(false).chain(those(true))
 }

@@ -1,18 +1,16 @@
 //! Formulas without temporal operators, evaluated for 64 states at a time.
 
-use std::cell::Cell;
-
 use super::states::{States, ones};
 use crate::TransitionId;
 use crate::base::{Meter, Stop};
 use crate::graph::{Graph, StateId};
-use crate::logic::{Formula, Node, Sum};
+use crate::logic::{Formula, Sum, Valuations};
 
 /// Up to 64 consecutive states.
 struct Block<'a> {
     graph: &'a Graph,
     first: usize,
-    work: Cell<usize>,
+    work: usize,
 }
 
 impl<'a> Block<'a> {
@@ -20,43 +18,35 @@ impl<'a> Block<'a> {
         Self {
             graph,
             first,
-            work: Cell::new(0),
+            work: 0,
         }
     }
 
-    /// Those of the `asked` states that satisfy the predicate.
-    fn satisfying(&self, predicate: &Formula, asked: u64) -> u64 {
-        let graph = self.graph;
-        predicate.descend(|| match predicate.node() {
-            _ if asked == 0 => 0,
-            Node::Constant(value) => asked * u64::from(*value),
-            Node::AtMost(sum, bound) => self.each(asked, sum.terms().len(), |state| {
-                graph.sum_in(sum, state) <= *bound
-            }),
-            Node::Enabled(transitions) => self.each(asked, 8, |state| graph.enables(state, transitions)),
-            Node::Deadlock => self.each(asked, 1, |state| match graph.is_expanded(state) {
-                true => graph.targets(state).is_empty(),
-                false => !graph.net().transitions().any(|id| graph.allows(state, id)),
-            }),
-            Node::Not(inner) => asked & !self.satisfying(inner, asked),
-            Node::And(parts) => parts
-                .iter()
-                .fold(asked, |left, part| self.satisfying(part, left)),
-            Node::Or(parts) => {
-                asked
-                    & !parts
-                        .iter()
-                        .fold(asked, |left, part| left & !self.satisfying(part, left))
-            }
-            _ => unreachable!("only valid predicates are evaluated"),
-        })
-    }
-
     #[inline]
-    fn each(&self, asked: u64, cost: usize, test: impl Fn(StateId) -> bool) -> u64 {
-        self.work.update(|work| work + 8 * cost);
+    fn each(&mut self, asked: u64, cost: usize, test: impl Fn(StateId) -> bool) -> u64 {
+        self.work += 8 * cost;
         let bit = |bit: usize| u64::from(test(StateId::new(self.first + bit))) << bit;
         ones(asked).map(bit).fold(0, |all, bit| all | bit)
+    }
+}
+
+impl Valuations for Block<'_> {
+    fn at_most(&mut self, sum: &Sum, bound: i128, among: u64) -> u64 {
+        let (graph, cost) = (self.graph, sum.terms().len());
+        self.each(among, cost, |state| graph.sum_in(sum, state) <= bound)
+    }
+
+    fn enabling(&mut self, transitions: &[TransitionId], among: u64) -> u64 {
+        let graph = self.graph;
+        self.each(among, 8, |state| graph.enables(state, transitions))
+    }
+
+    fn dead(&mut self, among: u64) -> u64 {
+        let graph = self.graph;
+        self.each(among, 1, |state| match graph.is_expanded(state) {
+            true => graph.targets(state).is_empty(),
+            false => !graph.net().transitions().any(|id| graph.allows(state, id)),
+        })
     }
 }
 
@@ -86,13 +76,14 @@ impl Graph {
     }
 
     pub(in crate::graph) fn holds_in(&self, predicate: &Formula, state: StateId) -> bool {
-        Block::new(self, state.index()).satisfying(predicate, 1) == 1
+        predicate.satisfying(1, &mut Block::new(self, state.index())) == 1
     }
 
     fn block_where(&self, predicate: &Formula, number: usize, meter: &Meter) -> Result<u64, Stop> {
-        let block = Block::new(self, 64 * number);
-        let found = block.satisfying(predicate, States::block_mask(self.state_count(), number));
-        meter.spend(block.work.get())?;
+        let mut block = Block::new(self, 64 * number);
+        let found =
+            predicate.satisfying(States::block_mask(self.state_count(), number), &mut block);
+        meter.spend(block.work)?;
         Ok(found)
     }
 

@@ -55,7 +55,13 @@ impl Walk for Stored<'_> {
         );
     }
 
-    fn follow(&mut self, state: &mut StateId, position: usize, _: Label, _: &Meter) -> Result<(), Halt> {
+    fn follow(
+        &mut self,
+        state: &mut StateId,
+        position: usize,
+        _: Label,
+        _: &Meter,
+    ) -> Result<(), Halt> {
         *state = self.graph.targets(*state)[position];
         Ok(())
     }
@@ -140,7 +146,13 @@ impl<S: Stepper> Walk for Direct<S> {
         );
     }
 
-    fn follow(&mut self, state: &mut Vec<u64>, _: usize, label: Label, meter: &Meter) -> Result<(), Halt> {
+    fn follow(
+        &mut self,
+        state: &mut Vec<u64>,
+        _: usize,
+        label: Label,
+        meter: &Meter,
+    ) -> Result<(), Halt> {
         let step = match label {
             (Some(started), _) => Step::Start(self.stepper.model().ranks[started.index()]),
             (None, ticks) => Step::Wait(ticks),

@@ -79,7 +79,13 @@ impl Statistics {
 
     /// Takes in a run that lasted until `end`, in ticks. One that the budget cut short counts only
     /// if it is the first.
-    pub(super) fn add(&mut self, run: &Simulation, ending: Option<Ending>, end: f64, meter: &Meter) {
+    pub(super) fn add(
+        &mut self,
+        run: &Simulation,
+        ending: Option<Ending>,
+        end: f64,
+        meter: &Meter,
+    ) {
         if let Some(Ending::Stopped(stop)) = ending {
             self.stop = Some(stop);
             if self.runs > 0 {

@@ -26,7 +26,9 @@ impl Args {
             run.print_note(&format!("this ignores {aspect}"));
         }
         run.print_stream(|out| {
-            let mut lines = set.iter().map(|marked| marking_text(&net, marked.iter().copied()));
+            let mut lines = set
+                .iter()
+                .map(|marked| marking_text(&net, marked.iter().copied()));
             Ok(lines.try_for_each(|line| writeln!(out, "{line}"))?)
         })?;
         Ok(Status::Answered)

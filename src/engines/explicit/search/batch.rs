@@ -18,8 +18,6 @@ pub(in crate::engines::explicit) struct Batch<'a> {
     pub(in crate::engines::explicit) targets: &'a [u64],
     /// The most tokens in one place of one of the states.
     pub(in crate::engines::explicit) max_in_place: u64,
-    /// The entries of the states that the moves were the first to reach.
-    pub(super) fresh: &'a [u64],
 }
 
 impl Batch<'_> {
@@ -30,11 +28,6 @@ impl Batch<'_> {
     /// The packed markings. A word for an id and one for a number may follow each.
     pub(in crate::engines::explicit) fn states(&self) -> std::slice::ChunksExact<'_, u64> {
         self.entries.chunks_exact(self.search.stride)
-    }
-
-    /// The states that the moves were the first to reach, as [`Self::states`] gives them.
-    pub(in crate::engines::explicit) fn fresh_states(&self) -> std::slice::ChunksExact<'_, u64> {
-        self.fresh.chunks_exact(self.search.stride)
     }
 
     /// The number of a state, in a search that numbers them.

@@ -138,7 +138,7 @@ impl<'a> Worker<'a> {
         tally.states = ((fresh.len() - start) / stride) as u64;
         total.add(&tally);
         store.settle(room, std::mem::take(&mut self.filled), &mut self.scratch)?;
-        let (targets, fresh) = (&self.targets, &fresh[start..]);
+        let targets = &self.targets;
         let moves = match self.search.sleep {
             Some(_) => &self.listed,
             None => &self.moves,
@@ -150,7 +150,6 @@ impl<'a> Worker<'a> {
                 moves,
                 targets,
                 max_in_place: tally.max_in_place,
-                fresh,
             },
             self.meter,
         )? {
