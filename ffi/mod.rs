@@ -22,6 +22,7 @@ mod net;
 mod portfolio;
 mod query;
 mod render;
+mod report;
 mod rewrite;
 mod structure;
 mod timed;

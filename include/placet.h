@@ -432,6 +432,36 @@
 #define PLACET_DIRECTION_RIGHT 1
 
 /**
+ * A basis of the place invariants, as a bit in a set of listings.
+ */
+#define PLACET_LIST_PLACE_FLOWS 1
+
+/**
+ * The minimal place invariants with positive weights, likewise.
+ */
+#define PLACET_LIST_PLACE_SEMIFLOWS 2
+
+/**
+ * A basis of the transition invariants, likewise.
+ */
+#define PLACET_LIST_TRANSITION_FLOWS 4
+
+/**
+ * The minimal transition invariants with positive weights, likewise.
+ */
+#define PLACET_LIST_TRANSITION_SEMIFLOWS 8
+
+/**
+ * The minimal siphons, likewise.
+ */
+#define PLACET_LIST_SIPHONS 16
+
+/**
+ * The minimal traps, likewise.
+ */
+#define PLACET_LIST_TRAPS 32
+
+/**
  * A basis of the weights on places whose sum of tokens never changes. They may be negative.
  */
 #define PLACET_STRUCTURE_PLACE_FLOWS 0
@@ -986,6 +1016,11 @@ typedef struct placet_replies placet_replies;
 typedef struct placet_reply placet_reply;
 
 /**
+ * A result as the `placet` command prints it: as text for people, and as JSON.
+ */
+typedef struct placet_report placet_report;
+
+/**
  * Runs queries on one graph, and keeps the functions and variables that they define.
  */
 typedef struct placet_session placet_session;
@@ -1025,6 +1060,11 @@ typedef struct placet_statistics placet_statistics;
  * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
  */
 typedef struct placet_summary placet_summary;
+
+/**
+ * The measures of a timed net for several values of a constant.
+ */
+typedef struct placet_sweep placet_sweep;
 
 /**
  * The options for analysing one bounded net on decision diagrams.
@@ -1918,6 +1958,13 @@ bool placet_cover_service(const struct placet_cover *cover,
 void placet_cover_free(struct placet_cover *cover);
 
 /**
+ * The verdict with its counterexample, as `placet cover` prints it.
+ */
+enum placet_status placet_report_of_cover(const struct placet_cover *cover,
+                                          struct placet_report **out,
+                                          struct placet_error **error);
+
+/**
  * Reads or compiles a text in one of the `PLACET_LANGUAGE_*` languages.
  */
 enum placet_status placet_machine_parse(struct placet_str text,
@@ -2460,6 +2507,13 @@ enum placet_status placet_coverability_set_marking(const struct placet_coverabil
  * Frees the set.
  */
 void placet_coverability_set_free(struct placet_coverability_set *set);
+
+/**
+ * The markings, as `placet coverability` prints them.
+ */
+enum placet_status placet_report_of_coverability_set(const struct placet_coverability_set *set,
+                                                     struct placet_report **out,
+                                                     struct placet_error **error);
 
 /**
  * Why the prefix is not complete, if it is not.
@@ -3823,6 +3877,23 @@ const size_t *placet_trace_steps(const struct placet_trace *trace);
 bool placet_trace_loop_start(const struct placet_trace *trace, size_t *start);
 
 /**
+ * The steps by their names in `net`: "a b c", or "a (b c)*" if the end repeats. A name that holds a
+ * space, a comma or the like is a JSON string.
+ */
+enum placet_status placet_trace_text(const struct placet_trace *trace,
+                                     const struct placet_net *net,
+                                     struct placet_text **out,
+                                     struct placet_error **error);
+
+/**
+ * Reads a trace that `placet_trace_text` or a report wrote. It does not check that the steps can fire.
+ */
+enum placet_status placet_trace_parse(struct placet_str text,
+                                      const struct placet_net *net,
+                                      struct placet_trace **out,
+                                      struct placet_error **error);
+
+/**
  * Frees a trace that a call returned through `out`, never one that was lent.
  */
 void placet_trace_free(struct placet_trace *trace);
@@ -3978,6 +4049,13 @@ enum placet_status placet_value_text(const struct placet_value *value,
  * Frees a value that a call returned through `out`, never one that was lent.
  */
 void placet_value_free(struct placet_value *value);
+
+/**
+ * The replies, as `placet query` prints them.
+ */
+enum placet_status placet_report_of_replies(const struct placet_replies *replies,
+                                            struct placet_report **out,
+                                            struct placet_error **error);
 
 /**
  * A picture of the net with its initial marking.
@@ -4285,6 +4363,138 @@ enum placet_status placet_printer_text(const struct placet_printer *printer,
 void placet_printer_free(struct placet_printer *printer);
 
 /**
+ * A net's size and features, as `placet info` prints them.
+ */
+enum placet_status placet_report_of_net(const struct placet_net *net,
+                                        struct placet_report **out,
+                                        struct placet_error **error);
+
+/**
+ * The answers that an engine gave to `properties` of `net`, as `placet check` prints them.
+ */
+enum placet_status placet_report_of_answers(const struct placet_net *net,
+                                            const struct placet_properties *properties,
+                                            const struct placet_answers *answers,
+                                            struct placet_report **out,
+                                            struct placet_error **error);
+
+/**
+ * The figures of the state space of `net`, as `placet states` prints them.
+ */
+enum placet_status placet_report_of_summary(const struct placet_net *net,
+                                            const struct placet_summary *summary,
+                                            struct placet_report **out,
+                                            struct placet_error **error);
+
+/**
+ * A graph's kind and size, as `placet graph` prints them, on request with its components.
+ */
+enum placet_status placet_report_of_graph(const struct placet_graph *graph,
+                                          bool with_components,
+                                          const struct placet_budget *budget,
+                                          struct placet_report **out,
+                                          struct placet_error **error);
+
+/**
+ * The size of a prefix of the unfolding of `net`, as `placet unfold` prints it.
+ */
+enum placet_status placet_report_of_prefix(const struct placet_net *net,
+                                           const struct placet_prefix *prefix,
+                                           struct placet_report **out,
+                                           struct placet_error **error);
+
+/**
+ * The statistics of random runs of `net`, as `placet simulate` prints them. `confidence` is the
+ * level that the simulator was given.
+ */
+enum placet_status placet_report_of_statistics(const struct placet_net *net,
+                                               const struct placet_statistics *statistics,
+                                               double confidence,
+                                               struct placet_report **out,
+                                               struct placet_error **error);
+
+/**
+ * Finds the lists whose `PLACET_LIST_*` bits are set, as `placet structure` does.
+ */
+enum placet_status placet_report_of_structure(const struct placet_net *net,
+                                              uint32_t listings,
+                                              const struct placet_budget *budget,
+                                              struct placet_report **out,
+                                              struct placet_error **error);
+
+/**
+ * Answers an examination of the Model Checking Contest, such as "CTLFireability", on a folder with
+ * model.pnml and the property files, as `placet mcc` does. The report's text is the contest's
+ * lines. Unless `output` is NULL, it gets each line as soon as that is known.
+ */
+enum placet_status placet_report_of_examination(struct placet_str folder,
+                                                struct placet_str examination,
+                                                size_t threads,
+                                                const struct placet_output_callbacks *output,
+                                                const struct placet_budget *budget,
+                                                struct placet_report **out,
+                                                struct placet_error **error);
+
+/**
+ * Lends the text for people, which later versions may change.
+ */
+struct placet_str placet_report_text(const struct placet_report *report);
+
+/**
+ * Lends the result as one JSON object. Its keys stay as they are, and later versions may add more.
+ */
+struct placet_str placet_report_json(const struct placet_report *report);
+
+/**
+ * Whether every question has an answer, whatever the verdict, and no limit cut anything short.
+ */
+bool placet_report_is_answered(const struct placet_report *report);
+
+/**
+ * Lends a remark for people that is no part of the result, or "" after the last.
+ */
+struct placet_str placet_report_note(const struct placet_report *report, size_t index);
+
+/**
+ * Frees the report.
+ */
+void placet_report_free(struct placet_report *report);
+
+/**
+ * Reads the net in `contents` once for each of `values`, such as "n=2..6" or "timeout=200..1s:50",
+ * and computes `measures` such as "throughput:send", "utilisation:send" or "tokens:idle" with one
+ * of the `PLACET_PRECISION_*`. The limits of states and memory hold for each point.
+ */
+enum placet_status placet_sweep_run(struct placet_str contents,
+                                    const struct placet_reader *reader,
+                                    struct placet_str values,
+                                    const struct placet_str *measures,
+                                    size_t count,
+                                    uint32_t precision,
+                                    const struct placet_budget *budget,
+                                    struct placet_sweep **out,
+                                    struct placet_error **error);
+
+/**
+ * The points of a sweep, as `placet timed --sweep` prints them.
+ */
+enum placet_status placet_report_of_sweep(const struct placet_sweep *sweep,
+                                          struct placet_report **out,
+                                          struct placet_error **error);
+
+/**
+ * A plot with one curve for each measure of a sweep.
+ */
+enum placet_status placet_plot_of_sweep(const struct placet_sweep *sweep,
+                                        struct placet_plot **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the sweep.
+ */
+void placet_sweep_free(struct placet_sweep *sweep);
+
+/**
  * An approximator that starts from the system's first initial graph.
  */
 enum placet_status placet_approximator_new(const struct placet_system *system,
@@ -4390,6 +4600,13 @@ enum placet_status placet_findings_result(const struct placet_findings *findings
  * Frees the findings.
  */
 void placet_findings_free(struct placet_findings *findings);
+
+/**
+ * The findings with their rewriting sequences, as `placet approximate` prints them.
+ */
+enum placet_status placet_report_of_findings(const struct placet_findings *findings,
+                                             struct placet_report **out,
+                                             struct placet_error **error);
 
 /**
  * An empty graph. Its name may be empty.
@@ -4933,6 +5150,17 @@ enum placet_status placet_performance_dead_node(const struct placet_performance 
  * Frees the measures.
  */
 void placet_performance_free(struct placet_performance *performance);
+
+/**
+ * Computes every measure with one of the `PLACET_PRECISION_*`, as `placet timed --direct` does, and
+ * on request lists the edges.
+ */
+enum placet_status placet_report_of_decisions(const struct placet_decisions *decisions,
+                                              uint32_t precision,
+                                              bool with_edges,
+                                              const struct placet_budget *budget,
+                                              struct placet_report **out,
+                                              struct placet_error **error);
 
 /**
  * A simulator of one run with seed 0, no warm-up and no stop condition.

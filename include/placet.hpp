@@ -14,5 +14,6 @@
 #include "placet/model.hpp"
 #include "placet/net.hpp"
 #include "placet/ranges.hpp"
+#include "placet/report.hpp"
 
 #endif

@@ -14,7 +14,9 @@ use crate::ffi::base::budget::{placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::counters::machine::placet_machine;
 use crate::ffi::counters::sets::placet_sets;
+use crate::ffi::report::{create_report, placet_report};
 use crate::logic::Reason;
+use crate::report::Report;
 
 /// Whether the target of a counter machine can be reached.
 #[repr(C)]
@@ -327,4 +329,16 @@ pub extern "C" fn placet_cover_service(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_cover_free(cover: Option<Box<placet_cover>>) {
     drop(cover);
+}
+
+/// The verdict with its counterexample, as `placet cover` prints it.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_cover(
+    cover: Option<&placet_cover>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_report(out, error, || {
+        required(cover).map(|own| Report::safety(&own.machine, &own.outcome))
+    })
 }

@@ -8,7 +8,9 @@ use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, store_marking};
 use crate::ffi::net::{marking_length, placet_net};
+use crate::ffi::report::{create_report, placet_report};
 use crate::net::Net;
+use crate::report::Report;
 
 /// Builds the coverability graph, which is partial if the budget ends. Nets with inhibitor arcs,
 /// reset arcs or capacities are refused.
@@ -81,4 +83,16 @@ pub unsafe extern "C" fn placet_coverability_set_marking(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_coverability_set_free(set: Option<Box<placet_coverability_set>>) {
     drop(set);
+}
+
+/// The markings, as `placet coverability` prints them.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_coverability_set(
+    set: Option<&placet_coverability_set>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_report(out, error, || {
+        required(set).map(|own| Report::coverability_set(&own.net, &own.markings))
+    })
 }

@@ -42,7 +42,7 @@ pub struct placet_reader {
 }
 
 impl placet_reader {
-    fn or_default(own: Option<&Self>) -> Reader {
+    pub(crate) fn or_default(own: Option<&Self>) -> Reader {
         let Self { reader, format } = own.cloned().unwrap_or_default();
         format.into_iter().fold(reader, Reader::format)
     }

@@ -7,7 +7,7 @@ use crate::ffi::net::trace::placet_trace;
 
 /// The size of a state space. Unless the outcome is complete, each figure is a lower bound.
 pub struct placet_summary {
-    summary: Summary,
+    pub(crate) summary: Summary,
     states: String,
     edges: String,
     deadlocks: String,

@@ -2,6 +2,10 @@
 
 use std::mem::MaybeUninit;
 
+use crate::Result;
+use crate::ffi::base::boundary::{create, offer, placet_str, placet_text, required};
+use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::net::placet_net;
 use crate::net::Trace;
 
 /// A sequence of firings, which may end in a part that repeats forever.
@@ -37,7 +41,44 @@ pub extern "C" fn placet_trace_loop_start(
     trace: Option<&placet_trace>,
     start: Option<&mut MaybeUninit<usize>>,
 ) -> bool {
-    crate::ffi::base::boundary::offer(trace.and_then(|trace| trace.loop_start), start)
+    offer(trace.and_then(|trace| trace.loop_start), start)
+}
+
+/// The steps by their names in `net`: "a b c", or "a (b c)*" if the end repeats. A name that holds a
+/// space, a comma or the like is a JSON string.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_trace_text(
+    trace: Option<&placet_trace>,
+    net: Option<&placet_net>,
+    out: Option<&mut MaybeUninit<Box<placet_text>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (trace, net) = (required(trace)?, required(net)?);
+        let steps = trace.steps.iter().map(|&step| net.transition(step));
+        let steps = steps.collect::<Result<Vec<_>>>()?;
+        let trace = match trace.loop_start {
+            Some(start) => Trace::lasso(steps[..start].to_vec(), &steps[start..]),
+            None => Trace::new(steps),
+        };
+        Ok(placet_text(trace.text(&net.0)))
+    })
+}
+
+/// Reads a trace that `placet_trace_text` or a report wrote. It does not check that the steps can fire.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_trace_parse(
+    text: placet_str,
+    net: Option<&placet_net>,
+    out: Option<&mut MaybeUninit<Box<placet_trace>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_trace::new(&Trace::parse(
+            text.text()?,
+            &required(net)?.0,
+        )?))
+    })
 }
 
 /// Frees a trace that a call returned through `out`, never one that was lent.

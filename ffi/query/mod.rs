@@ -11,7 +11,9 @@ use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, placet_indexes};
 use crate::ffi::net::trace::placet_trace;
+use crate::ffi::report::{create_report, placet_report};
 use crate::query::{Reply, Session, Value};
+use crate::report::Report;
 
 /// Runs queries on one graph, and keeps the functions and variables that they define.
 pub struct placet_session {
@@ -57,7 +59,11 @@ impl placet_reply {
 }
 
 /// One reply for each expression of a query, in order.
-pub struct placet_replies(Vec<placet_reply>);
+pub struct placet_replies {
+    lent: Vec<placet_reply>,
+    replies: Vec<Reply>,
+    graph: Arc<Graph>,
+}
 
 /// The type of a value. Later versions may add types.
 #[repr(C)]
@@ -113,12 +119,16 @@ pub extern "C" fn placet_session_run(
         let replies = own
             .session
             .run(text.text()?, &placet_budget::or_unlimited(budget))?;
-        Ok(placet_replies(
-            replies
-                .iter()
-                .map(|reply| placet_reply::new(reply, &own.graph))
-                .collect(),
-        ))
+        let graph = Arc::clone(&own.graph);
+        let lent = replies
+            .iter()
+            .map(|reply| placet_reply::new(reply, &graph))
+            .collect();
+        Ok(placet_replies {
+            lent,
+            replies,
+            graph,
+        })
     })
 }
 
@@ -131,7 +141,7 @@ pub extern "C" fn placet_session_free(session: Option<Box<placet_session>>) {
 /// The number of replies.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_replies_count(replies: Option<&placet_replies>) -> usize {
-    replies.map_or(0, |own| own.0.len())
+    replies.map_or(0, |own| own.lent.len())
 }
 
 /// Lends one reply, or NULL.
@@ -140,7 +150,7 @@ pub extern "C" fn placet_replies_get(
     replies: Option<&placet_replies>,
     index: usize,
 ) -> Option<&placet_reply> {
-    replies?.0.get(index)
+    replies?.lent.get(index)
 }
 
 /// Frees the replies.
@@ -249,4 +259,16 @@ pub extern "C" fn placet_value_text(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_value_free(value: Option<Box<placet_value>>) {
     drop(value);
+}
+
+/// The replies, as `placet query` prints them.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_replies(
+    replies: Option<&placet_replies>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_report(out, error, || {
+        required(replies).map(|own| Report::replies(&own.graph, &own.replies))
+    })
 }

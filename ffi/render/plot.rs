@@ -148,10 +148,10 @@ pub extern "C" fn placet_recording_free(recording: Option<Box<placet_recording>>
     drop(recording);
 }
 
-enum Subject {
+pub(crate) enum Subject {
     Tokens(Arc<Recording>),
     Timeline(Arc<Recording>),
-    Curves(String, String),
+    Curves(Plot<'static>),
 }
 
 type Setting = dyn for<'a> Fn(Plot<'a>) -> Plot<'a> + Send + Sync;
@@ -212,7 +212,7 @@ pub extern "C" fn placet_plot_of_curves(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        Ok(Subject::Curves(x_label.text()?.to_owned(), y_label.text()?.to_owned()).into())
+        Ok(Subject::Curves(Plot::curves(x_label.text()?, y_label.text()?)).into())
     })
 }
 
@@ -294,7 +294,7 @@ pub extern "C" fn placet_plot_svg(
         let plot = match &own.subject {
             Subject::Tokens(recording) => Plot::tokens(recording),
             Subject::Timeline(recording) => Plot::timeline(recording),
-            Subject::Curves(x_label, y_label) => Plot::curves(x_label, y_label),
+            Subject::Curves(plot) => plot.clone(),
         };
         own.options
             .iter()

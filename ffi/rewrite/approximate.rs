@@ -7,16 +7,27 @@ use crate::ffi::base::boundary::{bad_argument, create, guard, placet_text, requi
 use crate::ffi::base::budget::{placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
+use crate::ffi::report::{create_report, placet_report};
 use crate::ffi::rewrite::hypergraph::{placet_hypergraph, placet_patterns};
 use crate::ffi::rewrite::petri_graph::placet_petri_graph;
 use crate::ffi::rewrite::system::placet_system;
-use crate::rewrite::{Approximator, Derivation, Finding, Report, Step};
+use crate::report::Report;
+use crate::rewrite::{self, Approximator, Derivation, Finding, Hypergraph, Step, System};
 
 /// Builds the Petri graph of a system, and decides error patterns with it.
-pub struct placet_approximator(Approximator);
+pub struct placet_approximator {
+    approximator: Approximator,
+    system: System,
+    start: usize,
+}
 
 /// What a check found for each of its patterns.
-pub struct placet_findings(Report);
+pub struct placet_findings {
+    found: rewrite::Report,
+    system: System,
+    start: usize,
+    patterns: Vec<Hypergraph>,
+}
 
 /// What is known of a pattern.
 #[repr(C)]
@@ -35,12 +46,12 @@ fn change(
     edit: impl FnOnce(Approximator) -> Approximator,
 ) -> Result<()> {
     let own = required(own)?;
-    own.0 = edit(own.0.clone());
+    own.approximator = edit(own.approximator.clone());
     Ok(())
 }
 
 fn finding(findings: Option<&placet_findings>, pattern: usize) -> Result<&Finding> {
-    let all = required(findings)?.0.findings();
+    let all = required(findings)?.found.findings();
     Ok(&all[within(pattern, all.len(), "pattern")?])
 }
 
@@ -61,7 +72,12 @@ pub extern "C" fn placet_approximator_new(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        Ok(placet_approximator(Approximator::new(&required(system)?.0)))
+        let system = required(system)?.0.clone();
+        Ok(placet_approximator {
+            approximator: Approximator::new(&system),
+            system,
+            start: 0,
+        })
     })
 }
 
@@ -72,7 +88,11 @@ pub extern "C" fn placet_approximator_set_initial(
     position: usize,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || change(approximator, |own| own.initial(position)))
+    guard(error, || {
+        let own = required(approximator)?;
+        own.start = position;
+        change(Some(own), |own| own.initial(position))
+    })
 }
 
 /// Fixes the depth k, above which nothing is merged.
@@ -108,7 +128,7 @@ pub extern "C" fn placet_approximator_unfold(
     create(out, error, || {
         let budget = placet_budget::or_unlimited(budget);
         required(approximator)?
-            .0
+            .approximator
             .unfold(&budget)
             .map(placet_petri_graph)
     })
@@ -126,10 +146,13 @@ pub extern "C" fn placet_approximator_check(
 ) -> placet_status {
     create(out, error, || {
         let budget = placet_budget::or_unlimited(budget);
-        required(approximator)?
-            .0
-            .check(&required(patterns)?.0, &budget)
-            .map(placet_findings)
+        let (own, patterns) = (required(approximator)?, required(patterns)?.0.clone());
+        Ok(placet_findings {
+            found: own.approximator.check(&patterns, &budget)?,
+            system: own.system.clone(),
+            start: own.start,
+            patterns,
+        })
     })
 }
 
@@ -169,7 +192,7 @@ pub extern "C" fn placet_findings_reason(
 /// What ended the check early, if the budget did.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_findings_stop(findings: Option<&placet_findings>) -> placet_stop {
-    findings.and_then(|findings| findings.0.stop()).into()
+    findings.and_then(|findings| findings.found.stop()).into()
 }
 
 /// The deepest Petri graph that was finished. An error if the budget ended before any was.
@@ -180,7 +203,7 @@ pub extern "C" fn placet_findings_petri_graph(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        let graph = required(findings)?.0.petri_graph().cloned();
+        let graph = required(findings)?.found.petri_graph().cloned();
         graph
             .map(placet_petri_graph)
             .ok_or_else(|| bad_argument("no Petri graph was finished"))
@@ -247,4 +270,17 @@ pub extern "C" fn placet_findings_result(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_findings_free(findings: Option<Box<placet_findings>>) {
     drop(findings);
+}
+
+/// The findings with their rewriting sequences, as `placet approximate` prints them.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_findings(
+    findings: Option<&placet_findings>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_report(out, error, || {
+        let own = required(findings)?;
+        Report::findings(&own.system, own.start, &own.patterns, &own.found)
+    })
 }

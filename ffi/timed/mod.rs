@@ -14,7 +14,9 @@ use crate::ffi::graph::{placet_graph, placet_indexes};
 use crate::ffi::net::timing::{exactly, store_number};
 use crate::ffi::net::{marking_length, placet_net};
 use crate::ffi::render::picture::placet_picture;
+use crate::ffi::report::{create_report, placet_report};
 use crate::render::Picture;
+use crate::report::Report;
 use crate::timed::{
     Analyser, DeadState, DecisionEdge, DecisionGraph, DecisionId, Performance, Precision,
     TimedExplorer,
@@ -264,6 +266,15 @@ pub const PLACET_PRECISION_EXACT: u32 = 1;
 /// Floating point.
 pub const PLACET_PRECISION_APPROXIMATE: u32 = 2;
 
+pub(crate) fn precision_of(constant: u32) -> Result<Precision> {
+    match constant {
+        PLACET_PRECISION_AUTOMATIC => Ok(Precision::Automatic),
+        PLACET_PRECISION_EXACT => Ok(Precision::Exact),
+        PLACET_PRECISION_APPROXIMATE => Ok(Precision::Approximate),
+        _ => Err(bad_argument(format!("there is no precision {constant}"))),
+    }
+}
+
 /// Starts of a transition per millisecond.
 pub const PLACET_MEASURE_THROUGHPUT: u32 = 0;
 /// The mean number of a transition's firings in progress.
@@ -297,14 +308,8 @@ pub extern "C" fn placet_decisions_solve(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        let precision = match precision {
-            PLACET_PRECISION_AUTOMATIC => Precision::Automatic,
-            PLACET_PRECISION_EXACT => Precision::Exact,
-            PLACET_PRECISION_APPROXIMATE => Precision::Approximate,
-            _ => return Err(bad_argument(format!("there is no precision {precision}"))),
-        };
         Analyser::new(&required(decisions)?.0)
-            .precision(precision)
+            .precision(precision_of(precision)?)
             .solve(&placet_budget::or_unlimited(budget))
             .map(placet_performance)
     })
@@ -368,4 +373,25 @@ pub extern "C" fn placet_performance_dead_node(
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_performance_free(performance: Option<Box<placet_performance>>) {
     drop(performance);
+}
+
+/// Computes every measure with one of the `PLACET_PRECISION_*`, as `placet timed --direct` does, and
+/// on request lists the edges.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_decisions(
+    decisions: Option<&placet_decisions>,
+    precision: u32,
+    with_edges: bool,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_report(out, error, || {
+        let graph = &required(decisions)?.0;
+        let analyser = Analyser::new(graph).precision(precision_of(precision)?);
+        let performance = analyser.solve(&placet_budget::or_unlimited(budget))?;
+        let mut report = Report::timed(graph.net(), None);
+        report.add_decisions(graph, Some(&performance), with_edges)?;
+        Ok(report)
+    })
 }

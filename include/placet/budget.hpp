@@ -25,7 +25,17 @@ template <class Table, class Value> struct Kept {
 
   template <class Body> static int32_t run(void *user, Body body) noexcept {
     auto &self = *static_cast<Kept *>(user);
-    return self.trap->run([&] { return body(self.value); });
+    const auto call = [&] { return body(self.value); };
+    if (Frame::innermost) return Frame::innermost->trap.run(call);
+    // This is one of the library's threads, or a plain C call, whose exception nobody will take.
+    return self.trap->run([&] {
+      try {
+        return call();
+      } catch (...) {
+        self.trap->take();
+        throw;
+      }
+    });
   }
 };
 
@@ -58,7 +68,7 @@ public:
     trap = std::make_shared<Trap>();
     auto table = Kept::table(std::move(report), trap);
     table.report = [](void *user, placet_str unit, uint64_t done, uint64_t memory) {
-      return Kept::run(user, [&](Report &to) { return to(Progress{view(unit), done, memory}); });
+      return Kept::run(user, [&](Report &to) { return detail::goes_on(to, Progress{view(unit), done, memory}); });
     };
     return call(placet_budget_set_progress, *this, &table), *this;
   }

@@ -57,7 +57,8 @@ public:
 /// Keeps an exception from unwinding out of a callback, until the library has returned.
 class Trap {
 public:
-  /// Runs `body`, and gives the status for the library. A result of `false` asks it to stop.
+  /// Runs `body`, and gives the status for the library. `body` gives nothing, a status, or a `bool`
+  /// that is `false` to ask for a stop.
   template <class Body> int32_t run(Body &&body) noexcept {
     try {
       if constexpr (std::is_void_v<decltype(body())>) return body(), PLACET_OK;
@@ -101,6 +102,7 @@ struct Free {
   PLACET_OWNED(symbolic) PLACET_OWNED(system) PLACET_OWNED(system_builder) PLACET_OWNED(text)
   PLACET_OWNED(trace) PLACET_OWNED(unfolder) PLACET_OWNED(value) PLACET_OWNED(vectors)
   PLACET_OWNED(writer)
+  PLACET_OWNED(report) PLACET_OWNED(sweep)
 #undef PLACET_OWNED
 };
 
@@ -108,6 +110,30 @@ struct Free {
 struct Trapping {
   std::shared_ptr<Trap> trap;
 };
+
+/// A call into the library that this thread is in. Models and budgets outlive calls and are shared
+/// between them, so what their callbacks throw belongs here, and not to them.
+class Frame {
+public:
+  Frame() : outer_(std::exchange(innermost, this)) {}
+  Frame(const Frame &) = delete;
+  ~Frame() { innermost = outer_; }
+
+  static inline thread_local Frame *innermost = nullptr;
+  Trap trap;
+
+private:
+  Frame *outer_;
+};
+
+/// Calls a host's function, and gives whether the run goes on. Only a `placet_status` is a status:
+/// any other result is read as a condition, so 0 is `false`.
+template <class Function, class... Arguments> auto goes_on(Function &function, Arguments &&...arguments) {
+  using Result = std::decay_t<std::invoke_result_t<Function &, Arguments...>>;
+  if constexpr (std::is_same_v<Result, placet_status>) return function(std::forward<Arguments>(arguments)...);
+  else if constexpr (std::is_void_v<Result>) return function(std::forward<Arguments>(arguments)...), true;
+  else return static_cast<bool>(function(std::forward<Arguments>(arguments)...));
+}
 
 } // namespace detail
 
@@ -171,17 +197,28 @@ template <class T> auto lift(T value) {
   else return value;
 }
 
+template <class T> std::true_type outlives_calls(const Handle<T> *);
+std::false_type outlives_calls(const void *);
+
+/// Throws what a callback threw in the innermost call, or else the error.
 template <class... Arguments> void finish(placet_error *error, const Arguments &...arguments) {
   const Handle owned(error);
-  std::exception_ptr caught;
+  std::exception_ptr caught = Frame::innermost ? Frame::innermost->trap.take() : nullptr;
   [[maybe_unused]] auto take = [&](const auto &argument) {
     if constexpr (std::is_base_of_v<Trapping, std::decay_t<decltype(argument)>>) {
-      if (auto one = argument.trap ? argument.trap->take() : nullptr) caught = one;
+      // A handle's trap holds what the library's own threads threw, in whichever call failed by it.
+      const bool is_ours = !decltype(outlives_calls(&argument))::value || placet_error_status(error) == PLACET_ERROR_CALLBACK;
+      if (auto one = is_ours && argument.trap ? argument.trap->take() : nullptr; !caught) caught = one;
     }
   };
   (take(arguments), ...);
   if (caught) std::rethrow_exception(caught);
   if (error) throw Error(error);
+}
+
+/// A handle that is made of a model may call it, so it shares the model's trap.
+template <class Made, class Argument> void inherit([[maybe_unused]] Made &made, [[maybe_unused]] const Argument &from) {
+  if constexpr (std::is_base_of_v<Trapping, Made> && std::is_base_of_v<Handle<placet_model>, Argument>) made.trap = from.trap;
 }
 
 /// A visitor's table for one call, which passes each state to `show`, from any thread.
@@ -204,10 +241,14 @@ template <class Result, class... Parameters, class... Arguments>
 auto call(Result (*function)(Parameters...), Arguments &&...arguments) {
   constexpr size_t given = sizeof...(Arguments), omitted = sizeof...(Parameters) - given;
   [[maybe_unused]] placet_error *error = nullptr;
+  detail::Frame frame;
   if constexpr (omitted == 0 && std::is_void_v<Result>) {
     function(detail::lower(arguments)...);
+    detail::finish(nullptr, arguments...);
   } else if constexpr (omitted == 0) {
-    return detail::lift(function(detail::lower(arguments)...));
+    auto result = detail::lift(function(detail::lower(arguments)...));
+    detail::finish(nullptr, arguments...);
+    return result;
   } else if constexpr (omitted == 1) {
     function(detail::lower(arguments)..., &error);
     detail::finish(error, arguments...);
@@ -217,6 +258,7 @@ auto call(Result (*function)(Parameters...), Arguments &&...arguments) {
     if (error) detail::finish(error, arguments...);
     // A run that a callback's exception ended may still have a result, which must be freed.
     auto result = detail::lift(out);
+    (detail::inherit(result, arguments), ...);
     detail::finish(nullptr, arguments...);
     return result;
   }

@@ -24,7 +24,7 @@ public:
     using Table = Callbacks<placet_answer_callbacks, Report>;
     Table callbacks(std::move(report), [](placet_answer_callbacks &table) {
       table.decided = [](void *user, size_t index, const placet_answer *answer) {
-        return Table::run(user, [&](Report &to) { return to(index, Answer(answer)); });
+        return Table::run(user, [&](Report &to) { return detail::goes_on(to, index, Answer(answer)); });
       };
     });
     return Answer::all(call(placet_checker_check, *this, properties, callbacks, budget));
@@ -64,6 +64,7 @@ public:
   Graph graph(const Budget &budget = {}) const {
     placet_graph *built = nullptr;
     placet_error *error = nullptr;
+    detail::Frame frame;
     placet_explorer_graph(get(), budget.get(), &built, nullptr, &error);
     Graph owned{Handle<placet_graph>(built)};
     detail::finish(error, budget);
@@ -75,7 +76,7 @@ public:
   /// Calls `visitor(const State &)` for each marking, until it gives `false`. With several threads
   /// the calls come from any of them, one at a time.
   template <class Visitor> Summary visit(const Budget &budget, Visitor visitor) const {
-    auto show = [&](const placet_state *state) { return visitor(State(state, places_)); };
+    auto show = [&](const placet_state *state) { return detail::goes_on(visitor, State(state, places_)); };
     return call(placet_explorer_visit, *this, detail::visiting<placet_visitor>(show), budget);
   }
 

@@ -74,13 +74,14 @@ public:
   }
   /// Calls `take(Span<uint64_t>)` with each successor by a step of the group, until it gives `false`.
   template <class Take> void successors(size_t group, Span<uint64_t> state, Take take) const {
-    auto pass = [&](const uint64_t *next) { return take(Span(next, state.size())); };
+    auto pass = [&](const uint64_t *next) { return detail::goes_on(take, Span(next, state.size())); };
     std::pair<decltype(pass) &, Trap> context(std::piecewise_construct, std::tie(pass), std::tuple());
     placet_emit emit = [](void *given, size_t, const uint64_t *next) {
       auto &own = *static_cast<decltype(context) *>(given);
       return own.second.run([&] { return own.first(next); });
     };
     placet_error *error = nullptr;
+    detail::Frame frame;
     placet_model_successors(get(), group, state.data(), state.size(), emit, &context, &error);
     if (auto caught = context.second.take()) placet_error_free(error), std::rethrow_exception(caught);
     detail::finish(error, *this);
@@ -109,9 +110,7 @@ private:
 class ModelExplorer : public Handle<placet_model_explorer> {
 public:
   explicit ModelExplorer(const Model &model)
-      : Handle(call(placet_model_explorer_new, model)), slots_(model.slots().size()) {
-    trap = model.trap;
-  }
+      : Handle(call(placet_model_explorer_new, model)), slots_(model.slots().size()) {}
 
   /// Searches in one `PLACET_SEARCH_*` order.
   ModelExplorer &order(uint32_t which) { return call(placet_model_explorer_set_order, *this, which), *this; }
@@ -121,7 +120,7 @@ public:
   /// Calls `visitor(const ModelState &)` for each state, until it gives `false`. With several
   /// threads the calls come from any of them, one at a time.
   template <class Visitor> Summary visit(const Budget &budget, Visitor visitor) const {
-    auto show = [&](const placet_model_state *state) { return visitor(ModelState(state, slots_)); };
+    auto show = [&](const placet_model_state *state) { return detail::goes_on(visitor, ModelState(state, slots_)); };
     return call(placet_model_explorer_visit, *this, detail::visiting<placet_model_visitor>(show), budget);
   }
 

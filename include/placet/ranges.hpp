@@ -3,7 +3,9 @@
 #define PLACET_RANGES_HPP
 
 #include <cstddef>
+#include <initializer_list>
 #include <iterator>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -12,8 +14,12 @@ namespace placet {
 /// Items that somebody else owns.
 template <class T> class Span {
 public:
-  Span(const T *items, std::size_t size) : items_(items), size_(size) {}
+  Span(const T *items, std::size_t size) : items_(items), size_(size) {
+    if (!items && size > 0) throw std::invalid_argument("a span has a size but no items");
+  }
   Span(const std::vector<T> &items) : Span(items.data(), items.size()) {}
+  /// For an argument such as `{0, 2}`. The list lives until that call ends, so don't keep the span.
+  Span(std::initializer_list<T> items) : Span(items.begin(), items.size()) {}
 
   const T *data() const { return items_; }
   std::size_t size() const { return size_; }

@@ -17,7 +17,7 @@ impl Report {
             report.is_answered &= answer.verdict().to_bool().is_some();
         }
         report.json["results"] = results.into();
-        report.end_with_ignored(net.dropped());
+        report.add_ignored(net);
         report
     }
 
@@ -38,7 +38,7 @@ impl Report {
             json
         });
         report.json["results"] = results.collect();
-        report.end_with_ignored(net.dropped());
+        report.add_ignored(net);
         report
     }
 
@@ -56,7 +56,7 @@ impl Report {
             (Verdict::False, None) => report.set("reason", "no such run ends in a final marking"),
             (Verdict::Unknown(reason), _) => report.set("reason", reason.to_string()),
         }
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         let run = replay.trace().labelled_text(net);
         report.fields.insert("run".to_owned(), run.into());
         add_witness(&mut report.json, replay.trace(), net);

@@ -87,7 +87,7 @@ impl Report {
         report.json =
             json!({ "verdict": "valid", "inequalities": inequalities, "regions": regions });
         report.text = format!(
-            "valid: the machine is safe (inequalities: {inequalities}, regions: {regions})"
+            "valid: the machine is safe (inequalities: {inequalities}, regions: {regions})\n"
         );
         if let Err(error) = checked {
             report.is_answered = error.kind() == ErrorKind::Invalid;
@@ -98,7 +98,7 @@ impl Report {
             };
             report.add_member("verdict", verdict);
             report.add_member("reason", &error.to_string());
-            report.text = format!("{verdict}: {error}");
+            report.text = format!("{verdict}: {error}\n");
         }
         report
     }

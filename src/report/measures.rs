@@ -18,7 +18,7 @@ impl Report {
     /// built. Go on with [`Self::add_decisions`].
     pub fn timed(net: &Net, graph: Option<&Graph>) -> Self {
         let mut report = Self::complete();
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         if let Some(graph) = graph {
             report.set_size(graph);
             report.set_stop(stop_with_hint(graph));
@@ -77,7 +77,7 @@ impl Report {
             report.set("confidence", confidence);
         }
         report.set_stop(statistics.stop());
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         let measured = report.add_measures(
             net,
             unit,

@@ -94,6 +94,27 @@ impl Report {
         }
     }
 
+    /// Lists under `ignored` the aspects that `net` has [dropped](Net::dropped), and under `skipped`
+    /// what its reader [did not know](Net::skipped). A report that was given the net has both.
+    pub fn add_ignored(&mut self, net: &Net) {
+        let skipped = Vec::from_iter(net.skipped().map(str::to_owned));
+        for (key, names, between) in [
+            ("ignored", aspect_names(net.dropped()), ","),
+            ("skipped", skipped, ", "),
+        ] {
+            if names.is_empty() {
+                continue;
+            }
+            let shown = names.join(between);
+            if self.fields.is_empty() {
+                self.text += &format!("{key}: {shown}\n");
+                self.json[key] = names.into();
+            } else {
+                self.set_shown(key, names, shown);
+            }
+        }
+    }
+
     fn new() -> Self {
         Self {
             json: json!({}),
@@ -128,22 +149,6 @@ impl Report {
             self.set("outcome", "stopped");
             self.set("reason", reason.to_string());
             self.is_answered = false;
-        }
-    }
-
-    /// Lists what the result left out of the model, if it left out anything.
-    fn set_ignored(&mut self, aspects: &[Aspect]) {
-        if !aspects.is_empty() {
-            self.set("ignored", aspect_names(aspects));
-        }
-    }
-
-    /// [`Self::set_ignored`] for a text that has no aligned lines.
-    fn end_with_ignored(&mut self, aspects: &[Aspect]) {
-        if !aspects.is_empty() {
-            let names = aspect_names(aspects);
-            self.text += &format!("ignored: {}\n", names.join(","));
-            self.json["ignored"] = names.into();
         }
     }
 }

@@ -49,7 +49,7 @@ impl Report {
         if !net.aspects().is_empty() {
             report.set("aspects", aspect_names(&net.aspects()));
         }
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         report
     }
 
@@ -76,7 +76,7 @@ impl Report {
             }
         }
         report.fields.clear();
-        report.end_with_ignored(net.dropped());
+        report.add_ignored(net);
         Ok(report)
     }
 }

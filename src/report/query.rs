@@ -18,7 +18,7 @@ impl Report {
             results.push(reply_json(graph, reply));
             report.text += &(reply_text(graph, reply, usize::MAX) + "\n");
         }
-        report.end_with_ignored(&graph.ignored());
+        report.add_ignored_by(graph);
         report.json["results"] = results.into();
         report
     }

@@ -35,7 +35,7 @@ impl Report {
                 add_witness(&mut report.json, pump.trace(), net);
             }
         }
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         report
     }
 
@@ -54,7 +54,7 @@ impl Report {
         report.set("max_in_place", in_place);
         report.set("max_per_marking", count_json(&per_marking.into()));
         report.set_stop(stop_with_hint(graph));
-        report.set_ignored(&graph.ignored());
+        report.add_ignored_by(graph);
         report
     }
 
@@ -62,7 +62,7 @@ impl Report {
     pub fn graph(graph: &Graph) -> Self {
         let mut report = Self::outline(graph);
         report.set("deadlocks", graph.deadlocks().count().to_string());
-        report.set_ignored(&graph.ignored());
+        report.add_ignored_by(graph);
         report
     }
 
@@ -72,7 +72,7 @@ impl Report {
         let mut report = Self::outline(graph);
         report.is_answered = is_covered;
         report.json["text"] = text.as_str().into();
-        report.set_ignored(&graph.ignored());
+        report.add_ignored_by(graph);
         report.fields.clear();
         Self { text, ..report }
     }
@@ -113,7 +113,7 @@ impl Report {
             listed.push(marking_json(net, marking.iter().copied()));
             report.text += &(marking_text(net, marking.iter().copied()) + "\n");
         }
-        report.end_with_ignored(net.dropped());
+        report.add_ignored(net);
         report.json["markings"] = listed.into();
         report
     }
@@ -126,7 +126,7 @@ impl Report {
         report.set("histories", prefix.histories().len());
         report.set("cutoffs", prefix.cutoff_count());
         report.set_stop(prefix.stop());
-        report.set_ignored(net.dropped());
+        report.add_ignored(net);
         report
     }
 
@@ -141,6 +141,10 @@ impl Report {
             report.set("reason", stop.to_string());
         }
         report
+    }
+
+    pub(super) fn add_ignored_by(&mut self, graph: &Graph) {
+        self.add_ignored(&graph.net().without(&graph.ignored()));
     }
 
     pub(super) fn set_size(&mut self, graph: &Graph) {

@@ -172,10 +172,12 @@ impl Sweep {
             return Err(Error::invalid("a sweep needs something to measure"));
         }
         let (budget, mut points) = (crate::base::Meter::new(budget).remaining(), Vec::new());
+        let mut last_net = None;
         for value in &self.values {
             let point = net_for(&self.constant, value).and_then(|net| {
-                self.point(&net, &budget)
-                    .map_err(|error| error.naming_trace(&net))
+                let net = last_net.insert(net);
+                self.point(net, &budget)
+                    .map_err(|error| error.naming_trace(net))
             });
             let is_over = match point.as_ref().map_err(Error::kind) {
                 Ok(_) => false,
@@ -190,6 +192,7 @@ impl Sweep {
         Ok(Swept {
             sweep: self.clone(),
             points,
+            last_net,
         })
     }
 
@@ -225,6 +228,7 @@ struct Point {
 pub struct Swept {
     sweep: Sweep,
     points: Vec<Result<Point>>,
+    last_net: Option<Net>,
 }
 
 impl Swept {
@@ -317,7 +321,7 @@ impl Swept {
             .reduce(|best, next| if next.1 > best.1 { next } else { best });
         if let Some((value, figure)) = highest {
             let (first, figure, value) = (&quantities[0], significant(figure), value.to_decimal());
-            report.text += &format!("\nhighest {first}: {figure} at {constant} = {value}");
+            report.text += &format!("\nhighest {first}: {figure} at {constant} = {value}\n");
         }
         report.json = json!({
             "outcome": if report.is_answered { "complete" } else { "stopped" },
@@ -325,6 +329,7 @@ impl Swept {
             "points": Value::from(list),
             "highest": highest.map(|(value, _)| value.to_string()),
         });
+        self.last_net.iter().for_each(|net| report.add_ignored(net));
         report
     }
 }

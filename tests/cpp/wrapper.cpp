@@ -109,6 +109,58 @@ void exceptions_come_back() {
   CHECK(throws<Mine>([&] { ModelExplorer(failing).threads(2).count(); }));
 }
 
+void lists_are_items() {
+  NetBuilder builder;
+  const size_t full = builder.place("full", 1), empty = builder.place("empty");
+  builder.place("spare", 4);
+  const size_t move = builder.transition("move");
+  const Net net = builder.input(full, move).output(move, empty).build();
+  CHECK(Checker(net).check(Properties().add_bound({0, 2})).front().value == "5");
+  CHECK(Checker(net).check(Properties().add_bound({0, 0})).front().value != "0");
+  CHECK((net.replay({0}) == Marking{0, 1, 4}) && (net.replay({}) == Marking{1, 0, 4}));
+  CHECK(throws<std::invalid_argument>([] { Span<size_t>(nullptr, 2); }));
+
+  const Model jump = Model::of({1, 1}, 1, [](size_t, Span<uint64_t>, Emit &emit) { emit({0, 2}); });
+  CHECK(ModelExplorer(jump).count().states == "2");
+}
+
+void integers_are_conditions() {
+  const Net net = philosophers(3);
+  int visits = 0;
+  CHECK(Explorer(net).visit({}, [&](const State &) { return ++visits; }).outcome == PLACET_OUTCOME_COMPLETE);
+  CHECK(ModelExplorer(Model(net)).visit({}, [&](const ModelState &) { return visits -= 2; }).stop == PLACET_STOP_CANCELLED);
+  CHECK(visits == 0);
+  CHECK(Explorer(net).visit({}, [](const State &) { return PLACET_OK; }).states == "26");
+  const auto answers = Checker(net).check_each(Properties().add(PLACET_PROPERTY_DEADLOCK).add(PLACET_PROPERTY_LIVE), {},
+                                               [](size_t index, const Answer &) { return index + 1; });
+  CHECK(answers[0].verdict == PLACET_VERDICT_TRUE && answers[1].verdict == PLACET_VERDICT_FALSE);
+}
+
+void exceptions_stay_in_their_call() {
+  bool broken = true;
+  const auto step = [&](size_t, Span<uint64_t> state, Emit &emit) {
+    if (broken) throw Mine{};
+    emit({(state[0] + 1) % 3});
+  };
+  const Model model = Model::of({0}, 1, step, true);
+  for (size_t threads : {1, 2}) {
+    auto explorer = call(placet_model_explorer_new, model);
+    call(placet_model_explorer_set_threads, explorer, threads);
+    broken = true;
+    CHECK(throws<Mine>([&] { call(placet_model_explorer_count, explorer, nullptr); }));
+    placet_summary *none = nullptr;
+    CHECK(placet_model_explorer_count(explorer.get(), nullptr, &none, nullptr) == PLACET_ERROR_CALLBACK);
+    broken = false;
+    CHECK(model.initial_state().size() == 1 && ModelExplorer(model).count().states == "3");
+  }
+}
+
+void reports_as_the_command_does() {
+  const Net net = philosophers(3);
+  const Report report = call(placet_report_of_summary, net, call(placet_checker_count, Checker(net), nullptr));
+  CHECK(report.is_answered() && report.json().find(R"("states":"26")") != std::string::npos);
+}
+
 void cancels_from_another_thread() {
   const Budget budget;
   const Net net = philosophers(30);
@@ -126,5 +178,9 @@ int main() {
   engines_agree();
   reaches_every_function();
   exceptions_come_back();
+  lists_are_items();
+  integers_are_conditions();
+  exceptions_stay_in_their_call();
+  reports_as_the_command_does();
   cancels_from_another_thread();
 }

@@ -7,7 +7,9 @@ mod common;
 
 mod commands;
 mod table;
+mod outputs;
 mod threads;
+mod traces;
 
 use common::{Naive, any_nets, formulas, net, predicates, seeded};
 use placet::check::Checker;

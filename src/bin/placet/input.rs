@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use placet::explore::Graph;
 use placet::formats::{Format, Reader, standard_input};
 use placet::net::{Aspect, Net};
@@ -27,15 +28,21 @@ pub(crate) struct NetInput {
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
     constants: Vec<(String, Fraction)>,
     /// Drop these from the model, although that can change verdicts
-    #[arg(long, value_delimiter = ',', value_name = "ASPECTS")]
-    ignore: Vec<Ignored>,
+    #[arg(long, value_delimiter = ',', value_name = "ASPECTS", value_parser = one_of(Aspect::ALL, Aspect::name))]
+    ignore: Vec<Aspect>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Ignored {
-    Time,
-    Guards,
-    Priorities,
+/// Reads an argument that is the `name` of one of `all`.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(move |given| {
+        all.iter()
+            .copied()
+            .find(|&known| name(known) == given)
+            .ok_or("an unknown name")
+    })
 }
 
 fn definition(text: &str) -> Result<(String, Fraction), String> {
@@ -60,26 +67,18 @@ impl NetInput {
         for (name, value) in &self.constants {
             reader = reader.define(name, value.clone());
         }
-        self.ignored().fold(reader, Reader::ignore)
+        self.ignore.iter().copied().fold(reader, Reader::ignore)
     }
 
     pub(crate) fn has_constants(&self) -> bool {
         !self.constants.is_empty()
     }
 
-    fn ignored(&self) -> impl Iterator<Item = Aspect> {
-        self.ignore.iter().map(|ignored| match ignored {
-            Ignored::Time => Aspect::Time,
-            Ignored::Guards => Aspect::Guards,
-            Ignored::Priorities => Aspect::Priorities,
-        })
-    }
-
     /// The net in the file, or the one that a saved graph was built from.
     pub(crate) fn read(&self, run: &Run) -> Result<Net> {
         Ok(match self.read_model(run)? {
             Model::Net(net) => net,
-            Model::Graph(graph) => graph.net().without(&Vec::from_iter(self.ignored())),
+            Model::Graph(graph) => graph.net().without(&self.ignore),
         })
     }
 
@@ -100,9 +99,7 @@ impl NetInput {
         if self.has_constants() {
             return Err(invalid("-D cannot change a saved graph"));
         }
-        Ok(Model::Graph(Box::new(
-            graph.without(&Vec::from_iter(self.ignored())),
-        )))
+        Ok(Model::Graph(Box::new(graph.without(&self.ignore))))
     }
 
     /// A named pipe cannot be looked into without using it up, so there the extension decides.

@@ -6,6 +6,7 @@ use std::path::Path;
 use placet::backward::{Algorithm, Antichains, CounterMachine, SafetyReport, Search, SharingTrees};
 use placet::formats::{Format, standard_input};
 use placet::logic::Formula;
+use placet::net::Net;
 use placet::report::Setup;
 use placet::run::Budget;
 use placet::{Error, ErrorKind, Result};
@@ -42,21 +43,19 @@ pub(crate) fn as_spec(path: clap::Arg) -> clap::Arg {
 }
 
 impl MachineInput {
-    pub(crate) fn read(&self, run: &Run) -> Result<CounterMachine> {
+    /// The machine, and the net if it is made of one.
+    pub(crate) fn read(&self, run: &Run) -> Result<(CounterMachine, Option<Net>)> {
         let Some(target) = &self.target else {
             if self.file.has_constants() {
                 usage_error("`-D` sets constants of nets, and a counter machine has none");
             }
-            return read(&self.file.path, run);
+            return Ok((read(&self.file.path, run)?, None));
         };
         let net = self.file.read(run)?;
         let replicated = all_named(&net, &self.replicate, place_named)?;
-        CounterMachine::from_net(
-            &net,
-            &Formula::parse(target, &net)?,
-            &replicated,
-            &run.budget,
-        )
+        let target = Formula::parse(target, &net)?;
+        let machine = CounterMachine::from_net(&net, &target, &replicated, &run.budget)?;
+        Ok((machine, Some(net)))
     }
 }
 
@@ -101,7 +100,7 @@ impl Stage {
     }
 
     pub(crate) fn convert(self, input: &MachineInput, output: &Path, run: &Run) -> Result<Status> {
-        let machine = input.read(run)?;
+        let (machine, net) = input.read(run)?;
         let text = match self {
             Self::Spec => machine.to_string(),
             Self::GlobalMachines => machine.global_machines_text().ok_or_else(|| {
@@ -111,7 +110,9 @@ impl Stage {
                 )
             })?,
         };
-        run.deliver(output, &text, json!({ "format": self.name() }))
+        let mut json = json!({ "format": self.name() });
+        net.inspect(|net| run.note_ignored(net, &mut json));
+        run.deliver(output, &text, json)
     }
 }
 

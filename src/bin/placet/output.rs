@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use clap::CommandFactory;
 use placet::formats::write_file;
+use placet::net::Net;
 use placet::report::Report;
 use placet::{Error, ErrorKind, Result};
 use serde_json::Value;
@@ -156,6 +157,18 @@ impl Run {
         if let Err(error) = written {
             self.print_aside(&render_error(&error));
             self.output.failure.borrow_mut().get_or_insert(error);
+        }
+    }
+
+    /// Says what `net` leaves out, for output that is no report: in `json`, or else as notes.
+    pub(crate) fn note_ignored(&self, net: &Net, json: &mut Value) {
+        let ignored = Vec::from_iter(net.dropped().iter().map(|aspect| aspect.name()));
+        for (key, names) in [("ignored", ignored), ("skipped", net.skipped().collect())] {
+            match (names.is_empty(), self.json) {
+                (true, _) => {}
+                (false, true) => json[key] = names.into(),
+                (false, false) => self.print_note(&format!("{key}: {}", names.join(", "))),
+            }
         }
     }
 

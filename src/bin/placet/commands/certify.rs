@@ -25,10 +25,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let machine = self.input.read(run)?;
+        let (machine, net) = self.input.read(run)?;
         let certificate = Certificate::read_file(&self.certificate, &machine, &run.budget)?;
         let checked = certificate.check(&machine, &run.budget);
-        let status = run.report(Report::certificate(&certificate, &checked))?;
+        let mut report = Report::certificate(&certificate, &checked);
+        net.inspect(|net| report.add_ignored(net));
+        let status = run.report(report)?;
         Ok(match checked {
             Err(error) if error.kind() == ErrorKind::Invalid => Status::BadInput,
             _ => status,

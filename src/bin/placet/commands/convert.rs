@@ -66,9 +66,7 @@ impl Args {
         };
         let renamed: Value = renamings.iter().map(renaming_json).collect();
         let mut json = json!({ "format": format.name(), "renamed": renamed });
-        if !net.dropped().is_empty() {
-            json["ignored"] = net.dropped().iter().map(ToString::to_string).collect();
-        }
+        run.note_ignored(&net, &mut json);
         if is_dash(path) {
             run.deliver(path, &String::from_utf8_lossy(&text), json)?;
         } else if run.json {
@@ -76,9 +74,6 @@ impl Args {
         }
         if run.json {
             return Ok(Status::Answered);
-        }
-        for aspect in net.dropped() {
-            run.print_note(&format!("the net is written without its {aspect}"));
         }
         for renaming in renamings.iter().take(RENAMINGS_SHOWN) {
             run.print_note(&renaming.to_string());

@@ -35,7 +35,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         check_writable(&self.certificate)?;
-        let machine = self.input.read(run)?;
+        let (machine, net) = self.input.read(run)?;
         let textbook = Textbook {
             provider: self.sets.unwrap_or_default(),
             algorithm: self.algorithm.unwrap_or_default(),
@@ -48,6 +48,7 @@ impl Args {
             .unzip();
         let outcome = outcome.unwrap_or_else(|| Verifier::new(&machine).check(&run.budget));
         let mut report = Report::safety(&machine, &outcome);
+        net.inspect(|net| report.add_ignored(net));
         if let (true, Some(setup), Some(profile)) = (self.profile, &setup, outcome.profile()) {
             report.add_profile(setup, profile);
         }

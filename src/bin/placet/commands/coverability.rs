@@ -22,9 +22,7 @@ impl Args {
         if run.json {
             return run.report(Report::coverability_set(&net, &set));
         }
-        for aspect in net.dropped() {
-            run.print_note(&format!("this ignores {aspect}"));
-        }
+        run.note_ignored(&net, &mut Default::default());
         run.print_stream(|out| {
             let mut lines = set
                 .iter()

@@ -126,7 +126,9 @@ impl Args {
                 &trace.iter().fold(picture, Picture::highlight),
                 &run.resumed(),
             )?;
-            run.deliver(path, &text, json!({ "format": format.name() }))
+            let mut json = json!({ "format": format.name() });
+            run.note_ignored(&net, &mut json);
+            run.deliver(path, &text, json)
         };
         match (subject, &trace) {
             (Subject::Net, _) => finish(Picture::net(&net)),

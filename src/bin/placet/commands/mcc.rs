@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use placet::Result;
 use placet::report::{Contest, Examination};
 
+use crate::input::one_of;
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -14,18 +14,11 @@ pub(crate) struct Args {
     /// The folder with model.pnml and the property files
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    #[arg(value_parser = examination())]
+    #[arg(value_parser = one_of(Examination::ALL, Examination::name))]
     examination: Examination,
     /// Use up to this many threads
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,
-}
-
-fn examination() -> impl TypedValueParser<Value = Examination> {
-    let names = Examination::ALL
-        .iter()
-        .map(|examination| examination.name());
-    PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
 impl Args {
