@@ -1,4 +1,4 @@
-//! Each folder of `src/` imports only from the rows above its own.
+//! Each folder of `src/` imports only from the rows above its own, and each dependency is used.
 
 use std::path::Path;
 
@@ -29,7 +29,7 @@ fn code_in(folder: &Path) -> String {
         let path = entry.unwrap().path();
         if path.is_dir() {
             code += &code_in(&path);
-        } else {
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
             let text = std::fs::read_to_string(path).unwrap();
             code.extend(
                 text.split_inclusive('\n')
@@ -52,11 +52,34 @@ fn imports_go_upwards() {
         let own = row_of(&name).unwrap_or_else(|| panic!("src/{name} is in no row"));
         for after in code_in(&source.join(&name)).split("crate::").skip(1) {
             let end = if after.starts_with('{') { ";" } else { ":;, " };
-            let paths = after.split(|it| end.contains(it)).next().unwrap();
-            for used in paths.split(|it: char| !it.is_alphanumeric() && it != '_') {
+            let paths = after.split(|c| end.contains(c)).next().unwrap();
+            for used in paths.split(|c: char| !c.is_alphanumeric() && c != '_') {
                 let is_above = row_of(used).is_none_or(|row| row < own);
                 assert!(used == name || is_above, "src/{name} imports from {used}");
             }
+        }
+    }
+}
+
+#[test]
+fn every_dependency_is_used() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let manifest = std::fs::read_to_string(root.join("Cargo.toml")).unwrap();
+    for section in manifest.split("\n[") {
+        let (heading, entries) = section.split_once(']').unwrap();
+        let code = match heading {
+            "dev-dependencies" => ["tests", "benches", "examples", "src"]
+                .map(|folder| code_in(&root.join(folder)))
+                .concat(),
+            "build-dependencies" => std::fs::read_to_string(root.join("build.rs")).unwrap(),
+            _ if heading.ends_with("dependencies") => {
+                code_in(&root.join("src")) + &code_in(&root.join("ffi"))
+            }
+            _ => continue,
+        };
+        for (name, _) in entries.lines().filter_map(|line| line.split_once(" = ")) {
+            let path = name.replace('-', "_") + "::";
+            assert!(code.contains(&path), "nothing uses `{name}` of [{heading}]");
         }
     }
 }

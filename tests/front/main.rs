@@ -6,8 +6,8 @@ mod command;
 mod common;
 
 mod commands;
-mod table;
 mod outputs;
+mod table;
 mod threads;
 mod traces;
 
