@@ -53,6 +53,7 @@ impl Certificate {
     /// If it does not, the error is [`Invalid`](crate::ErrorKind::Invalid) and says what fails.
     pub fn check(&self, machine: &CounterMachine, budget: &Budget) -> Result<()> {
         self.check_ids(machine)?;
+        machine.check_question()?;
         super::certify::check(machine, self, &Meter::new(budget))
     }
 
@@ -117,6 +118,6 @@ impl Certificate {
             .try_for_each(|region| machine.check_region(region))?;
         self.inequalities
             .iter()
-            .try_for_each(|it| machine.check_terms(&it.terms))
+            .try_for_each(|inequality| machine.check_terms(&inequality.terms))
     }
 }

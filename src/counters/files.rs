@@ -35,7 +35,7 @@ impl CounterMachine {
         })?;
         let warnings = machine.warnings.drain(..);
         machine.warnings = warnings
-            .map(|it| it.in_file(path.as_ref().display()))
+            .map(|warning| warning.in_file(path.as_ref().display()))
             .collect();
         Ok(machine)
     }

@@ -56,7 +56,7 @@ impl Flows {
                 let by_variable = entries.chunk_by(|a, b| a.1 == b.1);
                 self.push(
                     position,
-                    by_variable.map(|same| (same[0].1, same.iter().map(|it| it.2).sum())),
+                    by_variable.map(|same| (same[0].1, same.iter().map(|entry| entry.2).sum())),
                 );
             }
         }

@@ -1,6 +1,7 @@
 //! Finding a stored region that includes a given one.
 
 use super::{Bound, Region};
+use crate::base::Stop;
 
 #[derive(Clone, Debug, Default)]
 struct Node {
@@ -29,6 +30,13 @@ impl RegionIndex {
 
     pub(super) fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Makes room for `region`, so that storing it cannot end the process.
+    pub(super) fn reserve(&mut self, region: &Region) -> Result<(), Stop> {
+        self.nodes
+            .try_reserve(region.bounds().len())
+            .map_err(|_| Stop::Memory)
     }
 
     /// Stores `value` under `region`. `None` removes what is there.

@@ -1,6 +1,9 @@
 //! Linear inequalities that every reachable state satisfies, and pruning by them.
 
+use std::sync::Arc;
+
 use super::flow::Flows;
+use super::weights::Propagation;
 use super::{CounterMachine, Inequality, Region, Rule, VariableId};
 use crate::Result;
 use crate::base::Meter;
@@ -8,8 +11,8 @@ use crate::net::{MAX_TOKENS, OMEGA};
 use crate::solve::{Feasibility, Simplex};
 
 /// The inequalities that are known so far, and the linear program that finds more.
-pub(super) struct Invariants<'a> {
-    machine: &'a CounterMachine,
+pub(super) struct Invariants {
+    machine: Arc<CounterMachine>,
     /// The greatest initial value of each variable, or [`OMEGA`] if it is known to be unbounded.
     initial: Vec<u64>,
     markable: Vec<bool>,
@@ -31,9 +34,9 @@ struct Program {
     variables: Vec<VariableId>,
 }
 
-impl<'a> Invariants<'a> {
+impl Invariants {
     /// Starts from the variables that stay 0, and the machine's hints that are true.
-    pub(super) fn new(machine: &'a CounterMachine, meter: &Meter) -> Result<Self> {
+    pub(super) fn new(machine: Arc<CounterMachine>, meter: &Meter) -> Result<Self> {
         let mut initial = vec![0; machine.variable_count()];
         for region in &machine.initial {
             meter.spend(initial.len())?;
@@ -41,9 +44,9 @@ impl<'a> Invariants<'a> {
                 *most = region.bound(variable).high.max(*most);
             }
         }
-        let (markable, live) = markable(machine, &initial);
+        let (markable, live) = markable(&machine, &initial);
         let mut invariants = Self {
-            machine,
+            machine: Arc::clone(&machine),
             weights: vec![Vec::new(); initial.len()],
             initial,
             markable,
@@ -55,7 +58,7 @@ impl<'a> Invariants<'a> {
         };
         let unmarked = machine
             .variables()
-            .filter(|it| !invariants.markable[it.index()]);
+            .filter(|variable| !invariants.markable[variable.index()]);
         invariants.add(unmarked.map(|variable| (variable, 1)).collect(), meter)?;
         if !machine.hints.is_empty() {
             let flows = invariants.flows();
@@ -125,6 +128,29 @@ impl<'a> Invariants<'a> {
         Ok(learnt)
     }
 
+    /// Whether inequalities that need no linear program, found in `steps` steps, exclude every target.
+    pub(super) fn exclude_targets(&mut self, steps: usize, meter: &Meter) -> Result<bool> {
+        let (machine, flows, initial) = (
+            Arc::clone(&self.machine),
+            self.flows(),
+            self.initial.clone(),
+        );
+        let mut propagation = Propagation::new(&flows, &initial, steps);
+        for target in &machine.targets {
+            let mut work = 1;
+            if !self.excludes(target, &mut work) {
+                let Some(terms) = propagation.sum_against(target, meter)? else {
+                    return Ok(false);
+                };
+                if !self.add(terms, meter)? {
+                    return Ok(false);
+                }
+            }
+            meter.spend(work)?;
+        }
+        Ok(true)
+    }
+
     /// A region that only a bound on `variable` can exclude, unless it is known whether there is one.
     pub(super) fn probe(&self, variable: VariableId) -> Option<Region> {
         let start = self.initial[variable.index()];
@@ -155,7 +181,7 @@ impl<'a> Invariants<'a> {
             let useless = program
                 .variables
                 .iter()
-                .filter(|it| self.initial[it.index()] == OMEGA);
+                .filter(|variable| self.initial[variable.index()] == OMEGA);
             4 * useless.count() > program.variables.len()
         };
         if let Some(program) = self.program.take_if(outdated) {
@@ -183,7 +209,7 @@ impl<'a> Invariants<'a> {
 
     fn flows(&self) -> Flows {
         Flows::new(
-            self.machine,
+            &self.machine,
             |rule| self.live[rule],
             |variable| self.markable[variable.index()],
         )

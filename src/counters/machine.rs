@@ -24,6 +24,10 @@ pub struct CounterMachine {
     /// Sums that are claimed constant.
     pub(crate) hints: Vec<Vec<(VariableId, u64)>>,
     pub(crate) warnings: Vec<Error>,
+    /// Whether a target was given, even one that holds no state.
+    pub(crate) has_target: bool,
+    /// Whether initial states were given, even none.
+    pub(crate) has_start: bool,
     /// The threads that the machine counts, if it was compiled from them.
     pub(super) origin: Option<Arc<Origin>>,
 }
@@ -74,7 +78,7 @@ impl CounterMachine {
         let guards = self.rules.iter().map(Rule::guard);
         guards
             .chain(&self.targets)
-            .all(|it| it.is_upward_closed() || it.is_empty())
+            .all(|region| region.is_upward_closed() || region.is_empty())
     }
 
     /// Fires the rule at position `rule`. On an error `state` is unchanged.
@@ -93,7 +97,7 @@ impl CounterMachine {
     /// into the target.
     pub fn replay(&self, initial: Vec<u64>, rules: Vec<usize>) -> Result<Witness> {
         let within =
-            |regions: &[Region], state: &[u64]| regions.iter().any(|it| it.contains(state));
+            |regions: &[Region], state: &[u64]| regions.iter().any(|region| region.contains(state));
         if initial.len() != self.variable_count() || !within(&self.initial, &initial) {
             return Err(Error::invalid("the run does not start in an initial state"));
         }
@@ -110,6 +114,37 @@ impl CounterMachine {
             reached,
             schedule: None,
         })
+    }
+
+    /// Refuses a machine that would be safe only because a part of it was left out.
+    pub(super) fn check_question(&self) -> Result<()> {
+        let lack = match &self.origin {
+            _ if !self.has_start => "the machine has no initial states",
+            _ if self.has_target => return Ok(()),
+            Some(_) => "the threads have no `assert` and no `never` property",
+            None => "the machine has no target",
+        };
+        Err(Error::unsupported(format!(
+            "there is nothing to check: {lack}"
+        )))
+    }
+
+    /// About the memory that the machine takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let regions = self.initial.iter().chain(&self.targets).map(Region::bytes);
+        let names = self
+            .names
+            .iter()
+            .map(|name| 2 * (size_of::<String>() + name.len()));
+        regions.chain(names).sum::<usize>()
+            + size_of_val(&self.rules[..])
+            + self.size() * size_of::<super::Update>()
+    }
+
+    /// The bounds and updates in all rules.
+    pub(crate) fn size(&self) -> usize {
+        let size = |rule: &Rule| rule.guard.bounds().len() + rule.updates.len();
+        self.rules.iter().map(size).sum()
     }
 
     /// The monotonic machine that has no upper bounds, and so can do all that this one can.
@@ -189,12 +224,14 @@ impl MachineBuilder {
 
     /// Adds initial states. A variable that `region` leaves free may start with any value.
     pub fn initial(&mut self, region: Region) -> &mut Self {
+        self.machine.has_start = true;
         self.machine.initial.push(region);
         self
     }
 
-    /// Adds target states.
+    /// Adds target states. A machine that gets none has nothing to check, and its verdict is unknown.
     pub fn target(&mut self, region: Region) -> &mut Self {
+        self.machine.has_target = true;
         self.machine.targets.push(region);
         self
     }

@@ -18,8 +18,10 @@ mod sets;
 mod spec;
 mod threads;
 mod tokens;
+mod weights;
 
 pub use certificate::{Certificate, Inequality};
+pub(crate) use fast::Verification;
 pub use fast::Verifier;
 pub use library::Example;
 pub use machine::{CounterMachine, MachineBuilder};

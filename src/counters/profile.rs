@@ -101,7 +101,7 @@ impl Profile {
         let at = self
             .services
             .iter()
-            .position(|it| it.service == service)
+            .position(|entry| entry.service == service)
             .unwrap_or_else(|| {
                 self.services.push(ServiceProfile {
                     service,

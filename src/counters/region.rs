@@ -1,8 +1,8 @@
 //! Boxes of states, which everything else here is made of.
 
 use crate::Result;
-use crate::base::Meter;
 use crate::base::id::define_id;
+use crate::base::{Meter, Stop};
 use crate::net::{MAX_TOKENS, OMEGA};
 
 define_id! {
@@ -273,6 +273,7 @@ pub(crate) fn gather(list: &mut Vec<Region>, region: Region, meter: &Meter) -> R
         meter.charge(bytes)?;
         meter.release(bytes);
     }
+    list.try_reserve(1).map_err(|_| Stop::Memory)?;
     list.push(region);
     Ok(())
 }

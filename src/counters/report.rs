@@ -61,6 +61,7 @@ impl Witness {
 }
 
 /// What a search claims, before anything has checked it.
+#[derive(Clone)]
 pub(super) enum Claim {
     Safe(Certificate),
     Unsafe {
@@ -71,6 +72,7 @@ pub(super) enum Claim {
 
 /// A verdict with its evidence.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct SafetyReport {
     verdict: Safety,
     witness: Option<Witness>,
@@ -79,35 +81,41 @@ pub struct SafetyReport {
 }
 
 impl SafetyReport {
-    /// The only way to a verdict: the claim's evidence has to pass its check.
-    pub(super) fn confirm(machine: &CounterMachine, claim: Result<Claim>, meter: &Meter) -> Self {
-        let mut report = Self {
-            verdict: Safety::Safe,
+    pub(super) fn unknown(error: Error) -> Self {
+        Self::bare(Safety::Unknown(error.into()))
+    }
+
+    fn bare(verdict: Safety) -> Self {
+        Self {
+            verdict,
             witness: None,
             certificate: None,
             profile: None,
-        };
-        let checked = claim.and_then(|claim| {
-            match claim {
-                Claim::Safe(certificate) => {
-                    super::certify::check(machine, &certificate, meter).map_err(rejected)?;
-                    report.certificate = Some(certificate);
-                }
-                Claim::Unsafe { initial, rules } => {
-                    let mut witness = machine.replay(initial, rules).map_err(rejected)?;
-                    if let Some(origin) = &machine.origin {
-                        witness.schedule = Some(origin.schedule(machine, &witness, meter)?);
-                    }
-                    report.witness = Some(witness);
-                    report.verdict = Safety::Unsafe;
-                }
-            }
-            Ok(())
-        });
-        if let Err(error) = checked {
-            report.verdict = Safety::Unknown(error.into());
         }
-        report
+    }
+
+    /// The only way to a verdict: the claim's evidence has to pass its check.
+    pub(super) fn confirm(machine: &CounterMachine, claim: Result<Claim>, meter: &Meter) -> Self {
+        let checked = claim.and_then(|claim| match claim {
+            Claim::Safe(certificate) => {
+                super::certify::check(machine, &certificate, meter).map_err(rejected)?;
+                Ok(Self {
+                    certificate: Some(certificate),
+                    ..Self::bare(Safety::Safe)
+                })
+            }
+            Claim::Unsafe { initial, rules } => {
+                let mut witness = machine.replay(initial, rules).map_err(rejected)?;
+                if let Some(origin) = &machine.origin {
+                    witness.schedule = Some(origin.schedule(machine, &witness, meter)?);
+                }
+                Ok(Self {
+                    witness: Some(witness),
+                    ..Self::bare(Safety::Unsafe)
+                })
+            }
+        });
+        checked.unwrap_or_else(Self::unknown)
     }
 
     /// Whether the target can be reached.

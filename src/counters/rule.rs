@@ -11,7 +11,7 @@ use crate::net::{MAX_TOKENS, OMEGA};
 use crate::{Error, ErrorKind, Result};
 
 /// Keeps any weighted sum of counters within an `i128`.
-const MAX_WEIGHT: u64 = 1 << 31;
+pub(super) const MAX_WEIGHT: u64 = 1 << 31;
 
 pub(crate) fn check_weights(terms: &[(VariableId, u64)]) -> Result<()> {
     if terms.iter().any(|&(_, weight)| weight > MAX_WEIGHT) {
@@ -136,10 +136,10 @@ impl Rule {
         }
         taken
             .iter()
-            .for_each(|&it| sums.entry(destination(it)).or_default().1 -= 1);
+            .for_each(|&variable| sums.entry(destination(variable)).or_default().1 -= 1);
         given
             .iter()
-            .for_each(|&it| sums.entry(it).or_default().1 += 1);
+            .for_each(|&variable| sums.entry(variable).or_default().1 += 1);
         let update = |(variable, (terms, constant)): (VariableId, (Vec<_>, i64))| {
             let own = (!destinations.contains_key(&variable)).then_some((variable, 1));
             Update {
@@ -151,7 +151,7 @@ impl Rule {
         let updates = sums
             .into_iter()
             .map(update)
-            .filter(|it| !it.is_shift() || it.constant != 0);
+            .filter(|update| !update.is_shift() || update.constant != 0);
         Self {
             guard: Region::covering(taken),
             updates: updates.collect(),

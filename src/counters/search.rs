@@ -1,5 +1,6 @@
 //! Breadth-first backward search with no shortcut, over any provider of sets.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::invariants::Invariants;
@@ -38,7 +39,7 @@ pub enum Algorithm {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search {
-    machine: CounterMachine,
+    machine: Arc<CounterMachine>,
     algorithm: Algorithm,
     pruning: bool,
 }
@@ -47,7 +48,7 @@ impl Search {
     /// Algorithm 2 on `machine`, without pruning.
     pub fn new(machine: &CounterMachine) -> Self {
         Self {
-            machine: machine.clone(),
+            machine: Arc::new(machine.clone()),
             algorithm: Algorithm::default(),
             pruning: false,
         }
@@ -71,7 +72,7 @@ impl Search {
             unit: sets.unit().to_owned(),
             ..Profile::default()
         };
-        let mut run = Run {
+        let mut run = MeasuredRun {
             search: self,
             sets,
             allowance: &allowance,
@@ -85,8 +86,8 @@ impl Search {
         report
     }
 
-    fn invariants(&self, meter: &Meter) -> Result<Invariants<'_>> {
-        let mut invariants = Invariants::new(&self.machine, meter)?;
+    fn invariants(&self, meter: &Meter) -> Result<Invariants> {
+        let mut invariants = Invariants::new(Arc::clone(&self.machine), meter)?;
         for variable in self.machine.variables() {
             if let Some(probe) = invariants.probe(variable) {
                 invariants.learn(&probe, usize::MAX, meter)?;
@@ -101,7 +102,7 @@ struct Measured<T> {
     size: SetSize,
 }
 
-struct Run<'a, S> {
+struct MeasuredRun<'a, S> {
     search: &'a Search,
     sets: &'a mut S,
     allowance: &'a Allowance,
@@ -110,7 +111,7 @@ struct Run<'a, S> {
     held: usize,
 }
 
-impl<S: Sets> Run<'_, S> {
+impl<S: Sets> MeasuredRun<'_, S> {
     fn search(&mut self) -> Result<Claim> {
         let (
             Search {
@@ -120,15 +121,17 @@ impl<S: Sets> Run<'_, S> {
             },
             meter,
         ) = (self.search, &self.allowance.meter);
+        machine.check_question()?;
         let mut invariants = pruning.then(|| self.search.invariants(meter)).transpose()?;
         self.sets.begin(machine.variable_count())?;
-        let mut frontier = self.make(Service::Represent, &[], |sets, it| {
-            sets.represent(&machine.targets, it)
+        let mut frontier = self.make(Service::Represent, &[], |sets, allowance| {
+            sets.represent(&machine.targets, allowance)
         })?;
-        let initial = self.make(Service::Represent, &[], |sets, it| {
-            sets.represent(&machine.initial, it)
+        let initial = self.make(Service::Represent, &[], |sets, allowance| {
+            sets.represent(&machine.initial, allowance)
         })?;
-        let mut reached = self.make(Service::Empty, &[], |sets, it| sets.empty(it))?;
+        let mut reached =
+            self.make(Service::Empty, &[], |sets, allowance| sets.empty(allowance))?;
         // Every frontier is kept, as a witness steps through them.
         let mut layers = Vec::new();
         loop {
@@ -152,7 +155,7 @@ impl<S: Sets> Run<'_, S> {
             frontier = self.make(
                 Service::Difference,
                 &[before.size, reached.size],
-                |sets, it| sets.difference(&before.set, &reached.set, it),
+                |sets, allowance| sets.difference(&before.set, &reached.set, allowance),
             )?;
             self.forget(before.size);
             self.profile.max_step_time = self.profile.max_step_time.max(self.profile.time - start);
@@ -170,14 +173,14 @@ impl<S: Sets> Run<'_, S> {
     fn predecessors(&mut self, frontier: &Measured<S::Set>) -> Result<Measured<S::Set>> {
         let rules = &self.search.machine.rules;
         if self.search.algorithm == Algorithm::FullySymbolic {
-            return self.make(Service::PreAll, &[frontier.size], |sets, it| {
-                sets.pre_all(rules, &frontier.set, it)
+            return self.make(Service::PreAll, &[frontier.size], |sets, allowance| {
+                sets.pre_all(rules, &frontier.set, allowance)
             });
         }
-        let mut all = self.make(Service::Empty, &[], |sets, it| sets.empty(it))?;
+        let mut all = self.make(Service::Empty, &[], |sets, allowance| sets.empty(allowance))?;
         for rule in rules {
-            let before = self.make(Service::Pre, &[frontier.size], |sets, it| {
-                sets.pre(rule, &frontier.set, it)
+            let before = self.make(Service::Pre, &[frontier.size], |sets, allowance| {
+                sets.pre(rule, &frontier.set, allowance)
             })?;
             all = self.unite(all, &before)?;
             self.forget(before.size);
@@ -213,15 +216,19 @@ impl<S: Sets> Run<'_, S> {
         right: &Measured<S::Set>,
     ) -> Result<Measured<S::Set>> {
         self.forget(left.size);
-        self.make(Service::Union, &[left.size, right.size], |sets, it| {
-            sets.union(left.set, &right.set, it)
-        })
+        self.make(
+            Service::Union,
+            &[left.size, right.size],
+            |sets, allowance| sets.union(left.set, &right.set, allowance),
+        )
     }
 
     fn meet(&mut self, left: &Measured<S::Set>, right: &Measured<S::Set>) -> Result<bool> {
-        let common = self.make(Service::Intersect, &[left.size, right.size], |sets, it| {
-            sets.intersect(&left.set, &right.set, it)
-        })?;
+        let common = self.make(
+            Service::Intersect,
+            &[left.size, right.size],
+            |sets, allowance| sets.intersect(&left.set, &right.set, allowance),
+        )?;
         self.forget(common.size);
         Ok(!self.is_empty(&common)?)
     }

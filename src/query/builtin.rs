@@ -26,7 +26,9 @@ impl Builtin {
     /// a name cannot be hidden by one of the net's.
     pub(super) fn named(name: &str) -> impl Iterator<Item = &'static Self> {
         let name = name.strip_prefix('@').unwrap_or(name);
-        BUILTINS.iter().filter(move |it| it.names.contains(&name))
+        BUILTINS
+            .iter()
+            .filter(move |builtin| builtin.names.contains(&name))
     }
 }
 
@@ -57,47 +59,47 @@ static BUILTINS: &[Builtin] = table! {
     "initial" () -> STATE = |cx, _| Ok(Value::State(cx.graph.initial()));
     "omega" | "ω" () -> NUMBER = |_, _| Ok(Value::Omega);
 
-    "state" (NUMBER) -> STATE = |cx, it| state(cx.graph, &it[0]);
-    "number" (STATE) -> NUMBER = |_, it| Ok(Value::count(it[0].state()?.index()));
-    "succ" (STATE) -> SET = |cx, it| cx.states(cx.neighbours(it[0].state()?, Forward)?.iter().copied());
-    "pred" (STATE) -> SET = |cx, it| cx.states(cx.neighbours(it[0].state()?, Backward)?.iter().copied());
-    "nsucc" (STATE) -> NUMBER = |cx, it| cx.count_neighbours(it[0].state()?, Forward);
-    "npred" (STATE) -> NUMBER = |cx, it| cx.count_neighbours(it[0].state()?, Backward);
-    "outgoing" (STATE) -> SET = |cx, it| edges(cx, cx.graph.successors(it[0].state()?));
-    "incoming" (STATE) -> SET = |cx, it| incoming(cx, it[0].state()?);
-    "reachable" (STATE) -> SET = |cx, it| cx.closure(it[0].state()?, Forward);
-    "reaching" (STATE) -> SET = |cx, it| cx.closure(it[0].state()?, Backward);
-    "component" (STATE) -> SET = |cx, it| component(cx, it[0].state()?);
-    "depth" (STATE) -> NUMBER = |cx, it| cx.depth(it[0].state()?);
-    "distance" (STATE, STATE) -> NUMBER = |cx, it| cx.distance(it[0].state()?, it[1].state()?);
-    "expanded" (STATE) -> TRUTH = |cx, it| Ok(Value::Truth(cx.graph.is_expanded(it[0].state()?)));
+    "state" (NUMBER) -> STATE = |cx, given| state(cx.graph, &given[0]);
+    "number" (STATE) -> NUMBER = |_, given| Ok(Value::count(given[0].state()?.index()));
+    "succ" (STATE) -> SET = |cx, given| cx.states(cx.neighbours(given[0].state()?, Forward)?.iter().copied());
+    "pred" (STATE) -> SET = |cx, given| cx.states(cx.neighbours(given[0].state()?, Backward)?.iter().copied());
+    "nsucc" (STATE) -> NUMBER = |cx, given| cx.count_neighbours(given[0].state()?, Forward);
+    "npred" (STATE) -> NUMBER = |cx, given| cx.count_neighbours(given[0].state()?, Backward);
+    "outgoing" (STATE) -> SET = |cx, given| edges(cx, cx.graph.successors(given[0].state()?));
+    "incoming" (STATE) -> SET = |cx, given| incoming(cx, given[0].state()?);
+    "reachable" (STATE) -> SET = |cx, given| cx.closure(given[0].state()?, Forward);
+    "reaching" (STATE) -> SET = |cx, given| cx.closure(given[0].state()?, Backward);
+    "component" (STATE) -> SET = |cx, given| component(cx, given[0].state()?);
+    "depth" (STATE) -> NUMBER = |cx, given| cx.depth(given[0].state()?);
+    "distance" (STATE, STATE) -> NUMBER = |cx, given| cx.distance(given[0].state()?, given[1].state()?);
+    "expanded" (STATE) -> TRUTH = |cx, given| Ok(Value::Truth(cx.graph.is_expanded(given[0].state()?)));
 
-    "tokens" (STATE) -> NUMBER = |cx, it| cx.apply(&all(Type::Place, cx.graph.net().place_count())?, it[0].state()?);
-    "tokens" (ANY, STATE) -> NUMBER = |cx, it| cx.apply(&it[0], it[1].state()?)?.numeric().cloned();
-    "marked" (STATE) -> SET = |cx, it| marked(cx, it[0].state()?);
-    "enabled" (STATE) -> SET = |cx, it| enabled(cx, it[0].state()?);
-    "enabled" (ANY, STATE) -> TRUTH = |cx, it| cx.apply(&it[0], it[1].state()?)?.truth().map(Value::Truth);
-    "live" (TRANSITION) -> TRUTH = |cx, it| live(cx, &it[0]);
-    "inputs" (TRANSITION) -> SET = |cx, it| arcs(cx, &it[0], ArcKind::Input);
-    "outputs" (TRANSITION) -> SET = |cx, it| arcs(cx, &it[0], ArcKind::Output);
+    "tokens" (STATE) -> NUMBER = |cx, given| cx.apply(&all(Type::Place, cx.graph.net().place_count())?, given[0].state()?);
+    "tokens" (ANY, STATE) -> NUMBER = |cx, given| cx.apply(&given[0], given[1].state()?)?.numeric().cloned();
+    "marked" (STATE) -> SET = |cx, given| marked(cx, given[0].state()?);
+    "enabled" (STATE) -> SET = |cx, given| enabled(cx, given[0].state()?);
+    "enabled" (ANY, STATE) -> TRUTH = |cx, given| cx.apply(&given[0], given[1].state()?)?.truth().map(Value::Truth);
+    "live" (TRANSITION) -> TRUTH = |cx, given| live(cx, &given[0]);
+    "inputs" (TRANSITION) -> SET = |cx, given| arcs(cx, &given[0], ArcKind::Input);
+    "outputs" (TRANSITION) -> SET = |cx, given| arcs(cx, &given[0], ArcKind::Output);
 
-    "source" | "src" (EDGE) -> STATE = |cx, it| Ok(Value::State(edge(cx, &it[0])?.source));
-    "target" | "dest" (EDGE) -> STATE = |cx, it| Ok(Value::State(edge(cx, &it[0])?.target));
-    "transition" | "trans" (EDGE) -> TRANSITION = |cx, it| transition(edge(cx, &it[0])?);
-    "fires" (EDGE) -> SET = |cx, it| cx.set(edge(cx, &it[0])?.transition.map(Value::Transition));
-    "delay" (EDGE) -> NUMBER = |cx, it| timed(cx.graph.delay(edge(cx, &it[0])?));
-    "probability" | "prob" (EDGE) -> NUMBER = |cx, it| timed(cx.graph.probability(edge(cx, &it[0])?));
+    "source" | "src" (EDGE) -> STATE = |cx, given| Ok(Value::State(edge(cx, &given[0])?.source));
+    "target" | "dest" (EDGE) -> STATE = |cx, given| Ok(Value::State(edge(cx, &given[0])?.target));
+    "transition" | "trans" (EDGE) -> TRANSITION = |cx, given| transition(edge(cx, &given[0])?);
+    "fires" (EDGE) -> SET = |cx, given| cx.set(edge(cx, &given[0])?.transition.map(Value::Transition));
+    "delay" (EDGE) -> NUMBER = |cx, given| timed(cx.graph.delay(edge(cx, &given[0])?));
+    "probability" | "prob" (EDGE) -> NUMBER = |cx, given| timed(cx.graph.probability(edge(cx, &given[0])?));
     "clock" (TRANSITION, STATE) -> NUMBER = clock;
     "firing" (TRANSITION, STATE) -> NUMBER = firing;
 
-    "size" | "card" (SET) -> NUMBER = |_, it| Ok(Value::count(it[0].set()?.len()));
-    "empty" (SET) -> TRUTH = |_, it| Ok(Value::Truth(it[0].set()?.is_empty()));
-    "min" | "pick" (SET) -> ANY = |_, it| element(&it[0].set()?, |_| 0);
-    "max" (SET) -> ANY = |_, it| element(&it[0].set()?, |len| len.saturating_sub(1));
-    "min" (NUMBER, NUMBER) -> NUMBER = |_, it| Ok(it[0].numeric()?.min(it[1].numeric()?).clone());
-    "max" (NUMBER, NUMBER) -> NUMBER = |_, it| Ok(it[0].numeric()?.max(it[1].numeric()?).clone());
-    "abs" (NUMBER) -> NUMBER = |_, it| unless_omega(&it[0], |it| if it < RBig::ZERO { -it } else { it });
-    "floor" (NUMBER) -> NUMBER = |_, it| unless_omega(&it[0], |it| it.floor().into());
+    "size" | "card" (SET) -> NUMBER = |_, given| Ok(Value::count(given[0].set()?.len()));
+    "empty" (SET) -> TRUTH = |_, given| Ok(Value::Truth(given[0].set()?.is_empty()));
+    "min" | "pick" (SET) -> ANY = |_, given| element(&given[0].set()?, |_| 0);
+    "max" (SET) -> ANY = |_, given| element(&given[0].set()?, |len| len.saturating_sub(1));
+    "min" (NUMBER, NUMBER) -> NUMBER = |_, given| Ok(given[0].numeric()?.min(given[1].numeric()?).clone());
+    "max" (NUMBER, NUMBER) -> NUMBER = |_, given| Ok(given[0].numeric()?.max(given[1].numeric()?).clone());
+    "abs" (NUMBER) -> NUMBER = |_, given| unless_omega(&given[0], |number| number.clone().max(-number));
+    "floor" (NUMBER) -> NUMBER = |_, given| unless_omega(&given[0], |number| number.floor().into());
 };
 
 fn all(of: Type, len: usize) -> Result<Value> {
@@ -148,7 +150,7 @@ fn enabled(context: &Context, state: StateId) -> Result<Value> {
     context.meter.spend(transitions.len())?;
     context.set(
         transitions
-            .filter(|&it| graph.enables(state, &[it]))
+            .filter(|&transition| graph.enables(state, &[transition]))
             .map(Value::Transition),
     )
 }
@@ -195,8 +197,8 @@ fn firing(context: &mut Context, arguments: &[Value]) -> Result<Value> {
         .graph
         .firings(state)
         .into_iter()
-        .filter(|it| it.transition == transition);
-    let count: u128 = groups.map(|it| u128::from(it.count)).sum();
+        .filter(|group| group.transition == transition);
+    let count: u128 = groups.map(|group| u128::from(group.count)).sum();
     timed(
         context
             .graph
@@ -214,5 +216,5 @@ fn unless_omega(number: &Value, change: fn(RBig) -> RBig) -> Result<Value> {
     number
         .numeric()?
         .finite()
-        .map_or(Ok(Value::Omega), |it| Value::number(change(it)))
+        .map_or(Ok(Value::Omega), |finite| Value::number(change(finite)))
 }

@@ -6,7 +6,7 @@ use super::Value;
 use super::operator::Operator;
 use super::set::Heap;
 use super::value::Type;
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
 use crate::graph::{Components, Graph, StateId};
 use crate::logic::Formula;
 use crate::{Error, Result};
@@ -125,7 +125,7 @@ impl<'a> Context<'a> {
         let set = self.states(
             self.graph
                 .states()
-                .filter(|it| distances[it.index()] != UNREACHED),
+                .filter(|state| distances[state.index()] != UNREACHED),
         );
         self.meter.free(distances);
         set
@@ -188,6 +188,7 @@ impl<'a> Context<'a> {
                 sets.into_set()?
             }
         };
+        self.memory.sets.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.memory.sets.insert(which, set.clone());
         Ok(set)
     }
@@ -209,7 +210,7 @@ impl<'a> Context<'a> {
         let variable = &self.graph.net().variables()[position];
         let slot = usize::try_from(index)
             .ok()
-            .and_then(|it| variable.slots().nth(it));
+            .and_then(|index| variable.slots().nth(index));
         let slot = slot.ok_or_else(|| Error::invalid(format!("index {index} is out of range")))?;
         let value = self
             .graph

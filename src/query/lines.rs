@@ -1,3 +1,5 @@
+//! Where a statement that is typed at a prompt ends.
+
 use super::Session;
 use crate::logic::Cursor;
 

@@ -222,6 +222,8 @@ impl<'a> Machine<'a> {
         }
         meter.tick()?;
         meter.reserve(&mut self.variables, code.variables.len())?;
+        // No instruction leaves more than one value.
+        meter.reserve(&mut self.stack, code.instructions.len())?;
         meter.push(&mut self.callers, *frame)?;
         let first = self.stack.len() - arguments;
         self.variables.extend(self.stack.drain(first..).map(Some));
@@ -293,7 +295,7 @@ impl<'a> Machine<'a> {
         };
         if stands_out {
             self.evidence
-                .extend(element().map(|it| (Arc::clone(variable), it)));
+                .extend(element().map(|element| (Arc::clone(variable), element)));
             std::mem::swap(&mut current.evidence, &mut self.evidence);
             current.result = Some(value);
         }

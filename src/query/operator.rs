@@ -50,12 +50,12 @@ impl Operator {
     pub(super) fn check(self, left: Option<Type>, right: Option<Type>) -> Result<Option<Type>> {
         let candidates = |known: Option<Type>| {
             let all = Type::ALL.into_iter();
-            all.filter(move |&it| known.is_none_or(|known| known == it))
+            all.filter(move |&kind| known.is_none_or(|known| known == kind))
         };
         let mut results = candidates(left)
             .flat_map(|left| candidates(right).filter_map(move |right| self.result(left, right)));
         match results.next() {
-            Some(first) => Ok(results.all(|it| it == first).then_some(first)),
+            Some(first) => Ok(results.all(|kind| kind == first).then_some(first)),
             None => Err(Self::misapplied(left, right)),
         }
     }
@@ -63,8 +63,8 @@ impl Operator {
     #[cold]
     fn misapplied(left: Option<Type>, right: Option<Type>) -> Error {
         let known = || left.into_iter().chain(right);
-        let types: Vec<String> = known().map(|it| it.to_string()).collect();
-        let hint = if known().any(|it| it == Type::Place) {
+        let types: Vec<String> = known().map(|kind| kind.to_string()).collect();
+        let hint = if known().any(|kind| kind == Type::Place) {
             "; the tokens of a place `p` in a state `s` are `p(s)`"
         } else {
             ""
@@ -184,9 +184,11 @@ impl Operator {
         };
         match self {
             Self::Plus => gather(left, &|_| true).and_then(|()| gather(right, &|_| true))?,
-            Self::Minus => gather(left, &|it| !right.contains(it))?,
-            Self::Times if left.len() <= right.len() => gather(left, &|it| right.contains(it))?,
-            Self::Times => gather(right, &|it| left.contains(it))?,
+            Self::Minus => gather(left, &|element| !right.contains(element))?,
+            Self::Times if left.len() <= right.len() => {
+                gather(left, &|element| right.contains(element))?
+            }
+            Self::Times => gather(right, &|element| left.contains(element))?,
             Self::Less | Self::AtMost => {
                 return within(left, right, self == Self::Less).map(Value::Truth);
             }

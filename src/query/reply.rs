@@ -1,3 +1,5 @@
+//! What a query gives back.
+
 use super::Value;
 use super::machine::Evidence;
 use crate::base::Meter;
@@ -7,6 +9,7 @@ use crate::{ErrorKind, Result};
 
 /// The value of one expression, and what decided it.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Reply {
     text: String,
     value: Value,
@@ -32,7 +35,7 @@ impl Reply {
         });
         let mut path = None;
         if let Some((state, last)) = end {
-            path = graph.path_to_any(&|it| it == state, meter)?;
+            path = graph.path_to_any(&|other| other == state, meter)?;
             path.iter_mut().for_each(|path| path.extend(last));
         }
         let witness = path.as_ref().map(|path| witness(graph, path, meter));

@@ -1,3 +1,5 @@
+//! The front door: a graph, and the definitions that queries have made on it.
+
 use std::borrow::Borrow;
 use std::path::Path;
 use std::sync::Arc;

@@ -1,3 +1,5 @@
+//! Sets of values, and the account of their memory.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

@@ -1,3 +1,5 @@
+//! The values of queries, and their types.
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
@@ -216,7 +218,13 @@ impl Ord for Value {
             (Self::Transition(a), Self::Transition(b)) => a.cmp(b),
             (Self::Set(a), Self::Set(b)) => a.iter().cmp(b.iter()),
             _ => {
-                let key = |it: &Self| (it.type_of(), matches!(it, Self::Omega), it.finite());
+                let key = |value: &Self| {
+                    (
+                        value.type_of(),
+                        matches!(value, Self::Omega),
+                        value.finite(),
+                    )
+                };
                 key(self).cmp(&key(other))
             }
         }

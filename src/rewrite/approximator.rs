@@ -1,7 +1,7 @@
 //! The front door: unfolding, and deciding error patterns.
 
 use super::matching::{Host, Pattern};
-use super::search::{Guide, Search};
+use super::search::{Guide, SequenceSearch};
 use super::unfolding::{Cover, Unfolding};
 use super::{Finding, Hypergraph, PetriGraph, Report, System};
 use crate::base::{Budget, Meter, Stop};
@@ -138,7 +138,7 @@ impl Approximator {
                 }
                 Err(error) => return Err(error),
             }
-            let search = Search::new(
+            let search = SequenceSearch::new(
                 &self.system,
                 self.initial,
                 best.as_ref().map(PetriGraph::unfolding),

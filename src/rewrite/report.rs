@@ -29,6 +29,7 @@ impl fmt::Display for Finding {
 
 /// The result of [`Approximator::check`](super::Approximator::check).
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) petri_graph: Option<PetriGraph>,

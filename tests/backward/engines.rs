@@ -179,6 +179,29 @@ proptest! {
         assert_agreement(&machine, &all_outcomes(&machine, &fast, &slow), true);
     }
 
+    /// Idle rules make the machine large enough for the shortcuts.
+    #[test]
+    fn a_large_machine_has_the_verdict_of_its_core(machine in machines(0.1)) {
+        let mut builder = MachineBuilder::new();
+        for variable in machine.variables() {
+            builder.variable(machine.variable_name(variable));
+        }
+        let idle = Vec::from_iter((0..45).map(|index| builder.variable(&format!("idle{index}"))));
+        let wide = Rule::new(idle.iter().map(|&variable| Bound::new(variable, 1, None)).collect());
+        for rule in machine.rules().iter().chain([&wide; 46]) {
+            builder.rule(rule.clone());
+        }
+        for region in machine.initial() {
+            builder.initial(region.clone().exactly(idle[0], 0));
+        }
+        for region in machine.targets() {
+            builder.target(region.clone());
+        }
+        prop_assume!(!machine.targets().is_empty());
+        let report = Verifier::new(&builder.build().unwrap()).check(&Budget::new().state_limit(500));
+        assert_agreement(&machine, &[report], true);
+    }
+
     #[test]
     fn machines_and_certificates_survive_writing(machine in machines(0.3)) {
         let read = CounterMachine::parse(&machine.to_string()).unwrap();

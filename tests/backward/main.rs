@@ -6,6 +6,7 @@ mod common;
 #[cfg(feature = "cli")]
 mod command;
 mod engines;
+mod large;
 mod nets;
 mod random_programs;
 mod spec;

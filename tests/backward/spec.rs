@@ -1,4 +1,7 @@
-use placet::backward::{CounterMachine, MachineBuilder, Region, Safety};
+use placet::backward::{
+    Antichains, Certificate, CounterMachine, MachineBuilder, Region, Safety, Search,
+};
+use placet::run::Budget;
 
 use crate::decide;
 
@@ -83,6 +86,7 @@ fn any_name_survives_writing() {
         "a \"b\"\n#",
         "",
         "in",
+        "false",
         "\u{fffd}",
     ];
     let mut builder = MachineBuilder::new();
@@ -106,7 +110,7 @@ fn only_comments_may_be_in_another_encoding() {
     let read = |bytes: &[u8]| {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
-        CounterMachine::read_file(&file, &placet::run::Budget::new())
+        CounterMachine::read_file(&file, &Budget::new())
     };
     assert_eq!(
         read(b"# caf\xe9\nvars x rules init target x >= 1")
@@ -120,4 +124,67 @@ fn only_comments_may_be_in_another_encoding() {
             .message()
             .contains("UTF-8")
     );
+}
+
+#[test]
+fn a_machine_without_a_start_or_a_target_is_not_safe() {
+    let (mut aimless, mut unstarted) = (MachineBuilder::new(), MachineBuilder::new());
+    aimless.initial(Region::new());
+    unstarted.target(Region::new());
+    for machine in [aimless, unstarted].map(|builder| builder.build().unwrap()) {
+        let textbook = Search::new(&machine).check(&mut Antichains::new(), &Budget::new());
+        for report in [decide(&machine), textbook] {
+            assert!(
+                matches!(report.verdict(), Safety::Unknown(why) if why.to_string().contains("nothing to check"))
+            );
+        }
+        assert!(
+            Certificate::default()
+                .check(&machine, &Budget::new())
+                .is_err()
+        );
+    }
+}
+
+#[test]
+fn constraints_that_contradict_each_other_get_a_warning() {
+    let text = "vars x rules\nx in [3, 1] -> ;\ninit x = 1, x = 2\ntarget x >= 1, x <= 4";
+    let machine = CounterMachine::parse(text).unwrap();
+    let lines = machine
+        .warnings()
+        .iter()
+        .map(|warning| warning.location().unwrap().line());
+    assert_eq!(Vec::from_iter(lines), [2, 3]);
+}
+
+#[test]
+fn false_can_name_a_variable_as_in_mist() {
+    let text =
+        "vars false rules false >= 0 -> false' = false + 1; init false = 0 target false >= 2";
+    let machine = CounterMachine::parse(text).unwrap();
+    assert_eq!(decide(&machine).witness().unwrap().reached(), [2]);
+}
+
+#[test]
+fn nothing_is_written_that_mist_would_misread_without_a_word() {
+    let written = |updates: &str, hints: &str| {
+        let text = format!("vars x y z rules -> {updates}; init target x >= 1 invariants {hints}");
+        CounterMachine::parse(&text).unwrap().to_string()
+    };
+    assert!(written("y' = y + x + x, x' = 0", "").contains("2 * x + y"));
+    for (updates, is_misread) in [
+        ("x' = x - 1, y' = y + 1", false),
+        ("y' = y + x + 1, x' = 0", false),
+        ("x' = 0", true),
+        ("y' = y + x", true),
+        ("y' = x, x' = 0", true),
+        ("y' = y + x, z' = z + x, x' = 0", true),
+    ] {
+        assert_eq!(
+            written(updates, "").contains("# mist"),
+            is_misread,
+            "{updates}"
+        );
+    }
+    assert!(written("x' = x + 1", "x = 1 y = 1").ends_with("invariants\n  y = 1\n"));
 }

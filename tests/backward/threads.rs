@@ -1,5 +1,5 @@
 use placet::ErrorKind;
-use placet::backward::CounterMachine;
+use placet::backward::{CounterMachine, Safety};
 use placet::run::Budget;
 
 use crate::decide;
@@ -194,5 +194,36 @@ fn oversized_programs_are_refused() {
                 .kind(),
             ErrorKind::TooLarge
         );
+    }
+}
+
+#[test]
+fn threads_with_nothing_to_check_are_not_safe() {
+    let silent = program("bool x; void unused() { assert(x); } thread T[*] { x = true; }");
+    for machine in [
+        automata(&silent.global_machines_text().unwrap()),
+        CounterMachine::parse(&silent.to_string()).unwrap(),
+        silent,
+    ] {
+        let verdict = decide(&machine).verdict().clone();
+        assert!(
+            matches!(verdict, Safety::Unknown(why) if why.to_string().contains("nothing to check"))
+        );
+    }
+}
+
+#[test]
+fn a_property_that_no_thread_gets_to_holds_at_every_stage() {
+    for text in [
+        "thread T { assert(true); }",
+        "thread T { if (false) dead: skip; } never dead;",
+    ] {
+        let machine = program(text);
+        let stages = [
+            automata(&machine.global_machines_text().unwrap()),
+            CounterMachine::parse(&machine.to_string()).unwrap(),
+            machine,
+        ];
+        assert_eq!(stages.map(verdict), ["safe"; 3], "{text}");
     }
 }

@@ -259,3 +259,47 @@ fn names_stay_text_in_gxl() {
             && gxl.contains("<string>&lt;/rule&gt;</string>")
     );
 }
+
+#[test]
+fn gtxl_that_would_not_be_read_is_refused_by_name() {
+    let xml = std::fs::read_to_string("examples/graphs/ring.xml").unwrap();
+    let changed = |before: &str, added: &str| {
+        xml.replacen(before, &format!("{added}{before}"), 1)
+            .parse::<System>()
+    };
+    for (before, added, named) in [
+        ("</GTS>", "<Rules><Rule/></Rules>", "<Rules> in <GTS>"),
+        ("</Rule>", "<NAC/>", "<NAC> in <Rule>"),
+        (
+            "</Rule>",
+            r#"<attr name="priority"><int>2</int></attr>"#,
+            "`priority`",
+        ),
+        (
+            "</Graph>",
+            r#"<node id="z"><attr name="label"><string>A</string></attr></node>"#,
+            "`label` in <node>",
+        ),
+        (
+            "</Graph>",
+            r#"<node id="z"><graph/></node>"#,
+            "<graph> in <node>",
+        ),
+        (
+            "</rel>",
+            r#"<attr name="label"><string>A</string></attr>"#,
+            "`label` in <rel>",
+        ),
+    ] {
+        let error = changed(before, added).unwrap_err();
+        assert!(
+            error.message().contains(named) && error.location().is_some(),
+            "{error}"
+        );
+    }
+    let remark = r#"<attr name="comment"><string>A</string></attr>"#;
+    assert_eq!(
+        changed("</rel>", remark).unwrap().to_string(),
+        changed("</rel>", "").unwrap().to_string()
+    );
+}

@@ -4,10 +4,11 @@
 //! as one likes at every ω. So this only ever under-approximates, on any machine.
 
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use super::states::{State, States, lies_in, value};
 use crate::Result;
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
 use crate::counters::{Bound, CounterMachine, Region, Rule, VariableId};
 use crate::net::{MAX_TOKENS, OMEGA};
 
@@ -36,11 +37,11 @@ struct Record {
     expanded: bool,
 }
 
-pub(super) struct Forward<'a> {
-    pub(super) machine: &'a CounterMachine,
+pub(super) struct Forward {
+    pub(super) machine: Arc<CounterMachine>,
     pub(super) states: States,
     pub(super) monotonic: bool,
-    meter: &'a Meter,
+    meter: Meter,
     records: Vec<Record>,
     plain: Vec<bool>,
     /// The rules to try when a variable is positive, and last those to try always.
@@ -48,28 +49,27 @@ pub(super) struct Forward<'a> {
     /// States by how large they are. This order takes turns with the order of arrival.
     largest: BinaryHeap<(usize, usize, usize)>,
     oldest: usize,
+    /// A state with too many successors for one turn, and how many rules it has tried.
+    unfinished: Option<(usize, usize)>,
     /// The steps taken in each of the two orders.
     spent: [usize; 2],
     /// The values of the state that is being expanded, and else zeros.
     dense: Vec<u64>,
 }
 
-impl<'a> Forward<'a> {
-    pub(super) fn new(
-        machine: &'a CounterMachine,
-        live: &[bool],
-        meter: &'a Meter,
-    ) -> Result<Self> {
+impl Forward {
+    pub(super) fn new(machine: Arc<CounterMachine>, live: &[bool], meter: Meter) -> Result<Self> {
         let mut forward = Self {
-            machine,
+            machine: Arc::clone(&machine),
             states: States::new(machine.variable_count()),
             monotonic: machine.is_monotonic(),
             meter,
             records: Vec::new(),
             plain: machine.rules.iter().map(Rule::is_plain).collect(),
-            watchers: watchers(machine, live),
+            watchers: watchers(&machine, live),
             largest: BinaryHeap::new(),
             oldest: 0,
+            unfinished: None,
             spent: [0; 2],
             dense: vec![0; machine.variable_count()],
         };
@@ -136,14 +136,19 @@ impl<'a> Forward<'a> {
     /// Expands states for about `steps` steps.
     pub(super) fn explore(&mut self, steps: usize) -> Result<()> {
         let end = self.spent[0] + self.spent[1] + steps;
-        while self.spent[0] + self.spent[1] < end && self.oldest < self.states.len() {
-            let order = usize::from(self.spent[0] > self.spent[1]);
-            let largest = if order == 0 { self.largest.pop() } else { None };
-            let id = largest.map_or(self.oldest, |entry| entry.2);
-            self.oldest += usize::from(id == self.oldest);
-            let mut work = 1;
-            if !std::mem::replace(&mut self.records[id].expanded, true) {
-                self.expand(id, &mut work)?;
+        while self.spent[0] + self.spent[1] < end {
+            let (order, mut work) = (usize::from(self.spent[0] > self.spent[1]), 1);
+            if let Some((id, tried)) = self.unfinished.take() {
+                self.expand(id, tried, steps, &mut work)?;
+            } else if self.oldest == self.states.len() {
+                break;
+            } else {
+                let largest = if order == 0 { self.largest.pop() } else { None };
+                let id = largest.map_or(self.oldest, |entry| entry.2);
+                self.oldest += usize::from(id == self.oldest);
+                if !std::mem::replace(&mut self.records[id].expanded, true) {
+                    self.expand(id, 0, steps, &mut work)?;
+                }
             }
             self.spent[order] += work;
             self.meter.spend(work)?;
@@ -174,52 +179,63 @@ impl<'a> Forward<'a> {
         self.add(&state, Origin::Initial(position))
     }
 
-    fn expand(&mut self, id: usize, work: &mut usize) -> Result<()> {
+    /// Adds the successors by all but the first `tried` rules, until that has taken `steps` steps.
+    fn expand(&mut self, id: usize, tried: usize, steps: usize, work: &mut usize) -> Result<()> {
         let state = self.states.get(id).to_vec();
         if self.is_covered(&state, id + 1, work) {
             return Ok(());
         }
-        state
-            .iter()
-            .for_each(|&(variable, value)| self.dense[variable.index()] = value);
-        let mut next = Vec::new();
-        for watched in state
-            .iter()
-            .map(|entry| entry.0.index())
-            .chain([self.dense.len()])
-        {
-            *work += self.watchers[watched].len() / 2;
-            for at in 0..self.watchers[watched].len() {
+        for &(variable, value) in &state {
+            self.dense[variable.index()] = value;
+        }
+        let (mut next, mut passed) = (Vec::new(), 0);
+        let positive = state.iter().map(|entry| entry.0.index());
+        'rules: for watched in positive.chain([self.dense.len()]) {
+            let count = self.watchers[watched].len();
+            *work += count / 2;
+            for at in tried.saturating_sub(passed)..count {
                 let rule = self.watchers[watched][at];
+                let old = |variable: VariableId| self.dense[variable.index()];
                 // A successor that overflows is left for the backward search to report.
-                let fired = fire(
-                    &self.machine.rules[rule],
-                    &state,
-                    |it| self.dense[it.index()],
-                    &mut next,
-                );
-                if !fired.unwrap_or(false) {
+                if !fire(&self.machine.rules[rule], &state, old, &mut next).unwrap_or(false) {
                     continue;
                 }
-                *work += 2 + next.len() / 4;
-                if !self.states.contains(&next) && !self.is_covered(&next, 0, work) {
-                    let loop_start = self.accelerate(id, rule, &mut next, work);
-                    *work += 4 + next.len();
-                    self.add(
-                        &next,
-                        Origin::Fired {
-                            parent: id,
-                            rule,
-                            loop_start,
-                        },
-                    )?;
-                    self.meter.spend(next.len())?;
+                self.keep(id, rule, &mut next, work)?;
+                if *work > steps + count {
+                    self.unfinished = Some((id, passed + at + 1));
+                    break 'rules;
                 }
             }
+            passed += count;
         }
-        state
-            .iter()
-            .for_each(|&(variable, _)| self.dense[variable.index()] = 0);
+        for &(variable, _) in &state {
+            self.dense[variable.index()] = 0;
+        }
+        Ok(())
+    }
+
+    /// Adds `next`, which `rule` gives in the state `parent`, unless it is nothing new.
+    fn keep(
+        &mut self,
+        parent: usize,
+        rule: usize,
+        next: &mut State,
+        work: &mut usize,
+    ) -> Result<()> {
+        *work += 2 + next.len() / 4;
+        if !self.states.contains(next) && !self.is_covered(next, 0, work) {
+            let loop_start = self.accelerate(parent, rule, next, work);
+            *work += 4 + next.len();
+            self.add(
+                next,
+                Origin::Fired {
+                    parent,
+                    rule,
+                    loop_start,
+                },
+            )?;
+            self.meter.spend(next.len())?;
+        }
         Ok(())
     }
 
@@ -248,12 +264,13 @@ impl<'a> Forward<'a> {
                 break;
             }
             let (record, old) = (&self.records[ancestor], self.states.get(ancestor));
-            if record.signature & !signature == 0 && old.iter().all(|it| it.1 <= value(next, it.0))
+            if record.signature & !signature == 0
+                && old.iter().all(|entry| entry.1 <= value(next, entry.0))
             {
                 let mut gained = false;
                 for entry in next
                     .iter_mut()
-                    .filter(|it| it.1 != OMEGA && it.1 > value(old, it.0))
+                    .filter(|entry| entry.1 != OMEGA && entry.1 > value(old, entry.0))
                 {
                     (entry.1, gained) = (OMEGA, true);
                 }
@@ -274,7 +291,7 @@ impl<'a> Forward<'a> {
     }
 
     fn add(&mut self, state: &State, origin: Origin) -> Result<usize> {
-        let (id, is_new) = self.states.insert(state, self.meter)?;
+        let (id, is_new) = self.states.insert(state, &self.meter)?;
         if !is_new {
             return Ok(id);
         }
@@ -289,6 +306,7 @@ impl<'a> Forward<'a> {
             },
         )?;
         let omegas = state.iter().filter(|entry| entry.1 == OMEGA).count();
+        self.largest.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.largest.push((omegas, state.len(), id));
         Ok(id)
     }

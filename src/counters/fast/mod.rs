@@ -2,23 +2,22 @@
 
 mod forward;
 mod proof;
+mod searches;
 mod states;
+mod walk;
 mod witness;
 
-use self::forward::Forward;
-use self::proof::{Finding, Proof};
-use super::invariants::Invariants;
+use std::sync::Arc;
+
+use self::searches::Searches;
 use super::report::Claim;
-use super::{Certificate, CounterMachine, Region, SafetyReport, Update, VariableId};
-use crate::base::{Budget, Meter};
+use super::{CounterMachine, SafetyReport};
+use crate::base::{Budget, Meter, Stop};
+use crate::logic::Reason;
 use crate::{Error, ErrorKind, Result};
 
-/// The steps of the first and of the longest turn.
-const TURNS: (usize, usize) = (1 << 11, 1 << 18);
-/// Linear programs take cheaper steps than the searches do, and so get more of them.
-const PROGRAM_SHARE: usize = 4;
-/// The turns that the exact search of a thread program gets once the monotonic one has failed.
-const TURNS_AFTER_SPURIOUS: usize = 64;
+/// The rounds that the exact search of a thread program gets once the monotonic one has failed.
+const ROUNDS_AFTER_SPURIOUS: usize = 64;
 
 /// Decides whether a [`CounterMachine`] can reach its target, as fast as this library can.
 ///
@@ -27,63 +26,107 @@ const TURNS_AFTER_SPURIOUS: usize = 64;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Verifier {
-    machine: CounterMachine,
+    machine: Arc<CounterMachine>,
 }
 
 impl Verifier {
     /// The engine for `machine`.
     pub fn new(machine: &CounterMachine) -> Self {
         Self {
-            machine: machine.clone(),
+            machine: Arc::new(machine.clone()),
         }
     }
 
     /// Searches until there is a verdict whose evidence passes its check, or the budget ends.
     pub fn check(&self, budget: &Budget) -> SafetyReport {
         let meter = Meter::new(budget);
-        SafetyReport::confirm(&self.machine, search(&self.machine, &meter), &meter)
-    }
-}
-
-/// What the searches share.
-struct Knowledge<'a> {
-    forward: Forward<'a>,
-    invariants: Invariants<'a>,
-    /// For each variable, the live rules that assign it.
-    writers: Vec<Vec<(usize, &'a Update)>>,
-    /// The steps that linear programs may still spend without success.
-    credit: isize,
-    /// How many of the targets, and then of the variables, have had their linear program.
-    examined: usize,
-    meter: &'a Meter,
-}
-
-/// Searches the machine and, if it has upper bounds, also the one without them, which always ends.
-fn search(machine: &CounterMachine, meter: &Meter) -> Result<Claim> {
-    let relaxed = (!machine.is_monotonic()).then(|| machine.relaxed());
-    let mut approximate = relaxed
-        .as_ref()
-        .map(|it| Searches::new(it, meter))
-        .transpose()?;
-    let mut exact = Searches::new(machine, meter)?;
-    let mut turns_left = usize::MAX;
-    while turns_left > 0 {
-        match approximate.as_mut().map_or(Ok(None), Searches::take_turns) {
-            Ok(None) => turns_left -= 1,
-            Ok(Some(claim)) if claim.carries_over_to(machine) => return Ok(claim),
-            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
-            _ if machine.origin.is_some() => {
-                (approximate, turns_left) = (None, TURNS_AFTER_SPURIOUS)
+        let started = Verification::start(Arc::clone(&self.machine), &meter);
+        let report = started.and_then(|mut verification| {
+            loop {
+                if let Some(report) = verification.advance(&meter)? {
+                    return Ok(report);
+                }
             }
-            _ => approximate = None,
-        }
-        if let Some(claim) = exact.take_turns()? {
-            return Ok(claim);
+        });
+        report.unwrap_or_else(SafetyReport::unknown)
+    }
+}
+
+/// A check that is under way. Its result does not depend on where it pauses.
+pub(crate) struct Verification {
+    machine: Arc<CounterMachine>,
+    stage: Stage,
+}
+
+enum Stage {
+    Searching(Box<Rivals>),
+    Confirming(Claim),
+}
+
+/// The searches of a machine and, if it has upper bounds, those of the machine without them, which
+/// always end.
+struct Rivals {
+    exact: Searches,
+    relaxed: Option<Searches>,
+    /// The round after which the exact searches give up.
+    last_round: usize,
+}
+
+impl Verification {
+    /// Its tables are charged to `meter` until it is dropped.
+    pub(crate) fn start(machine: Arc<CounterMachine>, meter: &Meter) -> Result<Self> {
+        machine.check_question()?;
+        let relax = || Searches::new(Arc::new(machine.relaxed()), meter);
+        let rivals = Rivals {
+            relaxed: (!machine.is_monotonic()).then(relax).transpose()?,
+            exact: Searches::new(Arc::clone(&machine), meter)?,
+            last_round: usize::MAX,
+        };
+        let stage = Stage::Searching(rivals.into());
+        Ok(Self { machine, stage })
+    }
+
+    /// Gives one search a turn, or tries to check the evidence within the slice.
+    pub(crate) fn advance(&mut self, meter: &Meter) -> Result<Option<SafetyReport>> {
+        match &mut self.stage {
+            Stage::Searching(rivals) => {
+                if let Some(claim) = rivals.take_turn(&self.machine)? {
+                    self.stage = Stage::Confirming(claim);
+                }
+                Ok(None)
+            }
+            Stage::Confirming(claim) => Ok(meter.try_in_slice(|meter| {
+                let report = SafetyReport::confirm(&self.machine, Ok(claim.clone()), meter);
+                match report.verdict() {
+                    super::Safety::Unknown(Reason::Stopped(Stop::Time)) => Err(Stop::Time),
+                    _ => Ok(report),
+                }
+            })?),
         }
     }
-    Err(Error::invalid(
-        "the only counterexample found loses a `notify` although a thread waits, so it does not replay",
-    ))
+}
+
+impl Rivals {
+    fn take_turn(&mut self, machine: &CounterMachine) -> Result<Option<Claim>> {
+        let round = self.exact.round();
+        if round >= self.last_round {
+            return Err(Error::invalid(
+                "the only counterexample found loses a `notify` although a thread waits, so it does not replay",
+            ));
+        }
+        let Some(relaxed) = self.relaxed.as_mut().filter(|other| other.round() <= round) else {
+            return self.exact.take_turn();
+        };
+        match relaxed.take_turn() {
+            Ok(None) => return Ok(None),
+            Ok(Some(claim)) if claim.carries_over_to(machine) => return Ok(Some(claim)),
+            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
+            _ if machine.origin.is_some() => self.last_round = round + ROUNDS_AFTER_SPURIOUS,
+            _ => {}
+        }
+        self.relaxed = None;
+        Ok(None)
+    }
 }
 
 impl Claim {
@@ -98,123 +141,48 @@ impl Claim {
     }
 }
 
-/// The searches of one machine: forwards, by linear programs, and backwards with and without guesses.
-struct Searches<'a> {
-    known: Knowledge<'a>,
-    proofs: [Proof; 2],
-    turn: usize,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::counters::Safety;
 
-impl<'a> Searches<'a> {
-    fn new(machine: &'a CounterMachine, meter: &'a Meter) -> Result<Self> {
-        let proofs = [true, false].map(|widens| Proof::new(&machine.targets, widens));
-        Ok(Self {
-            known: Knowledge::new(machine, meter)?,
-            proofs,
-            turn: TURNS.0,
-        })
+    /// Safe, but a violation is reached if the `notify` is lost while `B` waits.
+    fn lost_notify() -> CounterMachine {
+        let text = "channel c; machine A { states x, y; x -> y notify c; }
+            machine B { states x, y; x -> y receive c; } never A.y, B.x;";
+        CounterMachine::from_global_machines(text, &Budget::new()).unwrap()
     }
 
-    fn take_turns(&mut self) -> Result<Option<Claim>> {
-        let Self {
-            known,
-            proofs,
-            turn,
-        } = self;
-        known.forward.explore(*turn)?;
-        known.examine(PROGRAM_SHARE * *turn)?;
-        for (proof, steps) in proofs.iter_mut().zip([*turn, *turn / 2]) {
-            match proof.advance(known, steps)? {
-                Some(Finding::Closed(regions)) => {
-                    let inequalities = std::mem::take(&mut known.invariants.known);
-                    return Ok(Some(Claim::Safe(Certificate {
-                        inequalities,
-                        regions,
-                    })));
-                }
-                Some(Finding::Reached { state, target }) => {
-                    let target = &known.forward.machine.targets[target];
-                    return witness::unwind(&known.forward, state, target, known.meter).map(Some);
-                }
-                None => {}
-            }
-        }
-        *turn = (*turn + *turn / 4).min(TURNS.1);
-        Ok(None)
-    }
-}
-
-impl<'a> Knowledge<'a> {
-    fn new(machine: &'a CounterMachine, meter: &'a Meter) -> Result<Self> {
-        let invariants = Invariants::new(machine, meter)?;
-        let mut writers = vec![Vec::new(); machine.variable_count()];
-        for (position, rule) in machine
-            .rules
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| invariants.live[*at])
-        {
-            rule.updates
-                .iter()
-                .for_each(|update| writers[update.variable.index()].push((position, update)));
-        }
-        let forward = Forward::new(machine, &invariants.live, meter)?;
-        Ok(Self {
-            forward,
-            invariants,
-            writers,
-            credit: 0,
-            examined: 0,
-            meter,
-        })
+    #[test]
+    fn a_run_of_the_counters_that_no_threads_can_make_is_unknown() {
+        let (machine, budget) = (lost_notify(), Budget::new());
+        assert_eq!(
+            Verifier::new(&machine).check(&budget).verdict(),
+            &Safety::Safe
+        );
+        let report = Verifier::new(&machine.relaxed()).check(&budget);
+        assert!(
+            matches!(report.verdict(), Safety::Unknown(Reason::Internal(why)) if why.contains("does not replay"))
+        );
+        assert!(report.witness().is_none());
     }
 
-    /// Gives linear programs a turn: at excluding the targets, and then at bounding the variables.
-    /// What they leave of it is credit for [`Self::refute_linearly`].
-    fn examine(&mut self, steps: usize) -> Result<()> {
-        let (machine, states) = (self.forward.machine, &self.forward.states);
-        self.invariants
-            .note_unbounded(|variable| states.is_unbounded(variable), self.meter);
-        self.credit = self.credit.min(steps as isize) + steps as isize;
-        while self.credit > 0 && self.examined < machine.targets.len() + machine.variable_count() {
-            let (start, mut work) = (self.invariants.work, 1);
-            let region = match machine.targets.get(self.examined) {
-                Some(target) => {
-                    (!self.invariants.excludes(target, &mut work)).then(|| target.clone())
-                }
-                None => self
-                    .invariants
-                    .probe(VariableId::new(self.examined - machine.targets.len())),
-            };
-            let finished = match region {
-                Some(region) => self
-                    .invariants
-                    .learn(&region, self.credit as usize, self.meter)?
-                    .is_some(),
-                None => true,
-            };
-            self.examined += usize::from(finished);
-            self.credit -= (self.invariants.work - start + work) as isize;
+    #[test]
+    fn a_lost_notify_is_unknown_once_the_exact_search_has_had_its_rounds() {
+        let meter = Meter::new(&Budget::new());
+        let Verification { machine, stage } =
+            Verification::start(lost_notify().into(), &meter).unwrap();
+        let Stage::Searching(mut rivals) = stage else {
+            panic!("nothing was searched")
+        };
+        while rivals.relaxed.is_some() {
+            assert!(rivals.take_turn(&machine).unwrap().is_none());
         }
-        Ok(())
-    }
-
-    /// Tries to exclude `region` by a new inequality. Only a failure uses up credit.
-    fn refute_linearly(&mut self, region: &Region, work: &mut usize) -> Result<bool> {
-        if self.credit <= 0 {
-            return Ok(false);
-        }
-        let start = self.invariants.work;
-        let refuted = self
-            .invariants
-            .learn(region, self.credit as usize, self.meter)?
-            == Some(true);
-        let spent = self.invariants.work - start;
-        if refuted {
-            *work += spent;
-        } else {
-            self.credit -= (2 * PROGRAM_SHARE * spent) as isize;
-        }
-        Ok(refuted)
+        assert_eq!(rivals.last_round, ROUNDS_AFTER_SPURIOUS);
+        rivals.last_round = 0;
+        let error = rivals.take_turn(&machine).err().unwrap();
+        assert!(
+            matches!(error.into(), Reason::Inconclusive(why) if why.contains("does not replay"))
+        );
     }
 }

@@ -8,8 +8,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use super::Knowledge;
+use super::searches::Knowledge;
 use crate::Result;
 use crate::counters::index::RegionIndex;
 use crate::counters::{Bound, Region, Rule};
@@ -129,7 +130,7 @@ impl Proof {
                 _ => needed.extend(
                     node.supports
                         .iter()
-                        .filter(|&&it| !std::mem::replace(&mut is_needed[it], true)),
+                        .filter(|&&support| !std::mem::replace(&mut is_needed[support], true)),
                 ),
             }
         }
@@ -185,21 +186,20 @@ impl Proof {
         region: &Region,
         known: &mut Knowledge,
     ) -> Result<Option<usize>> {
-        let machine = known.forward.machine;
+        let machine = Arc::clone(&known.forward.machine);
         let mut entering = Vec::new();
         for bound in region.bounds() {
-            let writers = known.writers[bound.variable.index()].iter();
-            entering.extend(
-                writers
-                    .filter(|(_, update)| Rule::can_enter(update, bound))
-                    .map(|it| it.0),
-            );
+            for &(rule, update) in &known.writers[bound.variable.index()] {
+                if Rule::can_enter(&machine.rules[rule].updates[update], bound) {
+                    entering.push(rule);
+                }
+            }
         }
         entering.sort_unstable();
         entering.dedup();
         let mut predecessors = Vec::new();
         for rule in entering {
-            machine.rules[rule].pre(region, &mut predecessors, known.meter)?;
+            machine.rules[rule].pre(region, &mut predecessors, &known.meter)?;
             self.work += 2;
             for before in predecessors.drain(..) {
                 let start = self.work;
@@ -248,6 +248,7 @@ impl Proof {
         known
             .meter
             .charge(region.bytes() + region.bounds().len() * RegionIndex::NODE_BYTES)?;
+        self.index.reserve(&region)?;
         self.index.set(&region, Some(fresh));
         known.meter.push(
             &mut self.nodes,
@@ -322,8 +323,11 @@ impl Proof {
                 }
                 let inside = match rule {
                     Some(rule) => known.forward.step_into(state, rule, &node.region)?,
-                    None => Some(state).filter(|&it| {
-                        super::states::lies_in(known.forward.states.get(it), node.region.bounds())
+                    None => Some(state).filter(|&state| {
+                        super::states::lies_in(
+                            known.forward.states.get(state),
+                            node.region.bounds(),
+                        )
                     }),
                 };
                 if let Some(next) = inside {

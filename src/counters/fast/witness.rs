@@ -18,7 +18,7 @@ const MAX_STEPS: usize = 1 << 26;
 const SHORTCUT_WINDOW: usize = 256;
 
 struct Unwinder<'a> {
-    forward: &'a Forward<'a>,
+    forward: &'a Forward,
     meter: &'a Meter,
     need: BTreeMap<VariableId, u64>,
     reversed: Vec<usize>,
@@ -96,7 +96,7 @@ impl Unwinder<'_> {
         fire(
             &self.forward.machine.rules[rule],
             before,
-            |it| value(before, it),
+            |variable| value(before, variable),
             &mut after,
         )?;
         let rounds_for = |(&variable, &need): (&VariableId, &u64)| {

@@ -1,7 +1,10 @@
+//! Sets as antichains of regions.
+
 use hashbrown::HashMap;
 
 use super::{Allowance, SetSize, Sets};
 use crate::Result;
+use crate::base::Stop;
 use crate::counters::index::RegionIndex;
 use crate::counters::{Bound, Region, Rule, VariableId};
 
@@ -73,6 +76,8 @@ impl Antichain {
                 .or_default()
                 .push(self.slots.len());
         }
+        self.index.reserve(region)?;
+        self.slots.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.index.set(region, Some(self.slots.len()));
         self.slots.push(Some(region.clone()));
         self.members += 1;
@@ -161,7 +166,7 @@ impl Sets for Antichains {
     ) -> Result<Antichain> {
         let bounded: Vec<&Region> = right
             .members()
-            .filter(|it| !it.is_upward_closed())
+            .filter(|member| !member.is_upward_closed())
             .collect();
         let mut set = Antichain::default();
         for region in left.members() {

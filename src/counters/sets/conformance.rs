@@ -52,10 +52,13 @@ impl<S: Sets> Trial<'_, S> {
         if random.bool() {
             // Halves, which cover the left operand only together.
             let (variable, middle) = (VariableId::new(random.usize(..VARIABLES)), random.u64(..3));
-            right.extend(left.iter().map(|it| it.clone().at_most(variable, middle)));
             right.extend(
                 left.iter()
-                    .map(|it| it.clone().at_least(variable, middle + 1)),
+                    .map(|region| region.clone().at_most(variable, middle)),
+            );
+            right.extend(
+                left.iter()
+                    .map(|region| region.clone().at_least(variable, middle + 1)),
             );
             right.retain(|region| !region.is_empty());
         }

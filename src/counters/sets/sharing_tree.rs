@@ -11,6 +11,7 @@ use hashbrown::{HashMap, HashSet, HashTable};
 
 use super::{Allowance, SetSize, Sets};
 use crate::Result;
+use crate::base::Stop;
 use crate::base::stack::try_deeper;
 use crate::counters::region::gather;
 use crate::counters::{Bound, Region, Rule, VariableId};
@@ -119,6 +120,11 @@ impl SharingTrees {
         let doubling = self.unique.len() == self.unique.capacity();
         allowance
             .fit(self.shared_bytes() + 2 * usize::from(doubling) * self.unique.allocation_size())?;
+        self.nodes.try_reserve(1).map_err(|_| Stop::Memory)?;
+        let rehash = |&at: &usize| hash(&self.nodes[at].edges);
+        self.unique
+            .try_reserve(1, rehash)
+            .map_err(|_| Stop::Memory)?;
         let paths = edges.iter().fold(0_u64, |sum, edge| {
             sum.saturating_add(self.nodes[edge.1.0].paths)
         });
@@ -180,7 +186,7 @@ impl SharingTrees {
         })?;
         let doubled = || allowance.fit(self.shared_bytes() + 2 * self.cache.allocation_size());
         let is_full = self.cache.len() == self.cache.capacity() && doubled().is_err();
-        if is_full || self.cache.len() == MAX_CACHED {
+        if is_full || self.cache.len() == MAX_CACHED || self.cache.try_reserve(1).is_err() {
             self.cache.clear();
         }
         self.cache.insert((operation, left, right), result);

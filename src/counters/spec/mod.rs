@@ -6,12 +6,4 @@ mod write;
 pub(super) use read::{region, sum};
 pub(super) use write::Shown;
 
-const KEYWORDS: &[&str] = &[
-    "vars",
-    "rules",
-    "init",
-    "target",
-    "invariants",
-    "true",
-    "false",
-];
+const KEYWORDS: &[&str] = &["vars", "rules", "init", "target", "invariants", "true"];

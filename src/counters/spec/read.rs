@@ -1,3 +1,5 @@
+//! Reading the `.spec` language. Certificates use its regions and sums too.
+
 use std::ops::Range;
 
 use super::KEYWORDS;
@@ -20,8 +22,8 @@ impl CounterMachine {
         };
         reader.variables()?;
         reader.rules()?;
-        reader.builder.machine.initial = reader.union("init")?;
-        reader.builder.machine.targets = reader.union("target")?;
+        reader.initial()?;
+        reader.targets()?;
         if reader.tokens.eat("invariants") {
             reader.hints()?;
         }
@@ -73,7 +75,7 @@ impl Reader<'_> {
     fn rule(&mut self) -> Result<Rule> {
         let mut rule = match self.tokens.token.text {
             "->" => Rule::default(),
-            _ => Rule::new(region(&mut self.tokens, &self.builder.machine)?),
+            _ => Rule::new(self.region()?),
         };
         self.tokens.expect("->")?;
         let mut more = self.tokens.at_name(KEYWORDS);
@@ -96,21 +98,55 @@ impl Reader<'_> {
         Ok(rule)
     }
 
-    fn union(&mut self, section: &str) -> Result<Vec<Region>> {
-        self.tokens.expect(section)?;
-        if self.tokens.sees("target") && section == "init" {
-            return Ok(vec![Region::new()]);
+    fn initial(&mut self) -> Result<()> {
+        self.tokens.expect("init")?;
+        self.builder.machine.has_start = true;
+        self.builder.machine.initial = match self.tokens.sees("target") {
+            true => vec![Region::new()],
+            false => self.union()?,
+        };
+        Ok(())
+    }
+
+    fn targets(&mut self) -> Result<()> {
+        self.tokens.expect("target")?;
+        if !self.tokens.at_end() && !self.tokens.sees("invariants") {
+            self.builder.machine.has_target = true;
+            self.builder.machine.targets = self.union()?;
         }
+        Ok(())
+    }
+
+    fn union(&mut self) -> Result<Vec<Region>> {
         let mut regions = Vec::new();
         loop {
-            if !self.tokens.eat("false") {
-                regions.push(region(&mut self.tokens, &self.builder.machine)?);
+            if !self.eat_false() {
+                regions.push(self.region()?);
             }
             self.tokens.eat(";");
             if !self.tokens.at_name(KEYWORDS) && !self.tokens.sees("true") {
                 return Ok(regions);
             }
         }
+    }
+
+    /// Takes the word for no states. In mist's language it can also name a variable.
+    fn eat_false(&mut self) -> bool {
+        let mut ahead = self.tokens;
+        let is_word = ahead.eat("false") && !ahead.eat_any(&[">=", "<=", "=", "in"]);
+        is_word && self.tokens.eat("false")
+    }
+
+    /// A region, with a warning if it holds no state: that can make any machine safe.
+    fn region(&mut self) -> Result<Region> {
+        let start = self.tokens.start();
+        let region = region(&mut self.tokens, &self.builder.machine)?;
+        if let Some(bound) = region.bounds().iter().find(|bound| bound.is_empty()) {
+            let name = self.builder.machine.variable_name(bound.variable);
+            let message = format!("no value of `{name}` meets these constraints");
+            self.warn(self.tokens.since(start), message);
+        }
+        Ok(region)
     }
 
     fn hints(&mut self) -> Result<()> {

@@ -1,11 +1,11 @@
+//! Writing machines and their parts in the `.spec` language.
+
 use std::fmt::{self, Display, Formatter};
 
 use super::KEYWORDS;
+use crate::counters::flow::Flows;
 use crate::counters::tokens::written;
 use crate::counters::{Bound, CounterMachine, Region, Rule, Update, VariableId};
-
-/// Up to this weight an update repeats the variable, which other tools can read too.
-const MAX_REPEATED: u64 = 4;
 
 /// A part of a machine, as the `.spec` language writes it.
 pub(in crate::counters) struct Shown<'a, T: ?Sized>(pub &'a CounterMachine, pub &'a T);
@@ -50,12 +50,10 @@ impl Display for Shown<'_, Region> {
 
 impl Display for Shown<'_, [(VariableId, u64)]> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        join(f, self.1, " + ", |f, (variable, weight)| {
-            match Shown(self.0, variable) {
-                name if *weight > MAX_REPEATED => write!(f, "{weight} * {name}"),
-                name => (0..*weight)
-                    .try_for_each(|done| write!(f, "{}{name}", if done == 0 { "" } else { " + " })),
-            }
+        // mist would read `x + x` as `x`, but refuses `2 * x`.
+        join(f, self.1, " + ", |f, (variable, weight)| match weight {
+            1 => Shown(self.0, variable).fmt(f),
+            _ => write!(f, "{weight} * {}", Shown(self.0, variable)),
         })
     }
 }
@@ -96,6 +94,20 @@ impl CounterMachine {
     }
 }
 
+/// mist knows only transfers: a variable that is added to another is emptied, and any other keeps
+/// its tokens, whatever the text says.
+fn mist_misreads(rule: &Rule) -> bool {
+    let keeps = |update: &Update| update.terms.iter().any(|term| term.0 == update.variable);
+    let emptied = rule.updates.iter().filter(|update| !keeps(update));
+    let mut moved = Vec::new();
+    for update in &rule.updates {
+        let sources = update.terms.iter().map(|term| term.0);
+        moved.extend(sources.filter(|&source| source != update.variable));
+    }
+    moved.sort_unstable();
+    !emptied.map(Update::variable).eq(moved)
+}
+
 /// Writes the machine in the `.spec` language, which [`CounterMachine::parse`] reads back.
 impl Display for CounterMachine {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -106,25 +118,30 @@ impl Display for CounterMachine {
             writeln!(f)?;
         }
         writeln!(f, "rules")?;
-        self.rules
-            .iter()
-            .try_for_each(|rule| writeln!(f, "  {};", Shown(self, rule)))?;
-        for (section, regions) in [("init", &self.initial), ("target", &self.targets)] {
-            writeln!(
-                f,
-                "{section}{}",
-                if regions.is_empty() { "\n  false" } else { "" }
-            )?;
+        for rule in &self.rules {
+            let remark = if mist_misreads(rule) {
+                " # mist gives this rule another meaning"
+            } else {
+                ""
+            };
+            writeln!(f, "  {};{remark}", Shown(self, rule))?;
+        }
+        for (section, regions, is_given) in [
+            ("init", &self.initial, true),
+            ("target", &self.targets, self.has_target),
+        ] {
+            writeln!(f, "{section}")?;
+            if is_given && regions.is_empty() {
+                writeln!(f, "  false")?;
+            }
             regions
                 .iter()
                 .try_for_each(|region| writeln!(f, "  {}", Shown(self, region)))?;
         }
-        for (position, hint) in self
-            .hints
-            .iter()
-            .filter(|hint| !hint.is_empty())
-            .enumerate()
-        {
+        // mist trusts a hint, so a false one would change its verdict.
+        let flows = Flows::new(self, |_| !self.hints.is_empty(), |_| true);
+        let holds = |hint: &&Vec<_>| !hint.is_empty() && flows.rule_that_changes(hint).is_none();
+        for (position, hint) in self.hints.iter().filter(holds).enumerate() {
             f.write_str(if position == 0 {
                 "invariants\n  "
             } else {

@@ -109,3 +109,29 @@ impl Lines {
         1 + self.0.partition_point(|&start| start <= offset)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::counters::{Safety, Verifier};
+    use crate::logic::Reason;
+
+    /// The program's own semantics have the last word, even if both translations agree on a run.
+    #[test]
+    fn a_counterexample_that_the_program_cannot_take_is_unknown() {
+        let budget = Budget::new();
+        let meter = Meter::new(&budget);
+        let text = "lock m; thread T[2] { synchronized (m) inside: skip; } never inside >= 2;";
+        let (program, mut system) = program::compile(text, &meter).unwrap();
+        system
+            .moves
+            .iter_mut()
+            .for_each(|step| step.assignments.clear());
+        let without_locks = compile(text, Some(program), system, &meter).unwrap();
+        let report = Verifier::new(&without_locks).check(&budget);
+        assert!(
+            matches!(report.verdict(), Safety::Unknown(Reason::Internal(why)) if why.contains("cannot take its step"))
+        );
+        assert!(report.witness().is_none());
+    }
+}

@@ -110,9 +110,9 @@ impl Schedule {
             .zip(run.initial_values.iter().copied());
         let booleans = shared
             .zip(&system.shared.starts)
-            .filter(|it| *it.1 != Start::Lock);
+            .filter(|variable| *variable.1 != Start::Lock);
         Self {
-            initial_values: booleans.map(|it| it.0).collect(),
+            initial_values: booleans.map(|variable| variable.0).collect(),
             violated: quote(&system.properties[run.property].span),
             initial_threads: run.initial_threads,
             threads,

@@ -133,7 +133,7 @@ impl Compiler<'_> {
         let mut known = self.operand(indexes)?;
         while self.on_same_line() {
             let mut ahead = self.cursor;
-            match INFIXES.iter().find(|it| ahead.eat_any(it.0)) {
+            match INFIXES.iter().find(|infix| ahead.eat_any(infix.0)) {
                 Some(&(_, level, operator)) if level >= loosest => {
                     if operator.is_none() {
                         self.require(Type::Truth, known, start)?;
@@ -259,7 +259,8 @@ impl Compiler<'_> {
 
     fn quantified(&mut self) -> Result<Option<Type>> {
         let (start, mut ahead) = (self.cursor.start(), self.cursor);
-        let Some(&(word, quantifier, body, result)) = QUANTIFIERS.iter().find(|it| ahead.eat(it.0))
+        let Some(&(word, quantifier, body, result)) =
+            QUANTIFIERS.iter().find(|entry| ahead.eat(entry.0))
         else {
             return Ok(None);
         };

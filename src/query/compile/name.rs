@@ -77,7 +77,7 @@ impl<'a> Compiler<'a> {
         }
         let compound = self
             .cursor
-            .compound(self.names.longest(), |it| self.is_node(it));
+            .compound(self.names.longest(), |name| self.is_node(name));
         let name = compound.unwrap_or(self.cursor.word());
         if name.is_empty() || (KEYWORDS.contains(&name) && !["true", "false"].contains(&name)) {
             return Err(self.cursor.expected("an expression"));
@@ -239,7 +239,7 @@ impl<'a> Compiler<'a> {
             self.leaves_evidence = true;
             return Ok(None);
         }
-        let fits = |it: &&Builtin| it.parameters.len() == arguments.len();
+        let fits = |builtin: &&Builtin| builtin.parameters.len() == arguments.len();
         let builtin = Builtin::named(name)
             .find(fits)
             .or(Builtin::named(name).next());

@@ -15,6 +15,59 @@ const CONDITIONS: [(&str, &str); 3] = [
     ("AttrCondition", "it has a condition on attributes"),
 ];
 
+/// The elements that each element may hold, beside `<attr>`. Any other could change the system.
+const CONTENTS: [(&str, &[&str]); 9] = [
+    ("GTS", &["Initial", "Rule"]),
+    ("Initial", &["Graph"]),
+    ("Rule", &["LHS", "RHS", "Mapping"]),
+    ("LHS", &["RuleGraph"]),
+    ("RHS", &["RuleGraph"]),
+    ("RuleGraph", &["Graph"]),
+    ("Mapping", &["MapElem"]),
+    ("Graph", &["node", "rel", "edge"]),
+    ("rel", &["relend"]),
+];
+/// The `<attr>` names that only describe or place an item.
+const REMARKS: [&str; 8] = [
+    "id",
+    "name",
+    "comment",
+    "description",
+    "x",
+    "y",
+    "position",
+    "color",
+];
+
+/// Refuses by name whatever is within `root` and would not be read.
+fn refuse_unread(root: Element<'_>, meter: &Meter) -> Result<()> {
+    let mut open = vec![root];
+    while let Some(parent) = open.pop() {
+        let known = CONTENTS.iter().find(|(name, _)| is(parent, name));
+        let known = known.map_or(&[][..], |(_, children)| children);
+        let mut takes_label = is(parent, "rel") || is(parent, "edge");
+        for child in parent.children() {
+            meter.tick()?;
+            let unread = match child.attribute("name").unwrap_or_default() {
+                _ if known.iter().any(|name| is(child, name)) => {
+                    open.push(child);
+                    continue;
+                }
+                _ if !is(child, "attr") => format!("<{}>", child.name()),
+                "label" if std::mem::take(&mut takes_label) => continue,
+                name if REMARKS.contains(&name) => continue,
+                name => format!("the attribute `{name}`"),
+            };
+            let message = format!(
+                "{unread} in <{}> is not read, and leaving it out could change the findings",
+                parent.name()
+            );
+            return Err(child.blame(Error::unsupported(message)));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn system(root: Element<'_>, builder: &mut SystemBuilder, meter: &Meter) -> Result<()> {
     let systems: Vec<_> = if is(root, "GTS") {
         vec![root]
@@ -39,7 +92,7 @@ pub(super) fn system(root: Element<'_>, builder: &mut SystemBuilder, meter: &Met
             rule(element, builder, meter).map_err(|error| element.blame(error))?;
         }
     }
-    Ok(())
+    refuse_unread(root, meter)
 }
 
 pub(super) fn patterns(root: Element<'_>, meter: &Meter) -> Result<Vec<Hypergraph>> {
@@ -51,10 +104,15 @@ pub(super) fn patterns(root: Element<'_>, meter: &Meter) -> Result<Vec<Hypergrap
         return Err(root.blame(Error::syntax(message)));
     }
     let pattern = |(position, graph): (usize, Element<'_>)| {
+        if !is(graph, "graph") {
+            let message = format!("expected a <graph>, but found <{}>", graph.name());
+            return Err(graph.blame(Error::syntax(message)));
+        }
+        refuse_unread(graph, meter)?;
         let unnamed = format!("pattern{}", position + 1);
         Ok(Drawn::read(graph, meter)?.named(graph.attribute("id").unwrap_or(&unnamed)))
     };
-    children(root, "graph").enumerate().map(pattern).collect()
+    root.children().enumerate().map(pattern).collect()
 }
 
 fn is(element: Element<'_>, name: &str) -> bool {

@@ -38,13 +38,13 @@ struct State {
 }
 
 /// A system, with the Petri graph that tags its edges if there is one yet.
-pub(super) struct Search<'a> {
+pub(super) struct SequenceSearch<'a> {
     system: &'a System,
     initial: usize,
     unfolding: Option<(&'a Unfolding, HashMap<Occurrence, u32>)>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> SequenceSearch<'a> {
     pub(super) fn new(
         system: &'a System,
         initial: usize,
@@ -218,6 +218,7 @@ impl<'a> Frontier<'a> {
         self.meter.report("graphs", index as u64);
         // The tags, and the entry of the heap with room for its growth.
         self.meter.charge(size_of_val(&*tagged.tags) + 48)?;
+        self.nearest.try_reserve(1).map_err(|_| Stop::Memory)?;
         self.nearest
             .push(Reverse((self.guide.distance(&tagged.tags), index)));
         let state = State {

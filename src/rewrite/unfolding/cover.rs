@@ -244,6 +244,7 @@ impl<'a> Cover<'a> {
         if !self.known.contains_key(&tokens) && !self.is_initial(&tokens) {
             self.meter
                 .charge(2 * size_of::<(Multiset, Option<u32>)>())?;
+            self.known.try_reserve(1).map_err(|_| Stop::Memory)?;
             self.known.insert(tokens, last);
         }
         Ok(())

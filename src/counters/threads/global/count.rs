@@ -165,7 +165,7 @@ impl Counter<'_> {
             match guard.find(&variable).or_else(|| {
                 settled
                     .iter()
-                    .find_map(|it| within(it, &case).find(&variable))
+                    .find_map(|value| within(value, &case).find(&variable))
             }) {
                 Some(split) => open.extend(
                     [true, false]
@@ -184,15 +184,15 @@ impl Counter<'_> {
         let locks = step
             .assignments
             .iter()
-            .filter(|it| shared.starts[it.0] == Start::Lock);
-        let locks = locks.map(|it| old(it).is(it.1 == Condition::Constant(false)));
+            .filter(|lock| shared.starts[lock.0] == Start::Lock);
+        let locks = locks.map(|lock| old(lock).is(lock.1 == Condition::Constant(false)));
         let guard = Condition::join(false, locks.chain([step.guard.clone()]));
         let olds: Vec<_> = step.assignments.iter().map(old).collect();
         let values = step.assignments.iter().map(|assignment| &assignment.1);
         let settled: Vec<_> = olds
             .iter()
             .chain(values)
-            .chain(receivers.iter().map(|&it| &moves[it].guard))
+            .chain(receivers.iter().map(|&receiver| &moves[receiver].guard))
             .collect();
         for before in self.cases(&guard, &settled, &step.span)? {
             let hears = |&receiver: &usize| {
@@ -246,7 +246,7 @@ impl Counter<'_> {
             .collect();
         let reactions: Vec<_> = hearers
             .iter()
-            .map(|&it| (self.at(moves[it].from), self.at(moves[it].to)))
+            .map(|&receiver| (self.at(moves[receiver].from), self.at(moves[receiver].to)))
             .collect();
         let role = step.signal.map(|signal| signal.0);
         if let Some(Role::Send | Role::Notify) = role {
@@ -315,6 +315,7 @@ impl Counter<'_> {
             }
             self.check_size(regions.len(), &property.span)?;
         }
+        self.builder.machine.has_target = true;
         self.builder.machine.targets.extend(regions);
         self.check_size(self.builder.machine.targets.len(), &property.span)
     }
@@ -337,8 +338,8 @@ fn counters(case: &Case) -> impl Iterator<Item = VariableId> {
 fn within(condition: &Condition<usize>, case: &Case) -> Condition<usize> {
     condition.map(&|variable| {
         case.get(variable)
-            .map_or(Condition::Variable(*variable), |&it| {
-                Condition::Constant(it)
+            .map_or(Condition::Variable(*variable), |&value| {
+                Condition::Constant(value)
             })
     })
 }

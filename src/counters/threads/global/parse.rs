@@ -1,3 +1,5 @@
+//! Reading the Global Machines language.
+
 use hashbrown::HashSet;
 
 use super::{KEYWORDS, Machine, Move, Role, System};
@@ -109,7 +111,7 @@ impl Parser<'_> {
         } = self;
         let (text, shared, word) = (tokens.text(), &system.shared, tokens.token.text);
         let condition = |tokens: &mut Tokens| {
-            Condition::parse(tokens, KEYWORDS)?.resolve(|it| shared.boolean(it, text))
+            Condition::parse(tokens, KEYWORDS)?.resolve(|name| shared.boolean(name, text))
         };
         if tokens.eat("when") {
             if step.guard != Condition::Constant(true) {
@@ -178,8 +180,8 @@ impl Parser<'_> {
 fn check_broadcasts(system: &System, text: &str) -> Result<()> {
     let signals = system.moves.iter().filter_map(|step| step.signal);
     let broadcast: HashSet<usize> = signals
-        .filter(|it| it.0 == Role::Broadcast)
-        .map(|it| it.1)
+        .filter(|signal| signal.0 == Role::Broadcast)
+        .map(|signal| signal.1)
         .collect();
     let mut reactions: HashSet<_> = HashSet::new();
     for step in &system.moves {

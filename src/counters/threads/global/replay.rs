@@ -29,7 +29,7 @@ pub(in crate::counters::threads) struct Step {
 
 /// The error that a counterexample does not replay.
 pub(in crate::counters::threads) fn broken(what: &str) -> Error {
-    Error::invalid(format!("the counterexample does not replay: {what}"))
+    Error::internal(format!("the counterexample does not replay: {what}"))
 }
 
 pub(in crate::counters::threads) fn replay(
@@ -64,7 +64,7 @@ pub(in crate::counters::threads) fn replay(
         machine.fire(rule, &mut counters)?;
         let assignments = system.moves[firings[rule].0].assignments.iter();
         let assigned = assignments
-            .map(|it| (it.0, is_true(&counters, it.0)))
+            .map(|assignment| (assignment.0, is_true(&counters, assignment.0)))
             .collect();
         meter.push(&mut steps, world.step(firings[rule], assigned)?)?;
     }
@@ -115,7 +115,7 @@ impl World<'_> {
             thread,
             position,
             assigned,
-            receivers: reactions.iter().map(|it| it.0).collect(),
+            receivers: reactions.iter().map(|reaction| reaction.0).collect(),
         })
     }
 
@@ -142,8 +142,8 @@ impl World<'_> {
             (Role::Broadcast, _) => Ok(ready.collect()),
             (Role::Notify, None) if ready.next().is_none() => Ok(Vec::new()),
             _ => ready
-                .find(|it| Some(it.1) == chosen)
-                .map(|it| vec![it])
+                .find(|reaction| Some(reaction.1) == chosen)
+                .map(|reaction| vec![reaction])
                 .ok_or_else(|| broken("a signal has the wrong receiver")),
         }
     }
@@ -158,7 +158,9 @@ impl World<'_> {
                     >= *count
             };
             property.counts.iter().all(reaches)
-                && property.condition.can_be(true, &|&it| self.values[it])
+                && property
+                    .condition
+                    .can_be(true, &|&variable| self.values[variable])
         })
     }
 }

@@ -1,3 +1,5 @@
+//! Writing the Global Machines language.
+
 use std::fmt::{self, Display, Formatter};
 
 use super::{KEYWORDS, Location, Move, System};

@@ -46,7 +46,7 @@ impl Program {
         let violated = property.counts.iter().all(reaches)
             && property
                 .condition
-                .can_be(true, &|&it| interpreter.values[it]);
+                .can_be(true, &|&variable| interpreter.values[variable]);
         if violated {
             Ok(())
         } else {
@@ -142,7 +142,8 @@ impl Interpreter<'_> {
         let waiters = self.threads.iter().filter(|thread| waits(thread)).count();
         chosen.len() == waiters.min(most)
             && chosen.iter().all(|&thread| {
-                let Some(waiter) = self.threads.get_mut(thread).filter(|it| waits(it)) else {
+                let Some(waiter) = self.threads.get_mut(thread).filter(|thread| waits(thread))
+                else {
                     return false;
                 };
                 waiter.1 = Frame::at(&code[waiter.0], waiter.1.counter + 1, waiter.1.locals);

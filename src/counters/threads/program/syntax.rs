@@ -1,3 +1,5 @@
+//! The statements of a thread program, as written.
+
 use crate::Result;
 use crate::base::stack::{Deep, try_deeper};
 use crate::counters::threads::Span;

@@ -30,7 +30,7 @@ pub(super) fn unroll(
         .all
         .iter()
         .zip(&system.shared.starts)
-        .filter(|it| *it.1 == Start::Lock);
+        .filter(|variable| *variable.1 == Start::Lock);
     for (name, _) in locks {
         system.channels.add(name.clone());
     }
@@ -82,6 +82,16 @@ pub(super) fn unroll(
         if property.counts.iter().all(|(places, _)| !places.is_empty()) {
             system.properties.push(property);
         }
+    }
+    let is_assertion = |instruction: &Instruction| matches!(instruction.operation, Operation::Fail);
+    let asks = !source.properties.is_empty() || code.iter().flatten().any(is_assertion);
+    if asks && system.properties.is_empty() {
+        // No thread gets to any of them, which differs from having nothing to check.
+        system.properties.push(Never {
+            counts: Vec::new(),
+            condition: Condition::Constant(false),
+            span: 0..0,
+        });
     }
     Ok((Program { code, frames }, system))
 }
