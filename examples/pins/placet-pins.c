@@ -44,6 +44,10 @@ static void narrow(const uint64_t *wide, int *state, size_t slots) {
   }
 }
 
+static void widen(const int *state, uint64_t *wide, size_t slots) {
+  for (size_t slot = 0; slot < slots; slot++) wide[slot] = (uint64_t)(int64_t)state[slot];
+}
+
 static int32_t forward(void *context, size_t group, const uint64_t *next) {
   request *asked = context;
   int state[asked->slots + 1], action = (int)group;
@@ -59,7 +63,7 @@ static int next_by_group(model_t self, int group, int *source, TransitionCB deli
   const placet_model *model = GBgetContext(self);
   request asked = {placet_model_slot_count(model), deliver, context, 0};
   uint64_t state[asked.slots + 1];
-  for (size_t slot = 0; slot < asked.slots; slot++) state[slot] = (uint64_t)(int64_t)source[slot];
+  widen(source, state, asked.slots);
   if (group < 0) {
     MUST(placet_model_all_successors, model, state, asked.slots, forward, &asked);
   } else {
@@ -72,12 +76,65 @@ static int next_by_all(model_t self, int *source, TransitionCB deliver, void *co
   return next_by_group(self, -1, source, deliver, context);
 }
 
+/* LTSmin's state labels are placet's labels, which are its guards, and then one for each group,
+ * which holds where all of the group's guards do. */
+static int label_value(model_t self, int label, const uint64_t *state) {
+  const placet_model *model = GBgetContext(self);
+  int guards = (int)placet_model_label_count(model);
+  bool holds = true;
+  if (label < guards) {
+    MUST(placet_model_label, model, (size_t)label, state, placet_model_slot_count(model), &holds);
+    return holds;
+  }
+  const guard_t *own = GBgetGuard(self, label - guards);
+  for (int i = 0; i < own->count && holds; i++) holds = label_value(self, own->guard[i], state);
+  return holds;
+}
+
+static int one_label(model_t self, int label, int *source) {
+  size_t slots = placet_model_slot_count(GBgetContext(self));
+  uint64_t state[slots + 1];
+  widen(source, state, slots);
+  return label_value(self, label, state);
+}
+
+static void some_labels(model_t self, sl_group_enum_t which, int *source, int *values) {
+  size_t slots = placet_model_slot_count(GBgetContext(self));
+  uint64_t state[slots + 1];
+  widen(source, state, slots);
+  int count = GBgetStateLabelGroupInfo(self, which)->count;
+  for (int label = 0; label < count; label++) values[label] = label_value(self, label, state);
+}
+
+static void all_labels(model_t self, int *source, int *values) { some_labels(self, GB_SL_ALL, source, values); }
+
 /* A terminated copy of `text`, which is freed. */
 static char *terminated(placet_text *text) {
   placet_str lent = placet_text_str(text);
   char *copy = strndup(lent.ptr, lent.len);
   placet_text_free(text);
   return copy;
+}
+
+static void name_labels(lts_type_t type, const placet_model *model) {
+  size_t guards = placet_model_label_count(model), groups = placet_model_group_count(model);
+  int truth = lts_type_put_type(type, LTSMIN_LABEL_TYPE_GUARD_PREFIX, LTStypeBool, NULL);
+  lts_type_set_state_label_count(type, (int)(guards + groups));
+  for (size_t label = 0; label < guards + groups; label++) {
+    placet_text *text = NULL;
+    if (label >= guards) MUST(placet_model_group_name, model, label - guards, &text);
+    placet_str group = placet_text_str(text);
+    char *name = malloc(group.len + 32);
+    if (text) {
+      sprintf(name, "enabled_%.*s", (int)group.len, group.ptr);
+    } else {
+      sprintf(name, LTSMIN_LABEL_TYPE_GUARD_PREFIX "_%zu", label);
+    }
+    lts_type_set_state_label_name(type, (int)label, name);
+    lts_type_set_state_label_typeno(type, (int)label, truth);
+    placet_text_free(text);
+    free(name);
+  }
 }
 
 static void declare_names(model_t self, const placet_model *model) {
@@ -96,6 +153,7 @@ static void declare_names(model_t self, const placet_model *model) {
   lts_type_set_edge_label_count(type, 1);
   lts_type_set_edge_label_name(type, 0, LTSMIN_EDGE_TYPE_ACTION_PREFIX);
   lts_type_set_edge_label_typeno(type, 0, action);
+  name_labels(type, model);
   lts_type_validate(type);
   GBsetLTStype(self, type);
   for (size_t group = 0; group < placet_model_group_count(model); group++) {
@@ -134,7 +192,44 @@ static void declare_dependencies(model_t self, const placet_model *model) {
   GBsetDMInfo(self, combined);
   GBsetDMInfoRead(self, reads);
   GBsetDMInfoMustWrite(self, writes);
-  GBsetStateLabelInfo(self, new_matrix(0, slots));
+  GBsetDMInfoMayWrite(self, writes);
+}
+
+/* The first `count` labels. LTSmin looks at the first entry even if there is none. */
+static sl_group_t *first_labels(size_t count) {
+  sl_group_t *labels = calloc(1, sizeof *labels + (count + 1) * sizeof(int));
+  for (; labels->count < (int)count; labels->count++) labels->sl_idx[labels->count] = labels->count;
+  return labels;
+}
+
+/* From these and the dependencies, LTSmin derives what its partial-order reduction needs. */
+static void declare_guards(model_t self, const placet_model *model) {
+  size_t guards = placet_model_label_count(model), groups = placet_model_group_count(model);
+  matrix_t *reads = new_matrix(guards + groups, placet_model_slot_count(model));
+  guard_t **by_group = calloc(groups + 1, sizeof *by_group);
+  placet_indexes *slots, *own;
+  for (size_t guard = 0; guard < guards; guard++) {
+    MUST(placet_model_label_reads, model, guard, &slots);
+    mark(reads, reads, guard, slots);
+  }
+  for (size_t group = 0; group < groups; group++) {
+    MUST(placet_model_guards, model, group, &own);
+    by_group[group] = calloc(1, sizeof(guard_t) + placet_indexes_count(own) * sizeof(int));
+    by_group[group]->count = (int)placet_indexes_count(own);
+    for (size_t i = 0; i < placet_indexes_count(own); i++) {
+      by_group[group]->guard[i] = (int)placet_indexes_items(own)[i];
+      MUST(placet_model_label_reads, model, placet_indexes_items(own)[i], &slots);
+      mark(reads, reads, guards + group, slots);
+    }
+    placet_indexes_free(own);
+  }
+  GBsetStateLabelInfo(self, reads);
+  GBsetStateLabelGroupInfo(self, GB_SL_ALL, first_labels(guards + groups));
+  GBsetStateLabelGroupInfo(self, GB_SL_GUARDS, first_labels(guards));
+  GBsetGuardsInfo(self, by_group);
+  GBsetStateLabelLong(self, one_label);
+  GBsetStateLabelsGroup(self, some_labels);
+  GBsetStateLabelsAll(self, all_labels);
 }
 
 static void load(model_t self, const char *path) {
@@ -146,6 +241,7 @@ static void load(model_t self, const char *path) {
   GBsetContext(self, model);
   declare_names(self, model);
   declare_dependencies(self, model);
+  declare_guards(self, model);
 
   size_t slots = placet_model_slot_count(model);
   uint64_t wide[slots + 1];
@@ -154,6 +250,7 @@ static void load(model_t self, const char *path) {
   narrow(wide, initial, slots);
   GBsetInitialState(self, initial);
   GBsetNextStateLong(self, next_by_group);
+  GBsetActionsLong(self, next_by_group);
   GBsetNextStateAll(self, next_by_all);
 }
 

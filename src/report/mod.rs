@@ -25,6 +25,7 @@ mod nets;
 mod query;
 mod rewrite;
 mod states;
+mod steps;
 mod sweep;
 mod text;
 mod trace;
@@ -38,6 +39,7 @@ pub use machines::Setup;
 pub use nets::Listing;
 pub use query::reply_text;
 pub use states::graph_text;
+pub use steps::{Change, Step, StepTable};
 pub use sweep::{Quantity, Sweep, Swept};
 pub use text::marking_text;
 

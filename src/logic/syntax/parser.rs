@@ -103,11 +103,11 @@ const PREFIXES: &[(&[&str], Prefix)] = &[
 
 const CONSTANTS: [&str; 5] = ["true", "false", "deadlock", "initial", "final"];
 
-/// Whether a place of this name can be mistaken for a part of the syntax.
 pub(super) fn is_constant(word: &str) -> bool {
     CONSTANTS.contains(&word)
 }
 
+/// Whether a place of this name can be mistaken for a part of the syntax.
 pub(super) fn is_keyword(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
     CONSTANTS.contains(&lower.as_str())
