@@ -3,7 +3,7 @@
 use super::{Flow, Row, Run, Sink, Task};
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Property, Reason, Technique, evidence, shorten::shorten};
-use crate::net::Net;
+use crate::net::{Aspect, Net};
 
 impl Row {
     /// One answer for each property. `start` can give the run options that the table's has not.
@@ -14,10 +14,24 @@ impl Row {
         budget: &Budget,
         start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
     ) -> Vec<Answer> {
+        if let Some(twin) = self.for_net(net).filter(|_| net.aspects().contains(&Aspect::Guards)) {
+            return twin.run_alone(net, properties, &[Aspect::Guards], budget, twin.start);
+        }
+        self.run_alone(net, properties, &[], budget, start)
+    }
+
+    fn run_alone<'a>(
+        &self,
+        net: &Net,
+        properties: &[Property],
+        heeded: &[Aspect],
+        budget: &Budget,
+        start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
+    ) -> Vec<Answer> {
         let meter = Meter::new(budget);
         let turned_away = |property: &Property| {
             let refusal = || (self.accepts)(net, property).err().map(Answer::unknown);
-            property.screen(net).or_else(refusal)
+            property.screen_heeding(net, heeded).or_else(refusal)
         };
         let mut answers: Vec<_> = properties.iter().map(turned_away).collect();
         let open = (0..answers.len()).filter(|&index| answers[index].is_none());
@@ -63,7 +77,7 @@ impl Sink for Answers<'_> {
         if self.is_open(position) {
             let index = self.indexes[position];
             let answer = match answer.decided_by() {
-                Some(Technique::RANDOM_WALKS) => {
+                Some(Technique::RANDOM_WALKS | Technique::STUBBORN_SETS) => {
                     shorten(self.net, &self.properties[index], answer, self.meter)
                 }
                 _ => answer,

@@ -148,9 +148,9 @@ impl Answer {
         self.verdict.to_bool().is_some()
     }
 
-    /// No other engine may replace a verdict, or hide an internal error.
+    /// No other engine may replace a verdict, or hide an internal error or the run to a step that fails.
     pub(crate) fn is_final(&self) -> bool {
-        self.is_decided() || matches!(self.verdict, Verdict::Unknown(Reason::Internal(_)))
+        self.is_decided() || self.witness.is_some() || matches!(self.verdict, Verdict::Unknown(Reason::Internal(_)))
     }
 
     /// Whether the property holds. For a bound, whether there is one.
@@ -159,6 +159,7 @@ impl Answer {
     }
 
     /// A replayed run that shows the verdict: an example if it is true, a counterexample if not.
+    /// If the verdict is unknown because a guard or an action fails, it is the run to that state.
     pub fn witness(&self) -> Option<&Trace> {
         self.witness.as_ref()
     }

@@ -29,7 +29,7 @@ fn shows(
     witness: &Trace,
     meter: &Meter,
 ) -> Result<bool> {
-    let end = net.replay(witness.steps())?;
+    let end = net.replay_state(witness.steps())?;
     if let Some(search) = property.as_reachability(net) {
         return Ok(holds == search.verdict_if_found && search.goal.holds(net, &end));
     }
@@ -37,19 +37,18 @@ fn shows(
         Question::Holds(formula) => {
             let ending = match witness.loop_start() {
                 Some(start) if start < witness.steps().len() => {
-                    if net.replay(&witness.steps()[..start])? != end {
+                    if net.replay_state(&witness.steps()[..start])? != end {
                         return Ok(false);
                     }
                     Ending::Loop(start)
                 }
-                _ if net.is_dead(&end) => Ending::Dead,
+                _ if Formula::deadlock().holds(net, &end) => Ending::Dead,
                 _ => Ending::Open,
             };
             let path = Path {
-                net,
-                witness,
+                steps: witness.steps().len(),
                 ending,
-                meter,
+                evaluate: &|predicate, value| evaluate(net, witness, predicate, value, meter),
             };
             path.shows(formula, holds)?
         }
@@ -57,7 +56,7 @@ fn shows(
         Question::Bound(sum) => pumps(net, witness, sum),
         // The run leads to where the net is trapped. No run can show that it never gets out.
         Question::Live => !holds,
-        Question::Reversible => !holds && end != net.initial_marking(),
+        Question::Reversible => !holds && end != net.initial_state(),
         Question::QuasiLive | Question::StablePlace | Question::OneSafe | Question::Faulty(_) => {
             false
         }
@@ -76,7 +75,7 @@ fn pumps(net: &Net, witness: &Trace, sum: &Sum) -> bool {
 }
 
 #[derive(Clone, Copy)]
-enum Ending {
+pub(super) enum Ending {
     /// The last marking is the one at this position.
     Loop(usize),
     Dead,
@@ -88,18 +87,18 @@ enum Ending {
 ///
 /// It must meet the outermost operator that asks for a path. One run cannot show all that the
 /// operands say of other paths, so these need only be *possible*: not refuted by this one.
-struct Path<'a> {
-    net: &'a Net,
-    witness: &'a Trace,
-    ending: Ending,
-    meter: &'a Meter,
+pub(super) struct Path<'a> {
+    pub(super) steps: usize,
+    pub(super) ending: Ending,
+    /// Where a predicate has a value.
+    pub(super) evaluate: &'a dyn Fn(&Formula, bool) -> Result<Along>,
 }
 
 /// A value for each marking of the run, the first and the last included.
 type Along = Vec<bool>;
 
 impl Path<'_> {
-    fn shows(&self, formula: &Formula, value: bool) -> Result<bool> {
+    pub(super) fn shows(&self, formula: &Formula, value: bool) -> Result<bool> {
         formula.descend(|| match formula.node() {
             Node::Not(inner) => self.shows(inner, !value),
             Node::And(parts) | Node::Or(parts) if formula.is_temporal() => {
@@ -119,7 +118,7 @@ impl Path<'_> {
     /// Where the run does not refute that `formula` has `value`.
     fn possible(&self, formula: &Formula, value: bool) -> Result<Along> {
         formula.descend(|| match formula.node() {
-            _ if !formula.is_temporal() => self.evaluate(formula, value),
+            _ if !formula.is_temporal() => (self.evaluate)(formula, value),
             Node::Not(inner) => self.possible(inner, !value),
             Node::And(parts) | Node::Or(parts) => {
                 let needs_all = matches!(formula.node(), Node::And(_)) == value;
@@ -200,19 +199,19 @@ impl Path<'_> {
     }
 
     fn everywhere(&self, value: bool) -> Along {
-        vec![value; self.witness.steps().len() + 1]
+        vec![value; self.steps + 1]
     }
+}
 
-    fn evaluate(&self, predicate: &Formula, value: bool) -> Result<Along> {
-        let mut marking = self.net.initial_marking().to_vec();
-        let mut along = vec![predicate.holds(self.net, &marking) == value];
-        for &step in self.witness.steps() {
-            self.meter.spend(predicate.size())?;
-            self.net.fire(step, &mut marking)?;
-            along.push(predicate.holds(self.net, &marking) == value);
-        }
-        Ok(along)
+fn evaluate(net: &Net, witness: &Trace, predicate: &Formula, value: bool, meter: &Meter) -> Result<Along> {
+    let mut state = net.initial_state();
+    let mut along = vec![predicate.holds(net, &state) == value];
+    for &step in witness.steps() {
+        meter.spend(predicate.size())?;
+        net.step(step, &mut state)?;
+        along.push(predicate.holds(net, &state) == value);
     }
+    Ok(along)
 }
 
 #[cfg(test)]

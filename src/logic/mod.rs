@@ -6,6 +6,7 @@ mod formula;
 mod goals;
 mod kind;
 mod ltl;
+pub(crate) mod model_evidence;
 mod property;
 pub(crate) mod pump;
 pub(crate) mod shorten;

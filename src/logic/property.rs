@@ -1,5 +1,5 @@
 use super::{Answer, Formula, Node, Paths, Reason, Sum, Technique};
-use crate::net::{Net, Trace};
+use crate::net::{Aspect, Net, Trace};
 use crate::{PlaceId, Result, TransitionId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,19 +96,30 @@ impl Property {
         &self.question
     }
 
-    /// The answer that needs no engine, which every engine asks for first: the property is faulty,
-    /// the net has an aspect that engines ignore, or the formula speaks of one marking only.
-    pub(crate) fn screen(&self, net: &Net) -> Option<Answer> {
+    /// The answer to a property that is malformed, or not about this net.
+    pub(crate) fn fault(&self, net: &Net) -> Option<Answer> {
         let valid = match &self.question {
             Question::Faulty(fault) => return Some(Answer::unknown(Reason::Faulty(fault.clone()))),
             Question::Holds(formula) => formula.validate(net),
             Question::Bound(sum) => sum.validate(net),
             _ => Ok(()),
         };
-        if let Err(fault) = valid {
-            return Some(Answer::unknown(Reason::Faulty(fault.to_string())));
+        valid.err().map(|fault| Answer::unknown(Reason::Faulty(fault.to_string())))
+    }
+
+    /// The answer that needs no engine, which every engine asks for first: the property is faulty,
+    /// the net has an aspect that engines ignore, or the formula speaks of one marking only.
+    pub(crate) fn screen(&self, net: &Net) -> Option<Answer> {
+        self.screen_heeding(net, &[])
+    }
+
+    /// [`Self::screen`] for engines that heed some aspects.
+    pub(crate) fn screen_heeding(&self, net: &Net, heeded: &[Aspect]) -> Option<Answer> {
+        if let Some(refusal) = self.fault(net) {
+            return Some(refusal);
         }
-        let aspects: Vec<String> = net.aspects().iter().map(ToString::to_string).collect();
+        let ignored = net.aspects().into_iter().filter(|aspect| !heeded.contains(aspect));
+        let aspects: Vec<String> = ignored.map(|aspect| aspect.to_string()).collect();
         if !aspects.is_empty() {
             return Some(Answer::unknown(Reason::Unsupported(format!(
                 "the net has {}; ignoring that can change the verdict, so it has to be asked for",
@@ -117,7 +128,7 @@ impl Property {
         }
         match &self.question {
             Question::Holds(formula) if !formula.is_temporal() => Some(Answer::decided(
-                formula.holds(net, net.initial_marking()),
+                formula.holds(net, &net.initial_state()),
                 Technique::INITIAL_MARKING,
             )),
             _ => None,

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::{Meter, Stop};
 use crate::logic::{Answer, Property, Question, Reason, Verdict, evidence};
-use crate::net::Net;
+use crate::net::{Aspect, Net};
 
 pub(super) struct Board {
     net: Net,
@@ -51,7 +51,7 @@ impl Board {
             properties,
         };
         for (index, property) in board.properties.iter().enumerate() {
-            if let Some(answer) = property.screen(net) {
+            if let Some(answer) = property.screen_heeding(net, &[Aspect::Guards]) {
                 board.close(index, answer);
             }
         }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::base::{Budget, Meter};
 use crate::engines::{Engine, Knowledge, Row, Task};
 use crate::logic::{Answer, Outcome, Property, Summary};
-use crate::net::Net;
+use crate::net::{Aspect, Net};
 
 /// Answers properties and counts states with whichever engine gets there first.
 ///
@@ -74,10 +74,13 @@ impl Checker {
         self
     }
 
-    /// Counts the state space.
+    /// Counts the state space. Guards are heeded and variables are a part of the state, but times
+    /// are left out.
     pub fn count(&self, budget: &Budget) -> Result<Summary> {
+        let mut ignored = self.net.aspects();
+        ignored.retain(|&aspect| aspect != Aspect::Guards);
         let task = Task {
-            net: self.net.without(&self.net.aspects()),
+            net: self.net.without(&ignored),
             ..self.task()
         };
         counting::count(self, task, &Meter::new(budget)).map(|(summary, _)| summary)
@@ -121,7 +124,7 @@ impl Checker {
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (Engine, &'static Row)> {
-        self.engines.iter().map(|&engine| (engine, engine.row()))
+        (self.engines.iter()).filter_map(|&engine| Some((engine, engine.row().for_net(&self.net)?)))
     }
 
     fn task(&self) -> Task {

@@ -57,7 +57,7 @@ fn glance(
 pub(super) fn count(checker: &Checker, task: Task, meter: &Meter) -> Result<(Summary, Engine)> {
     let mut best = glance(checker, &task, meter, 0.1).transpose()?;
     let start = |engine: Engine| {
-        let row = engine.row();
+        let row = engine.row().for_net(&task.net)?;
         Some(Counter {
             engine,
             count: row.count?(task.clone()),

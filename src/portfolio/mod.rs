@@ -8,6 +8,7 @@ mod board;
 mod checker;
 mod counting;
 mod job;
+mod model_checker;
 mod opening;
 mod parts;
 mod schedule;
@@ -15,3 +16,4 @@ mod team;
 mod view;
 
 pub use checker::Checker;
+pub use model_checker::{ModelAnswer, ModelChecker};

@@ -83,6 +83,9 @@ impl Schedule {
             .into_iter()
             .chain(engines)
             .chain([(Work::Parts, &PARTS)]);
+        // Reductions and parts know nothing of guards.
+        let is_plain = portfolio.checker.net.aspects().is_empty();
+        let all = all.filter(|(work, _)| is_plain || matches!(work, Work::Engine(_)));
         let lane = |(work, plan)| Lane {
             work,
             plan,

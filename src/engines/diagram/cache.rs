@@ -16,6 +16,12 @@ pub(super) enum Operation {
     Before,
     BeforeAndClose,
     Close,
+    Project,
+    After,
+    AfterAny,
+    BeforeAny,
+    Saturate,
+    Until,
 }
 
 impl Operation {

@@ -6,6 +6,7 @@ mod cache;
 mod check;
 mod forest;
 mod layers;
+mod learned;
 mod order;
 mod predicate;
 mod race;
@@ -19,3 +20,4 @@ mod witness;
 
 pub(crate) use run::ROW;
 pub use symbolic::Symbolic;
+pub(crate) use learned::LearnedDiagram;

@@ -188,7 +188,7 @@ impl Explorer {
     fn overflow(&self, place: PlaceId, steps: Vec<TransitionId>) -> Error {
         let tokens = self
             .net
-            .replay(&steps)
+            .replay_arcs(&steps)
             .map_or(u64::MAX, |marking| marking[place.index()]);
         if tokens > MAX_TOKENS {
             return self.net.too_many_tokens(place).with_trace(steps);
@@ -202,7 +202,7 @@ impl Explorer {
 
 /// Whether the marking after `steps` fits the layout, so that only a custom encoding can refuse it.
 fn fits(net: &Net, layout: &Layout, steps: &[TransitionId]) -> bool {
-    net.replay(steps)
+    net.replay_arcs(steps)
         .is_ok_and(|marking| layout.pack(&marking).is_ok())
 }
 

@@ -127,29 +127,6 @@ impl<'a> Listing<'a> {
         Ok(())
     }
 
-    /// Counts on, and gives the summary unless the slice ends first.
-    pub(super) fn count(&mut self, meter: &Meter) -> Result<Option<Summary>> {
-        while !self.is_complete() {
-            if let Err(failure) = self.expand_batch(meter) {
-                return match failure.error.kind() {
-                    ErrorKind::Stopped(stop) => Ok(Some(self.summary(Outcome::Stopped(stop)))),
-                    _ => Err(failure.into_error()),
-                };
-            }
-            self.tally.edges += self.space.targets.len() as u64;
-            for (position, &state) in self.batch.iter().enumerate() {
-                let ((most, all), tally) = (self.space.tokens(state), &mut self.tally);
-                tally.deadlocks += u64::from(self.space.steps.of(position).is_empty());
-                tally.max_in_place = tally.max_in_place.max(most);
-                tally.max_per_marking = tally.max_per_marking.max(all);
-            }
-            if meter.slice_is_over() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(self.summary(Outcome::Complete)))
-    }
-
     fn summary(&self, outcome: Outcome) -> Summary {
         Summary {
             outcome,
@@ -234,6 +211,28 @@ impl<'a> Listing<'a> {
 }
 
 impl Method for Listing<'_> {
+    fn count(&mut self, meter: &Meter) -> Result<Option<Summary>, Failure> {
+        while !self.is_complete() {
+            if let Err(failure) = self.expand_batch(meter) {
+                return match failure.error.kind() {
+                    ErrorKind::Stopped(stop) => Ok(Some(self.summary(Outcome::Stopped(stop)))),
+                    _ => Err(failure),
+                };
+            }
+            self.tally.edges += self.space.targets.len() as u64;
+            for (position, &state) in self.batch.iter().enumerate() {
+                let ((most, all), tally) = (self.space.tokens(state), &mut self.tally);
+                tally.deadlocks += u64::from(self.space.steps.of(position).is_empty());
+                tally.max_in_place = tally.max_in_place.max(most);
+                tally.max_per_marking = tally.max_per_marking.max(all);
+            }
+            if meter.slice_is_over() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(self.summary(Outcome::Complete)))
+    }
+
     fn advance(&mut self, findings: &mut dyn Findings, meter: &Meter) -> Result<Flow, Failure> {
         while !self.is_complete() {
             self.watches

@@ -16,5 +16,5 @@ mod stubborn;
 mod subject;
 
 pub(crate) use listing::bound_answer;
-pub(crate) use rows::twin;
+pub(crate) use rows::{TWINS, Twin};
 pub(crate) use subject::{Failure, Finding, Findings, Method, Subject};

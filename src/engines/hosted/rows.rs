@@ -2,75 +2,82 @@
 
 use super::listing::Listing;
 use super::reduced::ReducedSearch;
-use super::subject::{Finding, Findings, Method, Subject};
+use super::subject::{Failure, Finding, Findings, Method, Subject};
 use crate::base::Meter;
+use crate::engines::diagram::LearnedDiagram;
 use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::logic::{Property, Summary};
+use crate::net::{Aspect, Net};
 use crate::{Error, Result};
 
 /// Starts a method on some properties, with witnesses or without.
-pub(super) type Start =
-    for<'a> fn(&Subject<'a>, &[Property], bool, &Meter) -> Result<Box<dyn Method + 'a>>;
+type Start = for<'a> fn(&Subject<'a>, &[Property], bool, &Meter) -> Result<Box<dyn Method + 'a>>;
 
-pub(super) static TWINS: &[(Row, Start)] = &[
-    (
-        Row {
+pub(crate) struct Twin {
+    pub(crate) row: Row,
+    pub(crate) start: Start,
+    /// Whether it rests on the model's dependencies.
+    pub(crate) reduces: bool,
+}
+
+const LIST: Start = |subject, asked, _, meter| Ok(Box::new(Listing::new(subject, asked, meter)?));
+const REDUCE: Start = |subject, asked, _, meter| Ok(Box::new(ReducedSearch::new(subject, asked, meter)?));
+const LEARN: Start = |subject, asked, witnesses, meter| Ok(Box::new(LearnedDiagram::new(subject, asked, witnesses, meter)?));
+
+pub(crate) static TWINS: &[Twin] = &[
+    Twin {
+        row: Row {
             name: "explicit",
             summary: "List the states one by one",
-            accepts: |_, _| Ok(()),
-            start: |task| NetRun::boxed(task, list),
-            count: Some(|task| {
-                Box::new(Census {
-                    task,
-                    listing: None,
-                })
-            }),
+            accepts: |_, property| refuse_ltl(property),
+            start: |task| NetRun::boxed(task, LIST),
+            count: Some(|task| NetRun::boxed(task, LIST)),
             plans: &[Plan::new(Scope::Glance, 1), Plan::new(Scope::Original, 6)],
         },
-        list,
-    ),
-    (
-        Row {
+        start: LIST,
+        reduces: false,
+    },
+    Twin {
+        row: Row {
+            name: "symbolic",
+            summary: "Build a decision diagram of all states",
+            accepts: |_, property| refuse_ltl(property),
+            start: |task| NetRun::boxed(task, LEARN),
+            count: Some(|task| NetRun::boxed(task, LEARN)),
+            plans: &[Plan::new(Scope::Original, 4)],
+        },
+        start: LEARN,
+        reduces: true,
+    },
+    Twin {
+        row: Row {
             name: "guided",
             summary: "Head for the goal with stubborn sets",
             accepts: |net, property| match property.as_reachability(net) {
                 Some(_) => Ok(()),
-                None => Err(Error::unsupported(
-                    "with variables, this engine only looks for one state",
-                )),
+                None => Err(Error::unsupported("with variables, this engine only looks for one state")),
             },
-            start: |task| NetRun::boxed(task, reduce),
+            start: |task| NetRun::boxed(task, REDUCE),
             count: None,
-            plans: &[Plan::new(Scope::Original, 1)],
+            plans: &[Plan::new(Scope::Original, 2)],
         },
-        reduce,
-    ),
+        start: REDUCE,
+        reduces: true,
+    },
 ];
 
-/// The engine that does on a net with variables what `row` does on others.
-pub(crate) fn twin(row: &Row) -> Option<&'static Row> {
-    TWINS
-        .iter()
-        .map(|(twin, _)| twin)
-        .find(|twin| twin.name == row.name)
+fn refuse_ltl(_property: &Property) -> Result<()> {
+    Ok(())
 }
 
-fn list<'a>(
-    subject: &Subject<'a>,
-    properties: &[Property],
-    _: bool,
-    meter: &Meter,
-) -> Result<Box<dyn Method + 'a>> {
-    Ok(Box::new(Listing::new(subject, properties, meter)?))
-}
-
-fn reduce<'a>(
-    subject: &Subject<'a>,
-    properties: &[Property],
-    _: bool,
-    meter: &Meter,
-) -> Result<Box<dyn Method + 'a>> {
-    Ok(Box::new(ReducedSearch::new(subject, properties, meter)?))
+impl Row {
+    /// The row itself or, if the net has guards, its twin if it has one.
+    pub(crate) fn for_net(&self, net: &Net) -> Option<&Self> {
+        if !net.aspects().contains(&Aspect::Guards) {
+            return Some(self);
+        }
+        TWINS.iter().map(|twin| &twin.row).find(|twin| twin.name == self.name)
+    }
 }
 
 struct NetRun {
@@ -80,11 +87,19 @@ struct NetRun {
 }
 
 impl NetRun {
-    fn boxed(task: Task, start: Start) -> Box<dyn Run> {
+    fn boxed(task: Task, start: Start) -> Box<Self> {
         Box::new(Self {
             task,
             start,
             method: None,
+        })
+    }
+
+    fn method(&mut self, meter: &Meter) -> Result<&mut Box<dyn Method>> {
+        let Task { net, properties, witnesses, .. } = &self.task;
+        Ok(match &mut self.method {
+            Some(method) => method,
+            empty => empty.insert((self.start)(&Subject::of_net(net)?, properties, *witnesses, meter)?),
         })
     }
 }
@@ -101,38 +116,13 @@ impl Findings for &mut dyn Sink {
 
 impl Run for NetRun {
     fn advance(&mut self, mut sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
-        let Task {
-            net,
-            properties,
-            witnesses,
-            ..
-        } = &self.task;
-        let method = match &mut self.method {
-            Some(method) => method,
-            empty => empty.insert((self.start)(
-                &Subject::of_net(net)?,
-                properties,
-                *witnesses,
-                meter,
-            )?),
-        };
-        let outcome = method.advance(&mut sink, meter);
-        outcome.or_else(|failure| failure.report(net, properties.len(), &mut sink))
+        let outcome = self.method(meter)?.advance(&mut sink, meter);
+        outcome.or_else(|failure| failure.report(&self.task.net, self.task.properties.len(), &mut sink))
     }
 }
 
-/// A count by listing.
-struct Census {
-    task: Task,
-    listing: Option<Listing<'static>>,
-}
-
-impl Counting for Census {
+impl Counting for NetRun {
     fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>> {
-        let listing = match &mut self.listing {
-            Some(listing) => listing,
-            empty => empty.insert(Listing::new(&Subject::of_net(&self.task.net)?, &[], meter)?),
-        };
-        listing.count(meter)
+        self.method(meter)?.count(meter).map_err(Failure::into_error)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::Meter;
 use crate::engines::Flow;
-use crate::logic::{Answer, Formula};
+use crate::logic::{Answer, Formula, Summary};
 use crate::net::{Model, ModelPath, Net, NetModel};
 use crate::{Error, Result};
 
@@ -106,7 +106,7 @@ impl<E: Into<Error>> From<E> for Failure {
 
 impl Failure {
     /// Makes a fault of the model the answer to each of so many questions. Other errors are passed on.
-    pub(super) fn report(
+    pub(crate) fn report(
         self,
         net: &Net,
         questions: usize,
@@ -148,4 +148,9 @@ impl Failure {
 /// model, and that gives the states of a witness too.
 pub(crate) trait Method: Send {
     fn advance(&mut self, findings: &mut dyn Findings, meter: &Meter) -> Result<Flow, Failure>;
+
+    /// Counts on, and gives the summary unless the slice ends first.
+    fn count(&mut self, _meter: &Meter) -> Result<Option<Summary>, Failure> {
+        Err(Error::unsupported("this engine does not count states").into())
+    }
 }

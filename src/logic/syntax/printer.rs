@@ -176,7 +176,7 @@ impl Printer<'_, '_> {
         let stem = name.split('[').next().unwrap_or_default();
         match slot < self.net.place_count() {
             true => self.name(&name),
-            false if is_keyword(stem) || self.names_place(stem) || self.names_place(&name) => {
+            false if is_keyword(stem) || linear::is_keyword(stem) || self.names_place(stem) || self.names_place(&name) => {
                 write!(self.out, "var({name})")
             }
             false => self.out.write_str(&name),
@@ -206,6 +206,7 @@ impl Printer<'_, '_> {
             && name.chars().all(is_word_char)
             && !name.contains("..")
             && !is_keyword(name)
+            && !self.names_variable(name)
             && !(self.linear && linear::is_keyword(name));
         if plain {
             return self.out.write_str(name);

@@ -7,7 +7,7 @@ use placet::Result;
 use placet::check::Engine;
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Formula, Property};
-use placet::net::Net;
+use placet::net::{Aspect, Net};
 use placet::report::Report;
 use placet::run::Budget;
 
@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// Use this engine only, on the net as it is. Several, with commas, take turns on reduced nets
     #[arg(long, value_parser = engine_names(), value_delimiter = ',')]
     engine: Vec<Engine>,
+    /// Also show each witness as a table of steps, with what each changes
+    #[arg(long)]
+    steps: bool,
     #[command(flatten)]
     questions: Questions,
     #[command(flatten)]
@@ -100,9 +103,14 @@ impl Args {
             Some(graph) => graph.check(&properties, &run.budget),
             None => self.check(&net, &properties, &run.budget),
         };
-        let status = run.report(Report::answers(&net, &properties, &answers));
-        if !net.aspects().is_empty() {
-            let list = Vec::from_iter(net.aspects().iter().map(ToString::to_string)).join(",");
+        let mut report = Report::answers(&net, &properties, &answers);
+        if self.steps {
+            report.add_steps(&net)?;
+        }
+        let status = run.report(report);
+        let unheeded = net.aspects().into_iter().filter(|&aspect| aspect != Aspect::Guards);
+        let list = Vec::from_iter(unheeded.map(|aspect| aspect.to_string())).join(",");
+        if !list.is_empty() {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));
         }
         status

@@ -12,12 +12,19 @@ use crate::output::Status;
 pub(crate) struct Args {
     #[command(flatten)]
     net: NetInput,
+    /// Also show each witness as a table of steps, with what each changes
+    #[arg(long)]
+    steps: bool,
 }
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
         let soundness = Soundness::new(&net).check(&run.budget)?;
-        run.report(Report::soundness(&net, &soundness))
+        let mut report = Report::soundness(&net, &soundness);
+        if self.steps {
+            report.add_steps(&net)?;
+        }
+        run.report(report)
     }
 }

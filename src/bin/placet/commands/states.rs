@@ -2,7 +2,7 @@
 
 use placet::diagram::Symbolic;
 use placet::explore::{Outcome, Summary};
-use placet::net::Net;
+use placet::net::{Aspect, Net};
 use placet::report::Report;
 use placet::timed::TimedExplorer;
 use placet::{ErrorKind, Result};
@@ -19,7 +19,7 @@ pub(crate) struct Args {
     /// Use this engine only
     #[arg(long, value_enum)]
     engine: Option<Engine>,
-    /// Keep variables and guards as part of the state, and ignore only time
+    /// Build the graph of markings and variables, and say what grows if it has no end
     #[arg(long, conflicts_with = "engine")]
     variables: bool,
     #[command(flatten)]
@@ -43,8 +43,18 @@ impl Args {
             let graph = graph.map_err(|error| error.naming_trace(&net))?;
             return run.report(Report::states_of_graph(&graph));
         }
-        let net = net.without(&net.aspects());
+        let mut ignored = net.aspects();
+        let has_guards = ignored.extract_if(.., |aspect| *aspect == Aspect::Guards).count() > 0;
+        let net = net.without(&ignored);
         let summary = match self.engine {
+            Some(engine) if has_guards => {
+                let only = placet::check::Engine::named(match engine {
+                    Engine::Explicit => "explicit",
+                    Engine::Symbolic => "symbolic",
+                });
+                self.explorer.checker(&net).engines(only).count(&run.budget)
+            }
+            None if has_guards => self.explorer.checker(&net).count(&run.budget),
             None if !self.explorer.is_steered() => self.explorer.checker(&net).count(&run.budget),
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
             Some(Engine::Symbolic) => self.count_symbolically(&net, run),
