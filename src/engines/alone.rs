@@ -14,7 +14,10 @@ impl Row {
         budget: &Budget,
         start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
     ) -> Vec<Answer> {
-        if let Some(twin) = self.for_net(net).filter(|_| net.aspects().contains(&Aspect::Guards)) {
+        if let Some(twin) = self
+            .for_net(net)
+            .filter(|_| net.aspects().contains(&Aspect::Guards))
+        {
             return twin.run_alone(net, properties, &[Aspect::Guards], budget, twin.start);
         }
         self.run_alone(net, properties, &[], budget, start)

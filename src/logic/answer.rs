@@ -150,7 +150,9 @@ impl Answer {
 
     /// No other engine may replace a verdict, or hide an internal error or the run to a step that fails.
     pub(crate) fn is_final(&self) -> bool {
-        self.is_decided() || self.witness.is_some() || matches!(self.verdict, Verdict::Unknown(Reason::Internal(_)))
+        self.is_decided()
+            || self.witness.is_some()
+            || matches!(self.verdict, Verdict::Unknown(Reason::Internal(_)))
     }
 
     /// Whether the property holds. For a bound, whether there is one.

@@ -203,7 +203,13 @@ impl Path<'_> {
     }
 }
 
-fn evaluate(net: &Net, witness: &Trace, predicate: &Formula, value: bool, meter: &Meter) -> Result<Along> {
+fn evaluate(
+    net: &Net,
+    witness: &Trace,
+    predicate: &Formula,
+    value: bool,
+    meter: &Meter,
+) -> Result<Along> {
     let mut state = net.initial_state();
     let mut along = vec![predicate.holds(net, &state) == value];
     for &step in witness.steps() {

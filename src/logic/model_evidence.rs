@@ -26,7 +26,9 @@ pub(crate) fn check(
     };
     let is_dead = || Formula::deadlock().holds_in_model(model, end);
     let shows = match (property.as_reachability(names), property.question()) {
-        (Some(search), _) => holds == search.verdict_if_found && search.goal.holds_in_model(model, end)?,
+        (Some(search), _) => {
+            holds == search.verdict_if_found && search.goal.holds_in_model(model, end)?
+        }
         (_, Question::Holds(formula)) => {
             let ending = match path.loop_start() {
                 Some(start) if start < steps => Ending::Loop(start),
@@ -41,13 +43,22 @@ pub(crate) fn check(
             run.shows(formula, holds)?
         }
         (_, Question::Bound(sum)) => {
-            let value = answer.value().and_then(|value| value.to_u64()?.try_into().ok());
-            value.map_or(Ok(true), |value| sum.clone().equals(value).holds_in_model(model, end))?
+            let value = answer
+                .value()
+                .and_then(|value| value.to_u64()?.try_into().ok());
+            value.map_or(Ok(true), |value| {
+                sum.clone().equals(value).holds_in_model(model, end)
+            })?
         }
         (_, Question::Live) => !holds,
         (_, Question::Reversible) => !holds && *end != states[0],
         _ => false,
     };
-    let why = || format!("the model does not confirm the witness for `{}`", property.name());
+    let why = || {
+        format!(
+            "the model does not confirm the witness for `{}`",
+            property.name()
+        )
+    };
     shows.then_some(()).ok_or_else(|| broken(why()))
 }

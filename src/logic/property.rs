@@ -104,7 +104,9 @@ impl Property {
             Question::Bound(sum) => sum.validate(net),
             _ => Ok(()),
         };
-        valid.err().map(|fault| Answer::unknown(Reason::Faulty(fault.to_string())))
+        valid
+            .err()
+            .map(|fault| Answer::unknown(Reason::Faulty(fault.to_string())))
     }
 
     /// The answer that needs no engine, which every engine asks for first: the property is faulty,
@@ -118,7 +120,10 @@ impl Property {
         if let Some(refusal) = self.fault(net) {
             return Some(refusal);
         }
-        let ignored = net.aspects().into_iter().filter(|aspect| !heeded.contains(aspect));
+        let ignored = net
+            .aspects()
+            .into_iter()
+            .filter(|aspect| !heeded.contains(aspect));
         let aspects: Vec<String> = ignored.map(|aspect| aspect.to_string()).collect();
         if !aspects.is_empty() {
             return Some(Answer::unknown(Reason::Unsupported(format!(

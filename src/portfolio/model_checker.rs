@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use crate::base::{Budget, Meter, SliceTimes, Stop};
 use crate::engines::hosted::{self, Finding, Findings, Method, Subject, Twin};
 use crate::engines::{Engine, Flow, Scope};
-use crate::logic::{Answer, Formula, Outcome, Property, Reason, Sum, Summary, Verdict, model_evidence};
+use crate::logic::{
+    Answer, Formula, Outcome, Property, Reason, Sum, Summary, Verdict, model_evidence,
+};
 use crate::net::{Fairness, Model, ModelPath, Net};
 use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
@@ -106,7 +108,11 @@ impl<'a> ModelChecker<'a> {
 
     /// The value in a slot, to compare in a formula.
     pub fn slot(&self, slot: usize) -> Sum {
-        Sum::of([PlaceId::new(if slot < self.model.slot_count() { slot } else { usize::MAX })])
+        Sum::of([PlaceId::new(if slot < self.model.slot_count() {
+            slot
+        } else {
+            usize::MAX
+        })])
     }
 
     /// The formula that a label holds.
@@ -116,7 +122,9 @@ impl<'a> ModelChecker<'a> {
 
     /// Sets what the runs that LTL speaks of owe to these groups.
     pub fn fairness(mut self, groups: impl IntoIterator<Item = (usize, Fairness)>) -> Result<Self> {
-        let owed = groups.into_iter().map(|(group, owed)| (TransitionId::new(group), owed));
+        let owed = groups
+            .into_iter()
+            .map(|(group, owed)| (TransitionId::new(group), owed));
         self.names = self.names.with_fairness(owed)?;
         Ok(self)
     }
@@ -132,25 +140,38 @@ impl<'a> ModelChecker<'a> {
         let (model, slots) = (self.model, self.model.slot_count());
         let is_useful = self.engines.len() < Engine::all().len()
             || (0..model.group_count()).any(|group| model.reads(group).len() < slots);
-        let chosen = |twin: &&Twin| self.engines.iter().any(|engine| engine.name() == twin.row.name);
+        let chosen = |twin: &&Twin| {
+            self.engines
+                .iter()
+                .any(|engine| engine.name() == twin.row.name)
+        };
         (hosted::TWINS.iter().filter(chosen)).filter(move |twin| is_useful || !twin.reduces)
     }
 
     /// Counts the states, by listing them or with decision diagrams. A slot counts as a place.
     pub fn count(&self, budget: &Budget) -> Result<Summary> {
-        let (meter, subject) = (Meter::new(budget), Subject::of_host(self.model, &self.names));
-        let mut best = Err(Error::unsupported("none of the chosen engines counts states"));
+        let (meter, subject) = (
+            Meter::new(budget),
+            Subject::of_host(self.model, &self.names),
+        );
+        let mut best = Err(Error::unsupported(
+            "none of the chosen engines counts states",
+        ));
         let mut turns = Vec::new();
         for twin in self.twins().filter(|twin| twin.row.count.is_some()) {
             turns.push(Turn::new(twin, Vec::new(), Meter::new(&meter.remaining())));
         }
         while let Some((mut turn, is_alone)) = next_turn(&mut turns) {
-            match turn.take(&subject, &[], is_alone, &meter, |method, meter| method.count(meter)) {
+            match turn.take(&subject, &[], is_alone, &meter, |method, meter| {
+                method.count(meter)
+            }) {
                 Ok(None) => turns.push(turn),
                 Ok(Some(summary)) if summary.outcome == Outcome::Complete => return Ok(summary),
                 Ok(Some(summary)) => best = Ok(summary),
                 Err(failure) => match failure.error.kind() {
-                    ErrorKind::Stopped(_) | ErrorKind::Unsupported => best = best.or(Err(failure.error)),
+                    ErrorKind::Stopped(_) | ErrorKind::Unsupported => {
+                        best = best.or(Err(failure.error))
+                    }
                     _ => return Err(failure.into_error()),
                 },
             }
@@ -162,21 +183,34 @@ impl<'a> ModelChecker<'a> {
     #[must_use]
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<ModelAnswer> {
         let meter = Meter::new(budget);
-        let refusal = |property: &Property| property.fault(&self.names).map(|answer| Finding::new(answer, None));
+        let refusal = |property: &Property| {
+            property
+                .fault(&self.names)
+                .map(|answer| Finding::new(answer, None))
+        };
         let mut sheet = Sheet {
             checker: self,
             properties,
             findings: properties.iter().map(refusal).collect(),
-            is_open: properties.iter().map(|property| refusal(property).is_none()).collect(),
+            is_open: properties
+                .iter()
+                .map(|property| refusal(property).is_none())
+                .collect(),
             indexes: Vec::new(),
             meter: &meter,
         };
-        let glance = meter.share(0.05, 1.0).state_limit(SMALL.min(meter.state_limit()));
+        let glance = meter
+            .share(0.05, 1.0)
+            .state_limit(SMALL.min(meter.state_limit()));
         if self.twins().any(|twin| twin.reduces) {
             sheet.play(&glance, |scope| scope == Scope::Glance);
         }
         sheet.play(&meter.remaining(), |scope| scope != Scope::Glance);
-        let refused = || Answer::unknown(Reason::Unsupported("none of the chosen engines decides this".to_owned()));
+        let refused = || {
+            Answer::unknown(Reason::Unsupported(
+                "none of the chosen engines decides this".to_owned(),
+            ))
+        };
         let finish = |finding: Option<Finding>| {
             let Finding { answer, path } = finding.unwrap_or_else(|| Finding::new(refused(), None));
             ModelAnswer { answer, path }
@@ -187,7 +221,9 @@ impl<'a> ModelChecker<'a> {
 
 impl fmt::Debug for ModelChecker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ModelChecker").field("engines", &self.engines).finish_non_exhaustive()
+        f.debug_struct("ModelChecker")
+            .field("engines", &self.engines)
+            .finish_non_exhaustive()
     }
 }
 
@@ -202,8 +238,15 @@ struct Turn<'a> {
 
 /// The turn that has had the least of its share, and whether it is the only one.
 fn next_turn<'a>(turns: &mut Vec<Turn<'a>>) -> Option<(Turn<'a>, bool)> {
-    let weight = |turn: &Turn| turn.twin.row.plans.iter().fold(1, |most, plan| plan.weight.max(most));
-    let next = (0..turns.len()).min_by_key(|&position| turns[position].spent / weight(&turns[position]))?;
+    let weight = |turn: &Turn| {
+        turn.twin
+            .row
+            .plans
+            .iter()
+            .fold(1, |most, plan| plan.weight.max(most))
+    };
+    let next = (0..turns.len())
+        .min_by_key(|&position| turns[position].spent / weight(&turns[position]))?;
     Some((turns.remove(next), turns.is_empty()))
 }
 
@@ -235,7 +278,8 @@ impl<'a> Turn<'a> {
         let method = match &mut self.method {
             Some(method) => method,
             empty => {
-                let asked = Vec::from_iter(self.indexes.iter().map(|&index| properties[index].clone()));
+                let asked =
+                    Vec::from_iter(self.indexes.iter().map(|&index| properties[index].clone()));
                 empty.insert((self.twin.start)(subject, &asked, true, &self.meter)?)
             }
         };
@@ -262,11 +306,21 @@ impl Sheet<'_> {
         let (names, properties, meter) = (&self.checker.names, self.properties, self.meter);
         let (subject, mut turns) = (Subject::of_host(self.checker.model, names), Vec::new());
         for twin in self.checker.twins() {
-            let accepted = |&index: &usize| self.is_open[index] && (twin.row.accepts)(names, &properties[index]).is_ok();
+            let accepted = |&index: &usize| {
+                self.is_open[index] && (twin.row.accepts)(names, &properties[index]).is_ok()
+            };
             let indexes: Vec<usize> = (0..properties.len()).filter(accepted).collect();
             for plan in twin.row.plans.iter().filter(|plan| wanted(plan.scope)) {
-                let size = if plan.scope == Scope::EachOriginal { 1 } else { usize::MAX };
-                turns.extend(indexes.chunks(size).map(|some| Turn::new(twin, some.to_vec(), Meter::new(budget))));
+                let size = if plan.scope == Scope::EachOriginal {
+                    1
+                } else {
+                    usize::MAX
+                };
+                turns.extend(
+                    indexes
+                        .chunks(size)
+                        .map(|some| Turn::new(twin, some.to_vec(), Meter::new(budget))),
+                );
             }
         }
         while let Some((mut turn, is_alone)) = next_turn(&mut turns) {
@@ -274,7 +328,9 @@ impl Sheet<'_> {
                 continue;
             }
             self.indexes.clone_from(&turn.indexes);
-            let outcome = turn.take(&subject, properties, is_alone, meter, |method, meter| method.advance(self, meter));
+            let outcome = turn.take(&subject, properties, is_alone, meter, |method, meter| {
+                method.advance(self, meter)
+            });
             match outcome.or_else(|failure| failure.report(names, turn.indexes.len(), self)) {
                 Ok(Flow::Paused) => turns.push(turn),
                 Ok(Flow::Finished) => {}
@@ -297,16 +353,28 @@ impl Findings for Sheet<'_> {
         if !self.is_open[index] {
             return;
         }
-        if let Some(path) = finding.path.as_ref().filter(|_| finding.answer.is_decided()) {
+        if let Some(path) = finding
+            .path
+            .as_ref()
+            .filter(|_| finding.answer.is_decided())
+        {
             let property = &self.properties[index];
-            if let Err(error) = model_evidence::check((checker.model, &checker.names), property, &finding.answer, path, self.meter) {
+            if let Err(error) = model_evidence::check(
+                (checker.model, &checker.names),
+                property,
+                &finding.answer,
+                path,
+                self.meter,
+            ) {
                 finding = Finding::new(Answer::unknown(error), None);
             }
         }
         // A model that fails, or breaks its contract, would only mislead another engine.
         self.is_open[index] = matches!(
             finding.answer.verdict(),
-            Verdict::Unknown(Reason::Unsupported(_) | Reason::Stopped(Stop::Time | Stop::Memory | Stop::States))
+            Verdict::Unknown(
+                Reason::Unsupported(_) | Reason::Stopped(Stop::Time | Stop::Memory | Stop::States)
+            )
         );
         self.findings[index] = Some(finding);
     }

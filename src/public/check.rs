@@ -2,5 +2,5 @@
 
 pub use crate::engines::Engine;
 pub use crate::portfolio::Checker;
-pub use crate::workflow::{Condition, Replay, Replayer, Soundness, SoundnessReport};
 pub use crate::portfolio::{ModelAnswer, ModelChecker};
+pub use crate::workflow::{Condition, Replay, Replayer, Soundness, SoundnessReport};

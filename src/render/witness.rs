@@ -44,10 +44,10 @@ pub(crate) fn change_items(net: &Net, before: &[u64], after: &[u64]) -> Vec<Stri
 
 pub(crate) fn draw(net: &Net, trace: &Trace, options: &Options, meter: &Meter) -> Result<Drawing> {
     let steps = trace.steps();
-    let end = net.replay_state(steps)?;
+    let end = net.replay(steps)?;
     let loop_start = trace.loop_start().filter(|&start| start < steps.len());
     let closes = match loop_start {
-        Some(start) => net.replay_state(&steps[..start])? == end,
+        Some(start) => net.replay(&steps[..start])? == end,
         None => false,
     };
     let kept = (options.limit.saturating_sub(2) / 2).max(1);

@@ -29,7 +29,10 @@ pub struct Change {
 /// Prints as `-p`, `+q(2)` or `x = 3`.
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, sign) = (quoted(&self.name), if self.after < self.before { '-' } else { '+' });
+        let (name, sign) = (
+            quoted(&self.name),
+            if self.after < self.before { '-' } else { '+' },
+        );
         match self.after.abs_diff(self.before) {
             _ if !self.is_place => write!(f, "{name} = {}", self.after),
             1 => write!(f, "{sign}{name}"),
@@ -81,16 +84,33 @@ impl StepTable {
             after: after.cast_signed(),
         };
         let (initial, mut steps) = (net.initial_state(), Vec::new());
-        let (mut state, mut is_shown) = (initial.clone(), Vec::from_iter(initial.iter().map(|&value| value != 0)));
+        let (mut state, mut is_shown) = (
+            initial.clone(),
+            Vec::from_iter(initial.iter().map(|&value| value != 0)),
+        );
         for &transition in trace.steps() {
-            let places = net.effects(transition).iter().map(|effect| effect.place.index());
-            let slots = places.chain(net.used_values(transition).into_iter().map(|(slot, _)| slot));
+            let places = net
+                .effects(transition)
+                .iter()
+                .map(|effect| effect.place.index());
+            let slots = places.chain(
+                net.used_values(transition)
+                    .into_iter()
+                    .map(|(slot, _)| slot),
+            );
             let before: Vec<(usize, u64)> = slots.map(|slot| (slot, state[slot])).collect();
             net.step(transition, &mut state)?;
             let changed = before.into_iter().filter(|&(slot, old)| old != state[slot]);
             let changed = changed.inspect(|&(slot, _)| is_shown[slot] |= slot >= net.place_count());
-            let mut changes: Vec<Change> = changed.map(|(slot, old)| change(slot, old, state[slot])).collect();
-            changes.sort_by_key(|change| (!change.is_place, change.is_place && change.before < change.after));
+            let mut changes: Vec<Change> = changed
+                .map(|(slot, old)| change(slot, old, state[slot]))
+                .collect();
+            changes.sort_by_key(|change| {
+                (
+                    !change.is_place,
+                    change.is_place && change.before < change.after,
+                )
+            });
             let name = net.transition_name(transition).to_owned();
             steps.push(Step { name, changes });
         }
@@ -127,10 +147,16 @@ impl StepTable {
         for group in groups {
             ends_dead = ends_dead && !has_step(model, group, &states[states.len() - 1])?;
         }
-        let shown = (0..states[0].len()).filter(|&slot| states.iter().any(|state| state[slot] != 0));
+        let shown =
+            (0..states[0].len()).filter(|&slot| states.iter().any(|state| state[slot] != 0));
         Ok(Self {
             initial: shown.map(|slot| change(slot, 0, states[0][slot])).collect(),
-            steps: path.groups().iter().zip(states.windows(2)).map(step).collect(),
+            steps: path
+                .groups()
+                .iter()
+                .zip(states.windows(2))
+                .map(step)
+                .collect(),
             loop_start: path.loop_start(),
             ends_dead,
         })
@@ -160,7 +186,8 @@ impl fmt::Display for StepTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let list = |changes: &[Change], sign: &str| {
             let texts = changes.iter().map(ToString::to_string);
-            Vec::from_iter(texts.map(|text| text.strip_prefix(sign).unwrap_or(&text).to_owned())).join(", ")
+            Vec::from_iter(texts.map(|text| text.strip_prefix(sign).unwrap_or(&text).to_owned()))
+                .join(", ")
         };
         if !self.initial.is_empty() {
             writeln!(f, "from {}", list(&self.initial, "+"))?;
@@ -168,14 +195,20 @@ impl fmt::Display for StepTable {
         let mut rows = Vec::new();
         for (position, step) in self.steps.iter().enumerate() {
             rows.extend((self.loop_start == Some(position)).then(|| vec!["loop".to_owned()]));
-            rows.push(vec![(position + 1).to_string(), quoted(&step.name).into_owned(), list(&step.changes, "")]);
+            rows.push(vec![
+                (position + 1).to_string(),
+                quoted(&step.name).into_owned(),
+                list(&step.changes, ""),
+            ]);
         }
         match rows.is_empty() {
             true => writeln!(f, "no step is needed")?,
             false => f.write_str(&table(&["step", "transition", "changes"], rows))?,
         }
         match (self.loop_start.map(|start| start + 1), self.steps.len()) {
-            (Some(first), last) if first < last => writeln!(f, "steps {first} to {last} repeat forever"),
+            (Some(first), last) if first < last => {
+                writeln!(f, "steps {first} to {last} repeat forever")
+            }
             (Some(first), last) if first == last => writeln!(f, "step {last} repeats forever"),
             _ if self.ends_dead => writeln!(f, "nothing is enabled"),
             _ => Ok(()),
@@ -188,12 +221,22 @@ impl Report {
     /// the text, and in the JSON as `steps` beside `witness`.
     pub fn add_steps(&mut self, net: &Net) -> Result<()> {
         let results = match self.json.get("results").is_some() {
-            true => self.json["results"].as_array_mut().map_or(&mut [][..], Vec::as_mut_slice),
+            true => self.json["results"]
+                .as_array_mut()
+                .map_or(&mut [][..], Vec::as_mut_slice),
             false => std::slice::from_mut(&mut self.json),
         };
-        for result in results.iter_mut().filter(|result| result["witness"].is_array()) {
-            let steps = Trace::parse(&result["witness"].to_string(), net)?.steps().to_vec();
-            let trace = match result["loop_start"].as_u64().map(|start| steps.split_at(start as usize)) {
+        for result in results
+            .iter_mut()
+            .filter(|result| result["witness"].is_array())
+        {
+            let steps = Trace::parse(&result["witness"].to_string(), net)?
+                .steps()
+                .to_vec();
+            let trace = match result["loop_start"]
+                .as_u64()
+                .map(|start| steps.split_at(start as usize))
+            {
                 Some((stem, cycle)) => Trace::lasso(stem.to_vec(), cycle),
                 None => Trace::new(steps),
             };

@@ -18,6 +18,6 @@ mod space;
 mod symbolic;
 mod witness;
 
+pub(crate) use learned::LearnedDiagram;
 pub(crate) use run::ROW;
 pub use symbolic::Symbolic;
-pub(crate) use learned::LearnedDiagram;

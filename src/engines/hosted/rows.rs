@@ -21,8 +21,13 @@ pub(crate) struct Twin {
 }
 
 const LIST: Start = |subject, asked, _, meter| Ok(Box::new(Listing::new(subject, asked, meter)?));
-const REDUCE: Start = |subject, asked, _, meter| Ok(Box::new(ReducedSearch::new(subject, asked, meter)?));
-const LEARN: Start = |subject, asked, witnesses, meter| Ok(Box::new(LearnedDiagram::new(subject, asked, witnesses, meter)?));
+const REDUCE: Start =
+    |subject, asked, _, meter| Ok(Box::new(ReducedSearch::new(subject, asked, meter)?));
+const LEARN: Start = |subject, asked, witnesses, meter| {
+    Ok(Box::new(LearnedDiagram::new(
+        subject, asked, witnesses, meter,
+    )?))
+};
 
 pub(crate) static TWINS: &[Twin] = &[
     Twin {
@@ -55,7 +60,9 @@ pub(crate) static TWINS: &[Twin] = &[
             summary: "Head for the goal with stubborn sets",
             accepts: |net, property| match property.as_reachability(net) {
                 Some(_) => Ok(()),
-                None => Err(Error::unsupported("with variables, this engine only looks for one state")),
+                None => Err(Error::unsupported(
+                    "with variables, this engine only looks for one state",
+                )),
             },
             start: |task| NetRun::boxed(task, REDUCE),
             count: None,
@@ -76,7 +83,10 @@ impl Row {
         if !net.aspects().contains(&Aspect::Guards) {
             return Some(self);
         }
-        TWINS.iter().map(|twin| &twin.row).find(|twin| twin.name == self.name)
+        TWINS
+            .iter()
+            .map(|twin| &twin.row)
+            .find(|twin| twin.name == self.name)
     }
 }
 
@@ -96,10 +106,20 @@ impl NetRun {
     }
 
     fn method(&mut self, meter: &Meter) -> Result<&mut Box<dyn Method>> {
-        let Task { net, properties, witnesses, .. } = &self.task;
+        let Task {
+            net,
+            properties,
+            witnesses,
+            ..
+        } = &self.task;
         Ok(match &mut self.method {
             Some(method) => method,
-            empty => empty.insert((self.start)(&Subject::of_net(net)?, properties, *witnesses, meter)?),
+            empty => empty.insert((self.start)(
+                &Subject::of_net(net)?,
+                properties,
+                *witnesses,
+                meter,
+            )?),
         })
     }
 }
@@ -117,12 +137,16 @@ impl Findings for &mut dyn Sink {
 impl Run for NetRun {
     fn advance(&mut self, mut sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
         let outcome = self.method(meter)?.advance(&mut sink, meter);
-        outcome.or_else(|failure| failure.report(&self.task.net, self.task.properties.len(), &mut sink))
+        outcome.or_else(|failure| {
+            failure.report(&self.task.net, self.task.properties.len(), &mut sink)
+        })
     }
 }
 
 impl Counting for NetRun {
     fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>> {
-        self.method(meter)?.count(meter).map_err(Failure::into_error)
+        self.method(meter)?
+            .count(meter)
+            .map_err(Failure::into_error)
     }
 }

@@ -176,7 +176,12 @@ impl Printer<'_, '_> {
         let stem = name.split('[').next().unwrap_or_default();
         match slot < self.net.place_count() {
             true => self.name(&name),
-            false if is_keyword(stem) || linear::is_keyword(stem) || self.names_place(stem) || self.names_place(&name) => {
+            false
+                if is_keyword(stem)
+                    || linear::is_keyword(stem)
+                    || self.names_place(stem)
+                    || self.names_place(&name) =>
+            {
                 write!(self.out, "var({name})")
             }
             false => self.out.write_str(&name),

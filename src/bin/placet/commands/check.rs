@@ -108,7 +108,10 @@ impl Args {
             report.add_steps(&net)?;
         }
         let status = run.report(report);
-        let unheeded = net.aspects().into_iter().filter(|&aspect| aspect != Aspect::Guards);
+        let unheeded = net
+            .aspects()
+            .into_iter()
+            .filter(|&aspect| aspect != Aspect::Guards);
         let list = Vec::from_iter(unheeded.map(|aspect| aspect.to_string())).join(",");
         if !list.is_empty() {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));

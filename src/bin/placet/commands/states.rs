@@ -44,7 +44,10 @@ impl Args {
             return run.report(Report::states_of_graph(&graph));
         }
         let mut ignored = net.aspects();
-        let has_guards = ignored.extract_if(.., |aspect| *aspect == Aspect::Guards).count() > 0;
+        let has_guards = ignored
+            .extract_if(.., |aspect| *aspect == Aspect::Guards)
+            .count()
+            > 0;
         let net = net.without(&ignored);
         let summary = match self.engine {
             Some(engine) if has_guards => {

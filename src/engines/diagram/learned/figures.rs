@@ -24,7 +24,9 @@ impl Learner<'_> {
     fn weights(&self, sum: &Sum) -> Vec<i128> {
         let mut weights = vec![0; self.values.len()];
         for (slot, weight) in sum.by_slot(&self.subject.net) {
-            self.levels.get(slot).inspect(|&&level| weights[level as usize] = weight.into());
+            self.levels
+                .get(slot)
+                .inspect(|&&level| weights[level as usize] = weight.into());
         }
         weights
     }
@@ -43,7 +45,10 @@ impl Learner<'_> {
             };
             let holding = self.where_enabled(self.subject.net.transition_count() + label, all)?;
             for (bound, set) in std::mem::take(&mut by_bound) {
-                let with = (bound - i128::from(weight), self.forest.intersection(set, holding)?);
+                let with = (
+                    bound - i128::from(weight),
+                    self.forest.intersection(set, holding)?,
+                );
                 for (bound, part) in [with, (bound, self.forest.difference(set, holding)?)] {
                     let entry = by_bound.entry(bound).or_insert(EMPTY);
                     *entry = self.forest.union(*entry, part)?;
@@ -51,7 +56,10 @@ impl Learner<'_> {
             }
         }
         let (weights, mut memo) = (self.weights(sum), HashMap::default());
-        let lowest = weights.iter().position(|&weight| weight != 0).unwrap_or(weights.len());
+        let lowest = weights
+            .iter()
+            .position(|&weight| weight != 0)
+            .unwrap_or(weights.len());
         by_bound.into_iter().try_fold(EMPTY, |found, (bound, set)| {
             let part = self.filter((set, bound), &weights[lowest..], self.top(), &mut memo)?;
             self.forest.union(found, part)
@@ -59,7 +67,13 @@ impl Learner<'_> {
     }
 
     /// The states of a set whose sum is at most a bound. The last of `weights` is that of `level`.
-    fn filter(&mut self, key @ (set, bound): (Set, i128), weights: &[i128], level: u32, memo: &mut HashMap<(Set, i128), Set>) -> Outcome {
+    fn filter(
+        &mut self,
+        key @ (set, bound): (Set, i128),
+        weights: &[i128],
+        level: u32,
+        memo: &mut HashMap<(Set, i128), Set>,
+    ) -> Outcome {
         let Some((weight, lower)) = weights.split_last() else {
             return Ok(if bound >= 0 { set } else { EMPTY });
         };
@@ -71,7 +85,8 @@ impl Learner<'_> {
         for position in positions {
             let edge = self.forest.edge_at(position);
             let left = bound - weight * i128::from(self.value(level, edge.tokens).cast_signed());
-            let child = stack::try_deeper(|| self.filter((edge.child, left), lower, level - 1, memo))?;
+            let child =
+                stack::try_deeper(|| self.filter((edge.child, left), lower, level - 1, memo))?;
             self.forest.push_edge(edge.tokens, child);
         }
         let result = self.forest.finish(start)?;
@@ -123,46 +138,78 @@ impl Learner<'_> {
                     (found?, settling)
                 }
                 // For all paths, each operator is the denial of one for some path.
-                Node::Next(paths, inner) | Node::Finally(paths, inner) | Node::Globally(paths, inner) => {
+                Node::Next(paths, inner)
+                | Node::Finally(paths, inner)
+                | Node::Globally(paths, inner) => {
                     let some = *paths == Paths::Some;
                     let inner = self.states(inner, some, all)?;
                     let found = match formula.node() {
                         Node::Next(..) => self.predecessors([all, inner], top),
-                        node if matches!(node, Node::Finally(..)) == some => self.until([all, inner], top),
+                        node if matches!(node, Node::Finally(..)) == some => {
+                            self.until([all, inner], top)
+                        }
                         _ => self.staying(inner, all),
                     };
                     (found?, some)
                 }
                 Node::Until(Paths::Some, before, goal) => {
-                    let (before, goal) = (self.states(before, true, all)?, self.states(goal, true, all)?);
+                    let (before, goal) = (
+                        self.states(before, true, all)?,
+                        self.states(goal, true, all)?,
+                    );
                     let within = self.forest.union(before, goal)?;
                     (self.until([within, goal], top)?, true)
                 }
                 Node::Until(Paths::All, before, goal) => {
-                    let (broken, waiting) = (self.states(before, false, all)?, self.states(goal, false, all)?);
+                    let (broken, waiting) = (
+                        self.states(before, false, all)?,
+                        self.states(goal, false, all)?,
+                    );
                     let broken = self.forest.intersection(broken, waiting)?;
-                    let (breaking, endless) = (self.until([waiting, broken], top)?, self.staying(waiting, all)?);
+                    let (breaking, endless) = (
+                        self.until([waiting, broken], top)?,
+                        self.staying(waiting, all)?,
+                    );
                     (self.forest.union(breaking, endless)?, false)
                 }
                 _ => unreachable!("only valid CTL is accepted"),
             })
         })?;
-        if its_value == value { Ok(set) } else { self.forest.difference(all, set) }
+        if its_value == value {
+            Ok(set)
+        } else {
+            self.forest.difference(all, set)
+        }
     }
 
     /// The reachable states in which an event fails, if there are any, with the event.
     pub(super) fn faulty(&mut self, all: Set) -> Outcome<Option<(usize, Set)>> {
-        let Some(event) = (0..self.columns.len()).find(|&event| *self.lore(event, Lore::Faulty) != EMPTY) else {
+        let Some(event) =
+            (0..self.columns.len()).find(|&event| *self.lore(event, Lore::Faulty) != EMPTY)
+        else {
             return Ok(None);
         };
         let read = self.columns[event].iter().filter(|column| column.reads);
-        let tests: Vec<_> = read.map(|&column| super::Column { writes: false, ..column }).collect();
+        let tests: Vec<_> = read
+            .map(|&column| super::Column {
+                writes: false,
+                ..column
+            })
+            .collect();
         let columns = Columns {
             rest: &tests,
             ..columns!(self, event, self.top())
         };
-        let sets = [all, all, self.forest.pinned[3 * event + Lore::Faulty as usize]];
-        Ok(Some((event, self.forest.leading_to(sets, columns, &mut HashMap::default())?)))
+        let sets = [
+            all,
+            all,
+            self.forest.pinned[3 * event + Lore::Faulty as usize],
+        ];
+        Ok(Some((
+            event,
+            self.forest
+                .leading_to(sets, columns, &mut HashMap::default())?,
+        )))
     }
 
     /// The states of a shortest run to one of `goal`, which are reachable.
@@ -190,7 +237,10 @@ impl Learner<'_> {
     pub(super) fn path(&self, states: Vec<Vec<u64>>) -> Result<ModelPath> {
         let mut groups = Vec::new();
         for pair in states.windows(2) {
-            let leads = |&group: &usize| self.ask(group, &pair[0]).is_ok_and(|next| next.contains(&pair[1]));
+            let leads = |&group: &usize| {
+                self.ask(group, &pair[0])
+                    .is_ok_and(|next| next.contains(&pair[1]))
+            };
             let group = (0..self.subject.net.transition_count()).find(leads);
             let why = "the model's steps depend on other slots than those that it declares";
             groups.push(group.ok_or_else(|| crate::net::next_state::broken(why))?);
@@ -200,8 +250,13 @@ impl Learner<'_> {
 
     /// The greatest value of a sum of slots, and a state that has it.
     pub(super) fn most(&mut self, sum: &Sum, all: Set) -> Outcome<(i128, Set)> {
-        let (weights, layers) = (self.weights(sum), Layers::new(&self.forest, all, self.top())?);
-        let score = |level, number| weights[level as usize] * i128::from(self.value(level, number).cast_signed());
+        let (weights, layers) = (
+            self.weights(sum),
+            Layers::new(&self.forest, all, self.top())?,
+        );
+        let score = |level, number| {
+            weights[level as usize] * i128::from(self.value(level, number).cast_signed())
+        };
         let (most, mut numbers) = layers.best(score)?;
         numbers.reverse();
         Ok((most, self.tuple(&numbers)?))
@@ -230,7 +285,12 @@ impl Learner<'_> {
         for &group in &self.by_top[level as usize] {
             let sets = [set, self.forest.pinned[3 * group + Lore::Relation as usize]];
             let size = |set| known[&set].0.clone();
-            steps += (self.forest).step_count(sets, columns!(self, group, level), &size, &mut HashMap::default())?;
+            steps += (self.forest).step_count(
+                sets,
+                columns!(self, group, level),
+                &size,
+                &mut HashMap::default(),
+            )?;
         }
         known.entry(set).and_modify(|entry| entry.1 = steps);
         Ok(())
@@ -240,11 +300,14 @@ impl Learner<'_> {
         let (dead, mut known) = (self.dead(all)?, HashMap::default());
         let deadlocks = match dead {
             EMPTY => UBig::ZERO,
-            _ => Layers::new(&self.forest, dead, self.top())?.sizes()?.swap_remove(0),
+            _ => Layers::new(&self.forest, dead, self.top())?
+                .sizes()?
+                .swap_remove(0),
         };
         self.measure(all, self.top(), &mut known)?;
         let is_place = |level: u32| self.order[level as usize - 1] < self.subject.place_count();
-        let tokens = |level, number| i128::from(self.value(level, number)) * i128::from(is_place(level));
+        let tokens =
+            |level, number| i128::from(self.value(level, number)) * i128::from(is_place(level));
         let (most, _) = Layers::new(&self.forest, all, self.top())?.best(tokens)?;
         let (states, edges) = known[&all].clone();
         Ok(Summary {

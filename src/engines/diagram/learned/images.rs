@@ -21,7 +21,10 @@ pub(super) struct Columns<'a> {
 impl Columns<'_> {
     /// The column at this level, if there is one, and the columns from the next level down.
     fn split(self) -> (Option<Column>, Self) {
-        let here = self.rest.first().filter(|column| column.level == self.level);
+        let here = self
+            .rest
+            .first()
+            .filter(|column| column.level == self.level);
         let below = Self {
             level: self.level - 1,
             rest: &self.rest[usize::from(here.is_some())..],
@@ -36,7 +39,11 @@ pub(super) type Memo = HashMap<[Set; 3], Set>;
 
 impl Forest {
     /// The cached result for `key`, or else that of `compute`.
-    pub(super) fn cached(&mut self, key: [u32; 3], compute: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub(super) fn cached(
+        &mut self,
+        key: [u32; 3],
+        compute: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
         if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }
@@ -50,27 +57,39 @@ impl Forest {
             return Ok(FULL);
         }
         let (here, below) = columns.split();
-        self.cached(Operation::Project.key(columns.event, set, EMPTY), |forest| {
-            if here.is_some_and(|column| column.reads) {
-                return forest.map_edges(set, |forest, _, child| forest.project(child, below));
-            }
-            forest.spend(4 + forest.edges(set).len())?;
-            forest.edge_positions(set).try_fold(EMPTY, |all, position| {
-                let part = forest.project(forest.edge_at(position).child, below)?;
-                forest.union(all, part)
-            })
-        })
+        self.cached(
+            Operation::Project.key(columns.event, set, EMPTY),
+            |forest| {
+                if here.is_some_and(|column| column.reads) {
+                    return forest.map_edges(set, |forest, _, child| forest.project(child, below));
+                }
+                forest.spend(4 + forest.edges(set).len())?;
+                forest.edge_positions(set).try_fold(EMPTY, |all, position| {
+                    let part = forest.project(forest.edge_at(position).child, below)?;
+                    forest.union(all, part)
+                })
+            },
+        )
     }
 
     /// What a relation does to the value `number` in a column: each new value, with the rest.
-    fn moves(&self, relation: Set, column: Option<Column>, number: u32) -> SmallVec<[(u32, Set); 4]> {
+    fn moves(
+        &self,
+        relation: Set,
+        column: Option<Column>,
+        number: u32,
+    ) -> SmallVec<[(u32, Set); 4]> {
         let rest = match column {
             Some(Column { reads: true, .. }) => self.child(relation, number.into()),
             _ => relation,
         };
         match column {
             _ if rest == EMPTY => smallvec![],
-            Some(Column { writes: true, .. }) => self.edges(rest).iter().map(|edge| (edge.tokens, edge.child)).collect(),
+            Some(Column { writes: true, .. }) => self
+                .edges(rest)
+                .iter()
+                .map(|edge| (edge.tokens, edge.child))
+                .collect(),
             _ => smallvec![(number, rest)],
         }
     }
@@ -81,27 +100,37 @@ impl Forest {
             return Ok(if relation == EMPTY { EMPTY } else { set });
         }
         let (here, below) = columns.split();
-        self.cached(Operation::After.key(columns.event, set, relation), |forest| {
-            forest.spend(4 + forest.edges(set).len())?;
-            let mut found = Vec::new();
-            for position in forest.edge_positions(set) {
-                let edge = forest.edge_at(position);
-                for (number, rest) in forest.moves(relation, here, edge.tokens) {
-                    found.push((number, forest.after(edge.child, rest, below)?));
+        self.cached(
+            Operation::After.key(columns.event, set, relation),
+            |forest| {
+                forest.spend(4 + forest.edges(set).len())?;
+                let mut found = Vec::new();
+                for position in forest.edge_positions(set) {
+                    let edge = forest.edge_at(position);
+                    for (number, rest) in forest.moves(relation, here, edge.tokens) {
+                        found.push((number, forest.after(edge.child, rest, below)?));
+                    }
                 }
-            }
-            found.sort_unstable();
-            let start = forest.stack.len();
-            for alike in found.chunk_by(|one, other| one.0 == other.0) {
-                let child = alike.iter().try_fold(EMPTY, |all, part| forest.union(all, part.1))?;
-                forest.push_edge(alike[0].0, child);
-            }
-            forest.finish(start)
-        })
+                found.sort_unstable();
+                let start = forest.stack.len();
+                for alike in found.chunk_by(|one, other| one.0 == other.0) {
+                    let child = alike
+                        .iter()
+                        .try_fold(EMPTY, |all, part| forest.union(all, part.1))?;
+                    forest.push_edge(alike[0].0, child);
+                }
+                forest.finish(start)
+            },
+        )
     }
 
     /// The states of `within` that have a successor in `target`.
-    pub(super) fn leading_to(&mut self, sets @ [within, target, relation]: [Set; 3], columns: Columns, memo: &mut Memo) -> Outcome {
+    pub(super) fn leading_to(
+        &mut self,
+        sets @ [within, target, relation]: [Set; 3],
+        columns: Columns,
+        memo: &mut Memo,
+    ) -> Outcome {
         if target == EMPTY || relation == EMPTY {
             return Ok(EMPTY);
         }
@@ -114,11 +143,14 @@ impl Forest {
         let (here, below) = columns.split();
         let result = stack::try_deeper(|| {
             self.map_edges(within, |forest, number, child| {
-                forest.moves(relation, here, number).into_iter().try_fold(EMPTY, |all, (after, rest)| {
-                    let sets = [child, forest.child(target, after.into()), rest];
-                    let part = forest.leading_to(sets, below, memo)?;
-                    forest.union(all, part)
-                })
+                forest.moves(relation, here, number).into_iter().try_fold(
+                    EMPTY,
+                    |all, (after, rest)| {
+                        let sets = [child, forest.child(target, after.into()), rest];
+                        let part = forest.leading_to(sets, below, memo)?;
+                        forest.union(all, part)
+                    },
+                )
             })
         })?;
         memo.try_reserve(1).map_err(|_| Stop::Memory)?;
@@ -144,7 +176,8 @@ impl Forest {
         for edge in self.edges(set) {
             self.meter.tick()?;
             for (_, rest) in self.moves(relation, here, edge.tokens) {
-                total += stack::try_deeper(|| self.step_count([edge.child, rest], below, size, memo))?;
+                total +=
+                    stack::try_deeper(|| self.step_count([edge.child, rest], below, size, memo))?;
             }
         }
         memo.insert(sets, total.clone());

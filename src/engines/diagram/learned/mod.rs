@@ -64,8 +64,12 @@ fn sketch(slots: usize, known: &Dependencies) -> Result<Net> {
     (0..slots).for_each(|slot| _ = builder.place(&slot.to_string(), 0));
     for (group, (reads, writes)) in known.reads.iter().zip(known.writes.iter()).enumerate() {
         let transition = builder.transition(&group.to_string());
-        reads.iter().for_each(|&slot| _ = builder.read(PlaceId::new(slot), transition, 1));
-        writes.iter().for_each(|&slot| _ = builder.output(transition, PlaceId::new(slot), 1));
+        reads
+            .iter()
+            .for_each(|&slot| _ = builder.read(PlaceId::new(slot), transition, 1));
+        writes
+            .iter()
+            .for_each(|&slot| _ = builder.output(transition, PlaceId::new(slot), 1));
     }
     builder.build()
 }
@@ -73,14 +77,21 @@ fn sketch(slots: usize, known: &Dependencies) -> Result<Net> {
 impl<'a> Learner<'a> {
     fn new(subject: &Subject<'a>, meter: &Meter) -> Result<Self> {
         let model = subject.model();
-        let (initial, known) = (next_state::initial_state(model)?, Dependencies::new(model, meter)?);
+        let (initial, known) = (
+            next_state::initial_state(model)?,
+            Dependencies::new(model, meter)?,
+        );
         if initial.is_empty() {
-            return Err(Error::unsupported("a decision diagram needs at least one slot"));
+            return Err(Error::unsupported(
+                "a decision diagram needs at least one slot",
+            ));
         }
         let order = order::quick(&sketch(initial.len(), &known)?, meter)?;
         let order: Vec<usize> = order.iter().map(|place| place.index()).collect();
         let mut levels = vec![0; order.len()];
-        (1..).zip(&order).for_each(|(level, &slot)| levels[slot] = level);
+        (1..)
+            .zip(&order)
+            .for_each(|(level, &slot)| levels[slot] = level);
         let columns_of = |(reads, writes): (&[usize], &[usize])| {
             let mut columns: Vec<Column> = (reads.iter().chain(writes))
                 .map(|slot| Column {
@@ -96,11 +107,18 @@ impl<'a> Learner<'a> {
         let labels = known.label_reads.iter().map(|reads| (reads, &[][..]));
         let events = known.reads.iter().zip(known.writes.iter()).chain(labels);
         let columns: Lists<Column> = events.map(columns_of).collect();
-        let top = |group: usize| columns[group].first().map_or(1, |column| column.level as usize);
+        let top = |group: usize| {
+            columns[group]
+                .first()
+                .map_or(1, |column| column.level as usize)
+        };
         let mut forest = Forest::new(0, meter).map_err(Self::explain)?;
         forest.pinned = meter.filled(3 * columns.len(), EMPTY)?;
         Ok(Self {
-            by_top: Lists::grouped(order.len() + 1, (0..known.reads.len()).map(|group| (top(group), group))),
+            by_top: Lists::grouped(
+                order.len() + 1,
+                (0..known.reads.len()).map(|group| (top(group), group)),
+            ),
             values: vec![Vec::new(); order.len() + 1],
             numbers: HashMap::default(),
             subject: subject.clone(),
@@ -150,7 +168,9 @@ impl<'a> Learner<'a> {
     }
 
     fn singleton(&mut self, state: &[u64]) -> Outcome {
-        let numbers = (1..=self.top()).rev().map(|level| self.number(level, state[self.order[level as usize - 1]]));
+        let numbers = (1..=self.top())
+            .rev()
+            .map(|level| self.number(level, state[self.order[level as usize - 1]]));
         let numbers = numbers.collect::<Outcome<Vec<u32>>>()?;
         self.tuple(&numbers)
     }

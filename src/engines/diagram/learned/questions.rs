@@ -24,7 +24,12 @@ pub(crate) struct LearnedDiagram<'a> {
 }
 
 impl<'a> LearnedDiagram<'a> {
-    pub(crate) fn new(subject: &Subject<'a>, properties: &[Property], witnesses: bool, meter: &Meter) -> Result<Self> {
+    pub(crate) fn new(
+        subject: &Subject<'a>,
+        properties: &[Property],
+        witnesses: bool,
+        meter: &Meter,
+    ) -> Result<Self> {
         Ok(Self {
             learner: Learner::new(subject, meter)?,
             reachable: EMPTY,
@@ -36,7 +41,11 @@ impl<'a> LearnedDiagram<'a> {
 
     /// Tries `job` on the reachable states, unless that takes more than `work`. The caches keep
     /// most of an attempt for the next.
-    fn attempt<T>(&mut self, work: u64, job: impl FnOnce(&mut Learner, Set) -> Outcome<T>) -> Result<Option<T>> {
+    fn attempt<T>(
+        &mut self,
+        work: u64,
+        job: impl FnOnce(&mut Learner, Set) -> Outcome<T>,
+    ) -> Result<Option<T>> {
         let learner = &mut self.learner;
         learner.forest.allow(work);
         learner.forest.stack.clear();
@@ -56,7 +65,11 @@ impl<'a> LearnedDiagram<'a> {
     }
 
     /// Attempts `job` until it is done, or the slice is over. Then the model must not have failed.
-    fn persist<T>(&mut self, meter: &Meter, job: impl Fn(&mut Learner, Set) -> Outcome<T>) -> Result<Option<T>, Failure> {
+    fn persist<T>(
+        &mut self,
+        meter: &Meter,
+        job: impl Fn(&mut Learner, Set) -> Outcome<T>,
+    ) -> Result<Option<T>, Failure> {
         loop {
             let work = FIRST_ATTEMPT.max(self.learner.forest.work / 4);
             let checked = |learner: &mut Learner, all| {
@@ -77,7 +90,11 @@ impl<'a> LearnedDiagram<'a> {
         let run = self.attempt(u64::MAX, |learner, _| learner.states_towards(states))?;
         let run = run.ok_or_else(|| Error::internal("a diagram was left unfinished"))?;
         Ok(Failure {
-            error: self.learner.ask(event, &run[run.len() - 1]).err().unwrap_or_else(changed),
+            error: self
+                .learner
+                .ask(event, &run[run.len() - 1])
+                .err()
+                .unwrap_or_else(changed),
             path: Some(Box::new(self.learner.path(run)?)),
         })
     }
@@ -88,22 +105,43 @@ impl Learner<'_> {
     fn decide(&mut self, property: &Property, all: Set) -> Outcome<(Answer, Set)> {
         let (net, top) = (self.subject.net.clone(), self.top());
         let decided = |holds| Answer::decided(holds, TECHNIQUE);
-        let unless_found = |found: Set, verdict_if_found: bool| (decided((found != EMPTY) == verdict_if_found), found);
+        let unless_found = |found: Set, verdict_if_found: bool| {
+            (decided((found != EMPTY) == verdict_if_found), found)
+        };
         if let Some(search) = property.as_reachability(&net) {
-            return Ok(unless_found(self.states(&search.goal, true, all)?, search.verdict_if_found));
+            return Ok(unless_found(
+                self.states(&search.goal, true, all)?,
+                search.verdict_if_found,
+            ));
         }
         let initial = self.singleton(&self.initial.clone())?;
         Ok(match property.question() {
             Question::Holds(formula) => match formula.node() {
-                Node::Finally(Paths::Some, goal) => unless_found(self.states(goal, true, all)?, true),
-                Node::Globally(Paths::All, kept) => unless_found(self.states(kept, false, all)?, false),
+                Node::Finally(Paths::Some, goal) => {
+                    unless_found(self.states(goal, true, all)?, true)
+                }
+                Node::Globally(Paths::All, kept) => {
+                    unless_found(self.states(kept, false, all)?, false)
+                }
                 _ => {
                     let holding = self.states(formula, true, all)?;
-                    (decided(self.forest.intersection(holding, initial)? != EMPTY), EMPTY)
+                    (
+                        decided(self.forest.intersection(holding, initial)? != EMPTY),
+                        EMPTY,
+                    )
                 }
             },
-            Question::Bound(sum) if sum.by_slot(&net).any(|(slot, _)| slot >= self.initial.len()) => {
-                (Answer::unknown(Error::unsupported("this engine bounds slots, and not labels")), EMPTY)
+            Question::Bound(sum)
+                if sum
+                    .by_slot(&net)
+                    .any(|(slot, _)| slot >= self.initial.len()) =>
+            {
+                (
+                    Answer::unknown(Error::unsupported(
+                        "this engine bounds slots, and not labels",
+                    )),
+                    EMPTY,
+                )
             }
             Question::Bound(sum) => {
                 let (most, holder) = self.most(sum, all)?;
@@ -111,9 +149,15 @@ impl Learner<'_> {
             }
             Question::QuasiLive => {
                 let mut groups = 0..net.transition_count();
-                (decided(groups.all(|group| *self.lore(group, Lore::Relation) != EMPTY)), EMPTY)
+                (
+                    decided(groups.all(|group| *self.lore(group, Lore::Relation) != EMPTY)),
+                    EMPTY,
+                )
             }
-            Question::StablePlace => (decided(self.place_values().any(|values| values.len() == 1)), EMPTY),
+            Question::StablePlace => (
+                decided(self.place_values().any(|values| values.len() == 1)),
+                EMPTY,
+            ),
             Question::Live => {
                 for group in net.transitions() {
                     let trapped = self.states(&Formula::enabled([group]).ef(), false, all)?;
@@ -140,13 +184,17 @@ impl Method for LearnedDiagram<'_> {
     fn advance(&mut self, findings: &mut dyn Findings, meter: &Meter) -> Result<Flow, Failure> {
         while let Some(property) = self.properties.get(self.done).cloned() {
             if findings.is_open(self.done) {
-                let Some((answer, goal)) = self.persist(meter, |learner, all| learner.decide(&property, all))? else {
+                let Some((answer, goal)) =
+                    self.persist(meter, |learner, all| learner.decide(&property, all))?
+                else {
                     return Ok(Flow::Paused);
                 };
                 let (mut run, work) = (None, WITNESS_WORK.max(8 * self.learner.forest.work));
                 if self.witnesses && goal != EMPTY {
                     // The end of the budget costs the witness, and not the verdict.
-                    run = self.attempt(work, |learner, _| learner.states_towards(goal)).unwrap_or(None);
+                    run = self
+                        .attempt(work, |learner, _| learner.states_towards(goal))
+                        .unwrap_or(None);
                 }
                 let path = run.map(|states| self.learner.path(states)).transpose()?;
                 findings.report(self.done, Finding::new(answer, path));

@@ -77,7 +77,9 @@ impl Learner<'_> {
             }
             if next != state {
                 let name = self.subject.model().group_name(event);
-                self.failure = Some(broken(format!("group `{name}` changes a slot that it does not write")));
+                self.failure = Some(broken(format!(
+                    "group `{name}` changes a slot that it does not write"
+                )));
                 return Err(Stop::Cancelled.into());
             }
             self.extend(event, Lore::Relation, &tuple)?;
@@ -90,16 +92,27 @@ impl Learner<'_> {
         let needed = self.forest.project(set, columns!(self, event, level))?;
         let asked = *self.lore(event, Lore::Asked);
         let unknown = self.forest.difference(needed, asked)?;
-        let width = self.columns[event].iter().filter(|column| column.reads).count();
+        let width = self.columns[event]
+            .iter()
+            .filter(|column| column.reads)
+            .count();
         // Each entry is a node, the length of the tuple above it, and the last number of that.
-        let (mut waiting, mut read) = (Vec::from_iter((unknown != EMPTY).then_some((unknown, 0, 0))), vec![0]);
+        let (mut waiting, mut read) = (
+            Vec::from_iter((unknown != EMPTY).then_some((unknown, 0, 0))),
+            vec![0],
+        );
         while let Some((node, depth, number)) = waiting.pop() {
             read.truncate(depth);
             read.push(number);
             if depth == width {
                 self.learn_one(event, &read[1..])?;
             }
-            waiting.extend(self.forest.edges(node).iter().map(|edge| (edge.child, depth + 1, edge.tokens)));
+            waiting.extend(
+                self.forest
+                    .edges(node)
+                    .iter()
+                    .map(|edge| (edge.child, depth + 1, edge.tokens)),
+            );
         }
         *self.lore(event, Lore::Asked) = self.forest.union(asked, needed)?;
         Ok(*self.lore(event, Lore::Relation))
@@ -108,7 +121,10 @@ impl Learner<'_> {
     /// The states that a set reaches by groups that touch nothing above its level.
     pub(super) fn saturate(&mut self, first: Set, level: u32) -> Outcome {
         let key = Operation::Saturate.key(0, first, EMPTY);
-        if let Some(known) = (level == 0).then_some(first).or_else(|| self.forest.cache.get(key)) {
+        if let Some(known) = (level == 0)
+            .then_some(first)
+            .or_else(|| self.forest.cache.get(key))
+        {
             return Ok(known);
         }
         let (pins, mut set) = (self.forest.pinned.len(), first);
@@ -125,7 +141,10 @@ impl Learner<'_> {
             }
             let start = self.forest.stack.len();
             for index in 0..width {
-                let (number, child) = (self.forest.edge(set, index).tokens, self.forest.pinned[pins + 2 + index]);
+                let (number, child) = (
+                    self.forest.edge(set, index).tokens,
+                    self.forest.pinned[pins + 2 + index],
+                );
                 self.forest.push_edge(number, child);
             }
             let closed_below = self.forest.finish(start)?;
@@ -133,7 +152,9 @@ impl Learner<'_> {
             for position in 0..self.by_top[level as usize].len() {
                 let group = self.by_top[level as usize][position];
                 let relation = self.learn(group, set, level)?;
-                let after = self.forest.after(set, relation, columns!(self, group, level))?;
+                let after = self
+                    .forest
+                    .after(set, relation, columns!(self, group, level))?;
                 set = self.forest.union(set, after)?;
             }
             if set == closed_below {
@@ -142,7 +163,9 @@ impl Learner<'_> {
         }
         self.forest.pinned.truncate(pins);
         let forest = &mut self.forest;
-        forest.cache.put(Operation::Saturate.key(0, set, EMPTY), set, &forest.meter);
+        forest
+            .cache
+            .put(Operation::Saturate.key(0, set, EMPTY), set, &forest.meter);
         Ok(forest.cache.put(key, set, &forest.meter))
     }
 
@@ -153,7 +176,10 @@ impl Learner<'_> {
         below: impl Fn(&mut Self, u32, Set) -> Outcome,
         here: impl Fn(&mut Self, usize, Set) -> Outcome,
     ) -> Outcome {
-        if let Some(known) = (level == 0 || set == EMPTY).then_some(EMPTY).or_else(|| self.forest.cache.get(key)) {
+        if let Some(known) = (level == 0 || set == EMPTY)
+            .then_some(EMPTY)
+            .or_else(|| self.forest.cache.get(key))
+        {
             return Ok(known);
         }
         let (start, positions) = (self.forest.stack.len(), self.forest.edge_positions(set));
@@ -184,7 +210,12 @@ impl Learner<'_> {
     }
 
     /// The states of `within` from which a step of `event` leads to `target`.
-    pub(super) fn before(&mut self, event: usize, [within, target]: [Set; 2], level: u32) -> Outcome {
+    pub(super) fn before(
+        &mut self,
+        event: usize,
+        [within, target]: [Set; 2],
+        level: u32,
+    ) -> Outcome {
         let sets = [within, target, *self.lore(event, Lore::Relation)];
         (self.forest).leading_to(sets, columns!(self, event, level), &mut Memo::default())
     }
@@ -194,7 +225,9 @@ impl Learner<'_> {
         let within = if target == EMPTY { EMPTY } else { within };
         self.by_all_groups(
             (Operation::BeforeAny.key(0, within, target), within, level),
-            |own, number, child| own.predecessors([child, own.forest.child(target, number.into())], level - 1),
+            |own, number, child| {
+                own.predecessors([child, own.forest.child(target, number.into())], level - 1)
+            },
             |own, group, _| own.before(group, [within, target], level),
         )
     }
@@ -204,7 +237,9 @@ impl Learner<'_> {
         while target != EMPTY && target != within {
             let grown = self.by_all_groups(
                 (Operation::Until.key(0, within, target), target, level),
-                |own, number, child| own.until([own.forest.child(within, number.into()), child], level - 1),
+                |own, number, child| {
+                    own.until([own.forest.child(within, number.into()), child], level - 1)
+                },
                 |own, group, so_far| own.before(group, [within, so_far], level),
             )?;
             if std::mem::replace(&mut target, grown) == grown {
