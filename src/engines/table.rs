@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{Row, diagram, equation, explicit, guided, unfold, walks};
+use super::{Row, backward, diagram, equation, explicit, guided, unfold, walks};
 use crate::base::Budget;
 use crate::logic::{Answer, Property};
 use crate::net::Net;
@@ -15,6 +15,7 @@ static ROWS: &[Row] = &[
     guided::ROW,
     diagram::ROW,
     explicit::ROW,
+    backward::ROW,
     unfold::ROW,
     #[cfg(feature = "self-test")]
     super::toy::ROW,

@@ -167,24 +167,9 @@ fn begin(net: &Net, goal: &Formula, meter: &Meter) -> Result<Option<(Verificatio
 
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, Instant};
-
     use super::*;
-    use crate::base::{Budget, SliceTimes};
     use crate::logic::Sum;
     use crate::net::NetBuilder;
-
-    struct Kept(Vec<(usize, Answer)>);
-
-    impl Sink for Kept {
-        fn is_open(&self, _: usize) -> bool {
-            true
-        }
-
-        fn report(&mut self, position: usize, answer: Answer) {
-            self.0.push((position, answer));
-        }
-    }
 
     /// Each slice is over at once, so a run that started afresh would never end.
     #[test]
@@ -194,24 +179,10 @@ mod tests {
         let burn = builder.transition("burn");
         builder.input(fuel, burn, 1).output(burn, spent, 1);
         let reach = |tokens| Property::reachable(Sum::of([spent]).at_least(tokens));
-        let properties = vec![reach(3000), reach(3001), Property::quasi_live()];
-        let mut run = start(Task::new(&builder.build().unwrap(), properties));
-        let (meter, mut sink) = (Meter::new(&Budget::new()), Kept(Vec::new()));
-        let last_call = Instant::now() + Duration::from_secs(3600);
-        let pauses = (0..1000).position(|_| {
-            meter.begin_slice(
-                Some(SliceTimes {
-                    end: Instant::now(),
-                    last_call,
-                }),
-                &meter,
-            );
-            run.advance(&mut sink, &meter).unwrap() == Flow::Finished
-        });
-        let Kept(mut answers) = sink;
-        answers.sort_by_key(|(position, _)| *position);
-        let verdicts = answers.iter().map(|(_, answer)| answer.verdict().to_bool());
+        let properties = [reach(3000), reach(3001), Property::quasi_live()];
+        let (answers, pauses) = ROW.check_haltingly(&builder.build().unwrap(), &properties);
+        let verdicts = answers.iter().map(|answer| answer.verdict().to_bool());
         assert_eq!(Vec::from_iter(verdicts), [true, false, true].map(Some));
-        assert!(pauses.unwrap() > 20);
+        assert!(pauses > 20);
     }
 }
