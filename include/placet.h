@@ -337,6 +337,66 @@
 #define PLACET_PROPERTY_FAULTY 8
 
 /**
+ * Does an LTL formula hold? Only `placet_properties_kind` uses this value.
+ */
+#define PLACET_PROPERTY_LTL 9
+
+/**
+ * A predicate on the current marking. Only `placet_ltl_operator` uses this value.
+ */
+#define PLACET_LTL_PREDICATE 0
+
+/**
+ * The next step is one of some transitions. Only `placet_ltl_operator` uses this value.
+ */
+#define PLACET_LTL_FIRES 1
+
+/**
+ * Negation; one operand.
+ */
+#define PLACET_LTL_NOT 2
+
+/**
+ * Conjunction; any number of operands.
+ */
+#define PLACET_LTL_AND 3
+
+/**
+ * Disjunction; any number of operands.
+ */
+#define PLACET_LTL_OR 4
+
+/**
+ * `X`: after one step; one operand.
+ */
+#define PLACET_LTL_NEXT 5
+
+/**
+ * `F`: now or later; one operand.
+ */
+#define PLACET_LTL_FINALLY 6
+
+/**
+ * `G`: now and always; one operand.
+ */
+#define PLACET_LTL_GLOBALLY 7
+
+/**
+ * `U`: the second operand comes to hold, and the first holds until then.
+ */
+#define PLACET_LTL_UNTIL 8
+
+/**
+ * `R`: the second operand holds up to and including the first moment at which the first does.
+ */
+#define PLACET_LTL_RELEASE 9
+
+/**
+ * `W`: the first operand holds until the second does, or for ever.
+ */
+#define PLACET_LTL_WEAK_UNTIL 10
+
+/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -898,6 +958,11 @@ typedef struct placet_indexes placet_indexes;
  * The largest numbers of edges, by label, that a Petri graph allows together.
  */
 typedef struct placet_label_bounds placet_label_bounds;
+
+/**
+ * An LTL formula. Combining formulas leaves them yours to free.
+ */
+typedef struct placet_ltl placet_ltl;
 
 /**
  * Counters, guarded rules on them, initial states, and target states that should be unreachable.
@@ -3229,11 +3294,111 @@ enum placet_status placet_properties_formula(const struct placet_properties *pro
                                              struct placet_error **error);
 
 /**
+ * The formula of a property of the kind `PLACET_PROPERTY_LTL`.
+ */
+enum placet_status placet_properties_ltl(const struct placet_properties *properties,
+                                         size_t index,
+                                         struct placet_ltl **out,
+                                         struct placet_error **error);
+
+/**
  * How often a property of the kind `PLACET_PROPERTY_BOUND` counts the tokens of `place`.
  */
 int64_t placet_properties_bound_weight(const struct placet_properties *properties,
                                        size_t index,
                                        size_t place);
+
+/**
+ * Reads an LTL formula about `net`, such as `G (request -> F fires(grant))`.
+ */
+enum placet_status placet_ltl_parse(struct placet_str text,
+                                    const struct placet_net *net,
+                                    struct placet_ltl **out,
+                                    struct placet_error **error);
+
+/**
+ * The formula that `predicate` holds in the current marking. Engines refuse CTL here.
+ */
+enum placet_status placet_ltl_from_predicate(const struct placet_formula *predicate,
+                                             struct placet_ltl **out,
+                                             struct placet_error **error);
+
+/**
+ * The formula that the next step is a firing of one of `transitions`.
+ */
+enum placet_status placet_ltl_fires(const size_t *transitions,
+                                    size_t count,
+                                    struct placet_ltl **out,
+                                    struct placet_error **error);
+
+/**
+ * Applies `op`, one of `PLACET_LTL_*`, to `count` operands.
+ */
+enum placet_status placet_ltl_apply(uint32_t op,
+                                    const struct placet_ltl *const *operands,
+                                    size_t count,
+                                    struct placet_ltl **out,
+                                    struct placet_error **error);
+
+/**
+ * The outermost operator, as one of `PLACET_LTL_*`. Later versions may add more.
+ */
+uint32_t placet_ltl_operator(const struct placet_ltl *ltl);
+
+/**
+ * The number of operands of the outermost operator.
+ */
+size_t placet_ltl_operand_count(const struct placet_ltl *ltl);
+
+/**
+ * One operand of the outermost operator.
+ */
+enum placet_status placet_ltl_operand(const struct placet_ltl *ltl,
+                                      size_t index,
+                                      struct placet_ltl **out,
+                                      struct placet_error **error);
+
+/**
+ * The predicate of a formula whose operator is `PLACET_LTL_PREDICATE`.
+ */
+enum placet_status placet_ltl_predicate(const struct placet_ltl *ltl,
+                                        struct placet_formula **out,
+                                        struct placet_error **error);
+
+/**
+ * Whether the formula's operator is `PLACET_LTL_FIRES`, and `transition` is one that it names.
+ */
+bool placet_ltl_names_transition(const struct placet_ltl *ltl, size_t transition);
+
+/**
+ * The formula as text that `placet_ltl_parse` reads back.
+ */
+enum placet_status placet_ltl_text(const struct placet_ltl *ltl,
+                                   const struct placet_net *net,
+                                   struct placet_text **out,
+                                   struct placet_error **error);
+
+/**
+ * An automaton for the runs that satisfy the formula, in the Hanoi Omega-Automata format.
+ */
+enum placet_status placet_ltl_automaton(const struct placet_ltl *ltl,
+                                        const struct placet_net *net,
+                                        const struct placet_budget *budget,
+                                        struct placet_text **out,
+                                        struct placet_error **error);
+
+/**
+ * Frees the formula.
+ */
+void placet_ltl_free(struct placet_ltl *ltl);
+
+/**
+ * Asks whether every run that is fair to the net's transitions satisfies `ltl`.
+ */
+enum placet_status placet_properties_add_ltl(struct placet_properties *properties,
+                                             struct placet_str name,
+                                             const struct placet_ltl *ltl,
+                                             struct placet_error **error);
 
 /**
  * How the exploration ended.

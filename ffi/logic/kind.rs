@@ -10,6 +10,7 @@ use crate::ffi::logic::answer::{
     PLACET_PROPERTY_REVERSIBLE, PLACET_PROPERTY_STABLE_PLACE, placet_properties,
 };
 use crate::ffi::logic::formula::placet_formula;
+use crate::ffi::logic::ltl::placet_ltl;
 use crate::logic::PropertyKind;
 
 /// Does a formula hold? Deadlock is one too. Only `placet_properties_kind` uses this value.
@@ -18,6 +19,8 @@ pub const PLACET_PROPERTY_FORMULA: u32 = 6;
 pub const PLACET_PROPERTY_BOUND: u32 = 7;
 /// A property of a file that could not be read. Only `placet_properties_kind` uses this value.
 pub const PLACET_PROPERTY_FAULTY: u32 = 8;
+/// Does an LTL formula hold? Only `placet_properties_kind` uses this value.
+pub const PLACET_PROPERTY_LTL: u32 = 9;
 
 fn kind(properties: Option<&placet_properties>, index: usize) -> Result<PropertyKind<'_>> {
     let property = required(properties)?.0.get(index);
@@ -36,6 +39,7 @@ pub extern "C" fn placet_properties_kind(
     guard(error, || {
         let value = match kind(properties, index)? {
             PropertyKind::Holds(_) => PLACET_PROPERTY_FORMULA,
+            PropertyKind::Ltl(_) => PLACET_PROPERTY_LTL,
             PropertyKind::Bound(_) => PLACET_PROPERTY_BOUND,
             PropertyKind::Live => PLACET_PROPERTY_LIVE,
             PropertyKind::QuasiLive => PLACET_PROPERTY_QUASI_LIVE,
@@ -60,6 +64,20 @@ pub extern "C" fn placet_properties_formula(
     create(out, error, || match kind(properties, index)? {
         PropertyKind::Holds(formula) => Ok(placet_formula(formula.clone())),
         _ => Err(bad_argument(format!("property {index} is not a formula"))),
+    })
+}
+
+/// The formula of a property of the kind `PLACET_PROPERTY_LTL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_properties_ltl(
+    properties: Option<&placet_properties>,
+    index: usize,
+    out: Option<&mut MaybeUninit<Box<placet_ltl>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || match kind(properties, index)? {
+        PropertyKind::Ltl(formula) => Ok(placet_ltl(formula.clone())),
+        _ => Err(bad_argument(format!("property {index} is not LTL"))),
     })
 }
 

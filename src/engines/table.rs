@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{Row, backward, diagram, equation, explicit, guided, unfold, walks};
+use super::{Row, backward, diagram, equation, explicit, guided, ltl, unfold, walks};
 use crate::base::Budget;
 use crate::logic::{Answer, Property};
 use crate::net::Net;
@@ -11,7 +11,9 @@ use crate::net::Net;
 /// In the order of their first turns: those that often decide at once come first.
 static ROWS: &[Row] = &[
     walks::ROW,
+    ltl::WALKS,
     equation::ROW,
+    ltl::ROW,
     guided::ROW,
     diagram::ROW,
     explicit::ROW,

@@ -4,12 +4,17 @@ use std::path::Path;
 
 use super::Source;
 use super::xml::{self, Element};
-use crate::base::{Budget, Meter};
-use crate::logic::{Formula, Linear, Names, Node, Paths, Property, Question, Relation, Sum};
+use crate::base::{Budget, Meter, stack};
+use crate::logic::{
+    Formula, Linear, Ltl, Modality, Names, Node, Paths, Property, Question, Relation, Sum,
+};
 use crate::net::Net;
 use crate::{Error, PlaceId, Result};
 
-/// Reads the Model Checking Contest's property XML: reachability, CTL and bounds.
+/// Reads the Model Checking Contest's property XML: reachability, CTL, LTL and bounds.
+///
+/// A formula such as "on all paths, finally p" is both CTL and LTL, and only LTL heeds fairness. It
+/// is read as LTL if the file has a formula that is only LTL, and none that is not LTL.
 ///
 /// A property with an unknown name or operator does not fail the file. It is kept, and every
 /// engine answers it with [`Reason::Faulty`](crate::logic::Reason::Faulty).
@@ -29,12 +34,21 @@ use crate::{Error, PlaceId, Result};
 #[must_use]
 pub struct PropertyReader {
     net: Net,
+    ltl: bool,
 }
 
 impl PropertyReader {
     /// A reader of properties about `net`.
     pub fn new(net: &Net) -> Self {
-        Self { net: net.clone() }
+        Self {
+            net: net.clone(),
+            ltl: false,
+        }
+    }
+
+    /// Whether a formula that is both CTL and LTL is always read as LTL.
+    pub fn prefer_ltl(self, ltl: bool) -> Self {
+        Self { ltl, ..self }
     }
 
     /// Reads the file at `path`, which may be gzipped.
@@ -56,7 +70,8 @@ impl PropertyReader {
         let names = Names::new(&self.net);
         xml::read_stream(source, meter, |stream| {
             expect(stream.element(), "property-set")?;
-            let mut properties = Vec::new();
+            let (mut properties, mut as_ltl) = (Vec::new(), Vec::new());
+            let (mut needs_ltl, mut is_all_ltl) = (false, true);
             while stream.next_child()? {
                 expect(stream.element(), "property")?;
                 let element = stream.finish_element()?;
@@ -64,12 +79,31 @@ impl PropertyReader {
                     None | Some("") => format!("property {}", properties.len() + 1),
                     Some(id) => id.to_owned(),
                 };
-                let property = property(element, &names).unwrap_or_else(|fault| {
-                    Property::new("", Question::Faulty(fault.message().to_owned()))
-                });
-                meter.push(&mut properties, property.named(name))?;
+                let (branching, linear) =
+                    (property(element, &names), ltl_property(element, &names));
+                needs_ltl |= branching.is_err() && linear.is_ok();
+                is_all_ltl &= branching.is_err() || linear.is_ok();
+                let or_faulty = |reading: Result<Property>| {
+                    let faulty = |fault: Error| {
+                        Property::new("", Question::Faulty(fault.message().to_owned()))
+                    };
+                    reading.unwrap_or_else(faulty).named(&name)
+                };
+                let first_choice = |first: &Result<Property>, second: &Result<Property>| {
+                    or_faulty(
+                        first
+                            .clone()
+                            .or_else(|fault| second.clone().map_err(|_| fault)),
+                    )
+                };
+                meter.push(&mut properties, first_choice(&branching, &linear))?;
+                meter.push(&mut as_ltl, first_choice(&linear, &branching))?;
             }
-            Ok(properties)
+            Ok(if self.ltl || needs_ltl && is_all_ltl {
+                as_ltl
+            } else {
+                properties
+            })
         })
     }
 }
@@ -103,7 +137,9 @@ fn part<'a>(element: Element<'a>, name: &str) -> Result<Element<'a>> {
 fn unknown(element: Element<'_>) -> Error {
     Error::unsupported(match element.name() {
         name @ ("next" | "finally" | "globally" | "until") => {
-            format!("<{name}> has no path quantifier of its own, so the formula is LTL and not CTL")
+            format!(
+                "<{name}> has no path quantifier of its own, so the formula is not CTL; LTL has one <all-paths> around it all"
+            )
         }
         name => format!("the operator <{name}> is not known here"),
     })
@@ -117,8 +153,18 @@ fn property(element: Element<'_>, names: &Names) -> Result<Property> {
         "quasi-liveness" => Property::quasi_live(),
         "one-safe" => Property::one_safe(),
         "stable-marking" => Property::stable_place(),
-        _ => Property::holds(formula(root, names)?),
+        _ => Property::holds(formula(root, names, false)?),
     })
+}
+
+fn ltl_property(element: Element<'_>, names: &Names) -> Result<Property> {
+    let root = part(element, "formula")?;
+    expect(root, "all-paths")?;
+    Ok(Property::ltl(Ltl(formula(
+        only_operand(root)?,
+        names,
+        true,
+    )?)))
 }
 
 fn places(element: Element<'_>, names: &Names) -> Result<Vec<PlaceId>> {
@@ -126,50 +172,50 @@ fn places(element: Element<'_>, names: &Names) -> Result<Vec<PlaceId>> {
     element.children().map(place).collect()
 }
 
-fn formula(element: Element<'_>, names: &Names) -> Result<Formula> {
-    let inner = || formula(only_operand(element)?, names);
-    Ok(match element.name() {
-        "negation" => !inner()?,
-        "invariant" => inner()?.ag(),
-        "possibility" => inner()?.ef(),
-        "impossibility" => !inner()?.ef(),
-        "conjunction" => Formula::all(formulas(element, names)?),
-        "disjunction" => Formula::any(formulas(element, names)?),
-        "implication" | "equivalence" | "exclusive-disjunction" => binary(element, names)?,
-        "all-paths" => temporal(Paths::All, only_operand(element)?, names)?,
-        "exists-path" => temporal(Paths::Some, only_operand(element)?, names)?,
+/// Reads a part of an LTL formula if `linear`, and else CTL.
+fn formula(element: Element<'_>, names: &Names, linear: bool) -> Result<Formula> {
+    let read = |element| stack::try_deeper(|| formula(element, names, linear));
+    let inner = || read(only_operand(element)?);
+    let all = || element.children().map(read).collect::<Result<Vec<_>>>();
+    let both = || operands(element).and_then(|[first, second]| Ok((read(first)?, read(second)?)));
+    Ok(match (element.name(), linear) {
+        ("negation", _) => !inner()?,
+        ("conjunction", _) => Formula::all(all()?),
+        ("disjunction", _) => Formula::any(all()?),
+        ("implication", _) => both().map(|(first, second)| !first | second)?,
+        ("equivalence", _) => both().map(|(first, second)| first.iff(second))?,
+        ("exclusive-disjunction", _) => both().map(|(first, second)| !first.iff(second))?,
+        ("invariant", false) => inner()?.ag(),
+        ("possibility", false) => inner()?.ef(),
+        ("impossibility", false) => !inner()?.ef(),
+        ("all-paths", false) => temporal(Paths::All, only_operand(element)?, read)?,
+        ("exists-path", false) => temporal(Paths::Some, only_operand(element)?, read)?,
+        ("next", true) => Modality::Next.of([inner()?]),
+        ("finally", true) => Modality::Finally.of([inner()?]),
+        ("globally", true) => Modality::Globally.of([inner()?]),
+        ("until", true) => Modality::Until.of([
+            read(part(element, "before")?)?,
+            read(part(element, "reach")?)?,
+        ]),
         _ => atom(element, names)?,
     })
 }
 
-fn formulas(element: Element<'_>, names: &Names) -> Result<Vec<Formula>> {
-    let mut all = Vec::new();
-    for child in element.children() {
-        all.push(formula(child, names)?);
-    }
-    Ok(all)
-}
-
-fn binary(element: Element<'_>, names: &Names) -> Result<Formula> {
-    let [first, second] = operands(element)?;
-    let (first, second) = (formula(first, names)?, formula(second, names)?);
-    Ok(match element.name() {
-        "implication" => !first | second,
-        "equivalence" => first.iff(second),
-        _ => !first.iff(second),
-    })
-}
-
-fn temporal(paths: Paths, element: Element<'_>, names: &Names) -> Result<Formula> {
-    let inner = || formula(only_operand(element)?, names);
+fn temporal<'a>(
+    paths: Paths,
+    element: Element<'a>,
+    read: impl Fn(Element<'a>) -> Result<Formula>,
+) -> Result<Formula> {
+    let inner = || read(only_operand(element)?);
     Ok(Formula::from_node(match element.name() {
         "next" => Node::Next(paths, inner()?),
         "finally" => Node::Finally(paths, inner()?),
         "globally" => Node::Globally(paths, inner()?),
-        "until" => {
-            let before = formula(part(element, "before")?, names)?;
-            Node::Until(paths, before, formula(part(element, "reach")?, names)?)
-        }
+        "until" => Node::Until(
+            paths,
+            read(part(element, "before")?)?,
+            read(part(element, "reach")?)?,
+        ),
         other => {
             let message = format!("<{other}> follows a path quantifier, so the formula is not CTL");
             return Err(Error::unsupported(message));
@@ -213,6 +259,7 @@ fn number(element: Element<'_>, names: &Names) -> Result<Linear> {
     };
     let mut children = element.children();
     let no_operand = || Error::syntax(format!("<{}> has no operand", element.name()));
-    let first = number(children.next().ok_or_else(no_operand)?, names)?;
-    children.try_fold(first, |left, right| combine(left, number(right, names)?))
+    let read = |element| stack::try_deeper(|| number(element, names));
+    let first = read(children.next().ok_or_else(no_operand)?)?;
+    children.try_fold(first, |left, right| combine(left, read(right)?))
 }

@@ -5,7 +5,9 @@ use bitvec::bitvec;
 use super::ctl::Checker;
 use super::{Components, Graph, GraphKind, StateId};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Formula, Property, Question, Reachability, Reason, Sum, Technique};
+use crate::logic::{
+    Answer, Formula, Ltl, Property, Question, Reachability, Reason, Sum, Technique,
+};
 use crate::net::OMEGA;
 use crate::{Count, PlaceId, Result, TransitionId};
 
@@ -110,6 +112,7 @@ impl<'a> Judge<'a> {
         Ok(match property.question() {
             Question::Holds(_) if self.has_omega => self.undecided(),
             Question::Holds(formula) => self.temporal(formula)?,
+            Question::Ltl(_) => Answer::unknown(Ltl::refusal()),
             Question::Bound(sum) => self.bound(sum)?,
             Question::QuasiLive if graph.fired_transitions().all() => self.decided(true),
             Question::QuasiLive => self.if_complete(self.decided(false)),

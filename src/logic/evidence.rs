@@ -52,6 +52,7 @@ fn shows(
             };
             path.shows(formula, holds)?
         }
+        Question::Ltl(formula) => !holds && formula.has_counterexample(net, witness, meter)?,
         Question::Bound(sum) if holds => value == Some(&sum.value(&end).unsigned_abs().into()),
         Question::Bound(sum) => pumps(net, witness, sum),
         // The run leads to where the net is trapped. No run can show that it never gets out.

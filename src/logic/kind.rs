@@ -1,6 +1,6 @@
 //! What a property asks, for a host that wants to look inside one.
 
-use super::{Formula, Property, Question, Sum};
+use super::{Formula, Ltl, Property, Question, Sum};
 
 /// What a [`Property`] asks. Each kind is named after the function that makes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +8,8 @@ use super::{Formula, Property, Question, Sum};
 pub enum PropertyKind<'a> {
     /// Whether this formula holds. Reachability, invariance and deadlock are formulas too.
     Holds(&'a Formula),
+    /// Whether every fair run satisfies this formula.
+    Ltl(&'a Ltl),
     /// The largest value of this sum.
     Bound(&'a Sum),
     /// [`Property::live`].
@@ -29,6 +31,7 @@ impl Property {
     pub fn kind(&self) -> PropertyKind<'_> {
         match self.question() {
             Question::Holds(formula) => PropertyKind::Holds(formula),
+            Question::Ltl(formula) => PropertyKind::Ltl(formula),
             Question::Bound(sum) => PropertyKind::Bound(sum),
             Question::Live => PropertyKind::Live,
             Question::QuasiLive => PropertyKind::QuasiLive,

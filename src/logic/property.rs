@@ -1,10 +1,11 @@
-use super::{Answer, Formula, Node, Paths, Reason, Sum, Technique};
+use super::{Answer, Formula, Ltl, Node, Paths, Reason, Sum, Technique};
 use crate::net::{Aspect, Net, Trace};
 use crate::{PlaceId, Result, TransitionId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
     Holds(Formula),
+    Ltl(Ltl),
     Bound(Sum),
     Live,
     QuasiLive,
@@ -34,6 +35,11 @@ impl Property {
     /// Does `formula` hold in the initial marking?
     pub fn holds(formula: Formula) -> Self {
         Self::new("formula", Question::Holds(formula))
+    }
+
+    /// Does every fair run satisfy `formula`? The net says which transitions are fair.
+    pub fn ltl(formula: Ltl) -> Self {
+        Self::new("ltl", Question::Ltl(formula))
     }
 
     /// Can a marking that satisfies `goal` be reached?
@@ -101,6 +107,7 @@ impl Property {
         let valid = match &self.question {
             Question::Faulty(fault) => return Some(Answer::unknown(Reason::Faulty(fault.clone()))),
             Question::Holds(formula) => formula.validate(net),
+            Question::Ltl(formula) => formula.validate(net),
             Question::Bound(sum) => sum.validate(net),
             _ => Ok(()),
         };
@@ -143,6 +150,13 @@ impl Property {
     /// Whether it is a CTL formula that asks more than whether some marking is reachable.
     pub(crate) fn is_branching(&self, net: &Net) -> bool {
         matches!(self.question, Question::Holds(_)) && self.as_reachability(net).is_none()
+    }
+
+    pub(crate) fn as_ltl(&self) -> Option<&Ltl> {
+        match &self.question {
+            Question::Ltl(formula) => Some(formula),
+            _ => None,
+        }
     }
 
     /// The property as a search for one marking, if it is one.

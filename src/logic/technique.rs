@@ -26,6 +26,10 @@ impl Technique {
     pub const STUBBORN_SETS: Self = Self("stubborn sets");
     /// CTL on the fly.
     pub const LOCAL_SEARCH: Self = Self("local search");
+    /// Every run at all satisfies the LTL formula.
+    pub const TAUTOLOGY: Self = Self("tautology");
+    /// LTL on the fly.
+    pub const CYCLE_SEARCH: Self = Self("cycle search");
     /// Random runs.
     pub const RANDOM_WALKS: Self = Self("random walks");
     /// Linear constraints that every reachable marking meets.

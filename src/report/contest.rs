@@ -44,6 +44,8 @@ impl Examination {
         Self::new("ReachabilityFireability", Asks::Formulas),
         Self::new("CTLCardinality", Asks::Formulas),
         Self::new("CTLFireability", Asks::Formulas),
+        Self::new("LTLCardinality", Asks::Formulas),
+        Self::new("LTLFireability", Asks::Formulas),
     ];
 
     const fn new(name: &'static str, asks: Asks) -> Self {
@@ -139,7 +141,9 @@ impl Contest {
             Asks::Always(property) => vec![property().named(examination.name)],
             Asks::Formulas | Asks::Bounds => {
                 let file = self.folder.join(format!("{}.xml", examination.name));
-                PropertyReader::new(&net).read_file(file, budget)?
+                PropertyReader::new(&net)
+                    .prefer_ltl(examination.name.starts_with("LTL"))
+                    .read_file(file, budget)?
             }
         };
         let answers = checker.check_each(&properties, budget, |index, answer| {

@@ -42,7 +42,7 @@
   </property>
   <property>
     <id>linear time</id>
-    <formula><all-paths><globally><finally><true/></finally></globally></all-paths></formula>
+    <formula><exists-path><globally><finally><true/></finally></globally></exists-path></formula>
   </property>
   <property>
     <id>unknown operator</id>

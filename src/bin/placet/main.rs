@@ -2,6 +2,7 @@
 
 mod commands;
 mod explorer;
+mod fairness;
 mod graphs;
 mod input;
 mod limits;

@@ -6,7 +6,7 @@ use super::forest::{EMPTY, Outcome};
 use super::space::Space;
 use crate::Count;
 use crate::logic::summary::{self, Summary};
-use crate::logic::{Answer, Property, Question, Sum, Technique};
+use crate::logic::{Answer, Automaton, Property, Question, Sum, Technique};
 use crate::net::Trace;
 
 const TECHNIQUE: Technique = Technique::DECISION_DIAGRAMS;
@@ -42,6 +42,14 @@ pub(super) fn counts(space: &mut Space) -> Outcome<Summary> {
 pub(super) fn decide(space: &mut Space, question: &Question) -> Outcome<Answer> {
     let holds = match question {
         Question::Holds(formula) => space.holds(formula)?,
+        Question::Ltl(formula) => match Automaton::of_counterexamples(formula, &space.forest.meter)
+        {
+            Ok(automaton) => {
+                let accepting = space.accepting(&automaton)?;
+                !space.contains(accepting[0], space.net.initial_marking())
+            }
+            Err(error) => return Ok(Answer::unknown(error)),
+        },
         Question::Bound(sum) => {
             return Ok(Answer::bound(
                 Some(space.most(sum)?.0.unsigned_abs().into()),
@@ -66,6 +74,12 @@ pub(super) fn decide(space: &mut Space, question: &Question) -> Outcome<Answer> 
 
 /// The answer with a witness, if it calls for one and the budget allows.
 pub(super) fn witnessed(space: &mut Space, property: &Property, answer: Answer) -> Answer {
+    if let (Some(formula), Some(false)) = (property.as_ltl(), answer.verdict().to_bool()) {
+        return space
+            .counterexample(formula)
+            .into_iter()
+            .fold(answer, Answer::with_witness);
+    }
     let net = &space.net.clone();
     let reached = |sum: &Sum| {
         Some(

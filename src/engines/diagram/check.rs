@@ -65,7 +65,7 @@ impl Space {
     }
 
     /// The markings of the pinned set `within` in which the formula has `value`.
-    fn select(&mut self, formula: &Formula, value: bool, within: Set) -> Outcome {
+    pub(super) fn select(&mut self, formula: &Formula, value: bool, within: Set) -> Outcome {
         if within == EMPTY {
             return Ok(EMPTY);
         }

@@ -4,6 +4,7 @@ mod answers;
 mod backward;
 mod cache;
 mod check;
+mod fair;
 mod forest;
 mod layers;
 mod learned;

@@ -7,7 +7,7 @@ use super::prover::{Prover, Turn};
 use super::query::Query;
 use crate::base::{Meter, Stop};
 use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Answer, Property, Question};
+use crate::logic::{Answer, Formula, Ltl, Property, Question};
 use crate::net::Net;
 use crate::structure::{Reduction, size_of_net};
 use crate::{Error, ErrorKind, Result};
@@ -20,7 +20,7 @@ pub(crate) const ROW: Row = Row {
     count: None,
     plans: &[
         Plan::new(Scope::Repeat, 1).only(|net, property| property.as_reachability(net).is_some()),
-        Plan::new(Scope::Original, 2).only(|net, property| property.is_branching(net)),
+        Plan::new(Scope::Original, 2).only(is_temporal),
         Plan::new(Scope::Reduced, 2),
     ],
 };
@@ -29,6 +29,7 @@ fn accepts(_: &Net, property: &Property) -> Result<()> {
     let is_known = matches!(
         property.question(),
         Question::Holds(_)
+            | Question::Ltl(_)
             | Question::Bound(_)
             | Question::Live
             | Question::QuasiLive
@@ -39,6 +40,11 @@ fn accepts(_: &Net, property: &Property) -> Result<()> {
     is_known
         .then_some(())
         .ok_or_else(|| Error::unsupported(why))
+}
+
+/// Whether it is a formula that can only be simplified, as it asks more than reachability.
+fn is_temporal(net: &Net, property: &Property) -> bool {
+    property.is_branching(net) || property.as_ltl().is_some()
 }
 
 pub(super) struct EquationRun {
@@ -142,6 +148,13 @@ impl EquationRun {
                 Question::Holds(formula) if self.only_simplifies => {
                     Inquiry::Simplify(Simplification::of(formula))
                 }
+                Question::Ltl(formula) => {
+                    let simpler = formula.simplest(net, true, meter);
+                    let simpler = simpler
+                        .as_ltl()
+                        .map_or(Formula::constant(true), |simpler| simpler.0.clone());
+                    Inquiry::Simplify(Simplification::of(&simpler))
+                }
                 _ => Inquiry::of(net, property),
             });
         let answer = inquiry.advance(&mut Turn {
@@ -159,14 +172,20 @@ impl EquationRun {
                 answer?.map(|answer| match (&job.smaller, answer.verdict().to_bool()) {
                     (Some(smaller), _) => smaller.0.lift_within(0, &answer, meter),
                     // A run to the goal of a simpler formula need not follow the given one.
-                    (None, Some(holds)) if property.is_branching(net) => {
+                    (None, Some(holds)) if is_temporal(net, property) => {
                         Answer::decided(holds, TECHNIQUE)
                     }
                     (None, _) => answer,
                 }),
             );
         };
-        let reworded = |formula| Property::holds(formula).named(property.name());
+        let reworded = |formula| {
+            let simpler = match property.as_ltl() {
+                Some(_) => Ltl(formula).simplest(net, self.task.witnesses, meter),
+                None => Property::holds(formula),
+            };
+            simpler.named(property.name())
+        };
         let news = simplification.take_news().map(reworded);
         let verdict = news
             .as_ref()
@@ -192,7 +211,7 @@ impl EquationRun {
     /// square of its length. A property that proves hard gets a net without such sequences.
     fn try_smaller_net(&mut self, job: &mut Job, meter: &Meter) {
         let (net, property) = (&self.task.net, &self.task.properties[job.position]);
-        if self.only_simplifies || property.is_branching(net) {
+        if self.only_simplifies || is_temporal(net, property) {
             return;
         }
         let reduction = Reduction::new(net, std::slice::from_ref(property), &meter.remaining());

@@ -11,12 +11,12 @@ use crate::base::{Budget, Meter};
 use crate::engines::coverability::Coverability;
 use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::graph::{Graph, Judge};
-use crate::logic::{Answer, Outcome, Property, Reason, Summary, Verdict};
+use crate::logic::{Answer, Ltl, Outcome, Property, Reason, Summary, Verdict};
 
 pub(crate) const ROW: Row = Row {
     name: "explicit",
     summary: "List the markings one by one",
-    accepts: |_, _| Ok(()),
+    accepts: |_, property| property.as_ltl().map_or(Ok(()), |_| Err(Ltl::refusal())),
     start: |task| Box::new(ExplicitRun::new(explorer_for(&task), task)),
     count: Some(|task| match task.keeps_space {
         true => Box::new(KeptCount(GraphExploration::new(&explorer_for(&task)), task)),

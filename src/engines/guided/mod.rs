@@ -6,6 +6,7 @@ mod nearest;
 mod stubborn;
 
 pub(crate) use distance::prospect;
+pub(crate) use stubborn::Stubborn;
 
 use super::{Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::base::{Budget, Meter};

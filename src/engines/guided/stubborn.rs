@@ -46,7 +46,7 @@ impl Role {
     }
 }
 
-pub(super) struct Stubborn {
+pub(crate) struct Stubborn {
     lists: Lists<TransitionId>,
     /// Lists and transitions belong to the current set if their stamp is `round`.
     round: u64,
@@ -57,7 +57,7 @@ pub(super) struct Stubborn {
 }
 
 impl Stubborn {
-    pub(super) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
+    pub(crate) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
         let mut lists = Lists::default();
         for place in net.places() {
             meter.spend(4 * net.neighbours(place).len())?;
@@ -84,22 +84,56 @@ impl Stubborn {
     }
 
     /// The enabled transitions of a stubborn set, in a `marking` where `goal` is false.
-    pub(super) fn enabled(
+    pub(crate) fn enabled(
         &mut self,
         net: &Net,
         goal: &Formula,
         marking: &[u64],
         meter: &Meter,
     ) -> Result<&[TransitionId], Stop> {
-        self.round += 1;
-        self.enabled.clear();
+        self.begin();
         meter.spend(goal.size() / 4)?;
         self.add_needed(net, goal, true, marking);
+        Ok(self
+            .close(net, marking, |_| true, meter)?
+            .unwrap_or_default())
+    }
+
+    /// Starts an empty set.
+    pub(crate) fn begin(&mut self) {
+        self.round += 1;
+        self.pending.clear();
+        self.enabled.clear();
+    }
+
+    pub(crate) fn add_transition(&mut self, transition: TransitionId) {
+        if std::mem::replace(&mut self.stamps[transition.index()], self.round) != self.round {
+            self.pending.push(transition);
+        }
+    }
+
+    /// Adds an enabled transition, and all that can disable it.
+    pub(crate) fn add_key(&mut self, net: &Net, key: TransitionId, marking: &[u64]) {
+        self.add_transition(key);
+        self.add_disablers(net, [key].into_iter(), marking);
+    }
+
+    /// Makes the set stubborn and gives its enabled transitions, unless one of them is not `allowed`.
+    pub(crate) fn close(
+        &mut self,
+        net: &Net,
+        marking: &[u64],
+        mut allowed: impl FnMut(TransitionId) -> bool,
+        meter: &Meter,
+    ) -> Result<Option<&[TransitionId]>, Stop> {
         while let Some(transition) = self.pending.pop() {
             meter.tick()?;
             if !net.allows(transition, marking) {
                 self.add_enablers(net, transition, marking);
                 continue;
+            }
+            if !allowed(transition) {
+                return Ok(None);
             }
             self.enabled.push(transition);
             for effect in net
@@ -118,7 +152,7 @@ impl Stubborn {
                 self.add(Role::Resets.list(effect.place));
             }
         }
-        Ok(&self.enabled)
+        Ok(Some(&self.enabled))
     }
 
     fn add(&mut self, list: usize) {

@@ -4,9 +4,13 @@ mod fragment;
 mod markings;
 mod packing;
 mod product;
+mod run;
 mod search;
+mod stubborn;
 mod system;
 mod tracker;
+mod walk;
 
+pub(crate) use run::{ROW, WALKS, lasso_within};
 pub(crate) use search::{CycleSearch, Outcome};
 pub(crate) use system::{Dues, Lasso, Step, System};

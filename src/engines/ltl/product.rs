@@ -2,7 +2,7 @@
 
 use super::system::{Dues, IDLE, Step, System};
 use crate::base::Meter;
-use crate::logic::{Atom, Automaton, Literal};
+use crate::logic::{Atom, Automaton, Edge, Formula};
 use crate::{Result, TransitionId};
 
 /// A state of the system with one of the automaton, which has not read it yet.
@@ -21,7 +21,32 @@ struct Opening {
     asks_step: bool,
 }
 
+/// Which orders of firing a state of the automaton lets the search skip. Each component of the
+/// automaton may have its own way, since a run that leaves it does not come back.
+enum Shortcut {
+    None,
+    Stutter,
+    /// The state only waits for this to hold.
+    Towards(Formula),
+}
+
+impl Shortcut {
+    fn of(automaton: &Automaton, phase: u32, dues: &Dues) -> Self {
+        let state = &automaton.states[phase as usize];
+        let may_stutter = state.ignores_stutter && dues.is_empty();
+        let ends_search = |edge: &Edge| edge.target == phase || automaton.accepts_all(edge.target);
+        match automaton.awaited(phase) {
+            Some(goal) if !may_stutter || state.edges.iter().all(ends_search) => {
+                Self::Towards(goal)
+            }
+            _ if may_stutter => Self::Stutter,
+            _ => Self::None,
+        }
+    }
+}
+
 pub(super) struct Product<S> {
+    shortcuts: Vec<Shortcut>,
     pub(super) system: S,
     pub(super) automaton: Automaton,
     pub(super) dues: Dues,
@@ -35,7 +60,11 @@ pub(super) struct Product<S> {
 
 impl<S: System> Product<S> {
     pub(super) fn new(system: S, automaton: Automaton, dues: Dues) -> Self {
+        let phases = 0..automaton.state_count() as u32;
         Self {
+            shortcuts: phases
+                .map(|phase| Shortcut::of(&automaton, phase, &dues))
+                .collect(),
             values: vec![(0, false); automaton.atoms.len()],
             system,
             automaton,
@@ -82,11 +111,21 @@ impl<S: System> Product<S> {
                 });
             }
         }
-        if !self.openings.is_empty() {
-            if phase.ignores_stutter && !fully && self.dues.is_empty() {
-                (self.system).stubborn_successors(pair.state, &mut self.steps, meter)?;
-            } else {
-                self.system.successors(pair.state, &mut self.steps, meter)?;
+        if !self.openings.is_empty() && self.system.is_viable(pair.state, pair.phase) {
+            let (system, steps) = (&mut self.system, &mut self.steps);
+            let stays = || {
+                self.openings
+                    .iter()
+                    .all(|opening| opening.phase == pair.phase)
+            };
+            match &self.shortcuts[pair.phase as usize] {
+                Shortcut::Stutter if !fully => {
+                    system.stubborn_successors(pair.state, steps, meter)?
+                }
+                Shortcut::Towards(goal) if !fully && stays() => {
+                    system.successors_towards(pair.state, goal, steps, meter)?
+                }
+                _ => system.successors(pair.state, steps, meter)?,
             }
             if self.steps.is_empty() {
                 self.steps.push(Step {
@@ -121,13 +160,7 @@ impl<S: System> Product<S> {
 
     fn allows(&self, opening: &Opening, transition: u32) -> bool {
         let edge = &self.automaton.states[self.phase as usize].edges[opening.position];
-        let fits = |literal: &Literal| match &self.automaton.atoms[literal.atom()] {
-            Atom::Fires(named) => {
-                let step = TransitionId::new(transition as usize);
-                named.binary_search(&step).is_ok() == literal.value()
-            }
-            Atom::Holds(_) => true,
-        };
-        edge.guard.iter().all(fits)
+        let step = (transition != IDLE).then(|| TransitionId::new(transition as usize));
+        self.automaton.allows(edge, step)
     }
 }

@@ -1,7 +1,7 @@
 //! What the search for fair cycles needs to know of a net, or of a host's model.
 
 use crate::base::Meter;
-use crate::logic::Ending;
+use crate::logic::{Ending, Formula};
 use crate::net::{Fairness, Net, Trace};
 use crate::{Result, TransitionId};
 
@@ -30,6 +30,24 @@ pub(crate) trait System {
         meter: &Meter,
     ) -> Result<()> {
         self.successors(state, steps, meter)
+    }
+
+    /// Some of [`Self::successors`], the same each time, and enough to keep every run to a state
+    /// where `goal` holds, up to the order of its steps. There may be none if there is no such run.
+    fn successors_towards(
+        &mut self,
+        state: u32,
+        _goal: &Formula,
+        steps: &mut Vec<Step>,
+        meter: &Meter,
+    ) -> Result<()> {
+        self.successors(state, steps, meter)
+    }
+
+    /// False if the automaton is known to accept no run from `state` when it is in `phase`.
+    #[inline]
+    fn is_viable(&mut self, _state: u32, _phase: u32) -> bool {
+        true
     }
 
     /// The value in `state` of the automaton's atom number `atom`, which is an `Atom::Holds`. A

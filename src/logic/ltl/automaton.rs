@@ -17,6 +17,17 @@ pub(crate) enum Atom {
     Fires(Vec<TransitionId>),
 }
 
+impl Atom {
+    /// The formula that the atom has `value`.
+    pub(super) fn formula(&self, value: bool) -> Formula {
+        let formula = match self {
+            Self::Holds(predicate) => predicate.clone(),
+            Self::Fires(transitions) => Ltl::fires(transitions.iter().copied()).0,
+        };
+        if value { formula } else { !formula }
+    }
+}
+
 /// An atom or its negation. The two differ in the lowest bit only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Literal(pub(super) u32);
@@ -60,6 +71,9 @@ pub(crate) struct State {
     pub(crate) edges: Vec<Edge>,
     /// Whether the runs that it accepts are known to stay so if a marking is repeated more or less.
     pub(crate) ignores_stutter: bool,
+    /// Whether it is alone in a component that does not accept, and accepts whatever it does after
+    /// any other steps too.
+    pub(super) waits: bool,
     /// Its strongly connected component. No edge leads to a higher number.
     pub(crate) component: u32,
     /// Whether that component has an accepting cycle.
@@ -138,12 +152,32 @@ impl Automaton {
     pub(crate) fn predicate(&self, guard: &[Literal]) -> Formula {
         Formula::all(guard.iter().filter_map(|literal| {
             Some(match (&self.atoms[literal.atom()], literal.value()) {
-                (Atom::Holds(predicate), true) => predicate.clone(),
-                (Atom::Holds(predicate), false) => !predicate.clone(),
+                (atom @ Atom::Holds(_), value) => atom.formula(value),
                 (Atom::Fires(named), true) => Formula::enabled(named.iter().copied()),
                 (Atom::Fires(_), false) => return None,
             })
         }))
+    }
+
+    /// Whether the guard of `edge` allows a step, or else that nothing fires.
+    #[inline]
+    pub(crate) fn allows(&self, edge: &Edge, step: Option<TransitionId>) -> bool {
+        edge.guard
+            .iter()
+            .all(|literal| match &self.atoms[literal.atom()] {
+                Atom::Fires(named) => {
+                    step.is_some_and(|step| named.binary_search(&step).is_ok()) == literal.value()
+                }
+                Atom::Holds(_) => true,
+            })
+    }
+
+    /// What must hold for `state` to be left, if it waits and the way to that does not matter.
+    pub(crate) fn awaited(&self, state: u32) -> Option<Formula> {
+        let own = &self.states[state as usize];
+        let exits = own.edges.iter().filter(|edge| edge.target != state);
+        (own.waits && !self.reads_steps())
+            .then(|| Formula::any(exits.map(|edge| self.predicate(&edge.guard))))
     }
 
     /// Whether `state` accepts every run.

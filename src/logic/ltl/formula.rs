@@ -186,10 +186,14 @@ impl Ltl {
         Ok(())
     }
 
-    /// Whether it counts steps or names them, so that no step may be left out or moved.
-    pub(crate) fn sees_steps(&self) -> bool {
-        self.0
-            .has_node(|node| matches!(node, Node::Fires(_) | Node::Linear(Modality::Next, _)))
+    /// Whether its verdict on `net` depends on which transition is which.
+    pub(crate) fn tells_transitions_apart(&self, net: &Net) -> bool {
+        net.has_fairness() || self.0.has_node(|node| matches!(node, Node::Fires(_)))
+    }
+
+    /// What an engine says that does not check LTL.
+    pub(crate) fn refusal() -> Error {
+        Error::unsupported("LTL is checked by the engines `ltl`, `ltl-walks` and `symbolic`")
     }
 }
 

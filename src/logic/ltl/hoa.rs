@@ -66,7 +66,7 @@ fn write_edge(out: &mut fmt::Formatter<'_>, edge: &Edge, sets: u32) -> fmt::Resu
 impl Atom {
     fn text(&self, net: &Net) -> String {
         match self {
-            Self::Fires(transitions) => Ltl::fires(transitions.clone()).display(net).to_string(),
+            Self::Fires(_) => Ltl(self.formula(true)).display(net).to_string(),
             Self::Holds(predicate) => match predicate
                 .as_marked()
                 .filter(|place| place.index() < net.place_count())

@@ -1,6 +1,7 @@
 //! Making an automaton smaller. Each state that stays keeps the runs that it accepts.
 
 use bitvec::vec::BitVec;
+use foldhash::HashMap;
 
 use super::automaton::State;
 use super::tableau::is_subset;
@@ -144,6 +145,7 @@ impl Automaton {
                 }
             }
             self.merge_lookalikes(meter)?;
+            self.note_waiting();
             let simulation = Simulation::new(&self.states, meter)?;
             for state in &mut self.states {
                 meter.spend(state.edges.len().pow(2))?;
@@ -151,6 +153,16 @@ impl Automaton {
             }
         }
         self.trim(u64::MAX, meter)
+    }
+
+    fn note_waiting(&mut self) {
+        let mut sizes = HashMap::<u32, u32>::default();
+        (self.states.iter()).for_each(|state| *sizes.entry(state.component).or_default() += 1);
+        for (state, number) in self.states.iter_mut().zip(0..) {
+            let stays = |edge: &Edge| edge.target == number && edge.guard.is_empty();
+            state.waits =
+                !state.may_accept && sizes[&state.component] == 1 && state.edges.iter().any(stays);
+        }
     }
 
     /// Merges the states that simulate each other, and prunes the edges.

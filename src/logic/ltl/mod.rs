@@ -5,6 +5,7 @@ mod formula;
 mod hoa;
 mod minimise;
 mod run;
+mod simplify;
 mod tableau;
 mod terms;
 

@@ -32,7 +32,8 @@ struct Evaluation<'a, 'b> {
 }
 
 impl Ltl {
-    /// Whether a valid formula is false on the run with these `steps`.
+    /// Whether a valid formula is false on the run with these `steps`. What an open run leads to
+    /// depends on the net, so it is only checked not to make the formula true by itself.
     pub(crate) fn is_refuted_by(
         &self,
         steps: &[TransitionId],
@@ -46,11 +47,12 @@ impl Ltl {
             predicates,
             meter,
         };
-        Ok(evaluation.sure(&self.0, false)?[0])
+        let is_open = ending == Ending::Open;
+        Ok(evaluation.sure(&self.0, is_open)?[0] != is_open)
     }
 
-    /// Whether `trace` is a fair run of `net` that breaks the formula, or has no loop and breaks it
-    /// however it goes on. A loop may leave more tokens than it found, if nothing minds them.
+    /// Whether `trace` is a fair run of `net` that breaks the formula, as [`Self::is_refuted_by`]
+    /// has it. A loop may leave more tokens than it found, if nothing minds them.
     pub(crate) fn has_counterexample(
         &self,
         net: &Net,

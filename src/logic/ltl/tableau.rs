@@ -142,6 +142,36 @@ impl<'a> Tableau<'a> {
         Ok(states)
     }
 
+    /// The formula as the rules of [`Terms`] leave it.
+    pub(super) fn simplified(&mut self, formula: &Formula) -> Result<Formula> {
+        let term = self.term(formula)?;
+        self.formula(term)
+    }
+
+    fn formula(&self, term: Term) -> Result<Formula> {
+        self.meter.tick()?;
+        stack::try_deeper(|| {
+            Ok(match *self.terms.shape(term) {
+                Shape::Constant(value) => Formula::constant(value),
+                Shape::Literal(literal) => self.atoms[literal.atom()].formula(literal.value()),
+                Shape::Join(all, ref parts) => {
+                    let parts = parts.iter().map(|&part| self.formula(part));
+                    let join = if all { Formula::all } else { Formula::any };
+                    join(parts.collect::<Result<Vec<_>>>()?)
+                }
+                Shape::Next(inner) => Modality::Next.of([self.formula(inner)?]),
+                Shape::Binary(until, left, right) => {
+                    let modality = if until {
+                        Modality::Until
+                    } else {
+                        Modality::Release
+                    };
+                    modality.folded(vec![self.formula(left)?, self.formula(right)?])
+                }
+            })
+        })
+    }
+
     fn atom(&mut self, atom: Atom, value: bool) -> Term {
         let number = *self.atom_numbers.entry(atom).or_insert_with_key(|atom| {
             self.atoms.push(atom.clone());

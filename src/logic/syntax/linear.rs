@@ -2,9 +2,9 @@
 
 use super::Cursor;
 use super::parser::{Level, Logic, Parser, is_connective, parse_whole};
-use crate::Result;
-use crate::logic::{Formula, Ltl, Modality};
+use crate::logic::{Formula, Ltl, Modality, Property};
 use crate::net::{Net, NetBuilder};
+use crate::{Error, Result};
 
 type Binary = fn(Formula, Formula) -> Formula;
 
@@ -107,6 +107,25 @@ pub(super) fn is_truth(word: &str) -> Option<bool> {
         "1" | "true" => Some(true),
         "0" | "false" => Some(false),
         _ => None,
+    }
+}
+
+impl Property {
+    /// Reads a predicate or a CTL formula or, failing that, an LTL formula. If it is neither, the
+    /// error is that of the reading that got further.
+    pub fn parse(text: &str, net: &Net) -> Result<Self> {
+        let as_ltl = |branching: Error| {
+            let reach = |error: &Error| error.location().map(|at| (at.line(), at.column()));
+            let further = |linear| {
+                if reach(&linear) > reach(&branching) {
+                    linear
+                } else {
+                    branching
+                }
+            };
+            Ltl::parse(text, net).map(Self::ltl).map_err(further)
+        };
+        Formula::parse(text, net).map(Self::holds).or_else(as_ltl)
     }
 }
 

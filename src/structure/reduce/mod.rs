@@ -60,6 +60,12 @@ impl Reduction {
                 "a net with times or guards cannot be reduced",
             ));
         }
+        let mut linear = properties.iter().filter_map(Property::as_ltl);
+        if linear.any(|formula| formula.tells_transitions_apart(net)) {
+            return Err(Error::unsupported(
+                "a net cannot be reduced for LTL under fairness or with `fires`, as transitions merge",
+            ));
+        }
         let needs = Needs::of(net, properties);
         let mut draft = Draft::new(net, &needs, &meter)?;
         for _ in 0..MAX_ROUNDS {

@@ -2,7 +2,7 @@
 
 use super::draft::tests;
 use super::steps::Steps;
-use crate::logic::{Formula, Node, Property, Question, Sum};
+use crate::logic::{Formula, Ltl, Modality, Node, Property, Question, Sum};
 use crate::net::Net;
 use crate::{PlaceId, TransitionId};
 
@@ -41,6 +41,13 @@ impl Needs {
                         formula.for_each_node(&mut |node| needs.note(node, &mut named));
                     }
                 },
+                // With deadlocks, the rules keep each run up to steps that change nothing visible.
+                Question::Ltl(formula) => {
+                    needs.deadlocks = true;
+                    formula
+                        .0
+                        .for_each_node(&mut |node| needs.note(node, &mut named));
+                }
                 Question::Bound(sum) => needs.see(sum),
                 Question::Live => needs.transitions = true,
                 Question::QuasiLive => (needs.transitions, needs.steps) = (true, true),
@@ -70,7 +77,7 @@ impl Needs {
         match node {
             Node::AtMost(sum, _) => self.see(sum),
             Node::Enabled(transitions) => named.extend(transitions),
-            Node::Deadlock | Node::Next(..) | Node::Linear(..) | Node::Fires(_) => {
+            Node::Deadlock | Node::Next(..) | Node::Linear(Modality::Next, _) | Node::Fires(_) => {
                 self.steps = true
             }
             Node::Constant(_)
@@ -80,6 +87,7 @@ impl Needs {
             | Node::Finally(..)
             | Node::Globally(..)
             | Node::Until(..)
+            | Node::Linear(..)
             | Node::TooLarge => {}
         }
     }
@@ -115,6 +123,7 @@ impl Outcome {
         }
         let (question, offset) = match property.question() {
             Question::Holds(formula) => (Question::Holds(self.formula(net, formula, needs)), 0),
+            Question::Ltl(formula) => (Question::Ltl(Ltl(self.formula(net, &formula.0, needs))), 0),
             Question::Bound(sum) => {
                 let (sum, offset) = self.sum(sum);
                 (Question::Bound(sum), offset)

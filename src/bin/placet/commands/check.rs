@@ -6,12 +6,13 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use placet::Result;
 use placet::check::Engine;
 use placet::formats::PropertyReader;
-use placet::logic::{Answer, Formula, Property};
+use placet::logic::{Answer, Ltl, Property};
 use placet::net::{Aspect, Net};
 use placet::report::Report;
 use placet::run::Budget;
 
 use crate::explorer::ExplorerArgs;
+use crate::fairness::{FairnessArgs, is_ltl};
 use crate::input::{NetInput, all_named, place_named};
 use crate::limits::Run;
 use crate::output::Status;
@@ -29,6 +30,8 @@ pub(crate) struct Args {
     #[command(flatten)]
     questions: Questions,
     #[command(flatten)]
+    fairness: FairnessArgs,
+    #[command(flatten)]
     explorer: ExplorerArgs,
     #[command(flatten, next_help_heading = "Unfolding")]
     unfolding: super::unfold::Options,
@@ -41,9 +44,12 @@ struct Questions {
     /// Can a marking that enables nothing be reached?
     #[arg(long)]
     deadlock: bool,
-    /// Does this hold in the initial marking? For example 'EF (p >= 2 && !q)' or 'AG p + q <= 1'
+    /// Does this hold in the initial marking? For example 'EF (p >= 2 && !q)', 'AG p + q <= 1' or 'G F p'
     #[arg(long, value_name = "F", allow_hyphen_values = true)]
     formula: Vec<String>,
+    /// Does every fair run satisfy this? For example 'G (request -> F answer)'
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    ltl: Vec<String>,
     /// Every property in a Model Checking Contest XML file
     #[arg(long, value_name = "FILE")]
     properties: Vec<PathBuf>,
@@ -77,7 +83,10 @@ impl Questions {
     fn properties(&self, net: &Net, run: &Run) -> Result<Vec<Property>> {
         let mut properties = Vec::from_iter(self.deadlock.then(Property::deadlock));
         for text in &self.formula {
-            properties.push(Property::holds(Formula::parse(text, net)?).named(text));
+            properties.push(Property::parse(text, net)?.named(text));
+        }
+        for text in &self.ltl {
+            properties.push(Property::ltl(Ltl::parse(text, net)?).named(text));
         }
         for path in &self.properties {
             properties.extend(PropertyReader::new(net).read_file(path, &run.budget)?);
@@ -99,7 +108,9 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let (net, saved) = self.net.read_model(run)?.split();
         let properties = self.questions.properties(&net, run)?;
-        let answers = match saved.filter(|_| self.engine.is_empty()) {
+        let net = self.fairness.applied_to(net, &properties, run)?;
+        let has_ltl = properties.iter().any(is_ltl);
+        let answers = match saved.filter(|_| self.engine.is_empty() && !has_ltl) {
             Some(graph) => graph.check(&properties, &run.budget),
             None => self.check(&net, &properties, &run.budget),
         };
@@ -126,6 +137,9 @@ impl Args {
             [] => checker.check(properties, budget),
             // Two engines have flags of their own.
             [engine] => match engine.name() {
+                "explicit" if properties.iter().any(is_ltl) => checker
+                    .engines(Engine::named("ltl").into_iter().chain([engine]))
+                    .check(properties, budget),
                 "explicit" => explorer.check(properties, budget),
                 "unfolding" => self.unfolding.unfolder(net).check(properties, budget),
                 _ => engine.check(net, properties, budget),
