@@ -6,6 +6,9 @@ use crate::Result;
 use crate::check::{Condition, Replayer, Soundness, SoundnessReport};
 use crate::ffi::base::boundary::{create, placet_str, required, slice};
 use crate::ffi::base::budget::placet_budget;
+use crate::ffi::report::{create_report, placet_report};
+use crate::net::Net;
+use crate::report::Report;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answer, placet_verdict};
 use crate::ffi::net::placet_net;
@@ -23,6 +26,7 @@ pub const PLACET_CONDITION_NO_DEAD_TRANSITIONS: u32 = 3;
 
 /// Whether a net is a sound workflow net, and which conditions fail if it is not.
 pub struct placet_soundness {
+    net: Net,
     report: SoundnessReport,
     /// In the order of the `PLACET_CONDITION_*`.
     answers: Vec<placet_answer>,
@@ -63,7 +67,8 @@ pub extern "C" fn placet_soundness_check(
         };
         let stuck = Condition::ALL.iter().map(stuck).collect();
         Ok(placet_soundness {
-            report,
+ net: net.clone(),
+ report,
             answers,
             dead,
             stuck,
@@ -130,6 +135,7 @@ pub struct placet_replay {
     reason: String,
     matched: usize,
     trace: placet_trace,
+    report: Report,
 }
 
 /// Looks for a run that shows `labels`, with silent firings in between. A visible transition stands
@@ -152,7 +158,8 @@ pub unsafe extern "C" fn placet_replay_labels(
             .iter()
             .map(placet_str::text)
             .collect::<Result<Vec<_>>>()?;
-        let replayer = Replayer::new(&required(net)?.0).to_final_marking(to_final_marking);
+        let net = &required(net)?.0;
+let replayer = Replayer::new(net).to_final_marking(to_final_marking);
         let replay = replayer.replay(&labels, &placet_budget::or_unlimited(budget))?;
         let reason = match replay.verdict() {
             Verdict::Unknown(reason) => reason.to_string(),
@@ -163,6 +170,7 @@ pub unsafe extern "C" fn placet_replay_labels(
             reason,
             matched: replay.matched(),
             trace: placet_trace::new(replay.trace()),
+report: Report::replay(net, &labels, &replay),
         })
     })
 }
@@ -195,4 +203,24 @@ pub extern "C" fn placet_replay_trace(replay: Option<&placet_replay>) -> Option<
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_replay_free(replay: Option<Box<placet_replay>>) {
     drop(replay);
+}
+
+/// Each condition with its verdict, as `placet soundness` prints it.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_soundness(
+soundness: Option<&placet_soundness>,
+out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+create_report(out, error, || required(soundness).map(|own| Report::soundness(&own.net, &own.report)))
+}
+
+/// The verdict with its run, as `placet replay` prints it.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_report_of_replay(
+replay: Option<&placet_replay>,
+out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+create_report(out, error, || required(replay).map(|own| own.report.clone()))
 }

@@ -81,7 +81,7 @@ impl Quantity {
 /// ```
 /// use placet::{formats::Reader, report::Sweep, run::Budget};
 ///
-/// let (text, budget) = (b"const d = 1\nt: :(0, d, 1) p -> p\n<p>", Budget::new());
+/// let (text, budget) = (b"for d=1 { t: p -> (0, d, 1) p }\n<p>", Budget::new());
 /// let sweep = "d=1..4".parse::<Sweep>()?.measure("throughput:t".parse()?);
 /// let swept = sweep.run(&budget, |name, value| {
 ///     Reader::new().define(name, value.clone()).read_bytes(text, &budget)

@@ -51,7 +51,7 @@ static void sweeps(void) {
   placet_report *report;
   placet_plot *plot;
   placet_text *svg;
-  OK(placet_sweep_run, placet_cstr("const d = 1\nt: :(0, d, 1) p -> p\n<p>"), NULL, placet_cstr("d=2..4"), &measure, 1,
+  OK(placet_sweep_run, placet_cstr("for d=1 { t: p -> (0, d, 1) p }\n<p>"), NULL, placet_cstr("d=2..4"), &measure, 1,
      PLACET_PRECISION_EXACT, NULL, &sweep);
   OK(placet_report_of_sweep, sweep, &report);
   OK(placet_plot_of_sweep, sweep, &plot);

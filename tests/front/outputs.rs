@@ -294,3 +294,20 @@ fn a_printed_witness_can_be_drawn() {
             .contains("2 steps")
     );
 }
+
+#[test]
+fn nothing_fires_past_a_false_guard() {
+    let shell = Shell::new();
+    shell.run(
+        r"printf 'var x = 0\nt: p -> q when x > 0\n<p>\n' > guard.pn",
+        0,
+    );
+    shell.run("placet draw guard.pn --trace t", 1);
+    shell.run("placet draw guard.pn --trace t --show net", 1);
+    shell.run("placet draw guard.pn --trace t --ignore guards", 0);
+    assert!(
+        !shell
+            .run("placet replay guard.pn t --json; true", 0)
+            .contains(r#""verdict":"true""#)
+    );
+}

@@ -50,7 +50,7 @@ static const char *const TEXTS[][2] = {
     {"formula_parse", "AG EF a >= 1"},
     {"session_run", "exists s in S [nsucc(s) = 0]"},
     {"session_run", "forall s in S [nsucc(s) > 1]; S"},
-    {"sweep_run contents", "const d = 1\nt: :(0, d, 1) p -> p\n<p>"},
+    {"sweep_run contents", "for d=1 { t: p -> (0, d, 1) p }\n<p>"},
     {"sweep_run values", "d=1..3"},
     {"label", "tokens:p"},
     {"trace_parse", "t (u t)*"},
