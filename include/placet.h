@@ -5569,6 +5569,20 @@ const struct placet_trace *placet_replay_trace(const struct placet_replay *repla
  */
 void placet_replay_free(struct placet_replay *replay);
 
+/**
+ * Each condition with its verdict, as `placet soundness` prints it.
+ */
+enum placet_status placet_report_of_soundness(const struct placet_soundness *soundness,
+                                              struct placet_report **out,
+                                              struct placet_error **error);
+
+/**
+ * The verdict with its run, as `placet replay` prints it.
+ */
+enum placet_status placet_report_of_replay(const struct placet_replay *replay,
+                                           struct placet_report **out,
+                                           struct placet_error **error);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

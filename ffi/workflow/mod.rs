@@ -6,14 +6,14 @@ use crate::Result;
 use crate::check::{Condition, Replayer, Soundness, SoundnessReport};
 use crate::ffi::base::boundary::{create, placet_str, required, slice};
 use crate::ffi::base::budget::placet_budget;
-use crate::ffi::report::{create_report, placet_report};
-use crate::net::Net;
-use crate::report::Report;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answer, placet_verdict};
 use crate::ffi::net::placet_net;
 use crate::ffi::net::trace::placet_trace;
+use crate::ffi::report::{create_report, placet_report};
 use crate::logic::Verdict;
+use crate::net::Net;
+use crate::report::Report;
 
 /// One source place, one sink place, and every node on a path between them.
 pub const PLACET_CONDITION_WORKFLOW_SHAPE: u32 = 0;
@@ -67,8 +67,8 @@ pub extern "C" fn placet_soundness_check(
         };
         let stuck = Condition::ALL.iter().map(stuck).collect();
         Ok(placet_soundness {
- net: net.clone(),
- report,
+            net: net.clone(),
+            report,
             answers,
             dead,
             stuck,
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn placet_replay_labels(
             .map(placet_str::text)
             .collect::<Result<Vec<_>>>()?;
         let net = &required(net)?.0;
-let replayer = Replayer::new(net).to_final_marking(to_final_marking);
+        let replayer = Replayer::new(net).to_final_marking(to_final_marking);
         let replay = replayer.replay(&labels, &placet_budget::or_unlimited(budget))?;
         let reason = match replay.verdict() {
             Verdict::Unknown(reason) => reason.to_string(),
@@ -170,7 +170,7 @@ let replayer = Replayer::new(net).to_final_marking(to_final_marking);
             reason,
             matched: replay.matched(),
             trace: placet_trace::new(replay.trace()),
-report: Report::replay(net, &labels, &replay),
+            report: Report::replay(net, &labels, &replay),
         })
     })
 }
@@ -208,19 +208,23 @@ pub extern "C" fn placet_replay_free(replay: Option<Box<placet_replay>>) {
 /// Each condition with its verdict, as `placet soundness` prints it.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_report_of_soundness(
-soundness: Option<&placet_soundness>,
-out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    soundness: Option<&placet_soundness>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-create_report(out, error, || required(soundness).map(|own| Report::soundness(&own.net, &own.report)))
+    create_report(out, error, || {
+        required(soundness).map(|own| Report::soundness(&own.net, &own.report))
+    })
 }
 
 /// The verdict with its run, as `placet replay` prints it.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_report_of_replay(
-replay: Option<&placet_replay>,
-out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    replay: Option<&placet_replay>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-create_report(out, error, || required(replay).map(|own| own.report.clone()))
+    create_report(out, error, || {
+        required(replay).map(|own| own.report.clone())
+    })
 }

@@ -22,11 +22,21 @@ pub struct Budget {
     pub(super) deadline: Option<Instant>,
     pub(super) memory: Option<u64>,
     pub(super) process_memory: Option<u64>,
-    pub(super) states: Option<u64>,
+    pub(super) states: StateLimit,
     pub(super) cancel: Vec<CancelToken>,
     pub(super) progress: Option<ProgressCallback>,
     /// The call that this one is a part of.
     pub(super) within: Option<super::meter::Call>,
+}
+
+/// Not an `Option`, whose unset number optimised code compares first, to Valgrind's alarm.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StateLimit(pub(super) u64);
+
+impl Default for StateLimit {
+    fn default() -> Self {
+        Self(u64::MAX)
+    }
 }
 
 impl Budget {
@@ -61,7 +71,7 @@ impl Budget {
 
     /// Limits the states, or an engine's nearest equivalent, that each call stores.
     pub fn state_limit(mut self, states: u64) -> Self {
-        self.states = Some(states);
+        self.states = StateLimit(states);
         self
     }
 

@@ -243,7 +243,7 @@ impl Meter {
     }
 
     pub(crate) fn state_limit(&self) -> u64 {
-        self.budget.states.unwrap_or(u64::MAX)
+        self.budget.states.0
     }
 
     /// Accounts for one small step. Cheap enough for inner loops.
