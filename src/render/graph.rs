@@ -17,6 +17,8 @@ const NAMING: Naming = Naming {
     transition: transition_text,
 };
 const COLUMNS: usize = 26;
+/// About what grouping takes for an edge.
+const LINE_BYTES: usize = 200;
 
 pub(crate) fn draw(graph: &Graph, options: &Options, meter: &Meter) -> Result<Drawing> {
     let part = Part::new(graph, options.reach, options.limit, meter)?;
@@ -25,6 +27,8 @@ pub(crate) fn draw(graph: &Graph, options: &Options, meter: &Meter) -> Result<Dr
         None => HashSet::default(),
     };
     let mut drawing = Drawing::new(part.title());
+    let degrees = part.members.iter().map(|member| graph.targets(member.state).len());
+    meter.expect(LINE_BYTES * degrees.sum::<usize>())?;
     // Edges between the same two states share one line.
     let mut lines: HashMap<(usize, usize), usize> = HashMap::default();
     let (mut pairs, mut labels) = (Vec::new(), Vec::<Vec<_>>::new());

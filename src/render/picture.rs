@@ -17,6 +17,9 @@ const DOT_LIMIT: usize = 20_000;
 const WIDE: f64 = 1800.0;
 /// Edges allowed for each node of the limit.
 const EDGES_PER_NODE: usize = 4;
+/// About what a node or an edge takes in a drawing, and as text, with room for tables to grow.
+const DRAWN_BYTES: usize = 400;
+const WRITTEN_BYTES: usize = 300;
 
 /// The way in which a picture reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +41,8 @@ pub(crate) struct Options {
     pub(crate) highlight: Option<Trace>,
     /// The most nodes.
     pub(crate) limit: usize,
+    /// What is left to the call that draws.
+    pub(crate) budget: Budget,
 }
 
 impl Options {
@@ -45,7 +50,7 @@ impl Options {
         self.limit.saturating_mul(EDGES_PER_NODE)
     }
 
-    /// Refuses a picture past the limit. `advice` says how to get a smaller one.
+    /// Refuses a picture past the limit or the memory. `advice` says how to get a smaller one.
     pub(crate) fn check_size(&self, nodes: usize, edges: usize, advice: &str) -> Result<()> {
         let most_edges = self.most_edges();
         let excess = if nodes > self.limit {
@@ -53,7 +58,8 @@ impl Options {
         } else if edges > most_edges {
             format!("{most_edges} edges")
         } else {
-            return Ok(());
+            let bytes = DRAWN_BYTES * (nodes + edges);
+            return Ok(Meter::new(&self.budget).expect(bytes)?);
         };
         Err(Error::too_large(format!(
             "the picture would have more than {excess}, too many to read: {advice}, \
@@ -190,18 +196,24 @@ impl<'a> Picture<'a> {
                 layout = turned;
             }
         }
+        let bends = layout.routes.iter().map(|route| route.points.len() / 4);
+        meter.expect(2 * WRITTEN_BYTES * (drawing.nodes.len() + layout.routes.len() + bends.sum::<usize>()))?;
         Ok(paint::paint(&drawing, &layout).finish())
     }
 
     /// The picture in the DOT language.
     pub fn dot(&self, budget: &Budget) -> Result<String> {
-        Ok(dot::dot(&self.drawing(DOT_LIMIT, &Meter::new(budget))?))
+        let meter = Meter::new(budget);
+        let drawing = self.drawing(DOT_LIMIT, &meter)?;
+        meter.expect(WRITTEN_BYTES * (drawing.nodes.len() + drawing.edges.len()))?;
+        Ok(dot::dot(&drawing))
     }
 
     fn drawing(&self, default_limit: usize, meter: &Meter) -> Result<Drawing> {
         meter.poll()?;
         let options = Options {
             limit: self.limit.unwrap_or(default_limit),
+            budget: meter.remaining(),
             ..self.options.clone()
         };
         let mut drawing = (self.subject)(&options, meter)?;

@@ -1,6 +1,6 @@
 //! The long-run measures of a timed net, exact or estimated.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Report;
 use super::states::stop_with_hint;
@@ -48,7 +48,8 @@ impl Report {
                 "ms",
                 |id| Ok([performance.throughput(id)?, performance.utilisation(id)?]),
                 |id| performance.mean_tokens(id),
-                |measure| (measure.to_string().into(), cell(measure)),
+                |measure| measure.to_string().into(),
+                cell,
             )?;
             self.add_dead_states(graph, performance);
         }
@@ -67,12 +68,12 @@ impl Report {
         } else {
             "ms"
         };
-        let (duration, shown) = estimate(statistics.duration());
+        let duration = statistics.duration();
         report.set("runs", statistics.runs());
         report.set("dead_runs", statistics.dead_runs());
         report.set("firings", statistics.firings());
         report.set("unit", unit);
-        report.set_shown("duration", duration, shown);
+        report.set_shown("duration", estimate_json(duration), estimate_cell(duration));
         if statistics.runs() > 1 {
             report.set("confidence", confidence);
         }
@@ -83,7 +84,8 @@ impl Report {
             unit,
             |id| Ok([statistics.throughput(id)?, statistics.utilisation(id)?]),
             |id| statistics.mean_tokens(id),
-            estimate,
+            estimate_json,
+            estimate_cell,
         );
         report
             .notes
@@ -91,49 +93,40 @@ impl Report {
         report
     }
 
-    /// `show` gives a figure as JSON and as a cell.
-    fn add_measures<T>(
+    fn add_measures<T: Copy>(
         &mut self,
         net: &Net,
         unit: &str,
         throughput_and_utilisation: impl Fn(TransitionId) -> Result<[T; 2]>,
         mean_tokens: impl Fn(PlaceId) -> Result<T>,
-        show: impl Fn(T) -> (Value, String),
+        to_json: impl Fn(T) -> Value,
+        to_cell: impl Fn(T) -> String,
     ) -> Result<()> {
-        let mut objects: [Map<String, Value>; 3] = Default::default();
-        let mut record = |object: usize, name: &str, figure| {
-            let (value, cell) = show(figure);
-            objects[object].insert(name.to_owned(), value);
-            cell
-        };
-        let (mut transitions, mut places) = (Vec::new(), Vec::new());
-        for id in net.transitions() {
-            let (name, [rate, busy]) = (net.transition_name(id), throughput_and_utilisation(id)?);
-            transitions.push(vec![
-                name.to_owned(),
-                record(0, name, rate),
-                record(1, name, busy),
-            ]);
+        let transitions = net.transitions().map(throughput_and_utilisation);
+        let transitions: Vec<[T; 2]> = transitions.collect::<Result<_>>()?;
+        let places: Vec<T> = net.places().map(mean_tokens).collect::<Result<_>>()?;
+        for (column, key) in ["throughput", "utilisation"].into_iter().enumerate() {
+            let named = net.transitions().map(|id| net.transition_name(id));
+            let figures = transitions.iter().map(|figures| to_json(figures[column]));
+            self.add_object(key, named.zip(figures));
         }
-        for id in net.places() {
-            let name = net.place_name(id);
-            places.push(vec![name.to_owned(), record(2, name, mean_tokens(id)?)]);
-        }
-        for (key, object) in ["throughput", "utilisation", "mean_tokens"]
-            .iter()
-            .zip(objects)
-        {
-            self.json[key] = object.into();
-        }
+        let named = net.places().map(|id| net.place_name(id));
+        self.add_object("mean_tokens", named.zip(places.iter().copied().map(to_json)));
         let rate = format!("throughput (per {unit})");
-        self.text += &section(&["transition", &rate, "utilisation"], transitions);
-        self.text += &section(&["place", "mean tokens"], places);
+        let row = |(id, [rate, busy]): (_, [T; 2])| {
+            vec![net.transition_name(id).to_owned(), to_cell(rate), to_cell(busy)]
+        };
+        let rows = net.transitions().zip(transitions).map(row).collect();
+        self.text += &section(&["transition", &rate, "utilisation"], rows);
+        let row = |(id, tokens)| vec![net.place_name(id).to_owned(), to_cell(tokens)];
+        let rows = net.places().zip(places).map(row).collect();
+        self.text += &section(&["place", "mean tokens"], rows);
         Ok(())
     }
 
     fn add_dead_states(&mut self, graph: &DecisionGraph, performance: &Performance) {
-        let (mut list, mut rows) = (Vec::new(), Vec::new());
-        for dead in performance.dead_states() {
+        let mut rows = Vec::new();
+        let list = performance.dead_states().iter().map(|dead| {
             let marked = || graph.marked_places(dead.node);
             rows.push(vec![
                 dead.node.index().to_string(),
@@ -141,14 +134,14 @@ impl Report {
                 cell(&dead.mean_time),
                 marking_text(graph.net(), marked()),
             ]);
-            list.push(json!({
+            json!({
                 "node": dead.node.index(),
                 "marking": marking_json(graph.net(), marked()),
                 "probability": dead.probability.to_string(),
                 "mean_time": dead.mean_time.to_string(),
-            }));
-        }
-        self.json["dead_states"] = list.into();
+            })
+        });
+        self.add_list("dead_states", list);
         self.text += &section(
             &["dead state", "probability", "mean time (ms)", "marking"],
             rows,
@@ -156,8 +149,8 @@ impl Report {
     }
 
     fn add_edges(&mut self, graph: &DecisionGraph, performance: Option<&Performance>) {
-        let (mut list, mut rows, net) = (Vec::new(), Vec::new(), graph.net());
-        for edge in graph.edges() {
+        let (mut rows, net) = (Vec::new(), graph.net());
+        let list = graph.edges().map(|edge| {
             let fires = crate::net::Trace::new(edge.firings().to_vec());
             let share = performance.and_then(|known| known.time_share(edge.index()).ok());
             let (from, to) = (edge.source().index(), edge.target().index());
@@ -170,16 +163,16 @@ impl Report {
                 share.map_or("-".to_owned(), |share| significant(share.value())),
                 fires.text(net),
             ]);
-            list.push(json!({
+            json!({
                 "from": from,
                 "to": to,
                 "probability": probability.to_string(),
                 "delay": delay.to_string(),
                 "time_share": share.map(ToString::to_string),
                 "fires": Value::from_iter(fires.names(net)),
-            }));
-        }
-        self.json["decision_edges"] = list.into();
+            })
+        });
+        self.add_list("decision_edges", list);
         let header = [
             "from",
             "to",
@@ -204,9 +197,13 @@ fn cell(measure: &Measure) -> String {
     }
 }
 
-fn estimate(Estimate { mean, margin, .. }: Estimate) -> (Value, String) {
+fn estimate_json(Estimate { mean, margin, .. }: Estimate) -> Value {
+    json!({ "mean": mean, "margin": margin })
+}
+
+fn estimate_cell(Estimate { mean, margin, .. }: Estimate) -> String {
     let two_digits = |margin: f64| significant(format!("{margin:.1e}").parse().unwrap_or(margin));
     let mut shown = significant(mean);
     shown.extend(margin.map(|margin| format!(" ± {}", two_digits(margin))));
-    (json!({ "mean": mean, "margin": margin }), shown)
+    shown
 }

@@ -51,6 +51,8 @@ use crate::{Count, Error, ErrorKind};
 #[must_use]
 pub struct Report {
     json: Value,
+    /// Further members, already written, each after a comma. As values they would be ten times as large.
+    long_members: String,
     /// The aligned `key  value` lines with which the text begins.
     fields: Map<String, Value>,
     text: String,
@@ -61,7 +63,10 @@ pub struct Report {
 impl Report {
     /// The result as one JSON object, on one line.
     pub fn json(&self) -> String {
-        self.json.to_string()
+        let mut json = self.json.to_string();
+        json.reserve_exact(self.long_members.len());
+        json.insert_str(json.len() - 1, &self.long_members);
+        json
     }
 
     /// Whether every question has an answer, whatever the verdict, and no limit cut anything short.
@@ -120,6 +125,7 @@ impl Report {
     fn new() -> Self {
         Self {
             json: json!({}),
+            long_members: String::new(),
             fields: Map::new(),
             text: String::new(),
             notes: Vec::new(),
@@ -144,6 +150,26 @@ impl Report {
     fn set_shown(&mut self, key: &str, value: impl Into<Value>, shown: String) {
         self.json[key] = value.into();
         self.fields.insert(key.to_owned(), shown.into());
+    }
+
+    /// Adds a list that grows with the model, to a report that has another member.
+    fn add_list(&mut self, key: &str, items: impl Iterator<Item = Value>) {
+        self.add_long(key, ['[', ']'], items.map(|item| item.to_string()));
+    }
+
+    /// [`Self::add_list`] for an object.
+    fn add_object<'a>(&mut self, key: &str, members: impl Iterator<Item = (&'a str, Value)>) {
+        let written = members.map(|(name, value)| format!("{}:{value}", Value::from(name)));
+        self.add_long(key, ['{', '}'], written);
+    }
+
+    fn add_long(&mut self, key: &str, [open, close]: [char; 2], parts: impl Iterator<Item = String>) {
+        self.long_members += &format!(",\"{key}\":{open}");
+        for (position, part) in parts.enumerate() {
+            self.long_members += if position > 0 { "," } else { "" };
+            self.long_members += &part;
+        }
+        self.long_members.push(close);
     }
 
     fn set_stop(&mut self, reason: Option<impl fmt::Display>) {

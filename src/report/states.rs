@@ -108,13 +108,12 @@ impl Report {
             .iter()
             .map(|&place| net.place_name(place))
             .collect();
-        let mut listed = Vec::new();
         for marking in markings {
-            listed.push(marking_json(net, marking.iter().copied()));
             report.text += &(marking_text(net, marking.iter().copied()) + "\n");
         }
         report.add_ignored(net);
-        report.json["markings"] = listed.into();
+        let listed = markings.iter().map(|marking| marking_json(net, marking.iter().copied()));
+        report.add_list("markings", listed);
         report
     }
 

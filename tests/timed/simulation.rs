@@ -191,6 +191,10 @@ fn a_trace_with_decimal_commas_opens() {
     let loaded = Recording::read_file(path, &example("protocol"), &Budget::new()).unwrap();
     assert_eq!((loaded.events().len(), loaded.end()), (39, 728.2));
     assert_eq!(loaded.events()[3].time, 107.7);
+    let titled = "sep=;\r\nRun 7, Monday\r\n".to_owned() + &std::fs::read_to_string(path).unwrap();
+    let titled = titled.replace(";end;", ";End;");
+    let again = Recording::read_bytes(titled.as_bytes(), loaded.net(), &Budget::new()).unwrap();
+    assert_eq!(again.events(), loaded.events());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use wire::{Decoder, Encoder, damaged};
 use super::rows::PackedRows;
 use super::{Details, Graph, GraphKind, MarkingTable, NO_TRANSITION, StateId};
 use crate::base::{Budget, Lists, Maps, Meter, Stop};
-use crate::formats::{Source, write_file};
+use crate::formats::{Content, Source, write_file};
 use crate::net::Net;
 use crate::{Error, Result, TransitionId};
 
@@ -72,7 +72,7 @@ impl Graph {
     pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
         Source::with_file(path.as_ref(), &meter, |source| {
-            read(&mut source.open()?, &meter)
+            source.expecting(&[Content::SavedGraph], || read(&mut source.open()?, &meter))
         })
     }
 

@@ -93,6 +93,7 @@ impl Layers {
         ends.sort_by_key(|&end| self.cells[end].layer);
         let mut chain = vec![ends[0]];
         for layer in self.cells[ends[0]].layer + 1..self.cells[ends[1]].layer {
+            meter.spend(4)?;
             chain.push(self.cells.len());
             let waypoint = Cell {
                 layer,

@@ -24,6 +24,8 @@ use crate::Result;
 use crate::base::Meter;
 use layers::Layers;
 
+/// About what laying out takes for a node, an edge or a waypoint.
+const CELL_BYTES: usize = 300;
 /// The empty border of a picture.
 pub(crate) const MARGIN: f64 = 14.0;
 
@@ -40,8 +42,10 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn new(drawing: &Drawing, meter: &Meter) -> Result<Self> {
+        meter.expect(CELL_BYTES * (drawing.nodes.len() + drawing.edges.len()))?;
         let ranks = rank::ranks(drawing, meter)?;
         let mut layers = Layers::new(drawing, &ranks, meter)?;
+        meter.expect(CELL_BYTES * layers.cells.len())?;
         order::untangle(&mut layers, meter)?;
         let size = spread::spread(&mut layers, meter)?;
         let (frames, routes) = route::route(drawing, &layers);

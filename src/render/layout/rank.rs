@@ -3,8 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::Result;
-use crate::base::Meter;
-use crate::net::Lists;
+use crate::base::{Lists, Meter};
 use crate::render::drawing::{Drawing, Shape};
 
 /// A rank for each node, such that the ends of an edge differ unless it is a loop.

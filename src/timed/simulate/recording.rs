@@ -7,7 +7,7 @@ use super::run::{Ending, Event, EventKind, Simulation};
 use super::statistics::Statistics;
 use super::trace_file::{self, Row};
 use crate::base::{Budget, Meter};
-use crate::formats::Source;
+use crate::formats::{Content, Source};
 use crate::net::{ArcKind, Net};
 use crate::{Error, Fraction, Result, TransitionId};
 
@@ -37,16 +37,19 @@ impl Recording {
     /// Reads a saved trace of `net`, in either format. Each event is replayed: one that the net
     /// cannot do at its time is an error that points at its line.
     pub fn read_bytes(bytes: &[u8], net: &Net, budget: &Budget) -> Result<Self> {
-        let meter = Meter::new(budget);
-        Self::parse(net, &Source::Bytes(bytes).text(&meter)?, &meter)
+        Self::read(Source::Bytes(bytes), net, &Meter::new(budget))
     }
 
     /// [`Self::read_bytes`] for the file at `path`.
     pub fn read_file(path: impl AsRef<Path>, net: &Net, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
         Source::with_file(path.as_ref(), &meter, |source| {
-            Self::parse(net, &source.text(&meter)?, &meter)
+            Self::read(source, net, &meter)
         })
+    }
+
+    fn read(source: Source<'_>, net: &Net, meter: &Meter) -> Result<Self> {
+        source.expecting(&[Content::Trace], || Self::parse(net, &source.text(meter)?, meter))
     }
 
     fn parse(net: &Net, text: &str, meter: &Meter) -> Result<Self> {

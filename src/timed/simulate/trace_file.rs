@@ -145,6 +145,7 @@ pub(super) enum Row<'a> {
 pub(super) fn read(text: &str, mut visit: impl FnMut(Row<'_>) -> Result<()>) -> Result<()> {
     let mut has_begun = false;
     let mut take = |time: Option<f64>, event: &str, subject: &str| {
+        let event = &*event.trim().to_ascii_lowercase();
         if !std::mem::replace(&mut has_begun, true) {
             return check_version(event, subject);
         }
@@ -205,13 +206,20 @@ fn read_json_lines(text: &str, take: &mut Take<'_>) -> Result<()> {
 }
 
 fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
-    // A spreadsheet may have saved it with another separator.
-    let separator = text.bytes().find(|byte| b",;\t".contains(byte));
+    // A spreadsheet may have saved it under a title, and with another separator.
+    let is_header = |line: &&str| {
+        let line = line.to_ascii_lowercase();
+        COLUMNS[..3].iter().all(|column| line.contains(column))
+    };
+    let lines = text.split_inclusive(['\n', '\r']);
+    let title: usize = lines.take_while(|line| !is_header(line)).map(str::len).sum();
+    let start = if title == text.len() { 0 } else { title };
+    let separator = text[start..].bytes().find(|byte| b",;\t".contains(byte));
     let mut table = csv::ReaderBuilder::new()
         .delimiter(separator.unwrap_or(b','))
         .has_headers(false)
         .flexible(true)
-        .from_reader(text.as_bytes());
+        .from_reader(&text.as_bytes()[start..]);
     let (mut record, mut columns) = (csv::StringRecord::new(), None);
     while table
         .read_record(&mut record)
@@ -227,13 +235,13 @@ fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
                 take(
                     // A spreadsheet may also have written a decimal comma.
                     time.trim().replace(',', ".").parse().ok(),
-                    event.trim(),
+                    event,
                     subject.strip_prefix('\'').unwrap_or(subject),
                 )
             }
         };
         taken.map_err(|error| {
-            let after_last = record
+            let after_last = start + record
                 .position()
                 .map_or(0, |position| position.byte() as usize);
             error.at(
