@@ -27,7 +27,10 @@ pub(crate) fn draw(graph: &Graph, options: &Options, meter: &Meter) -> Result<Dr
         None => HashSet::default(),
     };
     let mut drawing = Drawing::new(part.title());
-    let degrees = part.members.iter().map(|member| graph.targets(member.state).len());
+    let degrees = part
+        .members
+        .iter()
+        .map(|member| graph.targets(member.state).len());
     meter.expect(LINE_BYTES * degrees.sum::<usize>())?;
     // Edges between the same two states share one line.
     let mut lines: HashMap<(usize, usize), usize> = HashMap::default();

@@ -197,7 +197,9 @@ impl<'a> Picture<'a> {
             }
         }
         let bends = layout.routes.iter().map(|route| route.points.len() / 4);
-        meter.expect(2 * WRITTEN_BYTES * (drawing.nodes.len() + layout.routes.len() + bends.sum::<usize>()))?;
+        meter.expect(
+            2 * WRITTEN_BYTES * (drawing.nodes.len() + layout.routes.len() + bends.sum::<usize>()),
+        )?;
         Ok(paint::paint(&drawing, &layout).finish())
     }
 

@@ -111,10 +111,17 @@ impl Report {
             self.add_object(key, named.zip(figures));
         }
         let named = net.places().map(|id| net.place_name(id));
-        self.add_object("mean_tokens", named.zip(places.iter().copied().map(to_json)));
+        self.add_object(
+            "mean_tokens",
+            named.zip(places.iter().copied().map(to_json)),
+        );
         let rate = format!("throughput (per {unit})");
         let row = |(id, [rate, busy]): (_, [T; 2])| {
-            vec![net.transition_name(id).to_owned(), to_cell(rate), to_cell(busy)]
+            vec![
+                net.transition_name(id).to_owned(),
+                to_cell(rate),
+                to_cell(busy),
+            ]
         };
         let rows = net.transitions().zip(transitions).map(row).collect();
         self.text += &section(&["transition", &rate, "utilisation"], rows);

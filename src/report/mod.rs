@@ -163,7 +163,12 @@ impl Report {
         self.add_long(key, ['{', '}'], written);
     }
 
-    fn add_long(&mut self, key: &str, [open, close]: [char; 2], parts: impl Iterator<Item = String>) {
+    fn add_long(
+        &mut self,
+        key: &str,
+        [open, close]: [char; 2],
+        parts: impl Iterator<Item = String>,
+    ) {
         self.long_members += &format!(",\"{key}\":{open}");
         for (position, part) in parts.enumerate() {
             self.long_members += if position > 0 { "," } else { "" };

@@ -112,7 +112,9 @@ impl Report {
             report.text += &(marking_text(net, marking.iter().copied()) + "\n");
         }
         report.add_ignored(net);
-        let listed = markings.iter().map(|marking| marking_json(net, marking.iter().copied()));
+        let listed = markings
+            .iter()
+            .map(|marking| marking_json(net, marking.iter().copied()));
         report.add_list("markings", listed);
         report
     }

@@ -1,4 +1,7 @@
 //! Sets of states, which the operators of CTL work on a word at a time.
+//!
+//! These are plain words because bitvec measured 1.3 times as slow on the tests and insertions of a
+//! sweep, and 8 times as slow at listing the members.
 
 use crate::base::{Meter, Stop};
 use crate::graph::StateId;

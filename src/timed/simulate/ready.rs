@@ -33,6 +33,7 @@ pub(super) struct Ready {
     buckets: Vec<Bucket>,
     sets: Vec<ConflictSet>,
     /// A bit for each set that has a ready member, and a bit for each word of those that is not 0.
+    /// Every event searches these, which bitvec does several times as slowly.
     busy: [Vec<u64>; 2],
 }
 

@@ -49,7 +49,9 @@ impl Recording {
     }
 
     fn read(source: Source<'_>, net: &Net, meter: &Meter) -> Result<Self> {
-        source.expecting(&[Content::Trace], || Self::parse(net, &source.text(meter)?, meter))
+        source.expecting(&[Content::Trace], || {
+            Self::parse(net, &source.text(meter)?, meter)
+        })
     }
 
     fn parse(net: &Net, text: &str, meter: &Meter) -> Result<Self> {

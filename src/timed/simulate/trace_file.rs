@@ -212,7 +212,10 @@ fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
         COLUMNS[..3].iter().all(|column| line.contains(column))
     };
     let lines = text.split_inclusive(['\n', '\r']);
-    let title: usize = lines.take_while(|line| !is_header(line)).map(str::len).sum();
+    let title: usize = lines
+        .take_while(|line| !is_header(line))
+        .map(str::len)
+        .sum();
     let start = if title == text.len() { 0 } else { title };
     let separator = text[start..].bytes().find(|byte| b",;\t".contains(byte));
     let mut table = csv::ReaderBuilder::new()
@@ -241,9 +244,10 @@ fn read_csv(text: &str, take: &mut Take<'_>) -> Result<()> {
             }
         };
         taken.map_err(|error| {
-            let after_last = start + record
-                .position()
-                .map_or(0, |position| position.byte() as usize);
+            let after_last = start
+                + record
+                    .position()
+                    .map_or(0, |position| position.byte() as usize);
             error.at(
                 text,
                 text.len() - text[after_last..].trim_start().len()..text.len(),
