@@ -17,7 +17,7 @@ fn main() -> placet::Result<()> {
         let mut marking = net.initial_marking().to_vec();
         for &step in answers[0].witness().map_or(&[][..], |run| run.steps()) {
             net.fire(step, &mut marking)?;
-            let tokens = marking_text(&net, &marking);
+            let tokens = marking_text(&net, net.places().zip(marking.iter().copied()));
             println!("  {:8}{tokens}", net.transition_name(step));
         }
     }

@@ -154,6 +154,19 @@ pub(crate) fn create<T>(
     produce(out, error, || body().map(Box::new))
 }
 
+/// [`guard`] for a setter: replaces the options in `handle`, unless `edit` fails.
+pub(crate) fn change<T: Clone>(
+    handle: Option<&mut impl AsMut<T>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+    edit: impl FnOnce(T) -> Result<T>,
+) -> placet_status {
+    guard(error, || {
+        let options = required(handle)?.as_mut();
+        *options = edit(options.clone())?;
+        Ok(())
+    })
+}
+
 /// Whether there is a `value`, which goes to `out` unless that is null.
 pub(crate) fn offer<T>(value: Option<T>, out: Option<&mut MaybeUninit<T>>) -> bool {
     let present = value.is_some();

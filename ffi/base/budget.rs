@@ -5,7 +5,9 @@ use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use crate::Result;
-use crate::ffi::base::boundary::{UserData, bad_argument, guard, placet_str, read_table, required};
+use crate::ffi::base::boundary::{
+    UserData, bad_argument, create, guard, placet_str, read_table, required,
+};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::run::{Budget, CancelToken, Stop};
 
@@ -19,6 +21,16 @@ impl placet_budget {
     pub(crate) fn or_unlimited(budget: Option<&Self>) -> Budget {
         budget.map_or_else(Budget::new, |own| own.budget.clone())
     }
+}
+
+/// [`create`] for a call that takes a budget, which has no limits if it is null.
+pub(crate) fn create_within<T>(
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<T>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+    body: impl FnOnce(&Budget) -> Result<T>,
+) -> placet_status {
+    create(out, error, || body(&placet_budget::or_unlimited(budget)))
 }
 
 /// Why a run ended before its work did. Later versions may add values.

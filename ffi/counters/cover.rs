@@ -10,7 +10,7 @@ use crate::backward::{
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, offer, placet_str, placet_text, required,
 };
-use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::budget::{create_within, placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::counters::machine::placet_machine;
 use crate::ffi::counters::sets::placet_sets;
@@ -71,11 +71,11 @@ pub extern "C" fn placet_machine_check(
     out: Option<&mut MaybeUninit<Box<placet_cover>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let machine = &required(machine)?.machine;
         Ok(placet_cover::new(
             machine,
-            Verifier::new(machine).check(&placet_budget::or_unlimited(budget)),
+            Verifier::new(machine).check(budget),
         ))
     })
 }
@@ -92,7 +92,7 @@ pub extern "C" fn placet_machine_search(
     out: Option<&mut MaybeUninit<Box<placet_cover>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let machine = &required(machine)?.machine;
         let search = Search::new(machine)
             .pruning(pruning)
@@ -104,7 +104,7 @@ pub extern "C" fn placet_machine_search(
             });
         Ok(placet_cover::new(
             machine,
-            required(sets)?.search(&search, &placet_budget::or_unlimited(budget)),
+            required(sets)?.search(&search, budget),
         ))
     })
 }

@@ -8,7 +8,7 @@ use crate::backward::{CounterMachine, Example, VariableId};
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, offer, placet_str, placet_text, required, slice,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::formula::placet_formula;
 use crate::ffi::net::placet_net;
@@ -64,9 +64,8 @@ pub extern "C" fn placet_machine_read_file(
     out: Option<&mut MaybeUninit<Box<placet_machine>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        CounterMachine::read_file(path.text()?, &placet_budget::or_unlimited(budget))
-            .map(placet_machine::new)
+    create_within(budget, out, error, |budget| {
+        CounterMachine::read_file(path.text()?, budget).map(placet_machine::new)
     })
 }
 
@@ -82,21 +81,16 @@ pub unsafe extern "C" fn placet_machine_from_net(
     out: Option<&mut MaybeUninit<Box<placet_machine>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         // SAFETY: the caller's array has `count` entries.
         let replicated: Vec<_> = unsafe { slice(replicated, count) }?
             .iter()
             .copied()
             .map(PlaceId::new)
             .collect();
-        let budget = placet_budget::or_unlimited(budget);
-        CounterMachine::from_net(
-            &required(net)?.0,
-            &required(target)?.0,
-            &replicated,
-            &budget,
-        )
-        .map(placet_machine::new)
+
+        CounterMachine::from_net(&required(net)?.0, &required(target)?.0, &replicated, budget)
+            .map(placet_machine::new)
     })
 }
 

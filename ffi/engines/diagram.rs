@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use crate::PlaceId;
 use crate::diagram::Symbolic;
 use crate::ffi::base::boundary::{create, guard, required, slice};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::logic::summary::placet_summary;
@@ -67,9 +67,8 @@ pub extern "C" fn placet_symbolic_count(
     out: Option<&mut MaybeUninit<Box<placet_summary>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
-        required(engine)?.0.count(&budget).map(placet_summary::new)
+    create_within(budget, out, error, |budget| {
+        required(engine)?.0.count(budget).map(placet_summary::new)
     })
 }
 
@@ -82,11 +81,9 @@ pub extern "C" fn placet_symbolic_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let (engine, properties) = (&required(engine)?.0, &required(properties)?.0);
-        Ok(placet_answers::new(
-            engine.check(properties, &placet_budget::or_unlimited(budget)),
-        ))
+        Ok(placet_answers::new(engine.check(properties, budget)))
     })
 }
 

@@ -8,7 +8,7 @@ use crate::explore::{Explorer, Order, Scheme, State};
 use crate::ffi::base::boundary::{
     UserData, bad_argument, create, go_on, guard, produce, read_table, required, within,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::engines::encoding::placet_encoding;
 use crate::ffi::graph::placet_graph;
@@ -171,9 +171,9 @@ pub extern "C" fn placet_explorer_count(
     out: Option<&mut MaybeUninit<Box<placet_summary>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         placet_explorer::ready(explorer)?
-            .count(&placet_budget::or_unlimited(budget))
+            .count(budget)
             .map(placet_summary::new)
     })
 }
@@ -188,9 +188,8 @@ pub extern "C" fn placet_explorer_graph(
     summary: Option<&mut MaybeUninit<Box<placet_summary>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (graph, ending) =
-            placet_explorer::ready(explorer)?.graph(&placet_budget::or_unlimited(budget))?;
+    create_within(budget, out, error, |budget| {
+        let (graph, ending) = placet_explorer::ready(explorer)?.graph(budget)?;
         if let Some(summary) = summary {
             summary.write(Box::new(placet_summary::new(ending)));
         }

@@ -14,8 +14,8 @@ use std::mem::MaybeUninit;
 use crate::Result;
 use crate::backward::Backward;
 use crate::explore::{GuidedSearch, Walker};
-use crate::ffi::base::boundary::{create, required};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::boundary::required;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::net::placet_net;
@@ -32,9 +32,8 @@ fn check_with(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
     check: impl FnOnce(&Net, &[Property], &Budget) -> Result<Vec<Answer>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
-        check(&required(net)?.0, &required(properties)?.0, &budget).map(placet_answers::new)
+    create_within(budget, out, error, |budget| {
+        check(&required(net)?.0, &required(properties)?.0, budget).map(placet_answers::new)
     })
 }
 

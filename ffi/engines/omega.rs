@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 
 use crate::explore::Coverability;
-use crate::ffi::base::boundary::{create, guard, required, within};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::boundary::{guard, required, within};
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, store_marking};
 use crate::ffi::net::{marking_length, placet_net};
@@ -21,10 +21,9 @@ pub extern "C" fn placet_net_coverability_graph(
     out: Option<&mut MaybeUninit<Box<placet_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Coverability::new(&required(net)?.0)
-            .graph(&budget)
+            .graph(budget)
             .map(placet_graph::new)
     })
 }
@@ -43,10 +42,9 @@ pub extern "C" fn placet_net_coverability_set(
     out: Option<&mut MaybeUninit<Box<placet_coverability_set>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let net = required(net)?.0.clone();
-        let markings =
-            Coverability::new(&net).minimal_markings(&placet_budget::or_unlimited(budget))?;
+        let markings = Coverability::new(&net).minimal_markings(budget)?;
         Ok(placet_coverability_set { net, markings })
     })
 }

@@ -3,8 +3,8 @@
 use std::mem::MaybeUninit;
 
 use crate::Result;
-use crate::ffi::base::boundary::{bad_argument, create, guard, placet_text, required};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::boundary::{bad_argument, change, create, placet_text, required};
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::engines::prefix::placet_prefix;
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
@@ -41,13 +41,10 @@ fn arcs_of(arcs: u32) -> Result<Arcs> {
     }
 }
 
-fn change(
-    unfolder: Option<&mut placet_unfolder>,
-    set: impl FnOnce(Unfolder) -> Unfolder,
-) -> Result<()> {
-    let own = required(unfolder)?;
-    own.0 = set(own.0.clone());
-    Ok(())
+impl AsMut<Unfolder> for placet_unfolder {
+    fn as_mut(&mut self) -> &mut Unfolder {
+        &mut self.0
+    }
 }
 
 /// The net with its read arcs in one of the `PLACET_UNFOLD_ARCS_*` encodings. Ids are kept.
@@ -94,14 +91,14 @@ pub extern "C" fn placet_unfolder_set_order(
     order: u32,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
+    change(unfolder, error, |own| {
         let order = match order {
             PLACET_UNFOLD_ORDER_SIZE => Order::Size,
             PLACET_UNFOLD_ORDER_ERV => Order::Erv,
             PLACET_UNFOLD_ORDER_MOLE => Order::Mole,
             _ => return Err(bad_argument(format!("there is no order {order}"))),
         };
-        change(unfolder, |own| own.order(order))
+        Ok(own.order(order))
     })
 }
 
@@ -112,9 +109,7 @@ pub extern "C" fn placet_unfolder_set_arcs(
     arcs: u32,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        arcs_of(arcs).and_then(|arcs| change(unfolder, |own| own.arcs(arcs)))
-    })
+    change(unfolder, error, |own| Ok(own.arcs(arcs_of(arcs)?)))
 }
 
 /// Turns loops into read arcs before the encoding is applied.
@@ -124,9 +119,7 @@ pub extern "C" fn placet_unfolder_set_loops_as_reads(
     convert: bool,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(unfolder, |own| own.loops_as_reads(convert))
-    })
+    change(unfolder, error, |own| Ok(own.loops_as_reads(convert)))
 }
 
 /// Builds the prefix, or as much of it as the budget allows. For a net that is not 1-safe, the
@@ -138,11 +131,8 @@ pub extern "C" fn placet_unfolder_unfold(
     out: Option<&mut MaybeUninit<Box<placet_prefix>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        required(unfolder)?
-            .0
-            .unfold(&placet_budget::or_unlimited(budget))
-            .map(placet_prefix)
+    create_within(budget, out, error, |budget| {
+        required(unfolder)?.0.unfold(budget).map(placet_prefix)
     })
 }
 
@@ -155,12 +145,11 @@ pub extern "C" fn placet_unfolder_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Ok(placet_answers::new(
             required(unfolder)?
                 .0
-                .check(&required(properties)?.0, &budget),
+                .check(&required(properties)?.0, budget),
         ))
     })
 }
@@ -193,10 +182,9 @@ pub extern "C" fn placet_prefix_solver_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Ok(placet_answers::new(
-            required(solver)?.0.check(&required(properties)?.0, &budget),
+            required(solver)?.0.check(&required(properties)?.0, budget),
         ))
     })
 }
@@ -210,13 +198,11 @@ pub extern "C" fn placet_prefix_solver_dimacs(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let mut text = Vec::new();
-        required(solver)?.0.write_dimacs(
-            &required(goal)?.0,
-            &mut text,
-            &placet_budget::or_unlimited(budget),
-        )?;
+        required(solver)?
+            .0
+            .write_dimacs(&required(goal)?.0, &mut text, budget)?;
         Ok(placet_text(String::from_utf8_lossy(&text).into_owned()))
     })
 }

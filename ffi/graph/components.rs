@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use crate::explore::Components;
 use crate::ffi::base::boundary::{create, produce, required, within};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, placet_indexes};
 use crate::ffi::logic::answer::placet_verdict;
@@ -24,9 +24,9 @@ pub extern "C" fn placet_graph_components(
     out: Option<&mut MaybeUninit<Box<placet_components>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let graph = placet_graph(required(graph)?.0.clone());
-        let components = graph.0.components(&placet_budget::or_unlimited(budget))?;
+        let components = graph.0.components(budget)?;
         Ok(placet_components { components, graph })
     })
 }

@@ -5,8 +5,8 @@ use std::mem::MaybeUninit;
 
 use crate::Result;
 use crate::explore::Graph;
-use crate::ffi::base::boundary::{bad_argument, create, guard, placet_str, required};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::boundary::{bad_argument, guard, placet_str, required};
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::base::output::{Sink, placet_output_callbacks};
 use crate::ffi::graph::placet_graph;
@@ -68,8 +68,8 @@ pub extern "C" fn placet_graph_read_file(
     out: Option<&mut MaybeUninit<Box<placet_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        Graph::read_file(path.text()?, &placet_budget::or_unlimited(budget)).map(placet_graph::new)
+    create_within(budget, out, error, |budget| {
+        Graph::read_file(path.text()?, budget).map(placet_graph::new)
     })
 }
 
@@ -81,8 +81,7 @@ pub extern "C" fn placet_graph_read_bytes(
     out: Option<&mut MaybeUninit<Box<placet_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        Graph::read_from(contents.bytes()?, &placet_budget::or_unlimited(budget))
-            .map(placet_graph::new)
+    create_within(budget, out, error, |budget| {
+        Graph::read_from(contents.bytes()?, budget).map(placet_graph::new)
     })
 }

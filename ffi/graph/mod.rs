@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::explore::{Edge, Graph, GraphKind, StateId};
 use crate::ffi::base::boundary::{create, guard, produce, required, slice_mut, within};
-use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::budget::{create_within, placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::logic::formula::placet_formula;
@@ -318,10 +318,9 @@ pub extern "C" fn placet_graph_check(
     out: Option<&mut MaybeUninit<Box<placet_answers>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Ok(placet_answers::new(
-            required(graph)?.0.check(&required(properties)?.0, &budget),
+            required(graph)?.0.check(&required(properties)?.0, budget),
         ))
     })
 }
@@ -335,11 +334,10 @@ pub extern "C" fn placet_graph_satisfying(
     out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         let states = required(graph)?
             .0
-            .satisfying(&required(formula)?.0, &budget)?;
+            .satisfying(&required(formula)?.0, budget)?;
         Ok(placet_indexes::of_states(states))
     })
 }

@@ -7,7 +7,7 @@ use crate::explore::Graph;
 use crate::ffi::base::boundary::{
     bad_argument, create, offer, placet_str, placet_text, required, within,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, placet_indexes};
 use crate::ffi::net::trace::placet_trace;
@@ -114,11 +114,9 @@ pub extern "C" fn placet_session_run(
     out: Option<&mut MaybeUninit<Box<placet_replies>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let own = required(session)?;
-        let replies = own
-            .session
-            .run(text.text()?, &placet_budget::or_unlimited(budget))?;
+        let replies = own.session.run(text.text()?, budget)?;
         let graph = Arc::clone(&own.graph);
         let lent = replies
             .iter()

@@ -7,7 +7,7 @@ use crate::explore::StateId;
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, placet_str, placet_text, required, slice,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::engines::prefix::placet_prefix;
 use crate::ffi::graph::placet_graph;
@@ -265,11 +265,8 @@ pub extern "C" fn placet_picture_svg(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        required(picture)?
-            .picture()
-            .svg(&placet_budget::or_unlimited(budget))
-            .map(placet_text)
+    create_within(budget, out, error, |budget| {
+        required(picture)?.picture().svg(budget).map(placet_text)
     })
 }
 
@@ -281,11 +278,8 @@ pub extern "C" fn placet_picture_dot(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        required(picture)?
-            .picture()
-            .dot(&placet_budget::or_unlimited(budget))
-            .map(placet_text)
+    create_within(budget, out, error, |budget| {
+        required(picture)?.picture().dot(budget).map(placet_text)
     })
 }
 

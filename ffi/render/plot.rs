@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::ffi::base::boundary::{
     create, guard, placet_str, placet_text, produce, required, slice, within,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::net::placet_net;
 use crate::ffi::timed::simulate::{placet_event, placet_simulator, placet_statistics};
@@ -25,12 +25,9 @@ pub extern "C" fn placet_simulator_record(
     out: Option<&mut MaybeUninit<Box<placet_recording>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Ok(placet_recording(
-            required(simulator)?
-                .0
-                .record(&placet_budget::or_unlimited(budget))?
-                .into(),
+            required(simulator)?.0.record(budget)?.into(),
         ))
     })
 }
@@ -44,14 +41,9 @@ pub extern "C" fn placet_recording_read_file(
     out: Option<&mut MaybeUninit<Box<placet_recording>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Ok(placet_recording(
-            Recording::read_file(
-                path.text()?,
-                &required(net)?.0,
-                &placet_budget::or_unlimited(budget),
-            )?
-            .into(),
+            Recording::read_file(path.text()?, &required(net)?.0, budget)?.into(),
         ))
     })
 }
@@ -65,14 +57,9 @@ pub extern "C" fn placet_recording_read_bytes(
     out: Option<&mut MaybeUninit<Box<placet_recording>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Ok(placet_recording(
-            Recording::read_bytes(
-                bytes.bytes()?,
-                &required(net)?.0,
-                &placet_budget::or_unlimited(budget),
-            )?
-            .into(),
+            Recording::read_bytes(bytes.bytes()?, &required(net)?.0, budget)?.into(),
         ))
     })
 }
@@ -112,13 +99,10 @@ pub extern "C" fn placet_recording_statistics(
     out: Option<&mut MaybeUninit<Box<placet_statistics>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         required(recording)?
             .0
-            .statistics(
-                crate::Fraction::parse_time(warm_up.text()?)?,
-                &placet_budget::or_unlimited(budget),
-            )
+            .statistics(crate::Fraction::parse_time(warm_up.text()?)?, budget)
             .map(placet_statistics)
     })
 }
@@ -133,11 +117,11 @@ pub extern "C" fn placet_recording_animate(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Animation::new(&required(recording)?.0)
             .events(events)
             .pace(seconds)
-            .svg(&placet_budget::or_unlimited(budget))
+            .svg(budget)
             .map(placet_text)
     })
 }
@@ -289,7 +273,7 @@ pub extern "C" fn placet_plot_svg(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let own = required(plot)?;
         let plot = match &own.subject {
             Subject::Tokens(recording) => Plot::tokens(recording),
@@ -299,7 +283,7 @@ pub extern "C" fn placet_plot_svg(
         own.options
             .iter()
             .fold(plot, |plot, set| set(plot))
-            .svg(&placet_budget::or_unlimited(budget))
+            .svg(budget)
             .map(placet_text)
     })
 }

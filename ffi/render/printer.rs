@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::explore::StateId;
 use crate::ffi::base::boundary::{create, guard, placet_text, required};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_graph;
 use crate::render::Printer;
@@ -96,7 +96,7 @@ pub extern "C" fn placet_printer_text(
     out: Option<&mut MaybeUninit<Box<placet_text>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let own = required(printer)?;
         let mut printer = Printer::new(&own.graph.0);
         if let Some((state, backward)) = own.start {
@@ -105,9 +105,7 @@ pub extern "C" fn placet_printer_text(
         printer = own.depth.into_iter().fold(printer, Printer::depth);
         printer = own.width.into_iter().fold(printer, Printer::width);
         printer = own.labels.into_iter().fold(printer, Printer::labels);
-        printer
-            .text(&placet_budget::or_unlimited(budget))
-            .map(placet_text)
+        printer.text(budget).map(placet_text)
     })
 }
 

@@ -3,8 +3,10 @@
 use std::mem::MaybeUninit;
 
 use crate::Result;
-use crate::ffi::base::boundary::{bad_argument, create, guard, placet_text, required, within};
-use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::boundary::{
+    bad_argument, change, create, guard, placet_text, required, within,
+};
+use crate::ffi::base::budget::{create_within, placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
 use crate::ffi::report::{create_report, placet_report};
@@ -41,13 +43,10 @@ pub enum placet_finding {
     PLACET_FINDING_OCCURS = 2,
 }
 
-fn change(
-    own: Option<&mut placet_approximator>,
-    edit: impl FnOnce(Approximator) -> Approximator,
-) -> Result<()> {
-    let own = required(own)?;
-    own.approximator = edit(own.approximator.clone());
-    Ok(())
+impl AsMut<Approximator> for placet_approximator {
+    fn as_mut(&mut self) -> &mut Approximator {
+        &mut self.approximator
+    }
 }
 
 fn finding(findings: Option<&placet_findings>, pattern: usize) -> Result<&Finding> {
@@ -91,7 +90,8 @@ pub extern "C" fn placet_approximator_set_initial(
     guard(error, || {
         let own = required(approximator)?;
         own.start = position;
-        change(Some(own), |own| own.initial(position))
+        own.approximator = own.approximator.clone().initial(position);
+        Ok(())
     })
 }
 
@@ -102,7 +102,7 @@ pub extern "C" fn placet_approximator_set_depth(
     depth: usize,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || change(approximator, |own| own.depth(depth)))
+    change(approximator, error, |own| Ok(own.depth(depth)))
 }
 
 /// Ends each search for a rewriting sequence once its graphs have this many edges in all.
@@ -112,9 +112,7 @@ pub extern "C" fn placet_approximator_set_search_effort(
     edges: usize,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(approximator, |own| own.search_effort(edges))
-    })
+    change(approximator, error, |own| Ok(own.search_effort(edges)))
 }
 
 /// The Petri graph, at depth 0 unless one was set. The end of the budget is an error.
@@ -125,11 +123,10 @@ pub extern "C" fn placet_approximator_unfold(
     out: Option<&mut MaybeUninit<Box<placet_petri_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         required(approximator)?
             .approximator
-            .unfold(&budget)
+            .unfold(budget)
             .map(placet_petri_graph)
     })
 }
@@ -144,11 +141,10 @@ pub extern "C" fn placet_approximator_check(
     out: Option<&mut MaybeUninit<Box<placet_findings>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         let (own, patterns) = (required(approximator)?, required(patterns)?.0.clone());
         Ok(placet_findings {
-            found: own.approximator.check(&patterns, &budget)?,
+            found: own.approximator.check(&patterns, budget)?,
             system: own.system.clone(),
             start: own.start,
             patterns,

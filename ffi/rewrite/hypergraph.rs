@@ -6,7 +6,7 @@ use crate::Result;
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, placet_str, placet_text, required, slice,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
 use crate::rewrite::{Hypergraph, Reader};
@@ -152,10 +152,9 @@ pub extern "C" fn placet_patterns_read_file(
     out: Option<&mut MaybeUninit<Box<placet_patterns>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Reader::new()
-            .read_patterns_file(path.text()?, &budget)
+            .read_patterns_file(path.text()?, budget)
             .map(placet_patterns)
     })
 }
@@ -168,10 +167,9 @@ pub extern "C" fn placet_patterns_read_bytes(
     out: Option<&mut MaybeUninit<Box<placet_patterns>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Reader::new()
-            .read_patterns_bytes(contents.bytes()?, &budget)
+            .read_patterns_bytes(contents.bytes()?, budget)
             .map(placet_patterns)
     })
 }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use crate::ffi::base::boundary::{
     create, placet_str, placet_text, produce, required, slice, within,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
 use crate::ffi::net::placet_net;
@@ -136,9 +136,8 @@ pub extern "C" fn placet_petri_graph_bounds(
     out: Option<&mut MaybeUninit<Box<placet_label_bounds>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
-        required(graph)?.0.bounds(&budget).map(placet_label_bounds)
+    create_within(budget, out, error, |budget| {
+        required(graph)?.0.bounds(budget).map(placet_label_bounds)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{create, guard, placet_str, placet_text, required, slice, within};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::rewrite::hypergraph::{placet_hypergraph, placet_patterns};
 use crate::rewrite::{Reader, Rule, RuleId, System, SystemBuilder};
@@ -78,10 +78,9 @@ pub extern "C" fn placet_system_read_file(
     out: Option<&mut MaybeUninit<Box<placet_system>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Reader::new()
-            .read_file(path.text()?, &budget)
+            .read_file(path.text()?, budget)
             .map(placet_system)
     })
 }
@@ -94,10 +93,9 @@ pub extern "C" fn placet_system_read_bytes(
     out: Option<&mut MaybeUninit<Box<placet_system>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
+    create_within(budget, out, error, |budget| {
         Reader::new()
-            .read_bytes(contents.bytes()?, &budget)
+            .read_bytes(contents.bytes()?, budget)
             .map(placet_system)
     })
 }

@@ -5,7 +5,7 @@ pub(super) mod reduction;
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{bad_argument, create, offer, required, slice};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
 use crate::ffi::net::placet_net;
@@ -74,11 +74,8 @@ pub extern "C" fn placet_net_structure(
     out: Option<&mut MaybeUninit<Box<placet_vectors>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let (net, budget) = (
-            Structure::new(&required(net)?.0),
-            &placet_budget::or_unlimited(budget),
-        );
+    create_within(budget, out, error, |budget| {
+        let (net, budget) = (Structure::new(&required(net)?.0), budget);
         let places = |all: Vec<_>| placet_vectors::weighted(&all, PlaceId::index);
         let transitions = |all: Vec<_>| placet_vectors::weighted(&all, TransitionId::index);
         Ok(match which {

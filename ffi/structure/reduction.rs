@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{bad_argument, create, required};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::net::placet_net;
@@ -21,9 +21,8 @@ pub extern "C" fn placet_reduction_new(
     out: Option<&mut MaybeUninit<Box<placet_reduction>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        let budget = placet_budget::or_unlimited(budget);
-        Reduction::new(&required(net)?.0, &required(properties)?.0, &budget).map(placet_reduction)
+    create_within(budget, out, error, |budget| {
+        Reduction::new(&required(net)?.0, &required(properties)?.0, budget).map(placet_reduction)
     })
 }
 

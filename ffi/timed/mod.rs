@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, offer, placet_text, produce, required, slice_mut, within,
 };
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::{placet_graph, placet_indexes};
 use crate::ffi::net::timing::{exactly, store_number};
@@ -31,9 +31,9 @@ pub extern "C" fn placet_timed_graph(
     out: Option<&mut MaybeUninit<Box<placet_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         TimedExplorer::new(&required(net)?.0)
-            .graph(&placet_budget::or_unlimited(budget))
+            .graph(budget)
             .map(placet_graph::new)
     })
 }
@@ -46,9 +46,9 @@ pub extern "C" fn placet_interpreted_graph(
     out: Option<&mut MaybeUninit<Box<placet_graph>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         TimedExplorer::new(&required(net)?.0)
-            .interpreted_graph(&placet_budget::or_unlimited(budget))
+            .interpreted_graph(budget)
             .map(placet_graph::new)
     })
 }
@@ -85,10 +85,10 @@ pub extern "C" fn placet_decisions_of_net(
     out: Option<&mut MaybeUninit<Box<placet_decisions>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Ok(placet_decisions(
             TimedExplorer::new(&required(net)?.0)
-                .decision_graph(&placet_budget::or_unlimited(budget))?
+                .decision_graph(budget)?
                 .into(),
         ))
     })
@@ -102,9 +102,9 @@ pub extern "C" fn placet_decisions_of_graph(
     out: Option<&mut MaybeUninit<Box<placet_decisions>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Ok(placet_decisions(
-            DecisionGraph::new(&required(graph)?.0, &placet_budget::or_unlimited(budget))?.into(),
+            DecisionGraph::new(&required(graph)?.0, budget)?.into(),
         ))
     })
 }
@@ -307,10 +307,10 @@ pub extern "C" fn placet_decisions_solve(
     out: Option<&mut MaybeUninit<Box<placet_performance>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         Analyser::new(&required(decisions)?.0)
             .precision(precision_of(precision)?)
-            .solve(&placet_budget::or_unlimited(budget))
+            .solve(budget)
             .map(placet_performance)
     })
 }

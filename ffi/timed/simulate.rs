@@ -3,9 +3,9 @@
 use std::mem::MaybeUninit;
 
 use crate::ffi::base::boundary::{
-    bad_argument, create, guard, offer, placet_str, placet_text, produce, required, within,
+    bad_argument, change, create, guard, offer, placet_str, placet_text, produce, required, within,
 };
-use crate::ffi::base::budget::{placet_budget, placet_stop};
+use crate::ffi::base::budget::{create_within, placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::base::output::{Sink, placet_output_callbacks};
 use crate::ffi::logic::formula::placet_formula;
@@ -17,19 +17,16 @@ use crate::ffi::timed::{
 use crate::timed::{
     Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat,
 };
-use crate::{PlaceId, Result, TransitionId};
+use crate::{PlaceId, TransitionId};
 
 /// Options for random runs of a net. A run ends when the net is dead, at the first stop condition
 /// that it meets, or with the budget. A net without times runs by steps, and counts time in them.
 pub struct placet_simulator(pub(crate) Simulator);
 
-fn change(
-    simulator: Option<&mut placet_simulator>,
-    edit: impl FnOnce(Simulator) -> Result<Simulator>,
-) -> Result<()> {
-    let own = required(simulator)?;
-    own.0 = edit(own.0.clone())?;
-    Ok(())
+impl AsMut<Simulator> for placet_simulator {
+    fn as_mut(&mut self) -> &mut Simulator {
+        &mut self.0
+    }
 }
 
 /// A simulator of one run with seed 0, no warm-up and no stop condition.
@@ -51,7 +48,7 @@ pub extern "C" fn placet_simulator_set_seed(
     seed: u64,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || change(simulator, |old| Ok(old.seed(seed))))
+    change(simulator, error, |old| Ok(old.seed(seed)))
 }
 
 /// Leaves a time such as "500" (milliseconds) or "2 sec" out of each run's statistics.
@@ -61,10 +58,8 @@ pub extern "C" fn placet_simulator_set_warm_up(
     time: placet_str,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| {
-            Ok(old.warm_up(crate::Fraction::parse_time(time.text()?)?))
-        })
+    change(simulator, error, |old| {
+        Ok(old.warm_up(crate::Fraction::parse_time(time.text()?)?))
     })
 }
 
@@ -75,10 +70,8 @@ pub extern "C" fn placet_simulator_set_until_time(
     time: placet_str,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| {
-            Ok(old.until_time(crate::Fraction::parse_time(time.text()?)?))
-        })
+    change(simulator, error, |old| {
+        Ok(old.until_time(crate::Fraction::parse_time(time.text()?)?))
     })
 }
 
@@ -89,9 +82,7 @@ pub extern "C" fn placet_simulator_set_until_firings(
     count: u64,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| Ok(old.until_firings(count)))
-    })
+    change(simulator, error, |old| Ok(old.until_firings(count)))
 }
 
 /// Ends each run once it has started `transition` `count` times.
@@ -102,10 +93,8 @@ pub extern "C" fn placet_simulator_set_until_fired(
     count: u64,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| {
-            Ok(old.until_fired(TransitionId::new(transition), count))
-        })
+    change(simulator, error, |old| {
+        Ok(old.until_fired(TransitionId::new(transition), count))
     })
 }
 
@@ -116,10 +105,8 @@ pub extern "C" fn placet_simulator_set_until(
     condition: Option<&placet_formula>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| {
-            Ok(old.until(required(condition)?.0.clone()))
-        })
+    change(simulator, error, |old| {
+        Ok(old.until(required(condition)?.0.clone()))
     })
 }
 
@@ -131,10 +118,8 @@ pub extern "C" fn placet_simulator_set_replications(
     confidence: f64,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || {
-        change(simulator, |old| {
-            Ok(old.replications(count).confidence(confidence))
-        })
+    change(simulator, error, |old| {
+        Ok(old.replications(count).confidence(confidence))
     })
 }
 
@@ -146,11 +131,8 @@ pub extern "C" fn placet_simulator_run(
     out: Option<&mut MaybeUninit<Box<placet_statistics>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
-        required(simulator)?
-            .0
-            .run(&placet_budget::or_unlimited(budget))
-            .map(placet_statistics)
+    create_within(budget, out, error, |budget| {
+        required(simulator)?.0.run(budget).map(placet_statistics)
     })
 }
 

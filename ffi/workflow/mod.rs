@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use crate::Result;
 use crate::check::{Condition, Replayer, Soundness, SoundnessReport};
-use crate::ffi::base::boundary::{create, placet_str, required, slice};
-use crate::ffi::base::budget::placet_budget;
+use crate::ffi::base::boundary::{placet_str, required, slice};
+use crate::ffi::base::budget::{create_within, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answer, placet_verdict};
 use crate::ffi::net::placet_net;
@@ -43,9 +43,9 @@ pub extern "C" fn placet_soundness_check(
     out: Option<&mut MaybeUninit<Box<placet_soundness>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         let net = &required(net)?.0;
-        let report = Soundness::new(net).check(&placet_budget::or_unlimited(budget))?;
+        let report = Soundness::new(net).check(budget)?;
         let answers = Condition::ALL
             .iter()
             .map(|&condition| placet_answer::new(report.answer(condition).clone()))
@@ -151,7 +151,7 @@ pub unsafe extern "C" fn placet_replay_labels(
     out: Option<&mut MaybeUninit<Box<placet_replay>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    create(out, error, || {
+    create_within(budget, out, error, |budget| {
         // SAFETY: the caller's array has `count` entries.
         let labels = unsafe { slice(labels, count) }?;
         let labels = labels
@@ -160,7 +160,7 @@ pub unsafe extern "C" fn placet_replay_labels(
             .collect::<Result<Vec<_>>>()?;
         let net = &required(net)?.0;
         let replayer = Replayer::new(net).to_final_marking(to_final_marking);
-        let replay = replayer.replay(&labels, &placet_budget::or_unlimited(budget))?;
+        let replay = replayer.replay(&labels, budget)?;
         let reason = match replay.verdict() {
             Verdict::Unknown(reason) => reason.to_string(),
             _ => String::new(),
