@@ -270,8 +270,7 @@ pub(crate) fn gather(list: &mut Vec<Region>, region: Region, meter: &Meter) -> R
     meter.spend(1 + region.bounds.len())?;
     if list.len() % 256 == 255 {
         let bytes = 2 * list.len() * region.bytes();
-        meter.charge(bytes)?;
-        meter.release(bytes);
+        meter.expect(bytes)?;
     }
     list.try_reserve(1).map_err(|_| Stop::Memory)?;
     list.push(region);

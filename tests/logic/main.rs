@@ -4,4 +4,5 @@
 mod common;
 mod ltl;
 mod properties;
+mod small_stack;
 mod syntax;

@@ -125,7 +125,7 @@ impl Variables {
                 }
                 Statement::If(condition, then, otherwise) => {
                     let holds = self.evaluate(condition, values)? != 0;
-                    self.run(if holds { then } else { otherwise }, values, rounds)?;
+                    deeper(|| self.run(if holds { then } else { otherwise }, values, rounds))?;
                 }
                 Statement::While(condition, body) => {
                     while self.evaluate(condition, values)? != 0 {
@@ -134,7 +134,7 @@ impl Variables {
                             let message = format!("its loops ran more than {ROUND_LIMIT} rounds");
                             return Err(Fault::other(message));
                         }
-                        self.run(body, values, rounds)?;
+                        deeper(|| self.run(body, values, rounds))?;
                     }
                 }
             }
@@ -216,12 +216,12 @@ impl Variables {
                 }
                 Statement::If(condition, then, otherwise) => {
                     self.note_reads(condition, footprint);
-                    self.note_effects(then, footprint);
-                    self.note_effects(otherwise, footprint);
+                    deeper(|| self.note_effects(then, footprint));
+                    deeper(|| self.note_effects(otherwise, footprint));
                 }
                 Statement::While(condition, body) => {
                     self.note_reads(condition, footprint);
-                    self.note_effects(body, footprint);
+                    deeper(|| self.note_effects(body, footprint));
                 }
             }
         }

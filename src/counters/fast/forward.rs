@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::states::{State, States, lies_in, value};
 use crate::Result;
-use crate::base::{Meter, Stop};
+use crate::base::Meter;
 use crate::counters::{Bound, CounterMachine, Region, Rule, VariableId};
 use crate::net::{MAX_TOKENS, OMEGA};
 
@@ -295,8 +295,7 @@ impl Forward {
         if !is_new {
             return Ok(id);
         }
-        // The entry of the heap, with room for its growth.
-        self.meter.charge(48)?;
+
         self.meter.push(
             &mut self.records,
             Record {
@@ -306,8 +305,8 @@ impl Forward {
             },
         )?;
         let omegas = state.iter().filter(|entry| entry.1 == OMEGA).count();
-        self.largest.try_reserve(1).map_err(|_| Stop::Memory)?;
-        self.largest.push((omegas, state.len(), id));
+        self.meter
+            .enqueue(&mut self.largest, (omegas, state.len(), id))?;
         Ok(id)
     }
 }

@@ -216,11 +216,10 @@ impl<'a> Frontier<'a> {
         };
         let index = index as usize;
         self.meter.report("graphs", index as u64);
-        // The tags, and the entry of the heap with room for its growth.
-        self.meter.charge(size_of_val(&*tagged.tags) + 48)?;
-        self.nearest.try_reserve(1).map_err(|_| Stop::Memory)?;
-        self.nearest
-            .push(Reverse((self.guide.distance(&tagged.tags), index)));
+        self.meter.charge(size_of_val(&*tagged.tags))?;
+        let distance = self.guide.distance(&tagged.tags);
+        self.meter
+            .enqueue(&mut self.nearest, Reverse((distance, index)))?;
         let state = State {
             tags: tagged.tags,
             origin,
