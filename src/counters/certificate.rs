@@ -77,6 +77,14 @@ impl Certificate {
 
     /// Reads what [`Self::to_text`] writes. Reading does not [`check`](Self::check) it.
     pub fn parse(text: &str, machine: &CounterMachine) -> Result<Self> {
+        Self::parse_within(text, machine, &Meter::new(&Budget::new()))
+    }
+
+    pub(super) fn parse_within(
+        text: &str,
+        machine: &CounterMachine,
+        meter: &Meter,
+    ) -> Result<Self> {
         let mut tokens = Tokens::new(text);
         if !(tokens.eat("placet") && tokens.eat("certificate")) {
             return Err(tokens.expected("`placet certificate` and a version"));
@@ -87,6 +95,7 @@ impl Certificate {
         }
         let mut certificate = Self::default();
         loop {
+            let start = tokens.start();
             if tokens.eat("always") {
                 let (terms, constant) = spec::sum(&mut tokens, machine)?;
                 if constant != 0 {
@@ -95,20 +104,20 @@ impl Certificate {
                     );
                 }
                 tokens.expect("<=")?;
-                certificate.inequalities.push(Inequality {
-                    terms,
-                    limit: tokens.number()?,
-                });
+                meter.charge(size_of_val(&*terms))?;
+                let limit = tokens.number()?;
+                meter.push(&mut certificate.inequalities, Inequality { terms, limit })?;
             } else if tokens.eat("never") {
-                certificate
-                    .regions
-                    .push(spec::region(&mut tokens, machine)?);
+                let region = spec::region(&mut tokens, machine)?;
+                meter.charge(region.bytes())?;
+                meter.push(&mut certificate.regions, region)?;
             } else if tokens.at_end() {
                 return Ok(certificate);
             } else {
                 return Err(tokens.expected("`always` or `never`"));
             }
             tokens.expect(";")?;
+            meter.spend(tokens.since(start).len())?;
         }
     }
 

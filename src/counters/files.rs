@@ -11,11 +11,13 @@ fn read_with<T>(
     path: &Path,
     budget: &Budget,
     expected: &[Content],
-    parse: impl FnOnce(&str) -> Result<T>,
+    parse: impl FnOnce(&str, &Meter) -> Result<T>,
 ) -> Result<T> {
     let meter = Meter::new(budget);
     Source::with_file(path, &meter, |source| {
-        source.expecting(expected, || parse(&source.text_with_any_comments(&meter)?))
+        source.expecting(expected, || {
+            parse(&source.text_with_any_comments(&meter)?, &meter)
+        })
     })
 }
 
@@ -26,11 +28,11 @@ impl CounterMachine {
     pub fn read_file(path: impl AsRef<Path>, budget: &Budget) -> Result<Self> {
         let name = path.as_ref().to_string_lossy().to_ascii_lowercase();
         let expected = [Content::CounterMachine, Content::ThreadProgram];
-        let mut machine = read_with(path.as_ref(), budget, &expected, |text| {
+        let mut machine = read_with(path.as_ref(), budget, &expected, |text, meter| {
             match name.trim_end_matches(".gz").rsplit_once('.') {
                 Some((_, "cbp")) => Self::from_program(text, budget),
                 Some((_, "gm")) => Self::from_global_machines(text, budget),
-                _ => Self::parse(text),
+                _ => Self::parse_within(text, meter)?.with_room(meter),
             }
         })?;
         let warnings = machine.warnings.drain(..);
@@ -48,8 +50,11 @@ impl Certificate {
         machine: &CounterMachine,
         budget: &Budget,
     ) -> Result<Self> {
-        read_with(path.as_ref(), budget, &[Content::Certificate], |text| {
-            Self::parse(text, machine)
-        })
+        read_with(
+            path.as_ref(),
+            budget,
+            &[Content::Certificate],
+            |text, meter| Self::parse_within(text, machine, meter),
+        )
     }
 }

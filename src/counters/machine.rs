@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::rule::{check_weights, merged};
 use super::threads::Origin;
 use super::{Region, Rule, VariableId, Witness};
+use crate::base::{Meter, Stop};
 use crate::net::MAX_TOKENS;
 use crate::{Error, Result};
 
@@ -129,6 +130,14 @@ impl CounterMachine {
         )))
     }
 
+    /// The machine, if there is room for the copy that an engine makes of it.
+    pub(crate) fn with_room(self, meter: &Meter) -> Result<Self> {
+        match meter.process_has_room(self.bytes()) {
+            true => Ok(self),
+            false => Err(Stop::Memory.into()),
+        }
+    }
+
     /// About the memory that the machine takes.
     pub(crate) fn bytes(&self) -> usize {
         let regions = self.initial.iter().chain(&self.targets).map(Region::bytes);
@@ -214,6 +223,14 @@ impl MachineBuilder {
             names.push(name.to_owned());
             VariableId::new(names.len() - 1)
         })
+    }
+
+    /// Makes room for a variable called `name`, within a budget.
+    pub(crate) fn reserve_variable(&mut self, name: &str, meter: &Meter) -> Result<(), Stop> {
+        meter.spend(8)?;
+        meter.charge(2 * (size_of::<String>() + name.len()))?;
+        meter.reserve(&mut self.machine.names, 1)?;
+        self.machine.ids.try_reserve(1).map_err(|_| Stop::Memory)
     }
 
     /// Adds a rule, after those that are there.

@@ -37,7 +37,7 @@ use serde_json::{Map, Value, json};
 pub use contest::{Contest, Examination};
 pub use machines::Setup;
 pub use nets::Listing;
-pub use query::reply_text;
+pub use query::{check_room_to_list, reply_text};
 pub use states::graph_text;
 pub use steps::{Change, Step, StepTable};
 pub use sweep::{Quantity, Sweep, Swept};

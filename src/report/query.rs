@@ -5,6 +5,8 @@ use serde_json::json;
 use super::text::{marking_json, marking_text};
 use super::trace::quoted;
 use super::{Report, add_witness};
+use crate::Result;
+use crate::base::{Budget, Meter};
 use crate::graph::{Edge, Graph, GraphKind};
 use crate::query::{Reply, Value};
 
@@ -21,6 +23,25 @@ impl Report {
         report.add_ignored_by(graph);
         report.json["results"] = results.into();
         report
+    }
+}
+
+/// Stops unless `budget` has the memory to list the reply's value, as JSON or else as text. A range
+/// such as `1..1000000000` takes none until then.
+pub fn check_room_to_list(reply: &Reply, as_json: bool, budget: &Budget) -> Result<()> {
+    let bytes_each = if as_json { 192 } else { 32 };
+    let bytes = leaves(reply.value()).saturating_mul(bytes_each);
+    Ok(Meter::new(budget).expect(bytes.min(isize::MAX as usize))?)
+}
+
+fn leaves(value: &Value) -> usize {
+    match value {
+        Value::Set(set) if matches!(set.get(0), Some(Value::Set(_))) => set
+            .iter()
+            .map(|inner| leaves(&inner))
+            .fold(1, usize::saturating_add),
+        Value::Set(set) => set.len(),
+        _ => 1,
     }
 }
 

@@ -1,9 +1,10 @@
 //! Large but plain nets, which must cost no more than their size.
 
+use placet::ErrorKind;
 use placet::backward::{CounterMachine, Safety, Verifier};
 use placet::formats::{Format, Reader};
 use placet::logic::Formula;
-use placet::run::Budget;
+use placet::run::{Budget, Stop};
 
 const SIZE: usize = 3000;
 
@@ -62,4 +63,17 @@ fn a_wide_choice() {
     let choice = format!("for i = 1 to {SIZE} {{ p0 -> a[i]; a[i] -> p1 }}");
     assert_eq!(steps(&choice, "p1", &[]), Some(2));
     assert_eq!(steps(&choice, "p1 >= 2 || a1 && a2", &[]), None);
+}
+
+#[test]
+fn reading_keeps_to_the_budget() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let rules = "x>=1->x'=x+1;".repeat(20_000);
+    std::fs::write(&file, format!("vars x rules {rules} init target x >= 1")).unwrap();
+    let read = |bytes| CounterMachine::read_file(&file, &Budget::new().memory_limit(bytes));
+    assert_eq!(
+        read(1 << 20).unwrap_err().kind(),
+        ErrorKind::Stopped(Stop::Memory)
+    );
+    assert_eq!(read(1 << 24).unwrap().rules().len(), 20_000);
 }

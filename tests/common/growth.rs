@@ -12,7 +12,7 @@ use crate::shapes::shape;
 /// Every command that reads a net. `NET` is its file and `OUT` begins a scratch file's name.
 /// `UNTIMED` drops times. `LISTED` marks what lists markings: a fork has too many, so there it
 /// becomes a state limit.
-pub const COMMANDS: [&str; 30] = [
+pub const COMMANDS: [&str; 31] = [
     "info NET",
     "convert NET -o OUT.pnml",
     "states NET UNTIMED --engine explicit LISTED",
@@ -28,6 +28,7 @@ pub const COMMANDS: [&str; 30] = [
     "soundness NET UNTIMED",
     "replay NET UNTIMED t0",
     "cover NET UNTIMED --target p1>=2",
+    "cover NET UNTIMED --target p1>=1",
     "graph NET -o OUT.graph LISTED",
     "graph NET --components LISTED",
     "graph NET --coverability LISTED",

@@ -131,3 +131,17 @@ fn the_prompt_carries_on_after_errors() {
         "{errors}"
     );
 }
+
+#[test]
+fn a_reply_that_is_too_large_to_list_is_a_memory_stop() {
+    let ask = |query| {
+        placet(
+            &["query", PHILOSOPHERS, "-e", query, "--memory-limit", "200M"],
+            b"",
+        )
+    };
+    let listed = ask("{1..1000000000000}");
+    assert_eq!(listed.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&listed.stderr).contains("memory"));
+    assert_eq!(ask("size(1..1000000000000)").stdout, b"1000000000000\n");
+}

@@ -166,10 +166,12 @@ fn nets_with_expressions_and_blocks() {
             net.fire_with(transition, &mut marking, &mut values)
                 .unwrap();
             assert_eq!(marking, [0, 1], "{shape}");
-            Simulator::new(&net)
-                .until_firings(1)
-                .run(&Budget::new())
-                .unwrap();
+            assert!(
+                Simulator::new(&net)
+                    .until_firings(1)
+                    .run(&Budget::new())
+                    .is_ok()
+            );
             let done = [Property::reachable(Formula::parse("q", &net).unwrap())];
             for engine in Engine::all() {
                 let answers = engine.check(&net, &done, &Budget::new().state_limit(1000));

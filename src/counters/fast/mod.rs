@@ -76,7 +76,10 @@ impl Verification {
     /// Its tables are charged to `meter` until it is dropped.
     pub(crate) fn start(machine: Arc<CounterMachine>, meter: &Meter) -> Result<Self> {
         machine.check_question()?;
-        let relax = || Searches::new(Arc::new(machine.relaxed()), meter);
+        let relax = || {
+            meter.expect(machine.bytes())?;
+            Searches::new(Arc::new(machine.relaxed()), meter)
+        };
         let rivals = Rivals {
             relaxed: (!machine.is_monotonic()).then(relax).transpose()?,
             exact: Searches::new(Arc::clone(&machine), meter)?,

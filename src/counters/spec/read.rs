@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::KEYWORDS;
 use crate::base::lexer::Kind;
+use crate::base::{Budget, Meter};
 use crate::counters::flow::Flows;
 use crate::counters::rule::merged;
 use crate::counters::tokens::Tokens;
@@ -16,7 +17,12 @@ const MAX_WARNINGS: usize = 50;
 impl CounterMachine {
     /// Reads a machine in the `.spec` language. See also [`Self::warnings`].
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_within(text, &Meter::new(&Budget::new()))
+    }
+
+    pub(in crate::counters) fn parse_within(text: &str, meter: &Meter) -> Result<Self> {
         let mut reader = Reader {
+            meter,
             tokens: Tokens::new(text),
             builder: MachineBuilder::new(),
         };
@@ -36,6 +42,7 @@ impl CounterMachine {
 
 struct Reader<'a> {
     tokens: Tokens<'a>,
+    meter: &'a Meter,
     builder: MachineBuilder,
 }
 
@@ -54,6 +61,7 @@ impl Reader<'_> {
             if self.builder.machine.find_variable(&name).is_some() {
                 self.warn(self.tokens.last(), format!("`{name}` is declared twice"));
             }
+            self.builder.reserve_variable(&name, self.meter)?;
             self.builder.variable(&name);
             self.tokens.eat(",");
         }
@@ -64,7 +72,8 @@ impl Reader<'_> {
         self.tokens.expect("rules")?;
         while !self.tokens.sees("init") && !self.tokens.at_end() {
             let rule = self.rule()?;
-            self.builder.rule(rule);
+            self.meter.charge(size_of_val(&*rule.updates))?;
+            self.meter.push(&mut self.builder.machine.rules, rule)?;
             if !self.tokens.sees("init") && !self.tokens.eat(";") {
                 return Err(self.tokens.expected("`,` or `;`"));
             }
@@ -81,6 +90,7 @@ impl Reader<'_> {
         let mut more = self.tokens.at_name(KEYWORDS);
         while more {
             let span = self.tokens.token.span();
+            self.meter.spend(8 + rule.updates.len() / 64)?;
             let assigned = variable(&mut self.tokens, &self.builder.machine)?;
             self.tokens.expect("'")?;
             self.tokens.expect("=")?;
@@ -121,7 +131,7 @@ impl Reader<'_> {
         let mut regions = Vec::new();
         loop {
             if !self.eat_false() {
-                regions.push(self.region()?);
+                self.meter.push(&mut regions, self.region()?)?;
             }
             self.tokens.eat(";");
             if !self.tokens.at_name(KEYWORDS) && !self.tokens.sees("true") {
@@ -141,6 +151,8 @@ impl Reader<'_> {
     fn region(&mut self) -> Result<Region> {
         let start = self.tokens.start();
         let region = region(&mut self.tokens, &self.builder.machine)?;
+        self.meter.spend(self.tokens.since(start).len())?;
+        self.meter.charge(region.bytes())?;
         if let Some(bound) = region.bounds().iter().find(|bound| bound.is_empty()) {
             let name = self.builder.machine.variable_name(bound.variable);
             let message = format!("no value of `{name}` meets these constraints");
@@ -160,6 +172,7 @@ impl Reader<'_> {
                 terms.push((weighed, self.tokens.number()?));
             }
             let span = start..self.tokens.end;
+            self.meter.spend(span.len())?;
             let terms = merged(terms);
             let valid = self.builder.machine.check_terms(&terms);
             valid.map_err(|error| self.tokens.locate(error, span.clone()))?;

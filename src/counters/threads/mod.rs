@@ -19,6 +19,9 @@ use crate::base::{Budget, Meter};
 
 type Span = Range<usize>;
 
+/// About what a byte of text costs once it is parsed.
+const BYTES_PER_CHARACTER: usize = 24;
+
 /// What a counter machine was compiled from.
 #[derive(Debug)]
 pub(super) struct Origin {
@@ -48,7 +51,9 @@ impl Origin {
 impl CounterMachine {
     /// Compiles a text in the Global Machines language. Witnesses then have a [`Schedule`].
     pub fn from_global_machines(text: &str, budget: &Budget) -> Result<Self> {
-        compile(text, None, global::parse(text)?, &Meter::new(budget))
+        let meter = Meter::new(budget);
+        meter.expect(text.len().saturating_mul(BYTES_PER_CHARACTER))?;
+        compile(text, None, global::parse(text)?, &meter)
     }
 
     /// Compiles a concurrent Boolean program. Witnesses then have a [`Schedule`].
@@ -67,6 +72,7 @@ impl CounterMachine {
     /// ```
     pub fn from_program(text: &str, budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
+        meter.expect(text.len().saturating_mul(BYTES_PER_CHARACTER))?;
         let (program, system) = program::compile(text, &meter)?;
         compile(text, Some(program), system, &meter)
     }
@@ -90,7 +96,7 @@ fn compile(
         system,
         firings,
     }));
-    Ok(machine)
+    machine.with_room(meter)
 }
 
 /// Where the lines of a text begin.

@@ -33,7 +33,7 @@ impl CounterMachine {
         let mut builder = MachineBuilder::new();
         let mut initial: Vec<Bound> = Vec::new();
         for (place, &tokens) in net.places().zip(net.initial_marking()) {
-            meter.spend(8)?;
+            builder.reserve_variable(net.place_name(place), &meter)?;
             initial.push(Bound::new(
                 builder.variable(net.place_name(place)),
                 tokens,
@@ -55,10 +55,10 @@ impl CounterMachine {
         builder.machine.has_target = true;
         let splitter = Splitter {
             rules: &builder.machine.rules,
-            meter,
+            meter: &meter,
         };
         builder.machine.targets = splitter.restrict(vec![Region::new()], target, true)?;
-        builder.build()
+        builder.build()?.with_room(&meter)
     }
 }
 
@@ -86,7 +86,7 @@ fn rule(net: &Net, transition: TransitionId) -> Rule {
 
 struct Splitter<'a> {
     rules: &'a [Rule],
-    meter: Meter,
+    meter: &'a Meter,
 }
 
 impl Splitter<'_> {
@@ -173,7 +173,7 @@ impl Splitter<'_> {
             Vec::new(),
         );
         for region in regions {
-            range.split(region, &mut kept, MAX_REGIONS + 1, &self.meter)?;
+            range.split(region, &mut kept, MAX_REGIONS + 1, self.meter)?;
         }
         Ok(kept)
     }
@@ -207,7 +207,7 @@ impl Splitter<'_> {
 
     fn subtract(&self, mut region: Region, guard: &Region, parts: &mut Vec<Region>) -> Result<()> {
         if !region.meets(guard) {
-            return gather(parts, region, &self.meter);
+            return gather(parts, region, self.meter);
         }
         for &bound in guard.bounds() {
             let own = region.bound(bound.variable);
@@ -215,14 +215,14 @@ impl Splitter<'_> {
                 gather(
                     parts,
                     region.clone().at_most(bound.variable, bound.low - 1),
-                    &self.meter,
+                    self.meter,
                 )?;
             }
             if own.high > bound.high {
                 gather(
                     parts,
                     region.clone().at_least(bound.variable, bound.high + 1),
-                    &self.meter,
+                    self.meter,
                 )?;
             }
             region.restrict(bound);

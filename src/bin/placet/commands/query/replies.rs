@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use placet::explore::Graph;
 use placet::query::Reply;
-use placet::report::{Report, reply_text};
+use placet::report::{Report, check_room_to_list, reply_text};
 use placet::{Error, Result};
 
 use crate::limits::Run;
@@ -35,10 +35,14 @@ impl<'a> Replies<'a> {
     }
 
     pub(super) fn add(&mut self, reply: Reply) {
-        if self.run.json {
+        let is_seen =
+            !self.run.json && io::stdout().is_terminal() && self.run.output.results.is_empty();
+        if !is_seen && let Err(error) = check_room_to_list(&reply, self.run.json, &self.run.budget)
+        {
+            self.fail(error);
+        } else if self.run.json {
             self.kept.push(reply);
         } else if self.printed.is_ok() {
-            let is_seen = io::stdout().is_terminal() && self.run.output.results.is_empty();
             let most_shown = if is_seen { MOST_SHOWN } else { usize::MAX };
             self.printed = self
                 .run
