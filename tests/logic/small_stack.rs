@@ -9,7 +9,7 @@ use placet::check::{Checker, Engine};
 
 use placet::explore::Coverability;
 use placet::formats::{Format, PropertyReader, Reader, Writer};
-use placet::logic::{Formula, Property};
+use placet::logic::{Formula, Ltl, Property};
 use placet::net::Net;
 use placet::query::{Session, Value};
 use placet::rewrite::{Approximator, Finding, System};
@@ -110,6 +110,33 @@ fn every_engine_checks_deep_formulas() {
                     expected,
                     "{shape}"
                 );
+            }
+        }
+    });
+}
+
+#[test]
+fn every_engine_checks_deep_ltl() {
+    on_a_small_stack(|| {
+        let (net, brief) = (
+            switch(),
+            Budget::new().time_limit(Duration::from_millis(300)),
+        );
+        for (shape, expected) in [
+            ("X $", false),
+            ("p U $", true),
+            ("F (p && $)", true),
+            ("G (!r || $)", false),
+        ] {
+            let formula = deepest(shape, "p", |text| Ltl::parse(text, &net));
+            assert_eq!(
+                Ltl::parse(&formula.display(&net).to_string(), &net).unwrap(),
+                formula
+            );
+            let asked = [Property::ltl(formula)];
+            let alone = Engine::all().map(|engine| engine.check(&net, &asked, &brief));
+            for answers in alone.chain([Checker::new(&net).check(&asked, &brief)]) {
+                assert_ne!(answers[0].verdict().to_bool(), Some(!expected), "{shape}");
             }
         }
     });
