@@ -104,6 +104,17 @@ impl Formula {
         }
     }
 
+    /// The negation of a valid formula. Unlike `!`, it may go one step past the limits.
+    pub(crate) fn complement(&self) -> Self {
+        match !self.clone() {
+            negation if *negation.node() != Node::TooLarge => negation,
+            _ => Self {
+                node: Arc::new(Node::Not(self.clone())),
+                ..*self
+            },
+        }
+    }
+
     /// The number of operators, as a measure of the work to evaluate it.
     pub(crate) fn size(&self) -> usize {
         self.size as usize

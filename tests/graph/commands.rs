@@ -140,8 +140,8 @@ fn a_reply_that_is_too_large_to_list_is_a_memory_stop() {
             b"",
         )
     };
-    let listed = ask("{1..1000000000000}");
+    let listed = ask("{1..1000000000}");
     assert_eq!(listed.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&listed.stderr).contains("memory"));
-    assert_eq!(ask("size(1..1000000000000)").stdout, b"1000000000000\n");
+    assert_eq!(ask("size(1..1000000000)").stdout, b"1000000000\n");
 }

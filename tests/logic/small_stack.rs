@@ -88,6 +88,9 @@ fn every_engine_checks_deep_formulas() {
             ("EF ($)", "!p && (r || $)", "q"),
             ("AG ($)", "!(r || $)", "q"),
             ("$", "EX $", "p"),
+            ("$", "AX $", "enabled(off, end)"),
+            ("EF ($)", "!p && (r || $)", "enabled(off, end)"),
+            ("AG ($)", "!r && (p || $)", "deadlock"),
             ("$", "E [p U $]", "r"),
             ("$", "!AF (r && $)", "q"),
         ] {
@@ -124,11 +127,12 @@ fn every_engine_checks_deep_ltl() {
         );
         for (shape, expected) in [
             ("X $", false),
+            ("G $", false),
             ("p U $", true),
             ("F (p && $)", true),
             ("G (!r || $)", false),
         ] {
-            let formula = deepest(shape, "p", |text| Ltl::parse(text, &net));
+            let formula = deepest(shape, "enabled(on, end)", |text| Ltl::parse(text, &net));
             assert_eq!(
                 Ltl::parse(&formula.display(&net).to_string(), &net).unwrap(),
                 formula

@@ -109,7 +109,7 @@ impl Automaton {
 
     /// For the runs that break a valid formula. Its atoms are as large as they can usefully be.
     pub(crate) fn of_counterexamples(formula: &Ltl, meter: &Meter) -> Result<Self> {
-        Self::translate(&!formula.0.clone(), false, &meter.scoped())
+        Self::translate(&formula.0.complement(), false, &meter.scoped())
     }
 
     fn translate(formula: &Formula, split: bool, meter: &Meter) -> Result<Self> {
