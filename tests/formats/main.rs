@@ -12,6 +12,7 @@ mod misplaced;
 mod other_parsers;
 mod other_readers;
 mod round_trips;
+mod small_stack;
 mod text_formats;
 mod variants;
 

@@ -186,7 +186,7 @@ impl<'a> Constants<'a> {
                         self.grow(size, self.locate(bytes)?, &lengths[0], "array")?;
                     }
                 }
-                Item::Control(control) => match &**control {
+                Item::Control(control) => match &***control {
                     Control::Repeat(_, [first, last], inner) => {
                         let (from, to) = (
                             self.locate(self.integer(first))?,

@@ -3,6 +3,7 @@
 mod constants;
 mod expand;
 mod names;
+mod parser;
 mod syntax;
 mod write;
 
@@ -18,7 +19,7 @@ pub(super) fn read(text: &str, overrides: &[(String, Fraction)], meter: &Meter) 
     if text.trim().is_empty() {
         return Err(Error::syntax("the input is empty"));
     }
-    let file = syntax::parse(text, meter)?;
+    let file = parser::parse(text, meter)?;
     check_defines(overrides, file.constants.iter().map(|name| &**name))?;
     let mut constants = constants::Constants::new(text, overrides, meter);
     constants.measure(&file.body, &mut 0)?;
