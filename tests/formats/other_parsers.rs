@@ -58,6 +58,12 @@ fn a_brace_comment_is_refused_where_lola_1_and_2_differ() {
 }
 
 #[test]
+fn a_formula_hides_no_transition() {
+    let text = "PLACE p; MARKING;\nFORMULA p > 0\nTRANSITION t CONSUME; PRODUCE p;";
+    assert_refused(read(Format::Lola, text), ErrorKind::Syntax, 2, "must end the file");
+}
+
+#[test]
 fn lola_gets_no_number_that_it_would_wrap_and_no_star_in_a_note() {
     let written = |net| write(&Writer::new(Format::Lola), &net).map(|(bytes, _)| bytes);
     assert!(written(net("p=2147483647; t: p*65535 -> p")).is_ok());

@@ -23,6 +23,10 @@ pub(in crate::formats) fn read(text: &str, meter: &Meter) -> Result<Net> {
     {
         parser.transition()?;
     }
+    if parser.scanner.rest().split_whitespace().any(|word| word == "CONSUME") {
+        let error = Error::syntax("a transition follows this question, which must end the file");
+        return Err(parser.scanner.blame_next(error));
+    }
     parser.builder.build()
 }
 

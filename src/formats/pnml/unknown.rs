@@ -45,21 +45,22 @@ fn is_safe(name: &str, value: &str) -> bool {
 
 /// Parts of names that speak of firing, and parts that show such a name to be about drawing.
 #[rustfmt::skip]
-const FIRING: [&str; 17] = [
+const FIRING: [&str; 18] = [
     "token", "marking", "weight", "multiplicity", "cardinality", "inscription", "capacity",
     "inhibit", "reset", "guard", "condition", "priorit", "interval", "expression", "uplink",
-    "downlink", "disabled",
+    "downlink", "disabled", "invariant",
 ];
 #[rustfmt::skip]
-const DRAWING: [&str; 11] = [
-    "offset", "position", "display", "show", "visib", "graphic", "font", "layout", "color", "size",
+const DRAWING: [&str; 10] = [
+    "offset", "position", "display", "show", "visib", "graphic", "font", "layout", "size",
     "style",
 ];
 
 fn speaks_of_firing(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    matches!(&*name, "place" | "transition" | "arc") || has_any(&FIRING) && !has_any(&DRAWING)
+    let is_drawing = has_any(&DRAWING) || name.trim_end_matches('s').ends_with("color");
+    matches!(&*name, "place" | "transition" | "arc") || has_any(&FIRING) && !is_drawing
 }
 
 pub(super) fn is_off(value: &str) -> bool {
