@@ -4,10 +4,14 @@ use std::fmt;
 
 use foldhash::{HashMap, HashSet};
 
+use super::reader::charge;
 use super::writer::Abilities;
 use crate::base::Meter;
 use crate::net::Net;
 use crate::{PlaceId, Result, TransitionId};
+
+/// About what a renaming costs in all its tables, beside its texts.
+const RENAMING_BYTES: usize = 256;
 
 /// A text that a format could not hold, and what was written in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,15 +71,16 @@ pub(super) fn renamings(net: &Net, abilities: &Abilities, meter: &Meter) -> Resu
         given: HashSet::default(),
         next_suffix: HashMap::default(),
         renamings: Vec::new(),
+        charged: 0,
     };
     namer.label(Subject::Net, Some(net.name()));
     for place in net.places() {
-        meter.tick()?;
         namer.name(Subject::Place(place), net.place_name(place), false);
         namer.label(Subject::PlaceLabel(place), net.place_label(place));
+        namer.account(meter)?;
     }
     for transition in net.transitions() {
-        meter.tick()?;
+        namer.account(meter)?;
         let name = net.transition_name(transition);
         let clashes = abilities.one_namespace && net.find_place(name).is_some();
         namer.name(Subject::Transition(transition), name, clashes);
@@ -115,9 +120,17 @@ struct Namer<'a> {
     given: HashSet<String>,
     next_suffix: HashMap<String, usize>,
     renamings: Vec<Renaming>,
+    /// How many of them the meter knows of.
+    charged: usize,
 }
 
 impl Namer<'_> {
+    fn account(&mut self, meter: &Meter) -> Result<()> {
+        let new = &self.renamings[std::mem::replace(&mut self.charged, self.renamings.len())..];
+        let bytes = new.iter().map(|renaming| RENAMING_BYTES + 4 * renaming.new.len());
+        Ok(charge(bytes.sum(), meter)?)
+    }
+
     fn name(&mut self, subject: Subject, old: &str, clashes: bool) {
         let Abilities {
             in_name,

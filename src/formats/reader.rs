@@ -7,13 +7,11 @@ use super::recognise::TELLING_BYTES;
 use super::source::read_to_end;
 use super::writer::Abilities;
 use super::{Content, Format, Source, lola, pep, pnml, pnut, tina};
-use crate::base::{Budget, Meter};
+use crate::base::{Budget, Meter, Stop};
+use crate::net::room::{ARC_BYTES, NODE_BYTES, check_growth};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::{Error, ErrorKind, Fraction, Result};
 
-/// About what a node and an arc cost in a builder and in its net.
-const NODE_BYTES: usize = 64;
-const ARC_BYTES: usize = 16;
 
 /// Reads nets in any [`Format`], gzipped or not.
 ///
@@ -194,14 +192,20 @@ pub(super) fn count_too_large() -> Error {
     ))
 }
 
+/// Accounts for `bytes` that are about to be added to a reader's tables.
+#[inline]
+pub(super) fn charge(bytes: usize, meter: &Meter) -> Result<(), Stop> {
+    meter.spend(4)?;
+    check_growth(meter.memory_used() as usize, bytes)?;
+    meter.charge(bytes)
+}
+
 /// Accounts for a node that is about to be added to a builder.
 pub(super) fn charge_node(name: &str, meter: &Meter) -> Result<()> {
-    meter.spend(4)?;
-    Ok(meter.charge(NODE_BYTES + name.len())?)
+    Ok(charge(NODE_BYTES + name.len(), meter)?)
 }
 
 /// Accounts for an arc that is about to be added to a builder.
 pub(super) fn charge_arc(meter: &Meter) -> Result<()> {
-    meter.spend(4)?;
-    Ok(meter.charge(ARC_BYTES)?)
+    Ok(charge(ARC_BYTES, meter)?)
 }

@@ -6,12 +6,15 @@ use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
-use crate::base::Meter;
+use crate::base::{Meter, Stop, stack};
+use crate::net::room::check_room;
 use crate::{Error, Result};
 
 /// The most bytes of an input that is held in memory whole.
 const MAX_BYTES: usize = 1 << 30;
 const CHUNK: usize = 1 << 16;
+/// Gzip's coders are built on the stack, before they move to the heap.
+pub(super) const GZIP_STACK: usize = 512 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// An input that can be read more than once, and that may be gzipped.
@@ -51,7 +54,8 @@ impl<'a> Source<'a> {
             })
         };
         if first_bytes(raw()?, GZIP_MAGIC.len())? == GZIP_MAGIC {
-            Ok(Box::new(MultiGzDecoder::new(raw()?)))
+            let unzipped = || Ok(Box::new(MultiGzDecoder::new(raw()?)) as Box<dyn Read>);
+            stack::with_room(GZIP_STACK, || Ok::<_, Stop>(unzipped())).map_err(io::Error::other)?
         } else {
             raw()
         }
@@ -64,7 +68,7 @@ impl<'a> Source<'a> {
 
     /// The whole text, which is UTF-8 unless a byte order mark says UTF-16.
     pub(crate) fn text(self, meter: &Meter) -> Result<String> {
-        let bytes = read_to_end(self.open()?, meter)?;
+        let bytes = self.undecoded(meter)?;
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
@@ -77,8 +81,14 @@ impl<'a> Source<'a> {
 
     /// [`Self::text`] with U+FFFD for malformed bytes, for a reader that allows it in comments only.
     pub(crate) fn text_with_any_comments(self, meter: &Meter) -> Result<String> {
+        Ok(encoding_rs::UTF_8.decode(&self.undecoded(meter)?).0.into_owned())
+    }
+
+    /// All the bytes, if there is room to decode them. A malformed one grows to three.
+    fn undecoded(self, meter: &Meter) -> Result<Vec<u8>> {
         let bytes = read_to_end(self.open()?, meter)?;
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        check_room(bytes.len().saturating_mul(3))?;
+        Ok(bytes)
     }
 }
 

@@ -9,8 +9,9 @@ use flate2::write::GzEncoder;
 use super::loops::without_read_arcs;
 use super::names::{renamed, renamings};
 use super::notes::Notes;
+use super::source::GZIP_STACK;
 use super::{Format, Renaming, lola, pep, pnml, pnut, tina, write_file};
-use crate::base::{Budget, Meter, Stop};
+use crate::base::{Budget, Meter, Stop, stack};
 use crate::net::{ArcKind, MAX_TOKENS, Net};
 use crate::{Error, Result};
 
@@ -177,7 +178,7 @@ impl Writer {
         let mut renamings = Vec::new();
         write_file(path, |out| {
             if is_gzipped {
-                let mut encoder = GzEncoder::new(out, Compression::default());
+                let mut encoder = stack::with_room(GZIP_STACK, || Ok::<_, Stop>(GzEncoder::new(out, Compression::default())))?;
                 renamings = self.write_to(net, &mut encoder, budget)?;
                 encoder.finish()?;
             } else {

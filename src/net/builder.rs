@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 use super::fairness::trimmed;
 use super::model::{Parts, Structure};
 use super::nodes::grown_to;
+use super::room::{ARC_BYTES, NODE_BYTES, check_growth, check_room};
 use super::{ArcKind, Fairness, Lists, MAX_TOKENS, Net, NetArc, Unit};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// As large as a [`NetArc`], so that a net can take over the builder's memory.
 type LooseArc = (TransitionId, PlaceId, u64);
 
-/// Collects places, transitions and arcs. The first mistake is reported by [`Self::build`].
+/// Collects places, transitions and arcs. The first mistake is reported by [`Self::build`], and so
+/// is a lack of memory.
 #[derive(Clone, Debug, Default)]
 pub struct NetBuilder {
     pub(super) parts: Parts,
@@ -20,6 +22,8 @@ pub struct NetBuilder {
     /// By kind.
     arcs: [Vec<LooseArc>; 5],
     mistake: Option<Error>,
+    /// About how many bytes all of this takes.
+    size: usize,
 }
 
 impl NetBuilder {
@@ -37,6 +41,9 @@ impl NetBuilder {
     /// Adds a place that starts with `tokens`. No other place may have its name.
     pub fn place(&mut self, name: &str, tokens: u64) -> PlaceId {
         let id = PlaceId::new(self.initial.len());
+        if !self.grow(NODE_BYTES + name.len()) {
+            return id;
+        }
         if !self.parts.places.push(name) {
             self.refuse(format!("two places are called `{name}`"));
         }
@@ -47,7 +54,7 @@ impl NetBuilder {
     /// Adds a transition. No other transition may have its name.
     pub fn transition(&mut self, name: &str) -> TransitionId {
         let id = TransitionId::new(self.parts.transitions.len());
-        if !self.parts.transitions.push(name) {
+        if self.grow(NODE_BYTES + name.len()) && !self.parts.transitions.push(name) {
             self.refuse(format!("two transitions are called `{name}`"));
         }
         id
@@ -86,7 +93,7 @@ impl NetBuilder {
     ) -> &mut Self {
         let weight = if kind == ArcKind::Reset { 1 } else { weight };
         let matters = weight > 0 || kind == ArcKind::Inhibitor;
-        if self.has_place(place) && self.has_transition(transition) && matters {
+        if self.has_place(place) && self.has_transition(transition) && matters && self.grow(ARC_BYTES) {
             self.arcs[kind as usize].push((transition, place, weight));
         }
         self
@@ -140,7 +147,7 @@ impl NetBuilder {
 
     /// Sets the text that people see for the place.
     pub fn place_label(&mut self, place: PlaceId, label: &str) -> &mut Self {
-        if self.has_place(place) {
+        if self.has_place(place) && self.grow(label.len()) {
             self.parts.places.set_label(place.index(), label);
         }
         self
@@ -148,7 +155,7 @@ impl NetBuilder {
 
     /// Sets the text that people see for the transition.
     pub fn transition_label(&mut self, transition: TransitionId, label: &str) -> &mut Self {
-        if self.has_transition(transition) {
+        if self.has_transition(transition) && self.grow(label.len()) {
             self.parts.transitions.set_label(transition.index(), label);
         }
         self
@@ -200,6 +207,9 @@ impl NetBuilder {
         place_name: impl Fn(PlaceId) -> Option<&'a str>,
         transition_name: impl Fn(TransitionId) -> Option<&'a str>,
     ) -> &mut Self {
+        if !self.grow(self.parts.places.bytes() + self.parts.transitions.bytes()) {
+            return self;
+        }
         self.parts
             .places
             .rename(|node| place_name(PlaceId::new(node)));
@@ -224,6 +234,7 @@ impl NetBuilder {
         if let Some(mistake) = self.mistake {
             return Err(mistake);
         }
+        check_room(self.size)?;
         for kind in ArcKind::ALL {
             self.merge_parallel_arcs(kind)?;
         }
@@ -279,6 +290,17 @@ impl NetBuilder {
         Err(Error::too_large(message).with_place(culprit))
     }
 
+    /// Whether there is room for `bytes` more.
+    #[inline]
+    fn grow(&mut self, bytes: usize) -> bool {
+        let growth = check_growth(self.size, bytes);
+        match growth {
+            Ok(()) => self.size += bytes,
+            Err(stop) => _ = self.mistake.get_or_insert_with(|| stop.into()),
+        }
+        growth.is_ok()
+    }
+
     pub(super) fn has_place(&mut self, place: PlaceId) -> bool {
         let known = place.index() < self.initial.len();
         if !known {
@@ -303,6 +325,13 @@ impl NetBuilder {
 impl Net {
     /// A builder that starts as this net, with the same ids.
     pub fn to_builder(&self) -> NetBuilder {
+        let parts = &self.structure.parts;
+        let arc_count: usize = ArcKind::ALL.map(|kind| self.arc_count(kind)).iter().sum();
+        let size = parts.places.bytes() + parts.transitions.bytes() + arc_count * ARC_BYTES;
+        if let Err(stop) = check_room(2 * size) {
+            let mistake = Some(stop.into());
+            return NetBuilder { mistake, ..NetBuilder::new() };
+        }
         let arcs = ArcKind::ALL.map(|kind| {
             let loose = |transition| {
                 self.arcs(transition, kind)
@@ -312,11 +341,12 @@ impl Net {
             self.transitions().flat_map(loose).collect()
         });
         NetBuilder {
-            parts: self.structure.parts.clone(),
+            parts: parts.clone(),
             initial: self.initial.to_vec(),
             fairness: self.fairness.to_vec(),
             arcs,
             mistake: None,
+            size,
         }
     }
 }

@@ -28,6 +28,7 @@ mod model;
 pub(crate) mod next_state;
 mod nodes;
 mod state;
+pub(crate) mod room;
 mod timing;
 mod trace;
 mod triggers;

@@ -44,6 +44,11 @@ impl Nodes {
         self.name_ends.len()
     }
 
+    /// About how much memory the nodes take.
+    pub(super) fn bytes(&self) -> usize {
+        self.len() * super::room::NODE_BYTES + self.names.len() + self.labels.len()
+    }
+
     /// Adds a node, and tells whether its name is new.
     pub(super) fn push(&mut self, name: &str) -> bool {
         let (node, hash) = (self.len() as u32, self.hasher.hash_one(name) as u32);

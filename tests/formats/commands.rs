@@ -144,3 +144,24 @@ fn replay_says_how_far_it_came() {
     let expected = json!({ "verdict": "false", "matched": 1, "reason": "`pay` cannot come next", "witness": ["t1"] });
     assert_eq!((run.status, run.json()), (0, expected));
 }
+
+#[test]
+fn results_say_what_the_reader_left_out() {
+    let path = "tests/formats/oddities/pipe-rates.xml";
+    for command in [&["states"][..], &["check", "--deadlock"], &["structure"]] {
+        let reply = placet(&[command, &[path, "--json"]].concat(), "").json();
+        assert_eq!(reply["ignored"], json!(["rates"]), "{command:?}");
+    }
+    assert!(placet(&["convert", path, "--to", "pn", "-"], "").stderr.contains("rates"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_net_that_outgrows_the_address_space_stops_its_reader() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("arrays.pn");
+    std::fs::write(&path, "array p(4000000)").unwrap();
+    let limited = ["-c", r#"ulimit -v 100000; exec "$0" info "$1""#];
+    let output = Command::new("sh").args(limited).arg(env!("CARGO_BIN_EXE_placet")).arg(path).output().unwrap();
+    assert_eq!(output.status.code(), Some(3), "{output:?}");
+}

@@ -8,7 +8,8 @@ use winnow::token::one_of;
 
 use super::fields::{Fields, Letters, digits, is_closed, next_line};
 use crate::base::Meter;
-use crate::formats::reader::{charge_arc, charge_node, parse_count};
+use crate::formats::reader::{charge, charge_node, parse_count};
+use crate::net::room::ARC_BYTES;
 use crate::net::{ArcKind, Net, NetBuilder};
 use crate::{Error, PlaceId, Result, TransitionId};
 
@@ -103,7 +104,7 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
     while let Some(line) = next_line(&mut rest, parser.section == Section::Skipped) {
         match parser.section {
             Section::Places | Section::Transitions => charge_node(line, meter)?,
-            Section::Arcs(_) => charge_arc(meter)?,
+            Section::Arcs(_) => charge(size_of::<ArcLine>() + ARC_BYTES, meter)?,
             _ => meter.tick()?,
         }
         parser.line(line).map_err(|error| at(line, error))?;

@@ -10,7 +10,7 @@ use super::units::OpenUnit;
 use super::values::{content, count_content, flag, reads_as};
 use crate::base::Meter;
 use crate::formats::Reader;
-use crate::formats::reader::{charge_node, check_defines, parse_count};
+use crate::formats::reader::{charge, charge_node, check_defines, parse_count};
 use crate::formats::xml::Element;
 use crate::net::{Aspect, Net, NetBuilder};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -126,10 +126,11 @@ impl<'a> Draft<'a> {
         naming: Naming<'e>,
     ) -> Result<Option<&'e str>> {
         let label = naming.label.filter(|label| !label.is_empty());
+        charge(label.map_or(0, str::len), self.meter)?;
         let Some(id) = naming.original_id else {
             return Ok(label);
         };
-        self.meter.charge(id.text().len())?;
+        charge_node(id.text(), self.meter)?;
         self.meter
             .push(&mut self.original_ids, (node, id.text().to_owned()))?;
         // We show other tools the original id as the label of a node that has none.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::arcs::Role;
 use super::draft::{Draft, Node};
 use crate::base::Meter;
-use crate::formats::reader::charge_arc;
+use crate::formats::reader::{charge, charge_arc};
 use crate::formats::xml::Element;
 use crate::net::ArcKind;
 use crate::{Error, Result};
@@ -74,7 +74,7 @@ impl Draft<'_> {
     }
 
     fn postpone(&mut self, arc: OpenArc, ids: [&str; 2]) -> Result<()> {
-        self.meter.charge(ids[0].len() + ids[1].len())?;
+        charge(ids[0].len() + ids[1].len(), self.meter)?;
         self.late_arcs.push(arc, ids, self.meter)
     }
 

@@ -7,6 +7,7 @@ use super::constants::Constants;
 use super::names::{Places, Spelled};
 use super::syntax::{Body, Declaration, File, Item, Name, Term, Transition};
 use crate::base::expr::{Parsed, Quantity, Resolver, SyntaxError, VALUE_LIMIT};
+use crate::formats::reader::charge;
 use crate::net::{MAX_TOKENS, Net, NetBuilder, Timing};
 use crate::{PlaceId, Result, TransitionId};
 
@@ -78,9 +79,7 @@ impl<'a> Draft<'a> {
     fn account(&mut self, constants: &Constants<'_>) -> Result<()> {
         let bytes =
             (self.places.mentions.len() + self.transitions) * NODE_BYTES + self.arcs * ARC_BYTES;
-        constants
-            .meter
-            .charge(bytes - std::mem::replace(&mut self.charged, bytes))?;
+        charge(bytes - std::mem::replace(&mut self.charged, bytes), constants.meter)?;
         Ok(constants.meter.spend(32)?)
     }
 

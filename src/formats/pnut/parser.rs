@@ -6,6 +6,7 @@ use super::syntax::{ARC_MARKS, Body, Control, Declaration, File, Item, Name, STA
 use crate::Result;
 use crate::base::expr::{Cursor, Kind, NESTING_LIMIT, Parsed, Quantity};
 use crate::base::{Meter, Stop};
+use crate::formats::reader::charge;
 use crate::net::{ArcKind, Fairness};
 
 pub(super) fn parse<'a>(text: &'a str, meter: &Meter) -> Result<File<'a>> {
@@ -60,7 +61,7 @@ impl<'a> Parser<'a, '_> {
             if let Err(stop) = self
                 .meter
                 .spend(bytes)
-                .and_then(|()| self.meter.charge(8 * bytes))
+                .and_then(|()| charge(8 * bytes, self.meter))
             {
                 self.stop = Some(stop);
                 return Err(cursor.error(""));

@@ -1,6 +1,6 @@
 //! Moving through a document tag by tag.
 
-use std::io::{BufReader, Read, Take};
+use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
 use quick_xml::errors::Error as XmlError;
@@ -10,16 +10,17 @@ use quick_xml::events::{BytesRef, Event};
 use super::MAX_DEPTH;
 use super::namespaces::{IsOwn, Namespaces};
 use super::tree::{Element, Tree};
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
+use crate::net::room::check_growth;
 use crate::{Error, Result};
 
 /// The most bytes in one tag, comment or run of text.
-const MAX_PIECE: u64 = 64 << 20;
+const MAX_PIECE: usize = 64 << 20;
 const BUFFER: usize = 1 << 16;
 
 /// A cursor that moves through a document once.
 pub(crate) struct Stream<'a> {
-    reader: quick_xml::Reader<BufReader<Take<Box<dyn Read + 'a>>>>,
+    reader: quick_xml::Reader<BufReader<Pieces<'a>>>,
     piece: Vec<u8>,
     meter: &'a Meter,
     depth: usize,
@@ -34,6 +35,27 @@ pub(crate) struct Stream<'a> {
     /// Elements with these names are left out of trees.
     ignored: &'static [&'static str],
     namespaces: Option<Namespaces>,
+}
+
+/// The input, which ends early where one piece of it outgrows the limit or the memory.
+struct Pieces<'a> {
+    input: Box<dyn Read + 'a>,
+    /// The bytes of the piece that is being read, and of the text that it may add to.
+    taken: usize,
+    is_full: bool,
+}
+
+impl Read for Pieces<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The parser, the text and the tree each hold a copy.
+        self.is_full = check_growth(4 * self.taken, 4 * buffer.len()).is_err();
+        if self.is_full || self.taken > MAX_PIECE {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let count = self.input.read(buffer)?;
+        self.taken += count;
+        Ok(count)
+    }
 }
 
 /// What to do with the next start tag.
@@ -53,7 +75,7 @@ enum Step {
 
 impl<'a> Stream<'a> {
     pub(super) fn open(input: Box<dyn Read + 'a>, meter: &'a Meter) -> Result<Self> {
-        let input = BufReader::with_capacity(BUFFER, input.take(MAX_PIECE));
+        let input = BufReader::with_capacity(BUFFER, Pieces { input, taken: 0, is_full: false });
         let mut stream = Self {
             reader: quick_xml::Reader::from_reader(input),
             piece: Vec::new(),
@@ -145,7 +167,7 @@ impl<'a> Stream<'a> {
         loop {
             self.meter.spend(1 + self.piece.len() / 32)?;
             self.piece.clear();
-            self.reader.get_mut().get_mut().set_limit(MAX_PIECE);
+            self.reader.get_mut().get_mut().taken = self.text.len();
             self.reader.config_mut().trim_text_start = !keeps_text || self.text.len() == text_start;
             let before = self.reader.buffer_position() as usize;
             let event = match self.reader.read_event_into(&mut self.piece) {
@@ -225,11 +247,14 @@ impl<'a> Stream<'a> {
     }
 
     fn is_overlong(&self) -> bool {
-        self.reader.get_ref().get_ref().limit() == 0 || self.text.len() as u64 > MAX_PIECE
+        self.reader.get_ref().get_ref().taken > MAX_PIECE || self.text.len() > MAX_PIECE
     }
 
     #[cold]
     fn explain(&self, error: XmlError, before: usize) -> Error {
+        if self.reader.get_ref().get_ref().is_full {
+            return Stop::Memory.into();
+        }
         if self.is_overlong() {
             return overlong(before);
         }
@@ -266,7 +291,7 @@ fn resolve(reference: &BytesRef<'_>, text: &mut String) -> Result<(), XmlError> 
 #[cold]
 pub(super) fn malformed(error: XmlError, span: Range<usize>) -> Error {
     match error {
-        XmlError::Io(error) => return std::io::Error::new(error.kind(), error).into(),
+        XmlError::Io(error) => return io::Error::new(error.kind(), error).into(),
         XmlError::Escape(EscapeError::UnrecognizedEntity(_, name)) => Error::unsupported(format!(
             "the entity `&{name};` is not one of XML's own, and is not expanded"
         )),
