@@ -127,7 +127,9 @@ struct Namer<'a> {
 impl Namer<'_> {
     fn account(&mut self, meter: &Meter) -> Result<()> {
         let new = &self.renamings[std::mem::replace(&mut self.charged, self.renamings.len())..];
-        let bytes = new.iter().map(|renaming| RENAMING_BYTES + 4 * renaming.new.len());
+        let bytes = new
+            .iter()
+            .map(|renaming| RENAMING_BYTES + 4 * renaming.new.len());
         Ok(charge(bytes.sum(), meter)?)
     }
 

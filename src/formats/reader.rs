@@ -12,7 +12,6 @@ use crate::net::room::{ARC_BYTES, NODE_BYTES, check_growth};
 use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::{Error, ErrorKind, Fraction, Result};
 
-
 /// Reads nets in any [`Format`], gzipped or not.
 ///
 /// Whatever can change an answer is read, refused with its line, or listed by [`Net::dropped`].

@@ -81,7 +81,10 @@ impl<'a> Source<'a> {
 
     /// [`Self::text`] with U+FFFD for malformed bytes, for a reader that allows it in comments only.
     pub(crate) fn text_with_any_comments(self, meter: &Meter) -> Result<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.undecoded(meter)?).0.into_owned())
+        Ok(encoding_rs::UTF_8
+            .decode(&self.undecoded(meter)?)
+            .0
+            .into_owned())
     }
 
     /// All the bytes, if there is room to decode them. A malformed one grows to three.

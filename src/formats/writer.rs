@@ -178,7 +178,9 @@ impl Writer {
         let mut renamings = Vec::new();
         write_file(path, |out| {
             if is_gzipped {
-                let mut encoder = stack::with_room(GZIP_STACK, || Ok::<_, Stop>(GzEncoder::new(out, Compression::default())))?;
+                let mut encoder = stack::with_room(GZIP_STACK, || {
+                    Ok::<_, Stop>(GzEncoder::new(out, Compression::default()))
+                })?;
                 renamings = self.write_to(net, &mut encoder, budget)?;
                 encoder.finish()?;
             } else {

@@ -93,7 +93,11 @@ impl NetBuilder {
     ) -> &mut Self {
         let weight = if kind == ArcKind::Reset { 1 } else { weight };
         let matters = weight > 0 || kind == ArcKind::Inhibitor;
-        if self.has_place(place) && self.has_transition(transition) && matters && self.grow(ARC_BYTES) {
+        if self.has_place(place)
+            && self.has_transition(transition)
+            && matters
+            && self.grow(ARC_BYTES)
+        {
             self.arcs[kind as usize].push((transition, place, weight));
         }
         self
@@ -330,7 +334,10 @@ impl Net {
         let size = parts.places.bytes() + parts.transitions.bytes() + arc_count * ARC_BYTES;
         if let Err(stop) = check_room(2 * size) {
             let mistake = Some(stop.into());
-            return NetBuilder { mistake, ..NetBuilder::new() };
+            return NetBuilder {
+                mistake,
+                ..NetBuilder::new()
+            };
         }
         let arcs = ArcKind::ALL.map(|kind| {
             let loose = |transition| {

@@ -355,8 +355,12 @@ pub(super) fn no_time_passes(net: &Net, fired: impl Iterator<Item = TransitionId
             ""
         },
     );
+    let unused = match net.dropped().contains(&crate::net::Aspect::Rates) {
+        true => " (the rates and delays in the net's file are ignored)",
+        false => "",
+    };
     Error::invalid(format!(
         "no time passes in the cycle of {names}{more}, so there are no measures over time: give \
-         one of these transitions a time"
+         one of these transitions a time{unused}"
     ))
 }

@@ -152,7 +152,12 @@ fn results_say_what_the_reader_left_out() {
         let reply = placet(&[command, &[path, "--json"]].concat(), "").json();
         assert_eq!(reply["ignored"], json!(["rates"]), "{command:?}");
     }
-    assert!(placet(&["convert", path, "--to", "pn", "-"], "").stderr.contains("rates"));
+    assert!(placet(&["timed", path], "").stderr.contains("rates"));
+    assert!(
+        placet(&["convert", path, "--to", "pn", "-"], "")
+            .stderr
+            .contains("rates")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -162,6 +167,11 @@ fn a_net_that_outgrows_the_address_space_stops_its_reader() {
     let path = folder.path().join("arrays.pn");
     std::fs::write(&path, "array p(4000000)").unwrap();
     let limited = ["-c", r#"ulimit -v 100000; exec "$0" info "$1""#];
-    let output = Command::new("sh").args(limited).arg(env!("CARGO_BIN_EXE_placet")).arg(path).output().unwrap();
+    let output = Command::new("sh")
+        .args(limited)
+        .arg(env!("CARGO_BIN_EXE_placet"))
+        .arg(path)
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(3), "{output:?}");
 }

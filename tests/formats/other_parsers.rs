@@ -60,7 +60,12 @@ fn a_brace_comment_is_refused_where_lola_1_and_2_differ() {
 #[test]
 fn a_formula_hides_no_transition() {
     let text = "PLACE p; MARKING;\nFORMULA p > 0\nTRANSITION t CONSUME; PRODUCE p;";
-    assert_refused(read(Format::Lola, text), ErrorKind::Syntax, 2, "must end the file");
+    assert_refused(
+        read(Format::Lola, text),
+        ErrorKind::Syntax,
+        2,
+        "must end the file",
+    );
 }
 
 #[test]

@@ -55,7 +55,9 @@ fn properties() {
             nested("<negation>", "<deadlock/>", "</negation>", 120),
             format!("<integer-le>{sum}{one}</integer-le>"),
         ] {
-            let text = format!("<property-set><property><formula>{formula}</formula></property></property-set>");
+            let text = format!(
+                "<property-set><property><formula>{formula}</formula></property></property-set>"
+            );
             let read = PropertyReader::new(&net("p=1")).read_bytes(text.as_bytes(), &Budget::new());
             assert_eq!(read.unwrap().len(), 1);
         }
@@ -68,9 +70,16 @@ fn gzip_both_ways() {
         let folder = tempfile::tempdir().unwrap();
         for (format, text) in samples() {
             let net = read(format, &text).unwrap();
-            let path = folder.path().join(format!("net.{}.gz", format.extensions()[0]));
-            Writer::new(format).write_file(&net, &path, &Budget::new()).unwrap();
-            assert_eq!(read_with(&Reader::new(), std::fs::read(path).unwrap()).unwrap(), net);
+            let path = folder
+                .path()
+                .join(format!("net.{}.gz", format.extensions()[0]));
+            Writer::new(format)
+                .write_file(&net, &path, &Budget::new())
+                .unwrap();
+            assert_eq!(
+                read_with(&Reader::new(), std::fs::read(path).unwrap()).unwrap(),
+                net
+            );
         }
     });
 }

@@ -23,7 +23,12 @@ pub(in crate::formats) fn read(text: &str, meter: &Meter) -> Result<Net> {
     {
         parser.transition()?;
     }
-    if parser.scanner.rest().split(|character| !in_name(character)).any(|word| word == "CONSUME") {
+    if parser
+        .scanner
+        .rest()
+        .split(|character| !in_name(character))
+        .any(|word| word == "CONSUME")
+    {
         let error = Error::syntax("a transition follows this question, which must end the file");
         return Err(parser.scanner.blame_next(error));
     }

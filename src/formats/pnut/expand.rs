@@ -79,7 +79,10 @@ impl<'a> Draft<'a> {
     fn account(&mut self, constants: &Constants<'_>) -> Result<()> {
         let bytes =
             (self.places.mentions.len() + self.transitions) * NODE_BYTES + self.arcs * ARC_BYTES;
-        charge(bytes - std::mem::replace(&mut self.charged, bytes), constants.meter)?;
+        charge(
+            bytes - std::mem::replace(&mut self.charged, bytes),
+            constants.meter,
+        )?;
         Ok(constants.meter.spend(32)?)
     }
 

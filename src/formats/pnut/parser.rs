@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::syntax::{ARC_MARKS, Body, Control, Declaration, File, Item, Name, STATEMENT_SIZE, Term, Text, Transition};
+use super::syntax::{
+    ARC_MARKS, Body, Control, Declaration, File, Item, Name, STATEMENT_SIZE, Term, Text, Transition,
+};
 use crate::Result;
 use crate::base::expr::{Cursor, Kind, NESTING_LIMIT, Parsed, Quantity};
 use crate::base::{Meter, Stop};

@@ -75,7 +75,14 @@ enum Step {
 
 impl<'a> Stream<'a> {
     pub(super) fn open(input: Box<dyn Read + 'a>, meter: &'a Meter) -> Result<Self> {
-        let input = BufReader::with_capacity(BUFFER, Pieces { input, taken: 0, is_full: false });
+        let input = BufReader::with_capacity(
+            BUFFER,
+            Pieces {
+                input,
+                taken: 0,
+                is_full: false,
+            },
+        );
         let mut stream = Self {
             reader: quick_xml::Reader::from_reader(input),
             piece: Vec::new(),
