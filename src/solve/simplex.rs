@@ -52,7 +52,7 @@ impl Simplex {
         let negated = |entries: &Vec<(usize, i64)>| {
             entries
                 .iter()
-                .map(|&(row, it)| (row, -(it as f64)))
+                .map(|&(row, entry)| (row, -(entry as f64)))
                 .collect()
         };
         let mut simplex = Self {
@@ -184,7 +184,7 @@ impl Simplex {
         let candidates = touched
             .iter()
             .copied()
-            .filter(|&it| self.pivot_row[it] < -TOLERANCE);
+            .filter(|&variable| self.pivot_row[variable] < -TOLERANCE);
         candidates.min_by(|&a, &b| ratio(a).total_cmp(&ratio(b)))
     }
 
@@ -200,7 +200,7 @@ impl Simplex {
         let step = self.reduced_costs[entering] / pivot;
         for &variable in touched
             .iter()
-            .filter(|&&it| self.pivot_row[it].abs() > NOISE)
+            .filter(|&&variable| self.pivot_row[variable].abs() > NOISE)
         {
             self.reduced_costs[variable] -= step * self.pivot_row[variable];
         }
@@ -215,7 +215,7 @@ impl Simplex {
         let (mut operations, mut spare) = (0, Vec::new());
         for (position, row) in self.inverse.iter_mut().enumerate() {
             let product = |&(at, entry): &(usize, f64)| {
-                row.binary_search_by_key(&at, |it| it.0)
+                row.binary_search_by_key(&at, |term| term.0)
                     .map_or(0.0, |found| entry * row[found].1)
             };
             let factor: f64 = column.iter().map(product).sum();
@@ -251,10 +251,10 @@ fn subtract(row: &Sparse, factor: f64, other: &Sparse, result: &mut Sparse) {
     result.clear();
     let mut own = row.iter().copied().peekable();
     for &(at, entry) in other {
-        while let Some(before) = own.next_if(|it| it.0 < at) {
+        while let Some(before) = own.next_if(|term| term.0 < at) {
             result.push(before);
         }
-        let value = own.next_if(|it| it.0 == at).map_or(0.0, |it| it.1) - factor * entry;
+        let value = own.next_if(|term| term.0 == at).map_or(0.0, |term| term.1) - factor * entry;
         if value.abs() > NOISE {
             result.push((at, value));
         }
@@ -271,8 +271,8 @@ fn integers(vector: &Sparse) -> Option<Vec<(usize, u64)>> {
     }
     let whole = |&(row, entry): &(usize, f64)| {
         Some((entry * scale).round())
-            .filter(|&it| it <= MAX_WEIGHT)
-            .map(|it| (row, it as u64))
+            .filter(|&weight| weight <= MAX_WEIGHT)
+            .map(|weight| (row, weight as u64))
     };
     positive().map(whole).collect()
 }

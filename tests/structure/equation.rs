@@ -1,3 +1,5 @@
+//! What the state equation decides, and that it is right.
+
 use placet::formats::Reader;
 use placet::logic::{Answer, Formula, Property, Reason, Verdict};
 use placet::net::Net;

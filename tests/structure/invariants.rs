@@ -1,3 +1,5 @@
+//! Invariants, siphons and traps against their definitions.
+
 use placet::net::{ArcKind, Net};
 use placet::run::Budget;
 use placet::structure::{Invariant, Structure};
@@ -12,8 +14,8 @@ fn incidence(net: &Net) -> Vec<Vec<i64>> {
     let weight = |t, kind, p| {
         net.arcs(t, kind)
             .iter()
-            .find(|it| it.place == p)
-            .map_or(0, |it| it.weight as i64)
+            .find(|arc| arc.place == p)
+            .map_or(0, |arc| arc.weight as i64)
     };
     let row = |p| {
         net.transitions()
@@ -28,7 +30,7 @@ fn rank(rows: &[Vec<i64>]) -> usize {
     let mut rows = rows.to_vec();
     let mut rank = 0;
     while let Some(pivot) = rows.pop() {
-        let Some(column) = pivot.iter().position(|it| it % PRIME != 0) else {
+        let Some(column) = pivot.iter().position(|entry| entry % PRIME != 0) else {
             continue;
         };
         rank += 1;
@@ -36,7 +38,7 @@ fn rank(rows: &[Vec<i64>]) -> usize {
             let factor = row[column];
             row.iter_mut()
                 .zip(&pivot)
-                .for_each(|(it, own)| *it = (*it * pivot[column] - own * factor) % PRIME);
+                .for_each(|(entry, own)| *entry = (*entry * pivot[column] - own * factor) % PRIME);
         }
     }
     rank
@@ -59,7 +61,7 @@ fn dense<Id: Copy>(
 }
 
 fn subsets(len: usize) -> impl Iterator<Item = Vec<usize>> {
-    (1..1usize << len).map(move |bits| (0..len).filter(|it| bits >> it & 1 == 1).collect())
+    (1..1usize << len).map(move |bits| (0..len).filter(|bit| bits >> bit & 1 == 1).collect())
 }
 
 /// A minimal semiflow is the only flow on its rows, up to a factor, and positive on all of them.
@@ -79,7 +81,7 @@ fn check(rows: &[Vec<i64>], flows: &[Vec<i64>], semiflows: &[Vec<i64>]) {
     );
     let support = |weights: &Vec<i64>| {
         (0..rows.len())
-            .filter(|&it| weights[it] > 0)
+            .filter(|&row| weights[row] > 0)
             .collect::<Vec<_>>()
     };
     let supports: Vec<_> = semiflows.iter().map(support).collect();
@@ -88,7 +90,7 @@ fn check(rows: &[Vec<i64>], flows: &[Vec<i64>], semiflows: &[Vec<i64>]) {
             rank(
                 &members
                     .iter()
-                    .map(|&it| rows[it].clone())
+                    .map(|&row| rows[row].clone())
                     .collect::<Vec<_>>()
             ),
             members.len() - 1
@@ -97,15 +99,15 @@ fn check(rows: &[Vec<i64>], flows: &[Vec<i64>], semiflows: &[Vec<i64>]) {
     assert!(semiflows.iter().flatten().all(|&weight| weight >= 0));
     // Every set of rows that sums to 0 is made up of minimal semiflows.
     for set in subsets(rows.len()).filter(|set| {
-        (0..rows[0].len()).all(|column| set.iter().map(|&it| rows[it][column]).sum::<i64>() == 0)
+        (0..rows[0].len()).all(|column| set.iter().map(|&row| rows[row][column]).sum::<i64>() == 0)
     }) {
         let inside: Vec<_> = supports
             .iter()
-            .filter(|it| it.iter().all(|row| set.contains(row)))
+            .filter(|support| support.iter().all(|row| set.contains(row)))
             .collect();
         assert!(
             set.iter()
-                .all(|row| inside.iter().any(|it| it.contains(row)))
+                .all(|row| inside.iter().any(|support| support.contains(row)))
         );
     }
 }
@@ -118,7 +120,7 @@ proptest! {
         let (structure, budget, rows) = (Structure::new(&net), Budget::new(), incidence(&net));
         let places = |all: Vec<_>| dense(&all, PlaceId::index, net.place_count());
         check(&rows, &places(structure.place_flows(&budget)?), &places(structure.place_semiflows(&budget)?));
-        let columns: Vec<Vec<i64>> = (0..net.transition_count()).map(|it| rows.iter().map(|row| row[it]).collect()).collect();
+        let columns: Vec<Vec<i64>> = (0..net.transition_count()).map(|column| rows.iter().map(|row| row[column]).collect()).collect();
         let transitions = |all: Vec<_>| dense(&all, placet::TransitionId::index, columns.len());
         check(&columns, &transitions(structure.transition_flows(&budget)?), &transitions(structure.transition_semiflows(&budget)?));
     }
@@ -127,14 +129,14 @@ proptest! {
     fn invariants_siphons_and_traps_hold_on_every_edge(net in bounded_nets()) {
         let (structure, budget, space) = (Structure::new(&net), Budget::new(), Naive::explore(&net, 400).unwrap());
         for invariant in [structure.place_flows(&budget)?, structure.place_semiflows(&budget)?].concat() {
-            prop_assert!(space.markings.iter().all(|it| invariant.value(it) == invariant.value(net.initial_marking())));
+            prop_assert!(space.markings.iter().all(|marking| invariant.value(marking) == invariant.value(net.initial_marking())));
         }
         let (siphons, traps) = (structure.minimal_siphons(&budget)?, structure.minimal_traps(&budget)?);
         for (source, edges) in space.successors.iter().enumerate() {
-            let marked = |set: &[PlaceId], state: usize| set.iter().any(|it| space.markings[state][it.index()] > 0);
+            let marked = |set: &[PlaceId], state: usize| set.iter().any(|place| space.markings[state][place.index()] > 0);
             for &(_, target) in edges {
-                prop_assert!(siphons.iter().all(|it| marked(it, source) || !marked(it, target)));
-                prop_assert!(traps.iter().all(|it| !marked(it, source) || marked(it, target)));
+                prop_assert!(siphons.iter().all(|siphon| marked(siphon, source) || !marked(siphon, target)));
+                prop_assert!(traps.iter().all(|trap| !marked(trap, source) || marked(trap, target)));
             }
         }
     }
@@ -147,10 +149,10 @@ proptest! {
             (ArcKind::Input, ArcKind::Output, structure.minimal_traps(&Budget::new())?, structure.largest_trap(&all)?),
         ] {
             let sets = subsets(all.len()).map(|set| set.into_iter().map(PlaceId::new).collect::<Vec<_>>());
-            let touches = |t, kind, set: &[PlaceId]| net.arcs(t, kind).iter().any(|it| set.contains(&it.place));
+            let touches = |t, kind, set: &[PlaceId]| net.arcs(t, kind).iter().any(|arc| set.contains(&arc.place));
             let closed: Vec<_> = sets.filter(|set| net.transitions().all(|t| !touches(t, obliging, set) || touches(t, excusing, set))).collect();
             let mut minimal = closed.clone();
-            minimal.retain(|set| !closed.iter().any(|other| other != set && other.iter().all(|it| set.contains(it))));
+            minimal.retain(|set| !closed.iter().any(|other| other != set && other.iter().all(|place| set.contains(place))));
             minimal.sort();
             prop_assert_eq!(found, minimal);
             prop_assert_eq!(largest, closed.last().cloned().unwrap_or_default());

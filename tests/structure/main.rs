@@ -116,8 +116,9 @@ fn gist(answer: &Answer) -> String {
 /// The net in the notation of `common::net`, for the message of a failure.
 fn sketch(net: &Net) -> String {
     let arcs = |transition, kind, mark: &str| -> String {
-        let arc =
-            |it: &placet::net::NetArc| format!(" {mark}{}*{}", net.place_name(it.place), it.weight);
+        let arc = |arc: &placet::net::NetArc| {
+            format!(" {mark}{}*{}", net.place_name(arc.place), arc.weight)
+        };
         net.arcs(transition, kind).iter().map(arc).collect()
     };
     let kinds = [
@@ -126,21 +127,23 @@ fn sketch(net: &Net) -> String {
         (ArcKind::Inhibitor, "!"),
         (ArcKind::Reset, "~"),
     ];
-    let places = net.places().map(|it| {
-        let (name, tokens) = (net.place_name(it), net.initial_marking()[it.index()]);
+    let places = net.places().map(|place| {
+        let (name, tokens) = (net.place_name(place), net.initial_marking()[place.index()]);
         format!(
             "{name}={tokens}; {}",
-            net.capacity(it)
+            net.capacity(place)
                 .map(|most| format!("{name}<={most}; "))
                 .unwrap_or_default()
         )
     });
-    let transitions = net.transitions().map(|it| {
-        let before = kinds.map(|(kind, mark)| arcs(it, kind, mark)).concat();
+    let transitions = net.transitions().map(|transition| {
+        let before = kinds
+            .map(|(kind, mark)| arcs(transition, kind, mark))
+            .concat();
         format!(
             "{}:{before} ->{}; ",
-            net.transition_name(it),
-            arcs(it, ArcKind::Output, "")
+            net.transition_name(transition),
+            arcs(transition, ArcKind::Output, "")
         )
     });
     places.chain(transitions).collect()

@@ -1,3 +1,5 @@
+//! Reduced nets give the answers of the given ones.
+
 use placet::logic::{Answer, Formula, Property, Verdict};
 use placet::net::Net;
 use placet::run::Budget;

@@ -1,3 +1,5 @@
+//! Replaying labels, against sets of states.
+
 use std::collections::BTreeSet;
 
 use placet::check::{Replay, Replayer};
@@ -24,15 +26,17 @@ fn labelled(net: &Net, label: impl Fn(TransitionId) -> Option<String>) -> Net {
 /// Names that start with `_` are silent, and digits at the end of a name are no part of its label.
 fn replay(text: &str, labels: &str, to_final: bool) -> (Replay, String) {
     let plain = net(text);
-    let name = |it| {
+    let name = |step| {
         Some(
             plain
-                .transition_name(it)
+                .transition_name(step)
                 .trim_end_matches(char::is_numeric)
                 .to_owned(),
         )
     };
-    let net = labelled(&plain, |it| name(it).filter(|name| !name.starts_with('_')));
+    let net = labelled(&plain, |step| {
+        name(step).filter(|name| !name.starts_with('_'))
+    });
     let labels: Vec<_> = labels.split_whitespace().collect();
     let replay = Replayer::new(&net)
         .to_final_marking(to_final)
@@ -109,11 +113,11 @@ proptest! {
 
     #[test]
     fn agrees_with_sets_of_states(shape in any_nets(), labels in prop::collection::vec("[12]", 0..6)) {
-        let net = labelled(&shape, |it| (it.index() % 3 > 0).then(|| (it.index() % 3).to_string()));
+        let net = labelled(&shape, |step| (step.index() % 3 > 0).then(|| (step.index() % 3).to_string()));
         let Some(space) = Naive::explore(&net, 300) else { return Ok(()) };
         let (expected, replay) = (longest_prefix(&net, &space, &labels), Replayer::new(&net).replay(&labels, &Budget::new()).unwrap());
         prop_assert_eq!((replay.verdict().to_bool(), replay.matched()), (Some(expected == labels.len()), expected));
-        let shown = replay.trace().steps().iter().filter_map(|&it| net.transition_label(it));
+        let shown = replay.trace().steps().iter().filter_map(|&step| net.transition_label(step));
         prop_assert!(shown.eq(&labels[..expected]));
     }
 }

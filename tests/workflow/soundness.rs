@@ -1,3 +1,5 @@
+//! Soundness against its definition on the state space.
+
 use placet::check::{Condition, Soundness, SoundnessReport};
 use placet::logic::{Reason, Verdict};
 use placet::net::{ArcKind, Net, NetBuilder};
@@ -241,7 +243,7 @@ fn compare_with_the_definition(net: &Net) {
         report
             .answer(condition)
             .witness()
-            .map(|it| net.replay(it.steps()).unwrap())
+            .map(|run| net.replay(run.steps()).unwrap())
     };
     assert!(end_of(Condition::ProperCompletion).is_none_or(|marking| is_improper(&marking)));
     let Some(space) = Naive::explore(net, 1500) else {
@@ -255,18 +257,23 @@ fn compare_with_the_definition(net: &Net) {
             .flatten()
             .any(|edge| edge.0 == transition)
     };
-    let dead: Vec<_> = net.transitions().filter(|&it| !fires(it)).collect();
+    let dead: Vec<_> = net.transitions().filter(|&step| !fires(step)).collect();
     let expected = [
         true,
         can.iter().all(|&can| can),
-        !space.markings.iter().any(|it| is_improper(it)),
+        !space.markings.iter().any(|marking| is_improper(marking)),
         dead.is_empty(),
     ];
     assert_eq!(verdicts(&report), expected.map(Some));
     assert_eq!(report.dead_transitions(), dead);
     assert_eq!(end_of(Condition::ProperCompletion).is_none(), expected[2]);
-    let stuck = end_of(Condition::OptionToComplete)
-        .map(|end| space.markings.iter().position(|it| *it == end).unwrap());
+    let stuck = end_of(Condition::OptionToComplete).map(|end| {
+        space
+            .markings
+            .iter()
+            .position(|marking| *marking == end)
+            .unwrap()
+    });
     assert_eq!(
         stuck.map(|state| can[state]),
         (!expected[1]).then_some(false)

@@ -3,8 +3,10 @@
 //! Rows have integer coefficients, and every bound is an integer. So a variable that is not basic
 //! always has an integer value, and a basic one is an integer over its row's divisor.
 
+mod refutation;
+
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use dashu_base::Gcd;
 
@@ -355,41 +357,6 @@ impl Tableau {
             self.listed = self.entries;
         }
         Ok(())
-    }
-
-    /// The bounds that keep a row from holding, once Farkas's lemma confirms them from the
-    /// definitions alone: the weighted variables sum to 0, and their bounds say that they cannot.
-    fn conflict(&self, row: &Row, side: Side, meter: &Meter) -> Result<Vec<(Variable, Side)>> {
-        let sign = if side == Side::Lower { 1 } else { -1 };
-        let weights = row.terms.iter().copied().chain([(row.basic, -row.divisor)]);
-        let mut sum: BTreeMap<Variable, i128> = weights
-            .map(|(variable, weight)| (variable, sign * i128::from(weight)))
-            .collect();
-        let side_of = |weight: i128| if weight > 0 { Side::Upper } else { Side::Lower };
-        let bounds: Vec<_> = sum
-            .iter()
-            .map(|(&variable, &weight)| (variable, side_of(weight)))
-            .collect();
-        let most = sum.iter().try_fold(0i128, |most, (&variable, &weight)| {
-            most.checked_add(weight * i128::from(self.bound(variable, side_of(weight))?))
-        });
-        let mut confirmed = fits(most)? < 0;
-        while let Some((variable, weight)) = sum.pop_last() {
-            let definition = &self.definitions[variable as usize];
-            meter.spend(1 + definition.len())?;
-            confirmed &= weight == 0 || !definition.is_empty();
-            for &(part, factor) in definition.iter().filter(|_| weight != 0) {
-                let entry = sum.entry(part).or_default();
-                *entry = fits(
-                    weight
-                        .checked_mul(factor.into())
-                        .and_then(|product| product.checked_add(*entry)),
-                )?;
-            }
-        }
-        confirmed
-            .then_some(bounds)
-            .ok_or_else(|| Error::internal("a refutation did not check"))
     }
 }
 
