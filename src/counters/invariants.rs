@@ -8,7 +8,7 @@ use super::{CounterMachine, Inequality, Region, Rule, VariableId};
 use crate::Result;
 use crate::base::Meter;
 use crate::net::{MAX_TOKENS, OMEGA};
-use crate::solve::{Feasibility, Simplex};
+use crate::solve::{Feasibility, Inequations};
 
 /// The inequalities that are known so far, and the linear program that finds more.
 pub(super) struct Invariants {
@@ -30,7 +30,7 @@ pub(super) struct Invariants {
 
 /// The state inequation `initial + flows·x >= region`, on the variables that start bounded.
 struct Program {
-    simplex: Simplex,
+    system: Inequations,
     variables: Vec<VariableId>,
 }
 
@@ -112,8 +112,8 @@ impl Invariants {
             i128::from(region.bound(variable).low) - i128::from(self.initial[variable.index()])
         };
         let demand: Vec<i128> = program.variables.iter().map(lacking).collect();
-        let start = program.simplex.work();
-        let learnt = match program.simplex.refute(&demand, max_work, meter)? {
+        let mut left = max_work;
+        let learnt = match program.system.refute(&demand, &mut left, meter)? {
             Feasibility::Refuted(weights) => {
                 let terms = weights
                     .into_iter()
@@ -123,7 +123,7 @@ impl Invariants {
             Feasibility::NotRefuted => Some(false),
             Feasibility::Unfinished => None,
         };
-        self.work += program.simplex.work() - start + demand.len() / 4;
+        self.work += max_work - left + demand.len() / 4;
         self.program = Some(program);
         Ok(learnt)
     }
@@ -154,7 +154,7 @@ impl Invariants {
     /// A region that only a bound on `variable` can exclude, unless it is known whether there is one.
     pub(super) fn probe(&self, variable: VariableId) -> Option<Region> {
         let start = self.initial[variable.index()];
-        // Far enough to tell bounded from unbounded, and near enough for floating point.
+        // Far enough to tell bounded from unbounded, and near enough for 64 bits.
         let far = start
             .saturating_mul(2)
             .saturating_add(1 << 16)
@@ -185,7 +185,7 @@ impl Invariants {
             4 * useless.count() > program.variables.len()
         };
         if let Some(program) = self.program.take_if(outdated) {
-            meter.release(program.simplex.charged());
+            meter.release(program.system.charged());
         }
     }
 
@@ -232,7 +232,7 @@ impl Invariants {
         columns.sort_unstable();
         columns.dedup();
         Program {
-            simplex: Simplex::new(variables.len(), &columns),
+            system: Inequations::new(variables.len(), &columns),
             variables,
         }
     }

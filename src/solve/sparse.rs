@@ -11,23 +11,24 @@ pub(crate) fn combine(
     b: i64,
 ) -> Option<SparseVector> {
     let mut sum = Vec::with_capacity(left.len() + right.len());
-    let (mut left, mut right) = (left.iter().peekable(), right.iter().peekable());
-    while let Some(position) = left
-        .peek()
-        .into_iter()
-        .chain(right.peek())
-        .map(|entry| entry.0)
-        .min()
-    {
-        let first = left
-            .next_if(|entry| entry.0 == position)
-            .map_or(0, |entry| entry.1);
-        let second = right
-            .next_if(|entry| entry.0 == position)
-            .map_or(0, |entry| entry.1);
+    let (mut left, mut right) = (left, right);
+    while let (Some(&one), Some(&other)) = (left.first(), right.first()) {
+        let position = one.0.min(other.0);
+        let (in_left, in_right) = (one.0 == position, other.0 == position);
+        let first = if in_left { one.1 } else { 0 };
+        let second = if in_right { other.1 } else { 0 };
         let value = first.checked_mul(a)?.checked_add(second.checked_mul(b)?)?;
         if value != 0 {
             sum.push((position, value));
+        }
+        (left, right) = (
+            &left[usize::from(in_left)..],
+            &right[usize::from(in_right)..],
+        );
+    }
+    for (rest, factor) in [(left, a), (right, b)] {
+        for &(position, value) in rest.iter().filter(|_| factor != 0) {
+            sum.push((position, value.checked_mul(factor)?));
         }
     }
     Some(sum)

@@ -30,7 +30,26 @@ struct Owed {
     obstacle: usize,
 }
 
-/// Fires each transition up to its count, at most `burst` times in a row, until none can go on.
+/// How the next transition is chosen.
+pub(super) struct Policy {
+    /// The most firings of one transition in a row.
+    pub(super) burst: u64,
+    /// Whether a transition that a firing has freed comes next, or waits for the next round.
+    pub(super) follows_tokens: bool,
+    pub(super) random: fastrand::Rng,
+}
+
+impl Policy {
+    pub(super) fn new() -> Self {
+        Self {
+            burst: u64::MAX,
+            follows_tokens: false,
+            random: fastrand::Rng::with_seed(1984),
+        }
+    }
+}
+
+/// Fires each transition up to its count, until none can go on.
 ///
 /// A transition that is held back waits at the place that does so, and costs nothing until that
 /// place changes.
@@ -38,8 +57,7 @@ pub(super) fn fire_all(
     net: &Net,
     marking: &mut [u64],
     counts: impl Iterator<Item = (TransitionId, u64)>,
-    burst: u64,
-    random: &mut fastrand::Rng,
+    policy: &mut Policy,
     steps: &mut Vec<TransitionId>,
     meter: &Meter,
 ) -> Result<()> {
@@ -51,10 +69,10 @@ pub(super) fn fire_all(
     let (mut ready, mut next): (Vec<Owed>, _) = (counts.map(owed).collect(), Vec::new());
     let mut waiting = foldhash::HashMap::<_, Vec<Owed>>::default();
     while !ready.is_empty() {
-        random.shuffle(&mut ready);
-        'turns: for mut owed in ready.drain(..) {
+        policy.random.shuffle(&mut ready);
+        'turns: while let Some(mut owed) = ready.pop() {
             let effects = net.effects(owed.transition);
-            for _ in 0..burst.min(owed.count) {
+            for _ in 0..policy.burst.min(owed.count) {
                 meter.spend(4)?;
                 let blocks = |&at: &usize| !effects[at].allows(marking[effects[at].place.index()]);
                 if let Some(at) = (owed.obstacle..effects.len())
@@ -69,7 +87,12 @@ pub(super) fn fire_all(
                 push_step(steps, owed.transition, meter)?;
                 owed.count -= 1;
                 for effect in effects.iter().filter(|effect| effect.changes()) {
-                    next.extend(waiting.remove(&effect.place).into_iter().flatten());
+                    let mut freed = waiting.remove(&effect.place).unwrap_or_default();
+                    if policy.follows_tokens {
+                        policy.random.shuffle(&mut freed);
+                        ready.append(&mut freed);
+                    }
+                    next.append(&mut freed);
                 }
             }
             next.extend((owed.count > 0).then_some(owed));
@@ -87,26 +110,20 @@ pub(crate) fn schedule(
     meter: &Meter,
 ) -> Result<Option<Vec<TransitionId>>> {
     const MOST_TRIED: u64 = 1 << 20;
-    const ATTEMPTS: usize = 16;
+
     let total = firings
         .iter()
         .fold(0, |total: u64, &(_, count)| total.saturating_add(count));
-    let (mut random, mut steps, meter) =
-        (fastrand::Rng::with_seed(1984), Vec::new(), meter.scoped());
-    for attempt in (0..ATTEMPTS).filter(|_| total <= MOST_TRIED) {
+    let (mut policy, mut steps, meter) = (Policy::new(), Vec::new(), meter.scoped());
+    // Short runs are cheap to try again.
+    let attempts = if total <= 1024 { 32 } else { 16 };
+    for attempt in (0..attempts).filter(|_| total <= MOST_TRIED) {
         // Some nets need transitions to take turns, and others each to fire while it can.
-        let burst = if attempt % 2 == 0 { u64::MAX } else { 1 };
+        policy.burst = if attempt % 2 == 0 { u64::MAX } else { 1 };
+        policy.follows_tokens = attempt % 4 < 2;
         let (mut marking, counts) = (net.initial_marking().to_vec(), firings.iter().copied());
         steps.clear();
-        fire_all(
-            net,
-            &mut marking,
-            counts,
-            burst,
-            &mut random,
-            &mut steps,
-            &meter,
-        )?;
+        fire_all(net, &mut marking, counts, &mut policy, &mut steps, &meter)?;
         if goal.holds(net, &marking) {
             return Ok(Some(steps));
         }

@@ -188,7 +188,10 @@ impl Closure {
                 meter,
             )?;
         }
-        sat.add(&chosen, meter)?;
+        // The solver rescans a clause for each literal that turns false, so this one comes in parts.
+        let parts = chosen.chunks(128).map(|part| sat.any(part.to_vec(), meter));
+        let parts = parts.collect::<Result<Vec<_>, _>>()?;
+        sat.add(&parts, meter)?;
         let (mut found, mut work) = (Vec::new(), usize::MAX);
         while sat.solve(TRUE, &mut work, meter)?.ok_or(Stop::Time)? {
             let model = (0..chosen.len())

@@ -207,7 +207,9 @@ impl Query {
             match try_bounds(&asked, system, work, meter)? {
                 Solved::Paused => self.asked = Some(asked),
                 Solved::Conflict(bounds) => {
-                    let blamed = bounds.iter().filter_map(|bound| asked.get(bound));
+                    let blamed = bounds
+                        .iter()
+                        .filter_map(|bound| asked.get(&(bound.variable, bound.side)));
                     let clause: Vec<_> = blamed.map(|&(_, literal)| -literal).collect();
                     self.sat.add(&clause, &self.meter)?;
                 }

@@ -67,9 +67,14 @@ struct Job {
     smaller: Option<Box<(Reduction, Prover)>>,
 }
 
-/// The work of a turn. The first is enough for many passes over the net.
+/// The work of a turn. The first is enough for many passes over the net. The others are long, since
+/// each change of property costs pivots.
 fn allowance(net: &Net, turns: u32) -> usize {
-    ((1 << 16) + 16 * size_of_net(net)).saturating_mul(1 << turns.min(20))
+    let passes = (1 << 16) + 16 * size_of_net(net);
+    match turns {
+        0 => passes,
+        _ => passes.max(1 << 21).saturating_mul(1 << turns.min(20)),
+    }
 }
 
 impl EquationRun {
@@ -123,8 +128,10 @@ impl EquationRun {
                     job.work = allowance(&self.task.net, job.turns);
                     if job.turns == 1 {
                         self.try_smaller_net(&mut job, meter);
+                        self.jobs.push_front(job);
+                    } else {
+                        self.jobs.push_back(job);
                     }
-                    self.jobs.push_back(job);
                 }
             }
             if meter.slice_is_over() && !self.jobs.is_empty() {

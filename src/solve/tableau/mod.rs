@@ -27,9 +27,16 @@ pub(crate) enum Solved {
     /// All values are within their bounds.
     Met,
     /// These bounds contradict each other.
-    Conflict(Vec<(Variable, Side)>),
+    Conflict(Vec<Blamed>),
     /// The work or the slice ran out. Another call goes on from here.
     Paused,
+}
+
+/// A bound, with its weight in a sum of bounds that cannot hold.
+pub(crate) struct Blamed {
+    pub(crate) variable: Variable,
+    pub(crate) side: Side,
+    pub(crate) weight: u64,
 }
 
 /// Estimates of what the tableau allocates.
@@ -157,7 +164,11 @@ impl Tableau {
             let ([lower, upper], value) = (self.bounds[variable], self.values[variable]);
             let (lower, upper) = (lower.unwrap_or(i64::MIN), upper.unwrap_or(i64::MAX));
             if lower > upper {
-                let both = [Side::Lower, Side::Upper].map(|side| (variable as Variable, side));
+                let both = [Side::Lower, Side::Upper].map(|side| Blamed {
+                    variable: variable as Variable,
+                    side,
+                    weight: 1,
+                });
                 return Ok(Solved::Conflict(both.into()));
             } else if self.row_of[variable].is_none() && !(lower..=upper).contains(&value) {
                 self.assign(variable as Variable, value.clamp(lower, upper))?;

@@ -2,19 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Row, Side, Tableau, Variable, fits};
+use super::{Blamed, Row, Side, Tableau, Variable, fits};
 use crate::base::Meter;
 use crate::{Error, Result};
 
 impl Tableau {
     /// The bounds that keep a row from holding, once Farkas's lemma confirms them from the
     /// definitions alone: the weighted variables sum to 0, and their bounds say that they cannot.
-    pub(super) fn conflict(
-        &self,
-        row: &Row,
-        side: Side,
-        meter: &Meter,
-    ) -> Result<Vec<(Variable, Side)>> {
+    pub(super) fn conflict(&self, row: &Row, side: Side, meter: &Meter) -> Result<Vec<Blamed>> {
         let sign = if side == Side::Lower { 1 } else { -1 };
         let weights = row.terms.iter().copied().chain([(row.basic, -row.divisor)]);
         let mut sum: BTreeMap<Variable, i128> = weights
@@ -23,7 +18,11 @@ impl Tableau {
         let side_of = |weight: i128| if weight > 0 { Side::Upper } else { Side::Lower };
         let bounds: Vec<_> = sum
             .iter()
-            .map(|(&variable, &weight)| (variable, side_of(weight)))
+            .map(|(&variable, &weight)| Blamed {
+                variable,
+                side: side_of(weight),
+                weight: weight.unsigned_abs() as u64,
+            })
             .collect();
         let most = sum.iter().try_fold(0i128, |most, (&variable, &weight)| {
             most.checked_add(weight * i128::from(self.bound(variable, side_of(weight))?))

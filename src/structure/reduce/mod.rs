@@ -10,7 +10,7 @@ use draft::Draft;
 use questions::Needs;
 use steps::Steps;
 
-use super::schedule::fire_all;
+use super::schedule::{Policy, fire_all};
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Node, Property, Question, Reason, evidence};
 use crate::net::{Net, Trace};
@@ -191,8 +191,7 @@ impl Reduction {
             net,
             &mut marking,
             all,
-            u64::MAX,
-            &mut fastrand::Rng::with_seed(1),
+            &mut Policy::new(),
             &mut steps,
             meter,
         )?;

@@ -16,7 +16,7 @@ pub(super) struct Companions<'a>(Reader<'a>, Reader<'a>);
 
 impl Companions<'_> {
     fn len(&self) -> usize {
-        self.0.closed.len() + self.1.closed.len()
+        self.0.size() + self.1.size()
     }
 
     /// Removes from `set` what is not a companion.
@@ -176,14 +176,11 @@ impl Concurrency {
             return;
         };
         let Companions(one, other) = all.swap_remove(fewest);
-        for (half, row) in halves.iter_mut().zip([one, other]) {
-            half.clear();
-            row.for_each(|word| half.push(word));
-        }
-        match halves {
-            [only, none] | [none, only] if none.is_empty() => std::mem::swap(set, only),
-            [one, other] => merge(one, other, |word| set.push(word)),
-        }
+        let [left, right] = halves;
+        let (left, right) = (one.spelled_out(left), other.spelled_out(right));
+        merge(left, right, |word| set.push(word));
+        let bits = one.open.bits | other.open.bits;
+        set.extend((bits != 0).then_some(Word { bits, ..one.open }));
         all.into_iter()
             .for_each(|companions| companions.narrow(set));
     }

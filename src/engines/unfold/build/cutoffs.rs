@@ -20,6 +20,13 @@ pub(super) struct Cutoffs {
     rivalry: Rivalry,
 }
 
+#[inline]
+fn mask(flags: impl DoubleEndedIterator<Item = bool>) -> u64 {
+    flags
+        .rev()
+        .fold(0, |mask, flag| mask << 1 | u64::from(flag))
+}
+
 impl Cutoffs {
     pub(super) fn new(order: Order, rules: usize) -> Self {
         Self {
@@ -86,13 +93,13 @@ impl Cutoffs {
     fn intern(&mut self, marking: &[u64], extension: u32, meter: &Meter) -> Result<u32, Stop> {
         self.packed.clear();
         for words in marking.chunks(32) {
-            let (mut present, mut repeated, mut before) = (0, 0, 0);
-            if words.iter().fold(0, |any, word| any | word) != 0 {
-                for (index, &word) in words.iter().enumerate() {
-                    present |= u64::from(word != 0) << index;
-                    repeated |= u64::from(word == before) << index;
-                    before = word;
-                }
+            let (mut present, mut repeated) = (0, 0);
+            if marking.len() <= 32 || words.iter().fold(0, |any, word| any | word) != 0 {
+                present = mask(words.iter().map(|&word| word != 0));
+            }
+            // Only a wide marking has enough words to gain by this.
+            if marking.len() > 32 && present != 0 {
+                repeated = mask(words.windows(2).map(|pair| pair[0] == pair[1])) << 1;
             }
             self.packed.push(present << 32 | repeated);
             self.packed

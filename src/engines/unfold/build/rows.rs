@@ -56,6 +56,7 @@ pub(super) struct Reader<'a> {
     pub(super) closed: &'a [Word],
     /// Comes after all of `closed`, and may be empty.
     pub(super) open: Word,
+    pub(super) has_runs: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -66,6 +67,7 @@ impl<'a> Reader<'a> {
                 index: u32::MAX,
                 bits: 0,
             },
+            has_runs: false,
         }
     }
 
@@ -87,6 +89,32 @@ impl<'a> Reader<'a> {
             self.closed = rest;
         }
         0
+    }
+
+    /// At least the number of words that are closed and not empty.
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        match self.closed {
+            [first, .., last] if self.has_runs => {
+                (self.open.index.min(last.index) - first.index) as usize + 1
+            }
+            words => words.len(),
+        }
+    }
+
+    /// The closed words with no run among them, in `room` if they have one.
+    #[inline]
+    pub(super) fn spelled_out(self, room: &'a mut Vec<Word>) -> &'a [Word] {
+        if !self.has_runs {
+            return self.closed;
+        }
+        room.clear();
+        let open = Word {
+            bits: 0,
+            ..self.open
+        };
+        Self { open, ..self }.for_each(|word| room.push(word));
+        room
     }
 
     /// Visits the words that are not empty, in order.
@@ -122,18 +150,30 @@ impl<'a> Reader<'a> {
 /// The index of a run of full words that goes on until its row is next switched.
 const ENDLESS: u32 = u32::MAX;
 
-/// Appends a word to a row, as a part of a run if it and the one before it are full.
+/// Fewer full words are kept as they are, which is quicker to read.
+const SHORTEST_RUN: usize = 4;
+
+/// Appends a word to a row, and gives whether it became a part of a run.
 #[inline]
-fn close(row: &mut Vec<Word>, word: Word, meter: &Meter) -> Result<(), Stop> {
-    match row
-        .last_mut()
-        .filter(|last| word.bits == u64::MAX && last.index + 1 == word.index)
-    {
-        Some(run) if run.bits == 0 => run.index = word.index,
-        Some(full) if full.bits == u64::MAX => meter.push(row, Word { bits: 0, ..word })?,
-        _ => meter.push(row, word)?,
+fn close(row: &mut Vec<Word>, word: Word, meter: &Meter) -> Result<bool, Stop> {
+    if word.bits == u64::MAX {
+        if let Some(run) = row
+            .last_mut()
+            .filter(|run| run.bits == 0 && run.index + 1 == word.index)
+        {
+            run.index = word.index;
+            return Ok(true);
+        }
+        if let Some(last) = row.last_chunk::<{ SHORTEST_RUN - 1 }>()
+            && last[0].index + last.len() as u32 == word.index
+            && last.iter().all(|word| word.bits == u64::MAX)
+        {
+            row.truncate(row.len() + 2 - SHORTEST_RUN);
+            row.push(Word { bits: 0, ..word });
+            return Ok(true);
+        }
     }
-    Ok(())
+    meter.push(row, word).map(|()| false)
 }
 
 /// A relation from rows to histories, filled one history at a time.
@@ -145,6 +185,7 @@ pub(super) struct Rows {
     closed: Vec<Vec<Word>>,
     /// The unfinished word of each row. Its bits from `column` up all say whether the row is on.
     open: Vec<u64>,
+    has_runs: Vec<bool>,
     is_listed: Vec<bool>,
     /// The rows that were switched lately. Any other is off, or ends in a run with no last word.
     listed: Vec<u32>,
@@ -162,19 +203,17 @@ impl Rows {
             (open, set) = (last.bits, before);
         }
         let mut closed = Vec::new();
-        if !set.is_empty() {
-            let has_runs = set
-                .windows(4)
-                .step_by(2)
-                .any(|words| words.iter().all(|word| word.bits == u64::MAX));
-            if has_runs {
-                set.iter()
-                    .try_for_each(|&word| close(&mut closed, word, meter))?;
-            } else {
-                meter.reserve(&mut closed, set.len() + set.len() / 2)?;
-                closed.extend_from_slice(set);
+        let mut has_runs = false;
+        let is_full = |quarter: usize| set[set.len() * quarter / 4].bits == u64::MAX;
+        if set.len() >= SHORTEST_RUN && (1..4).filter(|&quarter| is_full(quarter)).count() > 1 {
+            for &word in set {
+                has_runs |= close(&mut closed, word, meter)?;
             }
+        } else if !set.is_empty() {
+            meter.reserve(&mut closed, set.len() + set.len() / 2)?;
+            closed.extend_from_slice(set);
         }
+        meter.push(&mut self.has_runs, has_runs)?;
         let unlisted = self.open.len() + 1 - self.listed.len();
         meter.reserve(&mut self.listed, unlisted)?;
         if open != 0 {
@@ -204,15 +243,19 @@ impl Rows {
         for &row in &self.listed {
             let (row, bits) = (row as usize, self.open[row as usize]);
             let (closed, is_on) = (&mut self.closed[row], bits >> 63 == 1);
-            if let Some(run) = closed.last_mut().filter(|run| run.index == ENDLESS) {
+            if self.has_runs[row]
+                && let Some(run) = closed.last_mut().filter(|run| run.index == ENDLESS)
+            {
                 run.index = index - 1;
             }
-            if bits != 0 {
-                close(closed, Word { index, bits }, meter)?;
+            self.is_listed[row] = is_on;
+            if bits != 0 && close(closed, Word { index, bits }, meter)? {
+                (self.has_runs[row], self.is_listed[row]) = (true, false);
+                closed
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|run| run.index = ENDLESS);
             }
-            let run = closed.last_mut().filter(|run| is_on && run.bits == 0);
-            self.is_listed[row] = is_on && run.is_none();
-            run.into_iter().for_each(|run| run.index = ENDLESS);
             self.open[row] = if is_on { u64::MAX } else { 0 };
         }
         self.listed.retain(|&row| self.is_listed[row as usize]);
@@ -229,6 +272,7 @@ impl Rows {
                 index: self.column / 64,
                 bits,
             },
+            has_runs: self.has_runs[row as usize],
         }
     }
 }
