@@ -427,6 +427,11 @@
 #define PLACET_ASPECT_EXTENSIONS 32
 
 /**
+ * The colours of a folded net, as a bit in a set of aspects.
+ */
+#define PLACET_ASPECT_COLOURS 64
+
+/**
  * An arc that needs and consumes its weight.
  */
 #define PLACET_ARC_INPUT 0
@@ -450,6 +455,22 @@
  * An arc that empties its place before outputs are produced.
  */
 #define PLACET_ARC_RESET 4
+
+/**
+ * Keeps the colours that no firing can produce, so that the result can start from any marking.
+ */
+#define PLACET_COLOURS_KEEP_IMPOSSIBLE 1
+
+/**
+ * Lists every binding and then tests the guard, which is slower and gives the same result.
+ */
+#define PLACET_COLOURS_TEST_GUARDS_LAST 2
+
+/**
+ * Merges colours that the net does not tell apart. That keeps every verdict about the nodes of the
+ * folded net, but not the number of states.
+ */
+#define PLACET_COLOURS_MERGE 4
 
 /**
  * A run may ignore the transition for ever.
@@ -2802,6 +2823,13 @@ enum placet_status placet_reader_set_format(struct placet_reader *reader,
                                             struct placet_error **error);
 
 /**
+ * Leaves a coloured net folded, with one node for each coloured node and `PLACET_ASPECT_COLOURS`.
+ * Otherwise it is read as its unfolding. A checker takes a folded net, and need not unfold it all.
+ */
+enum placet_status placet_reader_keep_folded(struct placet_reader *reader,
+                                             struct placet_error **error);
+
+/**
  * Overrides a constant of a `.pn` or TAPAAL file.
  */
 enum placet_status placet_reader_define(struct placet_reader *reader,
@@ -3669,6 +3697,81 @@ enum placet_status placet_builder_build(const struct placet_builder *builder,
 void placet_builder_free(struct placet_builder *builder);
 
 /**
+ * Unfolds a folded net, with a set of `PLACET_COLOURS_*` options. Any other net is its own unfolding.
+ */
+enum placet_status placet_net_unfold_colours(const struct placet_net *net,
+                                             uint32_t options,
+                                             const struct placet_budget *budget,
+                                             struct placet_net **out,
+                                             struct placet_error **error);
+
+/**
+ * A folded net with one more node for each single colour or binding that `text` names, such as
+ * "p[a]" or "t[x=a]", so that formulas can speak of them. Any other net is given back as it is.
+ */
+enum placet_status placet_net_naming(const struct placet_net *net,
+                                     struct placet_str text,
+                                     struct placet_net **out,
+                                     struct placet_error **error);
+
+/**
+ * Whether the net is the unfolding of a coloured net, which the `placet_origin_*` functions need.
+ */
+bool placet_net_has_origin(const struct placet_net *net);
+
+/**
+ * The folded net that `net` is the unfolding of.
+ */
+enum placet_status placet_origin_net(const struct placet_net *net,
+                                     struct placet_net **out,
+                                     struct placet_error **error);
+
+/**
+ * The place of the folded net that `place` is a colour of.
+ */
+enum placet_status placet_origin_place(const struct placet_net *net,
+                                       size_t place,
+                                       size_t *out,
+                                       struct placet_error **error);
+
+/**
+ * The transition of the folded net that `transition` is a binding of.
+ */
+enum placet_status placet_origin_transition(const struct placet_net *net,
+                                            size_t transition,
+                                            size_t *out,
+                                            struct placet_error **error);
+
+/**
+ * The colour of `place`. Commas part the components of a tuple, and a dot is the empty text.
+ */
+enum placet_status placet_origin_colour(const struct placet_net *net,
+                                        size_t place,
+                                        struct placet_text **out,
+                                        struct placet_error **error);
+
+/**
+ * The number of variables that `transition` binds.
+ */
+size_t placet_origin_variable_count(const struct placet_net *net, size_t transition);
+
+/**
+ * Lends the name of one of those variables. They are in alphabetical order.
+ */
+struct placet_str placet_origin_variable_name(const struct placet_net *net,
+                                              size_t transition,
+                                              size_t variable);
+
+/**
+ * The colour that `transition` binds one of its variables to.
+ */
+enum placet_status placet_origin_variable_colour(const struct placet_net *net,
+                                                 size_t transition,
+                                                 size_t variable,
+                                                 struct placet_text **out,
+                                                 struct placet_error **error);
+
+/**
  * Sets the transition's fairness to one of `PLACET_FAIRNESS_*`.
  */
 enum placet_status placet_builder_set_fairness(struct placet_builder *builder,
@@ -4057,6 +4160,20 @@ enum placet_status placet_trace_parse(struct placet_str text,
                                       const struct placet_net *net,
                                       struct placet_trace **out,
                                       struct placet_error **error);
+
+/**
+ * For a witness on a folded net: enough of the unfolding to replay it on.
+ */
+enum placet_status placet_trace_unfolded_net(const struct placet_trace *trace,
+                                             struct placet_net **out,
+                                             struct placet_error **error);
+
+/**
+ * For a witness on a folded net: the same firings in that net, where each has its binding.
+ */
+enum placet_status placet_trace_unfolded(const struct placet_trace *trace,
+                                         struct placet_trace **out,
+                                         struct placet_error **error);
 
 /**
  * Frees a trace that a call returned through `out`, never one that was lent.

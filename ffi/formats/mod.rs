@@ -73,6 +73,16 @@ pub extern "C" fn placet_reader_set_format(
     })
 }
 
+/// Leaves a coloured net folded, with one node for each coloured node and `PLACET_ASPECT_COLOURS`.
+/// Otherwise it is read as its unfolding. A checker takes a folded net, and need not unfold it all.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_reader_keep_folded(
+    reader: Option<&mut placet_reader>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || placet_reader::change(reader, Reader::folded))
+}
+
 /// Overrides a constant of a `.pn` or TAPAAL file.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_reader_define(

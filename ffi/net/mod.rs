@@ -1,6 +1,7 @@
 //! Nets: reading one, looking at its parts, and firing.
 
 pub(super) mod builder;
+pub(super) mod colour;
 pub(super) mod fairness;
 pub(super) mod labels;
 pub(super) mod model;
@@ -55,14 +56,17 @@ pub const PLACET_ASPECT_RATES: u32 = 8;
 pub const PLACET_ASPECT_FAIRNESS: u32 = 16;
 /// Elements of a file whose meaning the reader does not know, as a bit in a set of aspects.
 pub const PLACET_ASPECT_EXTENSIONS: u32 = 32;
+/// The colours of a folded net, as a bit in a set of aspects.
+pub const PLACET_ASPECT_COLOURS: u32 = 64;
 
-const ASPECTS: [(u32, Aspect); 6] = [
+const ASPECTS: [(u32, Aspect); 7] = [
     (PLACET_ASPECT_TIME, Aspect::Time),
     (PLACET_ASPECT_GUARDS, Aspect::Guards),
     (PLACET_ASPECT_PRIORITIES, Aspect::Priorities),
     (PLACET_ASPECT_RATES, Aspect::Rates),
     (PLACET_ASPECT_FAIRNESS, Aspect::Fairness),
     (PLACET_ASPECT_EXTENSIONS, Aspect::Extensions),
+    (PLACET_ASPECT_COLOURS, Aspect::Colours),
 ];
 
 pub(crate) fn aspects_of(bits: u32) -> Vec<Aspect> {

@@ -3,23 +3,29 @@
 use std::mem::MaybeUninit;
 
 use crate::Result;
-use crate::ffi::base::boundary::{create, offer, placet_str, placet_text, required};
+use crate::ffi::base::boundary::{bad_argument, create, offer, placet_str, placet_text, required};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::net::placet_net;
-use crate::net::Trace;
+use crate::net::{Net, Trace};
 
 /// A sequence of firings, which may end in a part that repeats forever.
 pub struct placet_trace {
     steps: Vec<usize>,
-    loop_start: Option<usize>,
+    whole: Trace,
 }
 
 impl placet_trace {
     pub(crate) fn new(trace: &Trace) -> Self {
         Self {
             steps: trace.steps().iter().map(|step| step.index()).collect(),
-            loop_start: trace.loop_start(),
+            whole: trace.clone(),
         }
+    }
+
+    fn unfolded(&self) -> Result<(&Net, &Trace)> {
+        self.whole
+            .unfolded()
+            .ok_or_else(|| bad_argument("the trace is no witness on a folded net"))
     }
 }
 
@@ -41,7 +47,7 @@ pub extern "C" fn placet_trace_loop_start(
     trace: Option<&placet_trace>,
     start: Option<&mut MaybeUninit<usize>>,
 ) -> bool {
-    offer(trace.and_then(|trace| trace.loop_start), start)
+    offer(trace.and_then(|trace| trace.whole.loop_start()), start)
 }
 
 /// The steps by their names in `net`: "a b c", or "a (b c)*" if the end repeats. A name that holds a
@@ -55,13 +61,11 @@ pub extern "C" fn placet_trace_text(
 ) -> placet_status {
     create(out, error, || {
         let (trace, net) = (required(trace)?, required(net)?);
-        let steps = trace.steps.iter().map(|&step| net.transition(step));
-        let steps = steps.collect::<Result<Vec<_>>>()?;
-        let trace = match trace.loop_start {
-            Some(start) => Trace::lasso(steps[..start].to_vec(), &steps[start..]),
-            None => Trace::new(steps),
-        };
-        Ok(placet_text(trace.text(&net.0)))
+        trace
+            .steps
+            .iter()
+            .try_for_each(|&step| net.transition(step).map(drop))?;
+        Ok(placet_text(trace.whole.text(&net.0)))
     })
 }
 
@@ -78,6 +82,30 @@ pub extern "C" fn placet_trace_parse(
             text.text()?,
             &required(net)?.0,
         )?))
+    })
+}
+
+/// For a witness on a folded net: enough of the unfolding to replay it on.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_trace_unfolded_net(
+    trace: Option<&placet_trace>,
+    out: Option<&mut MaybeUninit<Box<placet_net>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_net(required(trace)?.unfolded()?.0.clone()))
+    })
+}
+
+/// For a witness on a folded net: the same firings in that net, where each has its binding.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_trace_unfolded(
+    trace: Option<&placet_trace>,
+    out: Option<&mut MaybeUninit<Box<placet_trace>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        Ok(placet_trace::new(required(trace)?.unfolded()?.1))
     })
 }
 

@@ -44,6 +44,17 @@ public:
   /// The same net without the aspects whose `PLACET_ASPECT_*` bits are set.
   Net without(uint32_t aspects) const { return call(placet_net_without, *this, aspects); }
 
+  /// The unfolding of a folded net, with a set of `PLACET_COLOURS_*` options.
+  Net unfold_colours(uint32_t options = 0, const Budget &budget = {}) const {
+    return call(placet_net_unfold_colours, *this, options, budget);
+  }
+  /// A folded net with a node for each single colour or binding in `text`, for formulas to speak of.
+  Net naming(std::string_view text) const { return call(placet_net_naming, *this, text); }
+  /// For an unfolding: the folded net, and the nodes of that which these nodes come from.
+  Net origin() const { return call(placet_origin_net, *this); }
+  size_t place_origin(size_t place) const { return call(placet_origin_place, *this, place); }
+  size_t transition_origin(size_t transition) const { return call(placet_origin_transition, *this, transition); }
+
   bool is_enabled(size_t transition, Span<uint64_t> marking) const {
     return call(placet_net_is_enabled, *this, transition, marking.data(), marking.size());
   }
@@ -107,6 +118,8 @@ public:
   Reader &define(std::string_view name, int64_t value) {
     return call(placet_reader_define, *this, name, value), *this;
   }
+  /// Leaves a coloured net folded. Otherwise it is read as its unfolding.
+  Reader &folded() { return call(placet_reader_keep_folded, *this), *this; }
   /// Drops the aspects whose `PLACET_ASPECT_*` bits are set.
   Reader &ignore(uint32_t aspects) { return call(placet_reader_ignore, *this, aspects), *this; }
 

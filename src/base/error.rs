@@ -157,6 +157,14 @@ impl Error {
         self
     }
 
+    /// Says which part of a model is at fault, unless the budget is.
+    pub(crate) fn within(mut self, part: &str) -> Self {
+        if !matches!(self.0.kind, ErrorKind::Stopped(_)) {
+            self.0.message = format!("{part}: {}", self.0.message);
+        }
+        self
+    }
+
     pub(crate) fn with_place(mut self, place: PlaceId) -> Self {
         self.0.place = Some(place);
         self

@@ -32,6 +32,7 @@ impl Row {
         start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
     ) -> Vec<Answer> {
         let meter = Meter::new(budget);
+        let properties = &*Property::worded_for(properties, net);
         let turned_away = |property: &Property| {
             let refusal = || (self.accepts)(net, property).err().map(Answer::unknown);
             property.screen_heeding(net, heeded).or_else(refusal)

@@ -168,8 +168,12 @@ fn ltl_property(element: Element<'_>, names: &Names) -> Result<Property> {
 }
 
 fn places(element: Element<'_>, names: &Names) -> Result<Vec<PlaceId>> {
-    let place = |child| expect(child, "place").and_then(|()| names.place(child.text()));
-    element.children().map(place).collect()
+    let place = |child| expect(child, "place").and_then(|()| names.places(child.text()));
+    Ok(element
+        .children()
+        .map(place)
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 /// Reads a part of an LTL formula if `linear`, and else CTL.

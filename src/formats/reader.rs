@@ -9,7 +9,7 @@ use super::writer::Abilities;
 use super::{Content, Format, Source, lola, pep, pnml, pnut, tina};
 use crate::base::{Budget, Meter, Stop};
 use crate::net::room::{ARC_BYTES, NODE_BYTES, check_growth};
-use crate::net::{Aspect, MAX_TOKENS, Net, NetBuilder};
+use crate::net::{Aspect, ColourUnfolder, MAX_TOKENS, Net, NetBuilder};
 use crate::{Error, ErrorKind, Fraction, Result};
 
 /// Reads nets in any [`Format`], gzipped or not.
@@ -31,6 +31,7 @@ pub struct Reader {
     pub(super) defines: Vec<(String, Fraction)>,
     pub(super) ignored: Vec<Aspect>,
     pub(super) chosen_net: Option<String>,
+    keeps_folded: bool,
 }
 
 impl Reader {
@@ -64,6 +65,17 @@ impl Reader {
     /// Picks one of several nets in a PNML file, by its id or by its position counted from 1.
     pub fn choose_net(mut self, id: &str) -> Self {
         self.chosen_net = Some(id.to_owned());
+        self
+    }
+
+    /// Leaves a coloured net folded, with one node for each coloured node. Otherwise it is read as
+    /// its unfolding. Other nets are read as ever.
+    ///
+    /// A folded net can be drawn, measured by [`Net::coloured`], unfolded by a [`ColourUnfolder`],
+    /// and given to a [`Checker`](crate::check::Checker), which need not unfold it all. It has
+    /// [`Aspect::Colours`], so single engines give no verdict on it.
+    pub fn folded(mut self) -> Self {
+        self.keeps_folded = true;
         self
     }
 
@@ -129,7 +141,11 @@ impl Reader {
             Format::Pep => with_notes(&|text| pep::read(text, meter))?,
             Format::Pnut => pnut::read(&source.text(meter)?, &self.defines, meter)?,
         };
-        Ok(net.without(&self.ignored))
+        match net.without(&self.ignored) {
+            net if self.keeps_folded || net.coloured().is_none() => Ok(net),
+            // A limit on states is for the search that follows.
+            net => ColourUnfolder::new(&net).unfold(&meter.remaining().state_limit(u64::MAX)),
+        }
     }
 
     /// Refuses `what`, a part of `aspect` that a net cannot hold, or drops it if that was asked.

@@ -88,6 +88,9 @@ impl Abilities {
 
     /// A part of the net's meaning that the format cannot hold.
     fn first_loss(&self, net: &Net) -> Option<String> {
+        if net.coloured().is_some() {
+            return Some("the net's colours; unfold it first".to_owned());
+        }
         if let Some(aspect) = net.aspects().first().filter(|_| !self.aspects) {
             return Some(format!(
                 "the net's {aspect}; drop that first (`--ignore {aspect}`)"

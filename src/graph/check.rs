@@ -19,7 +19,7 @@ impl Graph {
     pub fn check(&self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
         let meter = Meter::new(budget);
         let mut judge = Judge::new(self, &meter);
-        properties
+        Property::worded_for(properties, &self.net)
             .iter()
             .map(|property| judge.answer(property))
             .collect()

@@ -131,6 +131,13 @@ impl Answer {
         }
     }
 
+    pub(crate) fn without_witness(self) -> Self {
+        Self {
+            witness: None,
+            ..self
+        }
+    }
+
     pub(crate) fn with_witness(mut self, witness: Trace) -> Self {
         self.witness = Some(witness);
         self

@@ -1,6 +1,7 @@
 //! Questions about a net, and their answers.
 
 mod answer;
+mod coloured;
 pub(crate) mod evidence;
 mod formula;
 mod goals;

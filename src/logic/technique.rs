@@ -40,6 +40,10 @@ impl Technique {
     pub const UNFOLDING: Self = Self("unfolding");
     /// Several questions of reachability, each decided by any engine.
     pub const PARTS: Self = Self("searches for its parts");
+    /// A coloured net with its colours forgotten, which can do all that the net can.
+    pub const SKELETON: Self = Self("skeleton");
+    /// Random runs of a coloured net that is not unfolded.
+    pub const COLOURED_WALKS: Self = Self("coloured walks");
 
     /// The few words.
     pub fn name(self) -> &'static str {

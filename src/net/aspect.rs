@@ -28,6 +28,9 @@ pub enum Aspect {
     Fairness,
     /// Elements of a file whose meaning the reader does not know. [`Net::skipped`] names them.
     Extensions,
+    /// The colours of a [folded](crate::formats::Reader::folded) net. Without them it is its
+    /// skeleton, which only counts tokens and can do more.
+    Colours,
 }
 
 impl Aspect {
@@ -39,6 +42,7 @@ impl Aspect {
         Self::Rates,
         Self::Fairness,
         Self::Extensions,
+        Self::Colours,
     ];
 
     /// The name in results and in `--ignore`.
@@ -50,6 +54,7 @@ impl Aspect {
             Self::Rates => "rates",
             Self::Fairness => "fairness",
             Self::Extensions => "extensions",
+            Self::Colours => "colours",
         }
     }
 }
@@ -83,7 +88,8 @@ impl Net {
         let parts = &self.structure.parts;
         let time = (!parts.timings.is_empty()).then_some(Aspect::Time);
         let guards = (!parts.interpretation.is_empty()).then_some(Aspect::Guards);
-        time.into_iter().chain(guards).collect()
+        let colours = self.coloured().map(|_| Aspect::Colours);
+        time.into_iter().chain(guards).chain(colours).collect()
     }
 
     /// The aspects that the model had and this net lacks: those dropped on request, and those that

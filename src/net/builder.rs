@@ -6,7 +6,7 @@ use super::fairness::trimmed;
 use super::model::{Parts, Structure};
 use super::nodes::grown_to;
 use super::room::{ARC_BYTES, NODE_BYTES, check_growth, check_room};
-use super::{ArcKind, Fairness, Lists, MAX_TOKENS, Net, NetArc, Unit};
+use super::{ArcKind, Aspect, Fairness, Lists, MAX_TOKENS, Net, NetArc, Unit};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 /// As large as a [`NetArc`], so that a net can take over the builder's memory.
@@ -327,7 +327,7 @@ impl NetBuilder {
 }
 
 impl Net {
-    /// A builder that starts as this net, with the same ids.
+    /// A builder that starts as this net, with the same ids. It knows nothing of colours.
     pub fn to_builder(&self) -> NetBuilder {
         let parts = &self.structure.parts;
         let arc_count: usize = ArcKind::ALL.map(|kind| self.arc_count(kind)).iter().sum();
@@ -347,8 +347,10 @@ impl Net {
             };
             self.transitions().flat_map(loose).collect()
         });
+        let mut parts = self.without(&[Aspect::Colours]).structure.parts.clone();
+        parts.colouring = Default::default();
         NetBuilder {
-            parts: parts.clone(),
+            parts,
             initial: self.initial.to_vec(),
             fairness: self.fairness.to_vec(),
             arcs,

@@ -20,6 +20,7 @@
 
 mod aspect;
 mod builder;
+pub(crate) mod colour;
 mod effect;
 mod fairness;
 mod firing;
@@ -36,6 +37,7 @@ mod triggers;
 pub(crate) use crate::base::Lists;
 pub use aspect::Aspect;
 pub use builder::NetBuilder;
+pub use colour::{ColourUnfolder, ColouredNet, Origin, UnfoldedSize};
 pub(crate) use effect::Effect;
 pub use fairness::Fairness;
 pub use model::{ArcKind, Net, NetArc, Unit};

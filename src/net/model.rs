@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::colour::Colouring;
 use super::interpretation::Interpretation;
 use super::nodes::Nodes;
 use super::timing::Timings;
@@ -73,6 +74,7 @@ pub(super) struct Parts {
     pub(super) interpretation: Interpretation,
     pub(super) dropped: Vec<Aspect>,
     pub(super) skipped: Vec<String>,
+    pub(super) colouring: Colouring,
 }
 
 impl Parts {
@@ -80,6 +82,7 @@ impl Parts {
         match aspect {
             Aspect::Time => self.timings.clear(),
             Aspect::Guards => self.interpretation = Interpretation::default(),
+            Aspect::Colours => self.colouring = Colouring::None,
             Aspect::Priorities | Aspect::Rates | Aspect::Fairness | Aspect::Extensions => {}
         }
         if let Err(position) = self.dropped.binary_search(&aspect) {
@@ -234,6 +237,11 @@ impl Net {
 
     /// The same net, started from another marking. The arcs are shared, not copied.
     pub fn with_initial_marking(&self, marking: &[u64]) -> Result<Self> {
+        if self.coloured().is_some() {
+            return Err(Error::unsupported(
+                "a marking of a folded net names no colours; unfold the net first",
+            ));
+        }
         self.check_marking(marking)?;
         Ok(Self {
             initial: marking.into(),

@@ -1,5 +1,8 @@
 //! Sequences of firings, and replaying them.
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use super::Net;
 use crate::{Error, Result, TransitionId};
 
@@ -8,6 +11,17 @@ use crate::{Error, Result, TransitionId};
 pub struct Trace {
     steps: Vec<TransitionId>,
     loop_start: Option<usize>,
+    unfolded: Option<Arc<Unfolded>>,
+}
+
+/// A trace of a folded net with its bindings.
+#[derive(Debug, PartialEq, Eq)]
+struct Unfolded(Net, Trace);
+
+impl Hash for Unfolded {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.1.hash(state);
+    }
 }
 
 impl Trace {
@@ -15,7 +29,7 @@ impl Trace {
     pub fn new(steps: Vec<TransitionId>) -> Self {
         Self {
             steps,
-            loop_start: None,
+            ..Self::default()
         }
     }
 
@@ -26,6 +40,7 @@ impl Trace {
         Self {
             steps: stem,
             loop_start,
+            unfolded: None,
         }
     }
 
@@ -39,9 +54,32 @@ impl Trace {
         self.loop_start
     }
 
-    /// The names of the steps.
+    /// For a witness on a folded net: enough of the unfolding to replay it on, and the same
+    /// firings there, each with its binding.
+    pub fn unfolded(&self) -> Option<(&Net, &Self)> {
+        self.unfolded
+            .as_deref()
+            .map(|Unfolded(net, trace)| (net, trace))
+    }
+
+    /// This trace of the unfolded `net`, as one of the folded net.
+    pub(super) fn folded(self, net: Net) -> Self {
+        let origin = net.origin().expect("the net is unfolded");
+        Self {
+            steps: self
+                .steps
+                .iter()
+                .map(|&step| origin.transition(step))
+                .collect(),
+            loop_start: self.loop_start,
+            unfolded: Some(Arc::new(Unfolded(net, self))),
+        }
+    }
+
+    /// The names of the steps, with their bindings if they have any.
     pub fn names<'a>(&'a self, net: &'a Net) -> impl ExactSizeIterator<Item = &'a str> {
-        self.steps.iter().map(|&step| net.transition_name(step))
+        let (net, trace) = self.unfolded().unwrap_or((net, self));
+        trace.steps.iter().map(|&step| net.transition_name(step))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::counting;
 use super::opening::Keeper;
 use super::team::Portfolio;
+use super::{colour, counting};
 use crate::Result;
 use crate::base::{Budget, Meter};
 use crate::engines::{Engine, Knowledge, Row, Task};
@@ -77,6 +77,9 @@ impl Checker {
     /// Counts the state space. Guards are heeded and variables are a part of the state, but times
     /// are left out.
     pub fn count(&self, budget: &Budget) -> Result<Summary> {
+        if self.net.coloured().is_some() {
+            return colour::count(self, false, budget);
+        }
         let mut ignored = self.net.aspects();
         ignored.retain(|&aspect| aspect != Aspect::Guards);
         let task = Task {
@@ -91,6 +94,9 @@ impl Checker {
     ///
     /// Nothing is kept unless the summary's outcome is complete.
     pub fn keep_space(&self, budget: &Budget) -> Result<Summary> {
+        if self.net.coloured().is_some() {
+            return colour::count(self, true, budget);
+        }
         let task = Task {
             keeps_space: true,
             ..self.task()
@@ -120,7 +126,11 @@ impl Checker {
         mut report: impl FnMut(usize, &Answer),
     ) -> Vec<Answer> {
         let meter = Meter::new(budget);
-        Portfolio::new(self, properties, &meter).play(&meter, &mut report)
+        let properties = &*Property::worded_for(properties, &self.net);
+        match self.net.coloured() {
+            Some(coloured) => colour::check(self, coloured, properties, &meter, &mut report),
+            None => Portfolio::new(self, properties, &meter).play(&meter, &mut report),
+        }
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (Engine, &'static Row)> {

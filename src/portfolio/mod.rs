@@ -6,6 +6,7 @@
 
 mod board;
 mod checker;
+mod colour;
 mod counting;
 mod job;
 mod model_checker;

@@ -12,6 +12,7 @@
 //! ```
 
 mod animation;
+mod coloured;
 mod decisions;
 mod dot;
 mod drawing;

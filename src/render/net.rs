@@ -20,6 +20,9 @@ pub(crate) struct NetDrawing {
 }
 
 pub(crate) fn draw(net: &Net, options: &Options) -> Result<NetDrawing> {
+    if let Some(coloured) = net.coloured() {
+        return super::coloured::draw(net, coloured, options);
+    }
     let steps = options.highlight.as_ref().map_or(&[][..], Trace::steps);
     let marking = net.replay(steps)?;
     let part = Part::of(net, options)?;

@@ -134,7 +134,9 @@ impl Contest {
         budget: &Budget,
         print: &mut dyn FnMut(&str),
     ) -> Result<Report> {
-        let net = Reader::new().read_file(self.folder.join("model.pnml"), budget)?;
+        let net = Reader::new()
+            .folded()
+            .read_file(self.folder.join("model.pnml"), budget)?;
         let checker = Checker::new(&net).threads(self.threads).witnesses(false);
         let properties = match examination.asks {
             Asks::Figures => return Ok(figures(&net, &checker.count(budget)?, print)),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Report, aspect_names, count_json};
 use crate::base::Budget;
-use crate::net::{ArcKind, Net};
+use crate::net::{ArcKind, ColouredNet, Net};
 use crate::structure::{Invariant, Structure};
 use crate::{ErrorKind, PlaceId, Result};
 
@@ -34,7 +34,26 @@ impl Report {
         report.set("name", net.name());
         report.set("places", net.place_count());
         report.set("transitions", net.transition_count());
-        report.set("tokens", count_json(&tokens.into()));
+        let size = net
+            .coloured()
+            .and_then(|coloured| coloured.unfolded_size(&Budget::new()).ok());
+        report.set(
+            "tokens",
+            count_json(
+                &size
+                    .as_ref()
+                    .map_or(tokens.into(), |size| size.tokens.clone()),
+            ),
+        );
+        if let Some(size) = size {
+            report.set("unfolded_places", count_json(&size.places));
+            let key = if size.is_exact {
+                "unfolded_transitions"
+            } else {
+                "unfolded_transitions_at_most"
+            };
+            report.set(key, count_json(&size.transitions));
+        }
         for (key, kind) in [
             ("input_arcs", ArcKind::Input),
             ("output_arcs", ArcKind::Output),
@@ -42,7 +61,13 @@ impl Report {
             ("inhibitor_arcs", ArcKind::Inhibitor),
             ("reset_arcs", ArcKind::Reset),
         ] {
-            report.set(key, net.arc_count(kind));
+            let of_kind = |coloured: &ColouredNet| {
+                net.transitions()
+                    .flat_map(|id| coloured.arcs(id))
+                    .filter(|arc| arc.0 == kind)
+                    .count()
+            };
+            report.set(key, net.coloured().map_or(net.arc_count(kind), of_kind));
         }
         let capacities = net.places().filter_map(|place| net.capacity(place));
         report.set("capacities", capacities.count());

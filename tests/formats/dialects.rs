@@ -266,7 +266,7 @@ fn annotations_that_leave_firing_alone_are_accepted() {
 }
 
 #[test]
-fn colours_routing_and_subprocesses_are_refused() {
+fn unstructured_colours_routing_and_subprocesses_are_refused() {
     let arc = |inside: &str| format!("<arc source='p' target='t'>{inside}</arc>");
     for (words, rest) in [
         (
@@ -289,10 +289,6 @@ fn colours_routing_and_subprocesses_are_refused() {
         (
             "<value>",
             arc("<inscription><value><object type='int'>1</object></value></inscription>"),
-        ),
-        (
-            "`Red` and `Blue`",
-            arc("<inscription><value>Red,1,Blue,1</value></inscription>"),
         ),
         (
             "depends on the marking",

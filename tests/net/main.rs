@@ -1,5 +1,8 @@
 //! The builder and the firing rule.
 
+mod colour;
+#[path = "../common/command.rs"]
+mod command;
 #[path = "../common/mod.rs"]
 mod common;
 

@@ -4,7 +4,7 @@ use placet::Result;
 use placet::logic::{Property, PropertyKind};
 use placet::net::{Fairness, Net};
 
-use crate::input::{invalid, transition_named};
+use crate::input::{invalid, split_outside_brackets};
 use crate::limits::Run;
 
 #[derive(clap::Args)]
@@ -23,6 +23,10 @@ pub(crate) fn is_ltl(property: &Property) -> bool {
 }
 
 impl FairnessArgs {
+    pub(crate) fn is_given(&self) -> bool {
+        !(self.weakly_fair.is_empty() && self.strongly_fair.is_empty())
+    }
+
     /// The net with this fairness in place of what its file gave the same transitions.
     pub(crate) fn applied_to(&self, net: Net, properties: &[Property], run: &Run) -> Result<Net> {
         let mut changes = Vec::new();
@@ -36,7 +40,6 @@ impl FairnessArgs {
                 ));
             }
             for list in lists {
-                // A name may hold a comma, as `send[1,2]` does.
                 let names = match net.find_transition(list) {
                     Some(_) => vec![list.as_str()],
                     None => split_outside_brackets(list),
@@ -48,7 +51,11 @@ impl FairnessArgs {
                             net.transitions()
                                 .map(|one| (one, fairness.max(net.fairness(one)))),
                         ),
-                        _ => changes.push((transition_named(&net, name)?, fairness)),
+                        _ => changes.extend(
+                            net.transitions_called(name)?
+                                .into_iter()
+                                .map(|one| (one, fairness)),
+                        ),
                     }
                 }
             }
@@ -60,13 +67,4 @@ impl FairnessArgs {
         }
         Ok(net)
     }
-}
-
-fn split_outside_brackets(list: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let separates = |next| {
-        depth += i32::from(next == '[') - i32::from(next == ']');
-        next == ',' && depth <= 0
-    };
-    list.split(separates).map(str::trim).collect()
 }

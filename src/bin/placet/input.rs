@@ -83,18 +83,27 @@ impl NetInput {
     }
 
     pub(crate) fn read_model(&self, run: &Run) -> Result<Model> {
+        self.read_with(&self.reader(), run)
+    }
+
+    /// [`Self::read_model`], but a coloured net is not unfolded.
+    pub(crate) fn read_folded(&self, run: &Run) -> Result<Model> {
+        self.read_with(&self.reader().folded(), run)
+    }
+
+    fn read_with(&self, reader: &Reader, run: &Run) -> Result<Model> {
         let (path, budget) = (&self.path, &run.budget);
         let graph = if is_dash(path) {
             let (start, rest) = peek(standard_input(budget)?)?;
             let whole = start.as_slice().chain(rest);
             if !Graph::is_saved(&start) {
-                return self.reader().read_from(whole, budget).map(Model::Net);
+                return reader.read_from(whole, budget).map(Model::Net);
             }
             Graph::read_from(whole, budget)?
         } else if self.names_saved_graph() {
             Graph::read_file(path, budget)?
         } else {
-            return self.reader().read_file(path, budget).map(Model::Net);
+            return reader.read_file(path, budget).map(Model::Net);
         };
         if self.has_constants() {
             return Err(invalid("-D cannot change a saved graph"));
@@ -159,4 +168,14 @@ pub(crate) fn all_named<Id>(
         .into_iter()
         .map(|name| find(net, name.as_ref()))
         .collect()
+}
+
+/// The names in a list, which may hold commas of their own, as `send[1,2]` does.
+pub(crate) fn split_outside_brackets(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let separates = |next| {
+        depth += i32::from(next == '[') - i32::from(next == ']');
+        next == ',' && depth <= 0
+    };
+    list.split(separates).map(str::trim).collect()
 }

@@ -79,7 +79,10 @@ impl Draft<'_> {
             self.arc_label(label, &mut facts)
                 .map_err(|error| label.blame(error))?;
         }
-        if let Some(label) = element.child("hlinscription") {
+        if let Some(label) = element
+            .child("hlinscription")
+            .filter(|_| self.colours.is_none())
+        {
             check_black_tokens(label, facts.weight)?;
         }
         Ok(facts)

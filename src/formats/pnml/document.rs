@@ -1,5 +1,6 @@
 //! The walk through a document, down to the elements that describe one node or arc.
 
+use super::colour::{KeptNodes, is_structured};
 use super::draft::Draft;
 use super::unknown::is_harmless;
 use super::values::{flag, tool};
@@ -17,13 +18,21 @@ const DRAWING_TOOLS: [&str; 4] = ["WoPeD", "Yasper", "ProM", "org.pnml.tool"];
 const NETS_LISTED: usize = 10;
 
 pub(in crate::formats) fn read(source: Source<'_>, options: &Reader, meter: &Meter) -> Result<Net> {
-    xml::read_stream(source, meter, |stream| {
-        stream.ignore(DRAWING);
-        stream.heed_namespaces(is_own_namespace)?;
-        let mut draft = Draft::new(options, meter);
-        read_root(stream, &mut draft)?;
-        draft.finish()
-    })
+    let mut has_colours = false;
+    let read_with = |colours: Option<KeptNodes>, has_colours: &mut bool| {
+        xml::read_stream(source, meter, |stream| {
+            stream.ignore(DRAWING);
+            stream.heed_namespaces(is_own_namespace)?;
+            let mut draft = Draft::new(options, meter);
+            draft.colours = colours;
+            read_root(stream, &mut draft).inspect_err(|_| *has_colours = draft.has_colours)?;
+            draft.finish()
+        })
+    };
+    match read_with(None, &mut has_colours) {
+        Err(_) if has_colours => read_with(Some(KeptNodes::default()), &mut has_colours),
+        plain => plain,
+    }
 }
 
 /// PNML has had many namespaces, and TINA writes its delays in MathML.
@@ -71,7 +80,7 @@ fn read_root(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
     }
 }
 
-fn read_net(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
+fn read_net<'a>(stream: &mut Stream<'_>, draft: &mut Draft<'a>) -> Result<()> {
     let net = stream.element();
     draft.builder.name(net.attribute("id").unwrap_or_default());
     draft.net_type = net.attribute("type").map(str::to_owned);
@@ -90,7 +99,7 @@ fn read_net(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
         }
         let (element, in_unknown) = (stream.element(), depth >= unknown_from);
         let has = |attribute| element.attribute(attribute).is_some();
-        let read = match element.name() {
+        let read: fn(&mut Draft<'a>, Element<'_>) -> Result<()> = match element.name() {
             "place" if !in_unknown || has("id") => Draft::place,
             "transition" if !in_unknown || has("id") => Draft::transition,
             "arc" | "inputArc" | "outputArc" | "inhibitorArc" if !in_unknown || has("source") => {
@@ -99,6 +108,7 @@ fn read_net(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
             "transportArc" => Draft::transport_arc,
             "referencePlace" | "referenceTransition" => Draft::reference,
             "finalmarkings" => Draft::final_markings,
+            "declaration" if draft.colours.is_some() => |_, _| Ok(()),
             "name" if depth == 1 => Draft::net_name,
             "token" | "constant" | "feature" if !in_unknown => Draft::declaration,
             "toolspecific" if element.attribute("tool") == Some("nupn") => Draft::units,
@@ -141,7 +151,13 @@ fn read_whole<'a>(
     read: fn(&mut Draft<'a>, Element<'_>) -> Result<()>,
 ) -> Result<()> {
     let element = stream.finish_element()?;
-    read(draft, element).map_err(|error| element.blame(error))
+    if let Some(colours) = &mut draft.colours {
+        colours.keep(element, draft.meter)?;
+    }
+    read(draft, element).map_err(|error| {
+        draft.has_colours |= element.children().any(is_structured);
+        element.blame(error)
+    })
 }
 
 /// Passes over a tool's data on a whole net or page, which can be large.

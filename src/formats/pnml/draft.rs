@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use super::colour::KeptNodes;
 use super::joining::OpenArcs;
 use super::transitions::Rank;
 use super::units::OpenUnit;
@@ -61,6 +62,9 @@ pub(super) struct Draft<'a> {
     /// The names of nodes that we wrote under another id.
     pub(super) original_ids: Vec<(Node, String)>,
     pub(super) has_token_classes: bool,
+    /// Whether reading has stopped at colours, and what is kept of them on the second reading.
+    pub(super) has_colours: bool,
+    pub(super) colours: Option<KeptNodes>,
     /// The one PIPE token class that is in use.
     token_class: Option<String>,
     constants: HashMap<String, String>,
@@ -86,6 +90,8 @@ impl<'a> Draft<'a> {
             final_tokens: Vec::new(),
             original_ids: Vec::new(),
             has_token_classes: false,
+            has_colours: false,
+            colours: None,
             token_class: None,
             constants: HashMap::default(),
             references: Vec::new(),
@@ -175,7 +181,8 @@ impl<'a> Draft<'a> {
                 continue;
             }
             let used = self.token_class.get_or_insert_with(|| class.to_owned());
-            if used != class {
+            if used != class && self.colours.is_none() {
+                self.has_colours = true;
                 return Err(Error::unsupported(format!(
                     "the token classes `{used}` and `{class}` are both in use, which makes the net coloured"
                 )));
@@ -300,6 +307,9 @@ impl<'a> Draft<'a> {
         }
         if self.is_stochastic.unwrap_or(self.has_distributions) {
             self.builder.dropped(Aspect::Rates);
+        }
+        if let Some(colours) = self.colours.take() {
+            return colours.finish(self);
         }
         self.restore_ids();
         self.meter.poll()?;

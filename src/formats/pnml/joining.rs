@@ -55,6 +55,9 @@ impl Draft<'_> {
         weight: u64,
     ) -> Result<()> {
         charge_arc(self.meter)?;
+        if let Some(colours) = &mut self.colours {
+            return colours.keep_arc(element, ids, role, weight, self.meter);
+        }
         // A tag is far shorter than 4 GiB.
         let arc = OpenArc {
             id_lengths: ids.map(|id| id.len() as u32),

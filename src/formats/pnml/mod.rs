@@ -1,6 +1,7 @@
 //! PNML, in the standard's form and in the dialects of the tools that write it.
 
 mod arcs;
+mod colour;
 mod document;
 mod draft;
 mod joining;

@@ -69,6 +69,7 @@ impl Draft<'_> {
                 self.check_invariant(content(label))?;
                 self.unread_parts(label)?;
             }
+            "type" | "hlinitialMarking" if self.colours.is_some() => {}
             "hlinitialMarking" => facts.high_level_marking = Some(label),
             // Yasper's ordinary places are channels, and TAPAAL's hold dots.
             "type" if matches!(content(label), "channel" | "dot") => {}

@@ -1,6 +1,7 @@
 //! Transitions, with what decides when they fire.
 
 use super::TOOL;
+use super::colour::is_structured;
 use super::draft::{Draft, Naming, Node};
 use super::unknown::is_off;
 use super::values::{content, is_holder, parse_flag};
@@ -79,6 +80,10 @@ impl Draft<'_> {
                 self.unread_parts(label)?;
             }
             "silent" | "invisible" if content(label).is_empty() => facts.silent = true,
+            "condition" if self.colours.is_some() => {}
+            "condition" if is_structured(label) => {
+                self.drop_or_refuse(Aspect::Guards, "<condition>")?
+            }
             "delay" if is_any_time(label) => {}
             "delay" => self.drop_or_refuse(Aspect::Time, "<delay>")?,
             name @ ("guard" | "condition")

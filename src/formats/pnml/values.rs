@@ -5,7 +5,8 @@ use super::{TOOL, TOOL_VERSIONS};
 use crate::formats::xml::Element;
 use crate::{Error, Result};
 
-const COLOURED: &str = "belongs to a coloured net; unfold it into a place/transition net first";
+const COLOURED: &str =
+    "belongs to a coloured net, and only those in the <structure> of symmetric nets are read";
 
 pub(super) fn is_holder(part: Element<'_>) -> bool {
     matches!(part.name(), "text" | "value")

@@ -10,7 +10,7 @@ mod stream;
 mod tree;
 
 pub(crate) use stream::Stream;
-pub(crate) use tree::Element;
+pub(crate) use tree::{Element, KeptElement};
 
 use super::Source;
 use crate::Result;

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const FEW_ATTRIBUTES: usize = 16;
 
 /// An element and its descendants, in buffers that serve one element after another.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tree {
     /// In document order.
     nodes: Vec<Node>,
@@ -22,6 +22,7 @@ pub(super) struct Tree {
     charged: usize,
 }
 
+#[derive(Clone)]
 struct Node {
     prefix: Range<usize>,
     name: Range<usize>,
@@ -175,6 +176,15 @@ impl Tree {
     }
 }
 
+/// An element that outlives its turn in a stream.
+pub(crate) struct KeptElement(Tree, usize);
+
+impl KeptElement {
+    pub(crate) fn get(&self) -> Element<'_> {
+        self.0.element(self.1)
+    }
+}
+
 /// An element of a document.
 #[derive(Clone, Copy)]
 pub(crate) struct Element<'a> {
@@ -261,6 +271,17 @@ impl<'a> Element<'a> {
     /// The first child called `name`.
     pub(crate) fn child(self, name: &str) -> Option<Element<'a>> {
         self.children_named(name).next()
+    }
+
+    pub(crate) fn keep(self, meter: &Meter) -> Result<KeptElement> {
+        let Tree {
+            nodes,
+            attributes,
+            strings,
+            ..
+        } = self.tree;
+        meter.charge(size_of_val(&nodes[..]) + size_of_val(&attributes[..]) + strings.len())?;
+        Ok(KeptElement(self.tree.clone(), self.index))
     }
 
     /// The bytes of the start tag, for [`Error::at_offset`].

@@ -46,7 +46,7 @@ impl<'a> Cursor<'a> {
             match c {
                 '[' if at > 0 => open += 1,
                 ']' if open > 0 => open -= 1,
-                ',' if open > 0 => {}
+                ',' | '=' | '(' | ')' if open > 0 => {}
                 '-' | '#' if at > 0 && !after.starts_with('>') => {}
                 _ if is_word_char(c) => {}
                 _ => break,

@@ -417,10 +417,7 @@ impl<'a> Parser<'a> {
                 return Ok(Term::Truth(formula));
             }
         }
-        Ok(Term::Places(match self.names.group(&name) {
-            Some(group) => group.to_vec(),
-            None => vec![self.names.place(&name)?],
-        }))
+        Ok(Term::Places(self.names.places(&name)?))
     }
 
     fn keyword(&mut self, word: &str) -> Result<Option<Formula>> {

@@ -7,13 +7,13 @@ use placet::Result;
 use placet::check::Engine;
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Ltl, Property};
-use placet::net::{Aspect, Net};
+use placet::net::{Aspect, ColourUnfolder, Net};
 use placet::report::Report;
 use placet::run::Budget;
 
 use crate::explorer::ExplorerArgs;
 use crate::fairness::{FairnessArgs, is_ltl};
-use crate::input::{NetInput, all_named, place_named};
+use crate::input::{NetInput, all_named, split_outside_brackets};
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -80,6 +80,25 @@ fn engine_names() -> impl TypedValueParser<Value = Engine> {
 }
 
 impl Questions {
+    /// A folded net needs a node for each single colour or binding that is asked about.
+    fn naming(&self, net: Net) -> Result<Net> {
+        if net.coloured().is_none() {
+            return Ok(net);
+        }
+        // A file that cannot be read as it is gets its error from the property reader.
+        let files = self
+            .properties
+            .iter()
+            .filter(|path| path.is_file())
+            .flat_map(std::fs::read_to_string);
+        let texts = [&self.formula, &self.ltl, &self.bound]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain(files);
+        net.naming(&Vec::from_iter(texts).join("\n"))
+    }
+
     fn properties(&self, net: &Net, run: &Run) -> Result<Vec<Property>> {
         let mut properties = Vec::from_iter(self.deadlock.then(Property::deadlock));
         for text in &self.formula {
@@ -92,7 +111,7 @@ impl Questions {
             properties.extend(PropertyReader::new(net).read_file(path, &run.budget)?);
         }
         for list in &self.bound {
-            let places = all_named(net, list.split(',').map(str::trim), place_named)?;
+            let places = all_named(net, split_outside_brackets(list), Net::places_called)?.concat();
             properties.push(Property::bound(places).named(format!("bound({list})")));
         }
         properties.extend(self.live.then(Property::live));
@@ -106,7 +125,15 @@ impl Questions {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let (net, saved) = self.net.read_model(run)?.split();
+        let (net, saved) = self.net.read_folded(run)?.split();
+        // Only the portfolio takes a coloured net as it is.
+        let net = if self.engine.is_empty()
+            && !(self.explorer.is_steered() || self.steps || self.fairness.is_given())
+        {
+            self.questions.naming(net)?
+        } else {
+            ColourUnfolder::new(&net).unfold(&run.budget.clone().state_limit(u64::MAX))?
+        };
         let properties = self.questions.properties(&net, run)?;
         let net = self.fairness.applied_to(net, &properties, run)?;
         let has_ltl = properties.iter().any(is_ltl);
@@ -122,7 +149,7 @@ impl Args {
         let unheeded = net
             .aspects()
             .into_iter()
-            .filter(|&aspect| aspect != Aspect::Guards);
+            .filter(|aspect| !matches!(aspect, Aspect::Guards | Aspect::Colours));
         let list = Vec::from_iter(unheeded.map(|aspect| aspect.to_string())).join(",");
         if !list.is_empty() {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));

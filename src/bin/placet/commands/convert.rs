@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use placet::Result;
 use placet::formats::{Format, Renaming, Writer};
+use placet::net::ColourUnfolder;
 use serde_json::{Value, json};
 
 use crate::limits::Run;
@@ -26,6 +27,12 @@ pub(crate) struct Args {
     /// Write each read arc as an input and an output arc, which keeps the state space
     #[arg(long)]
     read_arcs_as_loops: bool,
+    /// Unfold a coloured net with one place for colours that it does not tell apart
+    #[arg(long)]
+    merge_colours: bool,
+    /// Unfold a coloured net with the colours and bindings that can never occur
+    #[arg(long)]
+    all_colours: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +63,11 @@ impl Args {
         if self.input.target.is_some() {
             usage_error("`--target` makes a counter machine, so write a .spec file");
         }
-        let net = self.input.file.read(run)?;
+        let (net, _) = self.input.file.read_folded(run)?.split();
+        let unfolder = ColourUnfolder::new(&net).merge(self.merge_colours);
+        let net = unfolder
+            .possible_only(!self.all_colours)
+            .unfold(&run.budget)?;
         let writer = Writer::new(format).read_arcs_as_loops(self.read_arcs_as_loops);
         let mut text = Vec::new();
         let renamings = if is_dash(path) {

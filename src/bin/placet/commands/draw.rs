@@ -5,7 +5,7 @@ use std::path::Path;
 use placet::check::Checker;
 use placet::explore::StateId;
 use placet::logic::{Formula, Property, Reason, Verdict};
-use placet::net::{Net, Trace};
+use placet::net::{ColourUnfolder, Net, Trace};
 use placet::render::{Direction, Picture};
 use placet::run::Budget;
 use placet::{Error, ErrorKind, Result};
@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// Write DOT instead of SVG
     #[arg(long)]
     dot: bool,
+    /// Draw a coloured net with a node for each colour and binding
+    #[arg(long)]
+    unfolded: bool,
     #[command(flatten)]
     part: Part,
     #[command(flatten)]
@@ -113,7 +116,15 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let path = run.product().unwrap_or(Path::new("-"));
         let format = self.format(path);
-        let model = self.graph.net.read_model(run)?;
+        let mut model = self.graph.net.read_folded(run)?;
+        // Only the net itself can be drawn with its colours.
+        if let Model::Net(net) = &model
+            && (self.unfolded || self.witness.is_given() || self.subject(&model) != Subject::Net)
+        {
+            model = Model::Net(
+                ColourUnfolder::new(net).unfold(&run.budget.clone().state_limit(u64::MAX))?,
+            );
+        }
         let net = match &model {
             Model::Net(net) => net.clone(),
             Model::Graph(graph) => graph.net().clone(),
@@ -167,7 +178,6 @@ impl Args {
     fn subject(&self, model: &Model) -> Subject {
         let Self { part, witness, .. } = self;
         let needs_graph = self.graph.names_a_kind() || part.start.is_some() || part.backward;
-        let has_run = witness.trace.is_some() || witness.deadlock || witness.formula.is_some();
         match self.show {
             Some(shown) if needs_graph && shown != Subject::Graph => {
                 usage_error("--start, --backward and the kinds of graph apply to `--show graph`")
@@ -179,7 +189,7 @@ impl Args {
             None if needs_graph => Subject::Graph,
             None if part.around.is_some() => Subject::Net,
             None if matches!(model, Model::Graph(_)) => Subject::Graph,
-            None if has_run => Subject::Witness,
+            None if witness.is_given() => Subject::Witness,
             None => Subject::Net,
         }
     }
@@ -227,6 +237,10 @@ impl Look {
 }
 
 impl Witness {
+    fn is_given(&self) -> bool {
+        self.trace.is_some() || self.deadlock || self.formula.is_some()
+    }
+
     fn find(&self, net: &Net, run: &Run) -> Result<Option<Trace>> {
         let property = match (&self.trace, &self.formula) {
             (Some(text), _) => return Trace::parse(text, net).map(Some),

@@ -15,6 +15,6 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        run.report(Report::net(&self.net.read(run)?))
+        run.report(Report::net(&self.net.read_folded(run)?.split().0))
     }
 }
