@@ -69,6 +69,9 @@ impl<'a> Tokens<'a> {
             return Err(self.expected("a name"));
         }
         let token = self.advance();
+        // A stray quote inside a name is the fault, not the half of the name before it.
+        self.check_closed()
+            .map_err(|error| self.blame_next(error))?;
         if token.kind == Kind::Word {
             return Ok(token.text.into());
         }

@@ -37,6 +37,7 @@ fn faults_name_their_line() {
         ("x >= 1 -> z' = 1;", "`z` is not declared"),
         ("x >= 1 -> x' = x - y;", "cannot be subtracted"),
         ("x > 1 -> x' = 1;", "expected `>=`"),
+        ("z\"x >= 1 -> ;", "never closed"),
         ("x >= 1 -> x' = 1 y' = 1;", "expected `,` or `;`"),
         ("x >= 99999999999999999999 -> x' = 1;", "is past"),
     ] {
