@@ -1,7 +1,9 @@
 //! Resolves names and inlines calls. Which locks a thread holds is then known at each instruction,
 //! so a lock that is entered again needs no count.
 
-use super::syntax::{Call, Form, Procedure, Source, Statement, Value};
+mod calls;
+
+use super::syntax::{Form, Source, Statement};
 use super::{Instruction, Operation, Variable};
 use crate::base::Meter;
 use crate::base::stack::try_deeper;
@@ -263,122 +265,6 @@ impl Flattener<'_> {
         statements
             .iter()
             .try_for_each(|statement| self.statement(statement))?;
-        self.locals.truncate(locals);
-        Ok(())
-    }
-
-    /// The values to assign, after inlining the call if there is one. Its result stays in scope.
-    fn evaluate(
-        &mut self,
-        value: &Value,
-        wanted: bool,
-        span: &Span,
-    ) -> Result<Vec<Condition<Variable>>> {
-        let Call {
-            procedure: name,
-            arguments,
-        } = match value {
-            Value::Expressions(values) => {
-                return values.iter().map(|value| self.condition(value)).collect();
-            }
-            Value::Call(call) => call,
-        };
-        let position = self
-            .source
-            .procedure_names
-            .find(name, "procedure", self.text)?;
-        let Procedure {
-            parameters,
-            has_result,
-            ..
-        } = &self.source.procedures[position];
-        if self
-            .bodies
-            .iter()
-            .any(|body| body.procedure == Some(position))
-        {
-            return Err(name.error(self.text, "is called recursively"));
-        } else if parameters.len() != arguments.len() {
-            return Err(name.error(
-                self.text,
-                &format!(
-                    "takes {} arguments, not {}",
-                    parameters.len(),
-                    arguments.len()
-                ),
-            ));
-        } else if wanted && !has_result {
-            return Err(name.error(self.text, "returns no value"));
-        }
-        let arguments = arguments
-            .iter()
-            .map(|argument| self.condition(argument))
-            .collect::<Result<_>>()?;
-        Ok(self
-            .inline(position, arguments, span)?
-            .map(Condition::Variable)
-            .into_iter()
-            .collect())
-    }
-
-    fn inline(
-        &mut self,
-        position: usize,
-        arguments: Vec<Condition<Variable>>,
-        span: &Span,
-    ) -> Result<Option<Variable>> {
-        let Procedure {
-            parameters,
-            has_result,
-            body,
-        } = &self.source.procedures[position];
-        let entry = self.emit(Operation::End, span)?;
-        let result = has_result
-            .then(|| self.declare(None, 0, span))
-            .transpose()?;
-        let first = self.locals.len();
-        let mut assignments: Vec<_> = result
-            .iter()
-            .map(|&result| (result, Condition::Constant(false)))
-            .collect();
-        for (parameter, argument) in parameters.iter().zip(arguments) {
-            assignments.push((self.declare(Some(parameter), first, span)?, argument));
-        }
-        self.code[entry].operation = Operation::Assign(assignments);
-        self.body(Some(position), result, first, body)?;
-        self.locals.truncate(first);
-        Ok(result)
-    }
-
-    fn initialise(&mut self, name: &Name, value: &Value, span: &Span) -> Result<()> {
-        let (locals, first) = (self.locals.len(), self.current().first_local);
-        let values = self.evaluate(value, true, span)?;
-        self.emit(
-            Operation::Assign([Variable::Local(locals)].into_iter().zip(values).collect()),
-            span,
-        )?;
-        self.locals.truncate(locals);
-        self.declare(Some(name), first, span).map(drop)
-    }
-
-    fn assign(&mut self, names: &[Name], value: &Value, span: &Span) -> Result<()> {
-        let (locals, mut assigned) = (self.locals.len(), Vec::new());
-        for name in names {
-            self.meter.spend(assigned.len())?;
-            match self.variable(name)? {
-                variable if assigned.contains(&variable) => {
-                    return Err(name.error(self.text, "is assigned twice"));
-                }
-                variable => assigned.push(variable),
-            }
-        }
-        let values = self.evaluate(value, !names.is_empty(), span)?;
-        if !names.is_empty() {
-            self.emit(
-                Operation::Assign(assigned.into_iter().zip(values).collect()),
-                span,
-            )?;
-        }
         self.locals.truncate(locals);
         Ok(())
     }
