@@ -194,7 +194,9 @@ fn a_property_shows_what_it_asks() {
 fn a_row_is_all_that_a_new_engine_needs() {
     let net = net("t: -> p");
     let (property, budget) = ([Property::reversible()], Budget::new());
-    let answers = Checker::new(&net).check(&property, &budget);
+    // The explorer would get there first, by its coverability graph.
+    let others = Engine::all().filter(|engine| engine.name() != "explicit");
+    let answers = Checker::new(&net).engines(others).check(&property, &budget);
     assert_eq!(
         (answers[0].verdict(), answers[0].technique()),
         (&Verdict::False, Some("toy"))
