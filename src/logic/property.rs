@@ -190,9 +190,9 @@ impl Reachability {
                 goal: !condition.clone(),
                 verdict_if_found: false,
             }),
-            Node::Not(inner) => Self::of(inner).map(|it| Self {
-                verdict_if_found: !it.verdict_if_found,
-                ..it
+            Node::Not(inner) => Self::of(inner).map(|search| Self {
+                verdict_if_found: !search.verdict_if_found,
+                ..search
             }),
             _ => None,
         }

@@ -27,7 +27,7 @@ fn assert_counts(explorer: &Explorer, naive: &Naive) {
         naive
             .markings
             .iter()
-            .map(|it| it.iter().sum::<u64>())
+            .map(|marking| marking.iter().sum::<u64>())
             .max()
             .unwrap()
     );
@@ -61,7 +61,7 @@ fn inflated(net: &Net, copies: usize, idle: usize) -> Net {
     let mut builder = NetBuilder::new();
     let transitions: Vec<_> = net
         .transitions()
-        .map(|it| builder.transition(net.transition_name(it)))
+        .map(|old| builder.transition(net.transition_name(old)))
         .collect();
     for copy in 0..copies {
         let add = |place: placet::PlaceId| {
@@ -176,7 +176,7 @@ proptest! {
             seen.push(state.marking().to_vec());
             ControlFlow::Continue(())
         }).unwrap();
-        let position = |marking| naive.markings.iter().position(|it| it == marking).unwrap();
+        let position = |marking| naive.markings.iter().position(|known| known == marking).unwrap();
         let mut positions: Vec<usize> = seen.iter().map(position).collect();
         assert!(positions.is_sorted_by_key(|&at| naive.depths[at]));
         positions.sort_unstable();

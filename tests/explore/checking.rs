@@ -35,8 +35,8 @@ proptest! {
         let (properties, verdicts): (Vec<_>, Vec<_>) = expected.into_iter().unzip();
         for (index, explorer) in configurations(&net).iter().enumerate() {
             let answers = explorer.check(&properties, &Budget::new());
-            assert_eq!(answers.iter().map(|it| it.verdict().to_bool().unwrap()).collect::<Vec<_>>(), verdicts);
-            assert_eq!(*answers[6].value().unwrap(), naive.markings.iter().map(|it| it.iter().take(2).sum::<u64>()).max().unwrap());
+            assert_eq!(answers.iter().map(|answer| answer.verdict().to_bool().unwrap()).collect::<Vec<_>>(), verdicts);
+            assert_eq!(*answers[6].value().unwrap(), naive.markings.iter().map(|marking| marking.iter().take(2).sum::<u64>()).max().unwrap());
             if index == 0 {
                 assert_eq!(answers[0].witness().map(|trace| trace.steps().len()), nearest.map(|state| naive.depths[state]));
             }

@@ -1,3 +1,5 @@
+//! The explorer and its options.
+
 use std::fmt;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! A test of a host's own encoding.
+
 use std::ops::ControlFlow;
 
 use super::Encoding;

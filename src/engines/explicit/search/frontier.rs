@@ -41,6 +41,7 @@ impl Frontier {
                 .back_mut()
                 .filter(|block| block.len() < capacity)
             else {
+                meter.spend(capacity / 16)?;
                 let mut block = self.spare.take().unwrap_or_default();
                 meter.reserve(&mut block, capacity)?;
                 self.blocks.push_back(block);

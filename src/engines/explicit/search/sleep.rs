@@ -79,7 +79,7 @@ impl Sleep {
     /// Leaves out the firings that lead to the state itself or back to its parent.
     fn drop_returns(&mut self, net: &Net, meter: &Meter) -> Result<(), Stop> {
         let change = |transition: TransitionId, sign: i64| -> Option<Vec<_>> {
-            let changing = net.effects(transition).iter().filter(|it| it.changes());
+            let changing = net.effects(transition).iter().filter(|effect| effect.changes());
             changing
                 .map(|effect| (!effect.reset).then(|| (effect.place, sign * effect.delta())))
                 .collect()
@@ -159,7 +159,7 @@ fn ranking(net: &Net) -> Vec<TransitionId> {
                     net.neighbours(place)
                         .iter()
                         .rev()
-                        .filter(|&&next| net.effect(next, place).is_some_and(|it| it.delta() < 0)),
+                        .filter(|&&next| net.effect(next, place).is_some_and(|effect| effect.delta() < 0)),
                 );
             }
         }
