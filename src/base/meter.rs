@@ -228,6 +228,15 @@ impl Meter {
         }
     }
 
+    /// [`Self::scoped`] for many runs that come and go. Under a limit on the process it keeps some
+    /// memory back for the holes that they leave. Otherwise the process would pass its limit
+    /// first, which stops every run at once.
+    pub(crate) fn for_many_runs(&self) -> Self {
+        let limits = self.call.process;
+        let is_limited = limits.resident.or(limits.address_space).is_some();
+        self.part(self.share(1.0, if is_limited { 0.75 } else { 1.0 }))
+    }
+
     pub(crate) fn time_left(&self) -> Option<Duration> {
         self.deadline
             .map(|deadline| deadline.saturating_duration_since(Instant::now()))

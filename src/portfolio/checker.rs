@@ -125,7 +125,7 @@ impl Checker {
         budget: &Budget,
         mut report: impl FnMut(usize, &Answer),
     ) -> Vec<Answer> {
-        let meter = Meter::new(budget);
+        let meter = Meter::new(budget).for_many_runs();
         let properties = &*Property::worded_for(properties, &self.net);
         match self.net.coloured() {
             Some(coloured) => colour::check(self, coloured, properties, &meter, &mut report),

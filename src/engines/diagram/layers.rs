@@ -22,6 +22,7 @@ impl<'a> Layers<'a> {
     pub(super) fn new(forest: &'a Forest, set: Set, top: u32) -> Outcome<Self> {
         debug_assert_ne!(set, EMPTY);
         // Zeroed memory is not touched, so this costs little in a large forest.
+        forest.meter.expect(forest.capacity() * size_of::<u32>())?;
         let mut layers = Self {
             forest,
             nodes: vec![set],
@@ -71,13 +72,16 @@ impl<'a> Layers<'a> {
     fn upwards<T: Clone>(
         &self,
         terminal: T,
-        value: impl Fn(u32, usize, &[T]) -> T,
+        value: impl Fn(u32, usize, &[T]) -> Outcome<T>,
     ) -> Outcome<Vec<T>> {
+        self.forest
+            .meter
+            .expect(self.nodes.len() * size_of::<T>())?;
         let mut values = vec![terminal; self.nodes.len()];
         for (level, span) in (0..).zip(&self.spans).skip(1) {
             for number in span.clone() {
                 self.spend_on(number)?;
-                values[number] = value(level, number, &values);
+                values[number] = value(level, number, &values)?;
             }
         }
         Ok(values)
@@ -86,8 +90,12 @@ impl<'a> Layers<'a> {
     /// The size of each node's set. The whole set's is the first.
     pub(super) fn sizes(&self) -> Outcome<Vec<UBig>> {
         self.upwards(UBig::ONE, |_, number, sizes| {
-            self.edges(number)
-                .fold(UBig::ZERO, |sum, (_, child)| sum + &sizes[child])
+            let size = self
+                .edges(number)
+                .fold(UBig::ZERO, |sum, (_, child)| sum + &sizes[child]);
+            // With many places the counts are long, and take more room than the diagram.
+            self.forest.meter.spend(size.as_words().len())?;
+            Ok(size)
         })
     }
 
@@ -114,7 +122,7 @@ impl<'a> Layers<'a> {
                 .max()
                 .unwrap_or_default()
         };
-        let best = self.upwards(0, |level, number, best| choose(level, number, best).0)?;
+        let best = self.upwards(0, |level, number, best| Ok(choose(level, number, best).0))?;
         let (mut marking, mut number) = (vec![0; self.spans.len() - 1], 0);
         for level in (1..self.spans.len()).rev() {
             (_, marking[level - 1], number) = choose(level as u32, number, &best);
@@ -124,6 +132,11 @@ impl<'a> Layers<'a> {
 
     /// For each list of tests, sorted from the top down, how many markings pass all of it.
     pub(super) fn passing(&self, tests: &[Vec<Step>], sizes: &[UBig]) -> Outcome<Vec<UBig>> {
+        // Each node gets two more counts, and each list one, none longer than the whole set's.
+        let counts = 2 * self.nodes.len() + tests.len();
+        self.forest
+            .meter
+            .expect(counts * (size_of::<UBig>() + size_of_val(sizes[0].as_words())))?;
         let mut paths = vec![UBig::ZERO; self.nodes.len()];
         paths[0] = UBig::ONE;
         for number in 0..self.nodes.len() {

@@ -79,7 +79,10 @@ impl Sleep {
     /// Leaves out the firings that lead to the state itself or back to its parent.
     fn drop_returns(&mut self, net: &Net, meter: &Meter) -> Result<(), Stop> {
         let change = |transition: TransitionId, sign: i64| -> Option<Vec<_>> {
-            let changing = net.effects(transition).iter().filter(|effect| effect.changes());
+            let changing = net
+                .effects(transition)
+                .iter()
+                .filter(|effect| effect.changes());
             changing
                 .map(|effect| (!effect.reset).then(|| (effect.place, sign * effect.delta())))
                 .collect()
@@ -155,12 +158,10 @@ fn ranking(net: &Net) -> Vec<TransitionId> {
         places.sort_by_key(|&place| std::cmp::Reverse(net.neighbours(place).len()));
         for place in places {
             if !std::mem::replace(&mut fed[place.index()], true) {
-                stack.extend(
-                    net.neighbours(place)
-                        .iter()
-                        .rev()
-                        .filter(|&&next| net.effect(next, place).is_some_and(|effect| effect.delta() < 0)),
-                );
+                stack.extend(net.neighbours(place).iter().rev().filter(|&&next| {
+                    net.effect(next, place)
+                        .is_some_and(|effect| effect.delta() < 0)
+                }));
             }
         }
     }

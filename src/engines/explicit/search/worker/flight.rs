@@ -20,7 +20,8 @@ impl Worker<'_> {
             let flight = first..self.moves.len().min(first + FLIGHT);
             if WORDS == 0 {
                 // One batch of long markings can fill hundreds of megabytes.
-                self.meter.spend(flight.len() * self.search.layout.words / 8)?;
+                self.meter
+                    .spend(flight.len() * self.search.layout.words / 8)?;
             }
             self.launch::<WORDS, KEY>(entries, flight.clone())?;
             self.land::<WORDS, KEY>(entries, flight, fresh)?;

@@ -98,8 +98,11 @@ impl<'a> Worker<'a> {
     fn batch_size(&self) -> usize {
         match self.search.settings.order {
             Order::DepthFirst if !self.contended => 1,
-            // Nets with very many transitions get small batches, which bounds the buffers.
-            _ => ((1 << 17) / (1 + self.search.net.transition_count())).clamp(1, BATCH),
+            // Many transitions or long markings get small batches, which bounds the buffers.
+            _ => {
+                let moves = (1 << 22) / self.search.layout.words.max(32);
+                (moves / (1 + self.search.net.transition_count())).clamp(1, BATCH)
+            }
         }
     }
 
