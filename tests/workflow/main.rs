@@ -3,7 +3,6 @@
 #[path = "../common/mod.rs"]
 mod common;
 #[path = "../common/shapes.rs"]
-#[allow(dead_code, unreachable_pub)]
 mod shapes;
 
 mod replay;

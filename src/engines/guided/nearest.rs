@@ -67,13 +67,8 @@ impl Pursuit for NearestFirst {
                 net.apply(transition, &mut next)?;
                 if let (added, true) = self.seen.insert(&next, meter)? {
                     meter.push(&mut self.origins, Some((state, transition)))?;
-                    if self.waiting.len() == self.waiting.capacity() {
-                        let mut entries = std::mem::take(&mut self.waiting).into_vec();
-                        meter.reserve(&mut entries, 1)?;
-                        self.waiting = entries.into();
-                    }
-                    self.waiting
-                        .push((Reverse(distance(net, goal, true, &next)), added));
+                    let nearness = Reverse(distance(net, goal, true, &next));
+                    meter.enqueue(&mut self.waiting, (nearness, added))?;
                 }
             }
         }

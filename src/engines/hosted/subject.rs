@@ -119,7 +119,7 @@ impl Failure {
         let (trace, message) = (path.trace(), self.error.message());
         let message = match trace.steps().len() {
             0 => format!("{message}, in the initial state"),
-            ..=SHOWN => format!(
+            1..=SHOWN => format!(
                 "{message}, after {}",
                 Vec::from_iter(trace.names(net)).join(", ")
             ),

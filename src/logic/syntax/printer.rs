@@ -207,13 +207,13 @@ impl Printer<'_, '_> {
     }
 
     fn name(&mut self, name: &str) -> fmt::Result {
-        let plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        let is_word = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
             && name.chars().all(is_word_char)
-            && !name.contains("..")
-            && !is_keyword(name)
-            && !self.names_variable(name)
-            && !(self.linear && linear::is_keyword(name));
-        if plain {
+            && !name.contains("..");
+        let is_taken = is_keyword(name)
+            || self.names_variable(name)
+            || self.linear && linear::is_keyword(name);
+        if is_word && !is_taken {
             return self.out.write_str(name);
         }
         let escaped = name.replace('\\', "\\\\").replace('"', "\\\"");

@@ -196,7 +196,7 @@ fn check_verdicts(machine: &StateMachine, net: &Net, seed: u64, budget: &Budget)
         .map(|transition| whole.transition_name(transition).to_owned())
         .collect();
     let (mut counted, mut fired) = (places.clone(), transitions.clone());
-    if seed % 3 == 0 {
+    if seed.is_multiple_of(3) {
         let marking = rng.choice(&machine.markings).unwrap();
         counted.extend(random.named(marking).into_keys());
         fired.extend(
@@ -252,7 +252,7 @@ fn check_verdicts(machine: &StateMachine, net: &Net, seed: u64, budget: &Budget)
         ),
         (Property::bound(net.places_called("p1").unwrap()), true),
     ]);
-    cases.extend((seed % 4 == 0).then(|| {
+    cases.extend((seed.is_multiple_of(4)).then(|| {
         (
             Property::reversible(),
             machine.decide(Property::reversible()),

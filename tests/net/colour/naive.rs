@@ -7,6 +7,10 @@ use fastrand::Rng;
 
 use super::xml::{Pnml, all, apply, constant, enumeration, number, range, sort, variable};
 
+type Shift = fn(i64) -> i64;
+type Comparison = fn(&i64, &i64) -> bool;
+type Join = fn(bool, bool) -> bool;
+
 /// The sorts: a cycle of 3, the range 5..8 split in two halves, and the truth values.
 const SORTS: [(&str, &[&str]); 3] = [
     ("C", &["c0", "c1", "c2"]),
@@ -108,7 +112,7 @@ impl Generator {
                 term(apply("cardinalityof", &[&text, &other]), count)
             }
             2 => {
-                let operations: [(&str, fn(i64) -> i64); 4] = [
+                let operations: [(&str, Shift); 4] = [
                     ("addition", |n| n + 2),
                     ("mult", |n| n * 2),
                     ("div", |n| n / 2),
@@ -132,7 +136,7 @@ impl Generator {
     }
 
     fn condition(&mut self, depth: u8) -> Term<bool> {
-        let orders: [([&str; 2], fn(&i64, &i64) -> bool); 6] = [
+        let orders: [([&str; 2], Comparison); 6] = [
             (["equality"; 2], i64::eq),
             (["inequality"; 2], i64::ne),
             (["lessthan", "lt"], i64::lt),
@@ -183,7 +187,7 @@ impl Generator {
                 term(text, move |binding| position(binding) == 1)
             }
             _ => {
-                let joins: [(&str, fn(bool, bool) -> bool); 3] = [
+                let joins: [(&str, Join); 3] = [
                     ("and", |a, b| a && b),
                     ("or", |a, b| a || b),
                     ("imply", |a, b| !a || b),
