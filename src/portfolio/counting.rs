@@ -46,9 +46,7 @@ fn glance(
         let glances = row.plans.iter().any(|plan| plan.scope == Scope::Glance);
         Some((engine, row.count.filter(|_| glances)?))
     })?;
-    let budget = meter
-        .share(share, 1.0)
-        .state_limit(GLANCE.min(meter.state_limit()));
+    let budget = super::opening::glance(meter, share, GLANCE);
     let counted = start(task.clone()).finish(&Meter::new(&budget));
     Some(counted.map(|summary| (summary, engine)))
 }

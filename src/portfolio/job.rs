@@ -33,8 +33,7 @@ pub(super) struct Job {
     pub(super) meter: Meter,
     /// Whether answers that come with a witness are left to other engines.
     pub(super) proofs_only: bool,
-    /// The limit that made the job give up on some property.
-    pub(super) stop: Option<Stop>,
+    pub(super) limits: Limits,
 }
 
 impl Job {
@@ -53,7 +52,7 @@ impl Job {
             run: None,
             meter,
             proofs_only: false,
-            stop: None,
+            limits: Limits::default(),
         }
     }
 
@@ -62,13 +61,7 @@ impl Job {
         self.try_advance(portfolio).unwrap_or_else(|error| {
             let answer = Answer::unknown(error);
             for &index in &self.indexes {
-                record(
-                    portfolio,
-                    index,
-                    answer.clone(),
-                    &mut self.stop,
-                    &self.meter,
-                );
+                record(portfolio, index, answer.clone(), &mut self.limits);
             }
             Flow::Finished
         })
@@ -108,7 +101,7 @@ impl Job {
             view: &view,
             indexes: &self.indexes,
             proofs_only: self.proofs_only,
-            stop: &mut self.stop,
+            limits: &mut self.limits,
             meter: &self.meter,
         };
         run.advance(&mut sink, &self.meter)
@@ -144,7 +137,7 @@ struct Lifter<'a> {
     view: &'a View,
     indexes: &'a [usize],
     proofs_only: bool,
-    stop: &'a mut Option<Stop>,
+    limits: &'a mut Limits,
     meter: &'a Meter,
 }
 
@@ -163,7 +156,7 @@ impl Sink for Lifter<'_> {
             if checker.witnesses && !checker.is_nested && !is_shortest {
                 answer = shorten(&checker.net, board.property(index), answer, self.meter);
             }
-            record(self.portfolio, index, answer, self.stop, self.meter);
+            record(self.portfolio, index, answer, self.limits);
         }
     }
 
@@ -181,19 +174,19 @@ impl Sink for Lifter<'_> {
     }
 }
 
-fn record(
-    portfolio: &Portfolio,
-    index: usize,
-    answer: Answer,
-    stop: &mut Option<Stop>,
-    meter: &Meter,
-) {
-    if let Verdict::Unknown(Reason::Stopped(limit)) = answer.verdict() {
-        *stop = Some(*limit);
-        // These may be the job's own limits. If they are the call's, the call will say so.
-        if *limit != Stop::Memory
-            && (*limit != Stop::States || meter.state_limit() != portfolio.state_limit)
-        {
+/// What made a job give up on some property.
+#[derive(Default)]
+pub(super) struct Limits {
+    /// Whether the limits are tighter than the call's, and so nothing that the caller can raise.
+    pub(super) are_own: bool,
+    pub(super) met: Option<Stop>,
+}
+
+fn record(portfolio: &Portfolio, index: usize, answer: Answer, limits: &mut Limits) {
+    if let Verdict::Unknown(Reason::Stopped(stop)) = *answer.verdict() {
+        limits.met = Some(stop);
+        // If it is the whole call that is late or cancelled, the call will say so.
+        if limits.are_own || matches!(stop, Stop::Time | Stop::Cancelled) {
             return;
         }
     }

@@ -9,6 +9,8 @@ use crate::engines::{Engine, Flow, Plan, Row, Scope};
 
 /// A net with no more states than this is simply listed, which gives shortest witnesses.
 const SMALL: u64 = 50_000;
+/// The memory for a glance, which long markings fill before there are that many.
+const GLANCE_BYTES: u64 = 48 << 20;
 /// After this many calls, a checker expects more of the same.
 const MANY_CALLS: u32 = 4;
 
@@ -26,6 +28,12 @@ struct History {
     credit: Duration,
     /// Twice the credit that has proved too little.
     credit_needed: Duration,
+}
+
+/// The budget for a look at so many `states`, in this `share` of the time.
+pub(super) fn glance(meter: &Meter, share: f64, states: u64) -> Budget {
+    let budget = meter.share(share, 1.0).memory_limit(GLANCE_BYTES);
+    budget.state_limit(states.min(meter.state_limit()))
 }
 
 impl Portfolio {
@@ -55,14 +63,10 @@ impl Portfolio {
         }
         let start = Instant::now();
         if !history.is_large {
-            let states = SMALL.min(meter.state_limit());
-            let stop = self.run_all(
-                Scope::Glance,
-                &meter.share(0.05, 1.0).state_limit(states),
-                false,
-            );
-            history.is_large =
-                history.calls >= MANY_CALLS && states == SMALL && stop == Some(Stop::States);
+            let stop = self.run_all(Scope::Glance, &glance(meter, 0.05, SMALL), false);
+            history.is_large = history.calls >= MANY_CALLS
+                && matches!(stop, Some(Stop::States | Stop::Memory))
+                && meter.state_limit() >= SMALL;
         }
         if !self.board.is_done() {
             rest();
@@ -113,8 +117,8 @@ impl Portfolio {
             return None;
         }
         let mut job = Job::new(Work::Engine(row), indexes, Some(view), Meter::new(budget));
-        job.proofs_only = proofs_only;
+        (job.proofs_only, job.limits.are_own) = (proofs_only, true);
         while job.advance(self) == Flow::Paused {}
-        job.stop
+        job.limits.met
     }
 }

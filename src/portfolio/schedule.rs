@@ -227,7 +227,7 @@ impl Schedule {
             return;
         };
         slot.spent += elapsed;
-        slot.state = match (flow, turn.job.stop) {
+        slot.state = match (flow, turn.job.limits.met) {
             (Flow::Paused, _) => State::Paused(turn.job),
             (Flow::Finished, Some(Stop::Memory)) => {
                 drop(turn.job);

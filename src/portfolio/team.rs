@@ -22,7 +22,6 @@ pub(super) struct Portfolio {
     pub(super) views: Views,
     /// What all jobs share.
     pub(super) budget: Budget,
-    pub(super) state_limit: u64,
     /// Made after the opening, which is often all that a call needs.
     schedule: OnceLock<Mutex<Schedule>>,
     turn_ended: Condvar,
@@ -36,7 +35,6 @@ impl Portfolio {
             checker: checker.clone(),
             board,
             budget: meter.for_any_thread(),
-            state_limit: meter.state_limit(),
             schedule: OnceLock::new(),
             turn_ended: Condvar::new(),
         }

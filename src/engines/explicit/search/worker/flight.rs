@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use super::{BATCH, FLIGHT, Worker};
+use crate::base::Stop;
 use crate::engines::explicit::search::guards::Move;
 use crate::engines::explicit::search::store::Refusal;
 use crate::engines::explicit::search::{Event, Traversal};
 use crate::{PlaceId, TransitionId};
+
+/// How far one batch may go past the state limit. A batch that is cut short is not counted.
+const MOST_PAST_LIMIT: u64 = 4096;
 
 impl Worker<'_> {
     /// Fires every move, and keeps the successors that are new. Constant lengths for a marking and
@@ -22,6 +26,10 @@ impl Worker<'_> {
                 // One batch of long markings can fill hundreds of megabytes.
                 self.meter
                     .spend(flight.len() * self.search.layout.words / 8)?;
+                let found = (fresh.len() / self.search.stride) as u64;
+                if found > self.meter.state_limit().saturating_add(MOST_PAST_LIMIT) {
+                    return Err(Stop::States.into());
+                }
             }
             self.launch::<WORDS, KEY>(entries, flight.clone())?;
             self.land::<WORDS, KEY>(entries, flight, fresh)?;
