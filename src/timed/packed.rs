@@ -174,7 +174,9 @@ impl Layout {
                     ending
                         .clone()
                         .try_for_each(|firings| model.end(store, firings.rank, firings.count))?;
-                    model.settle_all(store, ending.map(|firings| firings.rank))
+                    ending
+.clone()
+.try_for_each(|firings| model.settle(store, firings.rank))
                 })
             }
         }

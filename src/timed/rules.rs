@@ -18,9 +18,6 @@ pub(super) trait Store {
     fn disable(&mut self, rank: Rank);
 }
 
-/// Up to this many firings that end together, looking at a place twice is cheaper than avoiding it.
-const FEW: usize = 32;
-
 impl Rule {
     /// Whether the arcs and capacities allow it, given the `count` of each counter.
     #[inline]
@@ -75,7 +72,7 @@ impl Model {
         }
     }
 
-    /// Produces the outputs of `count` firings. [`Self::settle_all`] follows once all have ended.
+    /// Produces the outputs of `count` firings. [`Self::settle`] follows once all have ended.
     #[inline]
     pub(super) fn end(&self, store: &mut impl Store, rank: Rank, count: u64) -> Result<()> {
         for room in &self.rules[rank].rooms {
@@ -89,21 +86,29 @@ impl Model {
         self.give(store, rank, count)
     }
 
-    /// Starts and stops the clocks that the ends of firings concern.
+    /// Starts and stops the clocks that the end of a firing concerns.
     #[inline]
+    pub(super) fn settle(&self, store: &mut impl Store, rank: Rank) -> Result<()> {
+        let rule = &self.rules[rank];
+        self.notice(store, &rule.gives)?;
+        match rule.rooms.is_empty() {
+            true => Ok(()),
+            false => self.retest_disturbed(store, rank),
+        }
+    }
+
+    /// [`Self::settle`] for many firings, which looks at each place once.
+    #[inline(never)]
     pub(super) fn settle_all(
         &self,
         store: &mut impl Store,
-        ended: impl ExactSizeIterator<Item = Rank>,
+        ended: impl Iterator<Item = Rank>,
     ) -> Result<()> {
-        let mut noticed = (ended.len() > FEW).then(HashSet::default);
+        let mut noticed = HashSet::default();
         for rank in ended {
             let rule = &self.rules[rank];
-            match &mut noticed {
-                None => self.notice(store, &rule.gives)?,
-                Some(noticed) => (rule.gives.iter())
-                    .filter(|step| noticed.insert(step.place))
-                    .try_for_each(|&step| self.notice(store, &[step]))?,
+            for &step in rule.gives.iter().filter(|step| noticed.insert(step.place)) {
+                self.notice(store, &[step])?;
             }
             if !rule.rooms.is_empty() {
                 self.retest_disturbed(store, rank)?;

@@ -7,6 +7,9 @@ use crate::Result;
 use crate::timed::model::{Model, Rank};
 use crate::timed::rules::Store;
 
+/// Up to this many firings that end together, looking at a place twice is cheaper than avoiding it.
+const FEW: usize = 32;
+
 /// The integral over time of a count.
 #[derive(Clone, Copy, Default)]
 struct Area {
@@ -142,10 +145,14 @@ impl State {
             self.ended.push(rank);
             report(rank);
         }
-        let mut ended = std::mem::take(&mut self.ended);
-        let settled = model.settle_all(self, ended.drain(..).rev());
-        self.ended = ended;
-        settled
+        if self.ended.len() > FEW {
+            let ended = std::mem::take(&mut self.ended);
+            return model.settle_all(self, ended.into_iter().rev());
+        }
+        while let Some(rank) = self.ended.pop() {
+            model.settle(self, rank)?;
+        }
+        Ok(())
     }
 
     /// The means from the warm-up to `end`, in ticks. `None` if that is no time.
