@@ -175,8 +175,8 @@ impl Layout {
                         .clone()
                         .try_for_each(|firings| model.end(store, firings.rank, firings.count))?;
                     ending
-.clone()
-.try_for_each(|firings| model.settle(store, firings.rank))
+                        .clone()
+                        .try_for_each(|firings| model.settle(store, firings.rank))
                 })
             }
         }

@@ -68,6 +68,7 @@ fn plain_shapes_take_memory_in_proportion() {
         if name == "race" {
             let last = graph.successors(graph.initial()).last().unwrap();
             assert_eq!(graph.probability(last), Fraction::new(1, 4000));
+            assert_eq!(crate::decisions(graph.net()).edge_count(), 4000);
             let rate = solve(&decisions, Precision::Exact);
             let rate = rate.throughput(transition(graph.net(), "u7")).unwrap();
             assert_eq!(rate.to_string(), "1/12000");

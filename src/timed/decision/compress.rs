@@ -17,6 +17,9 @@ pub(super) trait Walk {
 
     /// Replaces `labels` by those of the edges that leave `state`.
     fn labels(&mut self, state: &Self::State, labels: &mut Vec<Label>);
+    /// Whether `state` is sure to have several edges. Every path may end in one with thousands,
+    /// which must not be listed each time.
+    fn is_known_to_branch(&self, state: &Self::State) -> bool;
     /// Moves along the edge at `position`, which has `label`.
     fn follow(
         &mut self,
@@ -148,6 +151,9 @@ impl<'a, W: Walk> Compressor<'a, W> {
     }
 
     fn only_label(&mut self) -> Option<Label> {
+        if self.walk.is_known_to_branch(&self.state) {
+            return None;
+        }
         self.walk.labels(&self.state, &mut self.labels);
         self.labels
             .first()

@@ -1,5 +1,7 @@
 //! The two sources of a decision graph: a stored timed graph, and the net itself.
 
+use foldhash::HashSet;
+
 use super::DecisionGraph;
 use super::compress::{Compressor, Label, Walk};
 use crate::base::{Meter, Stop, Table};
@@ -10,6 +12,8 @@ use crate::timed::stepper::{Halt, Step, Stepper};
 use crate::{Error, ErrorKind, Fraction, Result};
 
 const NO_NODE: u32 = u32::MAX;
+/// A state with more edges than this is remembered, since listing them costs more than finding it.
+const WIDE: usize = 64;
 
 pub(super) fn build_from(graph: &Graph, meter: &Meter) -> Result<DecisionGraph> {
     let Some(details) = graph.timed_details() else {
@@ -66,6 +70,10 @@ impl Walk for Stored<'_> {
         Ok(())
     }
 
+    fn is_known_to_branch(&self, state: &StateId) -> bool {
+        self.graph.targets(*state).len() > 1
+    }
+
     fn marked(&self, state: &StateId) -> impl Iterator<Item = (usize, u64)> {
         self.graph.marked(*state)
     }
@@ -98,6 +106,7 @@ pub(in crate::timed) fn build_directly(
     let walk = Direct {
         stepper,
         nodes: Table::of_states(),
+        wide: HashSet::default(),
         steps: Vec::new(),
         next: Vec::new(),
         values: Vec::new(),
@@ -127,6 +136,7 @@ pub(in crate::timed) fn build_directly(
 struct Direct<S> {
     stepper: S,
     nodes: Table<u64>,
+    wide: HashSet<Vec<u64>>,
     steps: Vec<Step>,
     next: Vec<u64>,
     values: Vec<i64>,
@@ -138,6 +148,9 @@ impl<S: Stepper> Walk for Direct<S> {
     fn labels(&mut self, state: &Vec<u64>, labels: &mut Vec<Label>) {
         self.steps.clear();
         self.stepper.add_steps(state, &mut self.steps);
+        if self.steps.len() > WIDE {
+            self.wide.insert(state.clone());
+        }
         labels.clear();
         labels.extend(
             self.steps
@@ -162,6 +175,10 @@ impl<S: Stepper> Walk for Direct<S> {
             .successor(state, step, &mut self.next, &mut self.values, meter)?;
         std::mem::swap(state, &mut self.next);
         Ok(())
+    }
+
+    fn is_known_to_branch(&self, state: &Vec<u64>) -> bool {
+        self.wide.contains(state)
     }
 
     fn marked(&self, state: &Vec<u64>) -> impl Iterator<Item = (usize, u64)> {
