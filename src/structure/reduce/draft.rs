@@ -22,8 +22,8 @@ pub(super) struct Place {
     /// No transition resets it or limits it from above, so that more tokens never do harm.
     pub(super) plain: bool,
     pub(super) fate: Fate,
-    /// The transitions with an effect on it, and some that are gone.
-    pub(super) users: Vec<usize>,
+    /// The transitions with an effect on it, and some that are gone, each with that effect's position.
+    pub(super) users: Vec<(u32, u32)>,
     /// How many of the transitions that are left need something of it.
     pub(super) testers: usize,
 }
@@ -103,12 +103,13 @@ impl<'a> Draft<'a> {
     pub(super) fn add(&mut self, transition: Transition, meter: &Meter) -> Result<(), Stop> {
         meter.spend(1 + transition.effects.len())?;
         meter.charge(bytes_of(&transition.effects))?;
-        for effect in &transition.effects {
+        let number = u32::try_from(self.transitions.len()).map_err(|_| Stop::Memory)?;
+        for (position, effect) in (0..).zip(&transition.effects) {
             let place = &mut self.places[effect.place.index()];
             place.testers += usize::from(tests(effect));
             // Most places have few users, and the meter's first step is to eight.
             place.users.try_reserve(1).map_err(|_| Stop::Memory)?;
-            place.users.push(self.transitions.len());
+            place.users.push((number, position));
         }
         meter.push(&mut self.transitions, Some(transition))
     }
@@ -141,10 +142,10 @@ impl<'a> Draft<'a> {
             };
             meter.spend(1 + effects.len())?;
             effects.retain(|effect| self.places[effect.place.index()].fate == Fate::Kept);
-            for effect in effects {
+            for (position, effect) in (0..).zip(effects) {
                 let place = &mut self.places[effect.place.index()];
                 place.plain &= !effect.reset && effect.at_most == u64::MAX;
-                place.users.push(number);
+                place.users.push((number as u32, position));
             }
         }
         Ok(())
@@ -167,7 +168,10 @@ impl<'a> Draft<'a> {
     /// Each transition that touches the place, with its effect there.
     pub(super) fn uses(&self, place: PlaceId) -> impl Iterator<Item = (usize, &Effect)> + Clone {
         let users = self.places[place.index()].users.iter();
-        users.filter_map(move |&user| Some((user, self.transitions[user].as_ref()?.on(place)?)))
+        users.filter_map(move |&(user, position)| {
+            let effect = self.effects(user as usize).get(position as usize)?;
+            Some((user as usize, effect))
+        })
     }
 
     pub(super) fn effects(&self, transition: usize) -> &[Effect] {

@@ -1,6 +1,9 @@
 //! The rules that only remove nodes. Each leaves the draft to be tidied.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use super::draft::{Draft, Fate, tests};
 use crate::PlaceId;
@@ -108,6 +111,7 @@ impl Draft<'_> {
     fn drop_redundant_transitions(&mut self) {
         let only_twins = self.needs.transitions || self.needs.steps;
         let mut by_effect = HashMap::<Vec<_>, Vec<usize>>::default();
+        by_effect.reserve(self.kept_transitions().count());
         let mut redundant = Vec::new();
         let mut all: Vec<_> = self.kept_transitions().collect();
         all.sort_by_key(|(_, transition)| transition.effects.len());
@@ -164,10 +168,28 @@ impl Draft<'_> {
             .all(follows)
     }
 
+    /// The kept places whose changes hash as another's do. One pass over the transitions rules out
+    /// most, far quicker than following each place to its users.
+    fn places_that_may_change_alike(&self) -> Vec<PlaceId> {
+        let mut hashes = vec![0u64; self.places.len()];
+        for (number, transition) in self.kept_transitions() {
+            for effect in transition.effects.iter().filter(|effect| effect.changes()) {
+                hashes[effect.place.index()] ^=
+                    FixedState::default().hash_one((number, effect.delta()));
+            }
+        }
+        let (mut places, mut counts) = (self.kept_places(), HashMap::<u64, usize>::default());
+        for place in &places {
+            *counts.entry(hashes[place.index()]).or_default() += 1;
+        }
+        places.retain(|place| counts[&hashes[place.index()]] > 1);
+        places
+    }
+
     /// Of two places that change alike, one that never blocks a transition which the other allows.
     fn drop_parallel_places(&mut self) {
         let mut by_change = HashMap::<Vec<_>, Vec<PlaceId>>::default();
-        let mut places = self.kept_places();
+        let mut places = self.places_that_may_change_alike();
         places.retain(|place| self.places[place.index()].plain && !self.needs.places);
         places.sort_by_key(|place| {
             (
