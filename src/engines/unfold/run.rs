@@ -80,6 +80,7 @@ impl UnfoldingRun {
 
 impl Run for UnfoldingRun {
     fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        meter.poll()?;
         self.advance_stages(sink, meter).inspect_err(|error| {
             // The refusal of a net that is not 1-safe answers that one question.
             let Some(steps) = error.trace().filter(|_| error.place().is_some()) else {
