@@ -116,24 +116,41 @@ impl Listing {
         let transitions = |all: Vec<_>| all.into_iter().map(of_transitions).collect();
         let places = |all: Vec<_>| all.iter().map(|flow| of_places(net, flow)).collect();
         let sets = |all: Vec<Vec<_>>| all.iter().map(|set| of_set(net, set)).collect();
+        let of_places =
+            |all| printable(all, |flow: &Invariant<_>| flow.terms().len(), budget).map(places);
+        let of_steps =
+            |all| printable(all, |flow: &Invariant<_>| flow.terms().len(), budget).map(transitions);
+        let of_sets = |all| printable(all, Vec::len, budget).map(sets);
         match self {
-            Self::PlaceFlows => ("place_flows", structure.place_flows(budget).map(places)),
+            Self::PlaceFlows => ("place_flows", of_places(structure.place_flows(budget))),
             Self::PlaceSemiflows => (
                 "place_semiflows",
-                structure.place_semiflows(budget).map(places),
+                of_places(structure.place_semiflows(budget)),
             ),
             Self::TransitionFlows => (
                 "transition_flows",
-                structure.transition_flows(budget).map(transitions),
+                of_steps(structure.transition_flows(budget)),
             ),
             Self::TransitionSemiflows => (
                 "transition_semiflows",
-                structure.transition_semiflows(budget).map(transitions),
+                of_steps(structure.transition_semiflows(budget)),
             ),
-            Self::Siphons => ("siphons", structure.minimal_siphons(budget).map(sets)),
-            Self::Traps => ("traps", structure.minimal_traps(budget).map(sets)),
+            Self::Siphons => ("siphons", of_sets(structure.minimal_siphons(budget))),
+            Self::Traps => ("traps", of_sets(structure.minimal_traps(budget))),
         }
     }
+}
+
+/// The list, if there is room for it as text and JSON, which are many times larger.
+fn printable<T>(
+    found: Result<Vec<T>>,
+    terms: impl Fn(&T) -> usize,
+    budget: &Budget,
+) -> Result<Vec<T>> {
+    let all = found?;
+    let bytes = all.iter().map(|entry| 512 + 192 * terms(entry)).sum();
+    crate::base::Meter::new(budget).charge(bytes)?;
+    Ok(all)
 }
 
 fn weighted<'a, Id: Copy>(invariant: &Invariant<Id>, name: impl Fn(Id) -> &'a str) -> Entry {
