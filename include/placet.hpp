@@ -12,6 +12,7 @@
 #include "placet/graph.hpp"
 #include "placet/logic.hpp"
 #include "placet/model.hpp"
+#include "placet/model_checker.hpp"
 #include "placet/net.hpp"
 #include "placet/ranges.hpp"
 #include "placet/report.hpp"

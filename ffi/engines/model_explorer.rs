@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use crate::explore::{ModelExplorer, ModelPath, ModelState, Order};
-use crate::ffi::base::boundary::{UserData, create, go_on, guard, read_table, required};
+use crate::ffi::base::boundary::{UserData, create, go_on, guard, offer, read_table, required};
 use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::engines::explorer::search_order;
@@ -32,7 +32,7 @@ impl placet_model_explorer {
 pub struct placet_model_state<'a>(&'a ModelState<'a>);
 
 /// A run of a model from its initial state.
-pub struct placet_model_path(ModelPath);
+pub struct placet_model_path(pub(crate) ModelPath);
 
 /// Sees each reachable state of a model once.
 #[repr(C)]
@@ -187,7 +187,17 @@ pub extern "C" fn placet_model_path_state(
         .map_or(std::ptr::null(), <[u64]>::as_ptr)
 }
 
-/// Frees the path.
+/// Whether the path ends in a part that repeats. If so its first position is stored in `start`; if
+/// that is the length, the last state has no step.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_model_path_loop_start(
+    path: Option<&placet_model_path>,
+    start: Option<&mut MaybeUninit<usize>>,
+) -> bool {
+    offer(path.and_then(|path| path.0.loop_start()), start)
+}
+
+/// Frees a path that a call returned through `out`, never one that was lent.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_model_path_free(path: Option<Box<placet_model_path>>) {
     drop(path);

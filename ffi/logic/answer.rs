@@ -2,9 +2,11 @@
 
 use std::mem::MaybeUninit;
 
+use crate::check::ModelAnswer;
 use crate::ffi::base::boundary::{bad_argument, guard, placet_str, required, slice};
 use crate::ffi::base::budget::placet_stop;
 use crate::ffi::base::error::{placet_error, placet_status};
+use crate::ffi::engines::model_explorer::placet_model_path;
 use crate::ffi::logic::formula::placet_formula;
 use crate::ffi::net::trace::placet_trace;
 use crate::logic::{Answer, Property, Reason, Verdict};
@@ -147,6 +149,7 @@ pub struct placet_answer {
     reason: Option<String>,
     value: Option<String>,
     witness: Option<placet_trace>,
+    path: Option<placet_model_path>,
 }
 
 impl placet_answer {
@@ -164,6 +167,7 @@ impl placet_answer {
             reason,
             value,
             witness,
+            path: None,
         }
     }
 }
@@ -174,6 +178,14 @@ pub struct placet_answers(Vec<placet_answer>);
 impl placet_answers {
     pub(crate) fn new(answers: Vec<Answer>) -> Self {
         Self(answers.into_iter().map(placet_answer::new).collect())
+    }
+
+    pub(crate) fn of_model(answers: &[ModelAnswer]) -> Self {
+        let with_path = |found: &ModelAnswer| placet_answer {
+            path: found.path().cloned().map(placet_model_path),
+            ..placet_answer::new(found.answer().clone())
+        };
+        Self(answers.iter().map(with_path).collect())
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &Answer> {
@@ -239,4 +251,11 @@ pub extern "C" fn placet_answer_technique(answer: Option<&placet_answer>) -> pla
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_answer_witness(answer: Option<&placet_answer>) -> Option<&placet_trace> {
     answer?.witness.as_ref()
+}
+
+/// Lends the witness with its states, if a `placet_model_checker` found one; or NULL. If the verdict
+/// is unknown, it leads to the state in which the model failed.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_answer_path(answer: Option<&placet_answer>) -> Option<&placet_model_path> {
+    answer?.path.as_ref()
 }

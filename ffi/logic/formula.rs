@@ -11,6 +11,15 @@ use crate::{PlaceId, TransitionId};
 /// A predicate on markings, or a CTL formula. Combining formulas leaves them yours to free.
 pub struct placet_formula(pub(crate) Formula);
 
+impl placet_formula {
+    /// `least <= sum <= most`, where the ends of `i64` leave a side open.
+    pub(super) fn between(sum: Sum, least: i64, most: i64) -> Self {
+        let lower = (least != i64::MIN).then(|| sum.clone().at_least(least));
+        let upper = (most != i64::MAX).then(|| sum.at_most(most));
+        Self(Formula::all(lower.into_iter().chain(upper)))
+    }
+}
+
 /// `true`; no operand.
 pub const PLACET_OP_TRUE: u32 = 0;
 /// `false`; no operand.
@@ -62,9 +71,7 @@ pub unsafe extern "C" fn placet_formula_sum(
                 .map(PlaceId::new)
                 .zip(weights.iter().copied()),
         );
-        let lower = (least != i64::MIN).then(|| sum.clone().at_least(least));
-        let upper = (most != i64::MAX).then(|| sum.at_most(most));
-        Ok(placet_formula(Formula::all(lower.into_iter().chain(upper))))
+        Ok(placet_formula::between(sum, least, most))
     })
 }
 
@@ -125,7 +132,8 @@ pub unsafe extern "C" fn placet_formula_apply(
     })
 }
 
-/// The value in `marking` of a formula that has no temporal operator.
+/// The value in `marking` of a formula that has no temporal operator. The values of the net's
+/// variables may follow the tokens, in two's complement.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn placet_formula_evaluate(
     formula: Option<&placet_formula>,

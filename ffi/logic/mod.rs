@@ -6,3 +6,4 @@ pub(super) mod kind;
 pub(super) mod ltl;
 pub(super) mod summary;
 pub(super) mod syntax;
+pub(super) mod view;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::explore::{Model, NetModel, check_model};
 use crate::ffi::base::boundary::{
-    bad_argument, create, go_on, guard, placet_text, required, slice, slice_mut, within,
+    bad_argument, create, go_on, guard, placet_text, produce, required, slice, slice_mut, within,
 };
 use crate::ffi::base::budget::placet_budget;
 use crate::ffi::base::error::{placet_error, placet_status};
@@ -26,6 +26,10 @@ impl placet_model {
         within(group, self.model.group_count(), "group")
     }
 
+    fn label(&self, label: usize) -> Result<usize> {
+        within(label, self.model.label_count(), "label")
+    }
+
     fn state_length(&self, len: usize) -> Result<usize> {
         match self.model.slot_count() {
             slots if slots == len => Ok(len),
@@ -42,7 +46,8 @@ pub type placet_emit =
     Option<unsafe extern "C" fn(context: *mut c_void, group: usize, next: *const u64) -> i32>;
 
 /// A net as a model. Each transition is a group. The slots are the places, and then the values of
-/// any variables in two's complement. A net with times is refused.
+/// any variables in two's complement. The labels are the transitions' guards: a range of tokens in
+/// one place, or a part of a guard. A net with times is refused.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_model_of_net(
     net: Option<&placet_net>,
@@ -127,6 +132,72 @@ pub extern "C" fn placet_model_writes(
     create(out, error, || {
         let own = required(model)?;
         Ok(placet_indexes(own.model.writes(own.group(group)?)))
+    })
+}
+
+/// The number of labels, which are conditions on a state.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_model_label_count(model: Option<&placet_model>) -> usize {
+    model.map_or(0, |own| own.model.label_count())
+}
+
+/// What people and formulas call the label.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_model_label_name(
+    model: Option<&placet_model>,
+    label: usize,
+    out: Option<&mut MaybeUninit<Box<placet_text>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let own = required(model)?;
+        Ok(placet_text(own.model.label_name(own.label(label)?)))
+    })
+}
+
+/// The slots that decide whether the label holds, in order.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_model_label_reads(
+    model: Option<&placet_model>,
+    label: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let own = required(model)?;
+        Ok(placet_indexes(own.model.label_reads(own.label(label)?)))
+    })
+}
+
+/// Labels that all hold wherever the group has a step. In a net it has one wherever they all do.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_model_guards(
+    model: Option<&placet_model>,
+    group: usize,
+    out: Option<&mut MaybeUninit<Box<placet_indexes>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let own = required(model)?;
+        Ok(placet_indexes(own.model.guards(own.group(group)?)))
+    })
+}
+
+/// Whether the label holds in `state`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn placet_model_label(
+    model: Option<&placet_model>,
+    label: usize,
+    state: *const u64,
+    len: usize,
+    out: Option<&mut MaybeUninit<bool>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        let own = required(model)?;
+        // SAFETY: the caller's array has `len` entries.
+        let state = unsafe { slice(state, own.state_length(len)?) }?;
+        own.model.label(own.label(label)?, state)
     })
 }
 

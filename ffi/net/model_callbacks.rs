@@ -51,6 +51,18 @@ pub struct placet_model_callbacks {
     pub writes: Option<extern "C" fn(user: *mut c_void, group: usize, slot: usize) -> bool>,
     /// Not 0 if several threads may call these at once.
     pub thread_safe: usize,
+    /// The number of labels, at most 2^24. A label is a condition on a state, which formulas can name.
+    pub label_count: usize,
+    /// Stores in `holds` whether the label holds in `state`. May be NULL if there is no label.
+    pub label: Option<
+        extern "C" fn(user: *mut c_void, label: usize, state: *const u64, holds: *mut bool) -> i32,
+    >,
+    /// Lends the name of a label until the next callback. May be NULL.
+    pub label_name: Option<extern "C" fn(user: *mut c_void, label: usize) -> placet_str>,
+    /// Whether the slot helps to decide if the label holds. If NULL, all do.
+    pub label_reads: Option<extern "C" fn(user: *mut c_void, label: usize, slot: usize) -> bool>,
+    /// Whether the label holds wherever the group has a step, which helps stubborn sets. May be NULL.
+    pub is_guard: Option<extern "C" fn(user: *mut c_void, group: usize, label: usize) -> bool>,
 }
 
 type Naming = Option<extern "C" fn(*mut c_void, usize) -> placet_str>;
@@ -66,6 +78,11 @@ struct Foreign {
     group_name: Naming,
     reads: Dependency,
     writes: Dependency,
+    labels: usize,
+    label: Option<extern "C" fn(*mut c_void, usize, *const u64, *mut bool) -> i32>,
+    label_name: Naming,
+    label_reads: Dependency,
+    is_guard: Dependency,
 }
 
 /// The `context` of a call of `successors`.
@@ -164,6 +181,34 @@ impl Model for Foreign {
     fn writes(&self, group: usize) -> Vec<usize> {
         self.slots_where(self.writes, group)
     }
+
+    fn label_count(&self) -> usize {
+        self.labels
+    }
+
+    fn label_name(&self, label: usize) -> String {
+        self.name(self.label_name, "label", label)
+    }
+
+    fn label(&self, label: usize, state: &[u64]) -> Result<bool> {
+        let mut holds = false;
+        let status =
+            required(self.label)?(self.user.pointer(), label, state.as_ptr(), &raw mut holds);
+        callback_result(status, "label").map(|()| holds)
+    }
+
+    fn label_reads(&self, label: usize) -> Vec<usize> {
+        self.slots_where(self.label_reads, label)
+    }
+
+    fn guards(&self, group: usize) -> Vec<usize> {
+        let guards = |is_guard: extern "C" fn(_, _, _) -> bool| {
+            (0..self.labels)
+                .filter(|&label| is_guard(self.user.pointer(), group, label))
+                .collect()
+        };
+        self.is_guard.map_or_else(Vec::new, guards)
+    }
 }
 
 /// A model that calls `callbacks`. Unless they are thread-safe, use it from one thread at a time.
@@ -186,9 +231,19 @@ pub unsafe extern "C" fn placet_model_new(
             group_name: table.group_name,
             reads: table.reads,
             writes: table.writes,
+            labels: table.label_count,
+            label: table.label,
+            label_name: table.label_name,
+            label_reads: table.label_reads,
+            is_guard: table.is_guard,
         };
-        if foreign.slots.max(foreign.groups) > MOST_SLOTS {
-            let why = format!("a model may have at most {MOST_SLOTS} slots, and as many groups");
+        if foreign.labels > 0 {
+            required(foreign.label)?;
+        }
+        if foreign.slots.max(foreign.groups).max(foreign.labels) > MOST_SLOTS {
+            let why = format!(
+                "a model may have at most {MOST_SLOTS} slots, and as many groups and labels"
+            );
             return Err(Error::new(ErrorKind::TooLarge, why));
         }
         required(out)?.write(Box::new(placet_model {

@@ -1,5 +1,7 @@
 //! The checker, which chooses the engines.
 
+mod model_checker;
+
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 

@@ -1,6 +1,7 @@
 //! Results as text and as JSON. A `placet_report_of_*` function whose result knows its model lives
 //! beside that result.
 
+mod steps;
 mod sweep;
 
 use std::mem::MaybeUninit;

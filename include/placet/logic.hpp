@@ -34,6 +34,14 @@ public:
   Formula ef() const { return apply(PLACET_OP_EF, *this); }
   Formula ag() const { return apply(PLACET_OP_AG, *this); }
 
+  /// The outermost `PLACET_OP_*`, and its operands. `placet_formula_places` and its like give the rest.
+  uint32_t op() const { return placet_formula_operator(get()); }
+  std::vector<Formula> operands() const {
+    std::vector<Formula> all;
+    for (size_t index : numbers(placet_formula_operand_count(get()))) all.push_back(call(placet_formula_operand, *this, index));
+    return all;
+  }
+
   bool evaluate(const Net &net, Span<uint64_t> marking) const {
     return call(placet_formula_evaluate, *this, net, marking.data(), marking.size());
   }

@@ -3,6 +3,7 @@
 #define PLACET_MODEL_HPP
 
 #include <algorithm>
+#include <functional>
 
 #include "logic.hpp"
 
@@ -27,6 +28,29 @@ private:
   bool wanted_ = true;
 };
 
+/// What a host may say of its model besides its steps. A list of slots that is not given has all.
+struct ModelDetails {
+  using Slots = std::optional<std::vector<size_t>>;
+  struct Group {
+    std::string name;
+    /// The slots that decide its steps, and those that they may change.
+    Slots reads{}, writes{};
+    /// Labels that all hold wherever it has a step.
+    std::vector<size_t> guards{};
+  };
+  /// A condition on a state, which formulas can name.
+  struct Label {
+    std::string name;
+    std::function<bool(Span<uint64_t>)> holds;
+    Slots reads{};
+  };
+
+  /// The names of the first slots.
+  std::vector<std::string> slots;
+  std::vector<Group> groups;
+  std::vector<Label> labels;
+};
+
 /// A model whose states are vectors of slots, and whose steps are sorted into groups.
 class Model : public Handle<placet_model> {
 public:
@@ -38,34 +62,28 @@ public:
   /// several threads may call it at once.
   template <class Function>
   static Model of(std::vector<uint64_t> initial, size_t groups, Function function, bool thread_safe = false) {
-    using Parts = std::pair<std::vector<uint64_t>, Function>;
-    using Kept = detail::Kept<placet_model_callbacks, Parts>;
-    const size_t slots = initial.size();
-    auto shared = std::make_shared<Trap>();
-    auto table = Kept::table(Parts(std::move(initial), std::move(function)), shared);
-    table.slot_count = slots;
-    table.group_count = groups;
-    table.thread_safe = thread_safe;
-    table.initial_state = [](void *user, uint64_t *state) {
-      return Kept::run(user, [&](Parts &parts) { std::copy(parts.first.begin(), parts.first.end(), state); });
-    };
-    table.successors = [](void *user, size_t group, const uint64_t *state, placet_emit to, void *context) {
-      return Kept::run(user, [&](Parts &parts) {
-        Emit emit(to, context, group, parts.first.size());
-        parts.second(group, Span(state, parts.first.size()), emit);
-      });
-    };
-    Model model = call(placet_model_new, &table);
-    model.trap = std::move(shared);
-    return model;
+    return make(Parts<Function>{std::move(initial), {}, std::move(function)}, groups, thread_safe);
+  }
+  /// The same with names, dependencies and labels. It has one group for each of `details.groups`.
+  template <class Function>
+  static Model described(std::vector<uint64_t> initial, ModelDetails details, Function function, bool thread_safe = false) {
+    const size_t groups = details.groups.size();
+    return make(Parts<Function>{std::move(initial), std::move(details), std::move(function)}, groups, thread_safe);
   }
 
   auto slots() const { return numbers(placet_model_slot_count(get())); }
   auto groups() const { return numbers(placet_model_group_count(get())); }
+  auto labels() const { return numbers(placet_model_label_count(get())); }
   std::string slot_name(size_t slot) const { return call(placet_model_slot_name, *this, slot); }
   std::string group_name(size_t group) const { return call(placet_model_group_name, *this, group); }
   std::vector<size_t> reads(size_t group) const { return call(placet_model_reads, *this, group); }
   std::vector<size_t> writes(size_t group) const { return call(placet_model_writes, *this, group); }
+  std::vector<size_t> guards(size_t group) const { return call(placet_model_guards, *this, group); }
+  std::string label_name(size_t label) const { return call(placet_model_label_name, *this, label); }
+  std::vector<size_t> label_reads(size_t label) const { return call(placet_model_label_reads, *this, label); }
+  bool label(size_t label, Span<uint64_t> state) const {
+    return call(placet_model_label, *this, label, state.data(), state.size());
+  }
 
   std::vector<uint64_t> initial_state() const {
     std::vector<uint64_t> state(slots().size());
@@ -85,6 +103,59 @@ public:
     placet_model_successors(get(), group, state.data(), state.size(), emit, &context, &error);
     if (auto caught = context.second.take()) placet_error_free(error), std::rethrow_exception(caught);
     detail::finish(error, *this);
+  }
+
+private:
+  template <class Function> struct Parts {
+    std::vector<uint64_t> initial;
+    ModelDetails details;
+    Function function;
+  };
+
+  static bool lists(const std::vector<size_t> &items, size_t item) {
+    return std::find(items.begin(), items.end(), item) != items.end();
+  }
+  static bool covers(const ModelDetails::Slots &slots, size_t slot) { return !slots || lists(*slots, slot); }
+  static placet_str lend(const std::string &name) { return {name.data(), name.size()}; }
+  template <class Kept> static const ModelDetails &details(void *user) { return static_cast<Kept *>(user)->value.details; }
+
+  template <class Own> static Model make(Own parts, size_t groups, bool thread_safe) {
+    using Kept = detail::Kept<placet_model_callbacks, Own>;
+    const size_t slots = parts.initial.size(), labels = parts.details.labels.size();
+    const bool is_described = !parts.details.groups.empty();
+    for (auto &names = parts.details.slots; is_described && names.size() < slots;) {
+      names.push_back("slot" + std::to_string(names.size()));
+    }
+    auto shared = std::make_shared<Trap>();
+    auto table = Kept::table(std::move(parts), shared);
+    table.slot_count = slots;
+    table.group_count = groups;
+    table.label_count = labels;
+    table.thread_safe = thread_safe;
+    table.initial_state = [](void *user, uint64_t *state) {
+      return Kept::run(user, [&](Own &own) { std::copy(own.initial.begin(), own.initial.end(), state); });
+    };
+    table.successors = [](void *user, size_t group, const uint64_t *state, placet_emit to, void *context) {
+      return Kept::run(user, [&](Own &own) {
+        Emit emit(to, context, group, own.initial.size());
+        own.function(group, Span(state, own.initial.size()), emit);
+      });
+    };
+    table.label = [](void *user, size_t label, const uint64_t *state, bool *holds) {
+      return Kept::run(user, [&](Own &own) { *holds = own.details.labels[label].holds(Span(state, own.initial.size())); });
+    };
+    table.label_name = [](void *user, size_t label) { return lend(details<Kept>(user).labels[label].name); };
+    table.label_reads = [](void *user, size_t label, size_t slot) { return covers(details<Kept>(user).labels[label].reads, slot); };
+    if (is_described) {
+      table.slot_name = [](void *user, size_t slot) { return lend(details<Kept>(user).slots[slot]); };
+      table.group_name = [](void *user, size_t group) { return lend(details<Kept>(user).groups[group].name); };
+      table.reads = [](void *user, size_t group, size_t slot) { return covers(details<Kept>(user).groups[group].reads, slot); };
+      table.writes = [](void *user, size_t group, size_t slot) { return covers(details<Kept>(user).groups[group].writes, slot); };
+      table.is_guard = [](void *user, size_t group, size_t label) { return lists(details<Kept>(user).groups[group].guards, label); };
+    }
+    Model model = call(placet_model_new, &table);
+    model.trap = std::move(shared);
+    return model;
   }
 };
 

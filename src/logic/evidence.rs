@@ -1,6 +1,6 @@
 //! The one check that an answer's witness shows its verdict, by the plain firing rule.
 
-use super::{Answer, Formula, Node, Paths, Property, Pump, Question, Sum};
+use super::{Answer, Ending, Formula, Node, Paths, Property, Pump, Question, Sum};
 use crate::base::Meter;
 use crate::net::{Net, Trace};
 use crate::{Count, Error, ErrorKind, Result};
@@ -73,15 +73,6 @@ fn pumps(net: &Net, witness: &Trace, sum: &Sum) -> bool {
         let mut places = sum.terms().iter().map(|(place, _)| place);
         places.any(|place| pump.places().binary_search(place).is_ok())
     })
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Ending {
-    /// The last marking is the one at this position.
-    Loop(usize),
-    Dead,
-    /// The run could go on.
-    Open,
 }
 
 /// A run, as evidence for a CTL formula.

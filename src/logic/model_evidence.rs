@@ -1,11 +1,11 @@
 //! The check of a witness on a host's model, which asks the model again about every step.
 
-use super::evidence::{Ending, Path};
-use super::{Answer, Formula, Property, Question};
+use super::evidence::Path;
+use super::{Answer, Ending, Formula, Property, Question};
 use crate::Result;
 use crate::base::Meter;
-use crate::net::next_state::broken;
-use crate::net::{Model, ModelPath, Net};
+use crate::net::next_state::{broken, has_step};
+use crate::net::{Fairness, Model, ModelPath, Net};
 
 /// Checks the `path` of a decided `answer` against the whole property, which is about the model's
 /// stand-in, `names`. The model may be the one at fault, so a failure is no internal error.
@@ -42,6 +42,27 @@ pub(crate) fn check(
             };
             run.shows(formula, holds)?
         }
+        (_, Question::Ltl(formula)) => {
+            let ending = match path.loop_start() {
+                Some(start) if start < steps => Ending::Loop(start),
+                Some(_) => Ending::Dead,
+                None => Ending::Open,
+            };
+            let is_run = match ending {
+                Ending::Loop(start) => is_fair(
+                    (model, names),
+                    &path.groups()[start..],
+                    &states[start..],
+                    meter,
+                )?,
+                Ending::Dead => is_dead()?,
+                Ending::Open => true,
+            };
+            let mut evaluate = evaluate;
+            !holds
+                && is_run
+                && formula.is_refuted_by(path.trace().steps(), ending, &mut evaluate, meter)?
+        }
         (_, Question::Bound(sum)) => {
             let value = answer
                 .value()
@@ -61,4 +82,32 @@ pub(crate) fn check(
         )
     };
     shows.then_some(()).ok_or_else(|| broken(why()))
+}
+
+/// Whether a loop that fires `groups` and visits `states` gives each group its due.
+fn is_fair(
+    (model, names): (&dyn Model, &Net),
+    groups: &[usize],
+    states: &[Vec<u64>],
+    meter: &Meter,
+) -> Result<bool> {
+    let fired: foldhash::HashSet<usize> = groups.iter().copied().collect();
+    for group in names
+        .transitions()
+        .filter(|group| !fired.contains(&group.index()))
+    {
+        let most_enabling = match names.fairness(group) {
+            Fairness::Weak => states.len() - 1,
+            Fairness::Strong => 0,
+            _ => continue,
+        };
+        meter.spend(states.len())?;
+        let enabling = states
+            .iter()
+            .map(|state| has_step(model, group.index(), state).map(usize::from));
+        if enabling.sum::<Result<usize>>()? > most_enabling {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -162,9 +162,11 @@ impl Run<'_> {
     /// the rounds that one process made while others moved on.
     fn search(&mut self) -> Result<()> {
         let (net, end) = (self.net, self.end(&self.steps)?);
-        let mut transitions = self.steps.clone();
-        transitions.sort_unstable();
-        transitions.dedup();
+        // Among equally good steps the one that the run took last goes first, since that one led there.
+        let mut transitions: Vec<(TransitionId, usize)> =
+            self.steps.iter().copied().zip(0..).collect();
+        transitions.sort_unstable_by(|one, other| other.cmp(one));
+        transitions.dedup_by_key(|(step, _)| *step);
         let gap = |slot: usize, tokens: u64| i128::from(tokens.abs_diff(end[slot]));
         let cost = end.len() + 8 * transitions.len() + self.goal.map_or(0, Formula::size);
         let (mut seen, mut origins) = (Table::<u64>::default(), Vec::new());
@@ -188,20 +190,20 @@ impl Run<'_> {
                 let distance: i128 = (0..net.place_count())
                     .map(|slot| gap(slot, state[slot]))
                     .sum();
-                let useful = |&&step: &&TransitionId| {
-                    length + 1 < self.steps.len() && net.enables(step, &state)
-                };
-                for &step in transitions.iter().filter(useful) {
+                for &(step, lateness) in &transitions {
+                    if length + 1 >= self.steps.len() || !net.enables(step, &state) {
+                        continue;
+                    }
                     let change = net.effects(step).iter().map(|effect| {
                         let slot = effect.place.index();
                         gap(slot, effect.apply(state[slot])) - gap(slot, state[slot])
                     });
                     let rank = 2 * (distance + change.sum::<i128>()) + length as i128;
                     self.meter.charge(64)?;
-                    waiting.push((Reverse(rank), number, step, length + 1));
+                    waiting.push((Reverse(rank), number, lateness, step, length + 1));
                 }
             }
-            let Some((_, parent, step, length)) = waiting.pop() else {
+            let Some((_, parent, _, step, length)) = waiting.pop() else {
                 break;
             };
             origin = (parent, step, length);

@@ -6,6 +6,7 @@ use super::paint::token_text;
 use super::picture::Options;
 use super::text;
 use crate::base::Meter;
+use crate::logic::Formula;
 use crate::net::{Net, OMEGA, Trace};
 use crate::{PlaceId, Result};
 
@@ -44,10 +45,12 @@ pub(crate) fn change_items(net: &Net, before: &[u64], after: &[u64]) -> Vec<Stri
 
 pub(crate) fn draw(net: &Net, trace: &Trace, options: &Options, meter: &Meter) -> Result<Drawing> {
     let steps = trace.steps();
-    let end = net.replay(steps)?;
+    let end = net.replay_state(steps)?;
+    let is_dead = Formula::deadlock().holds(net, &end);
+    let end_tone = if is_dead { Tone::Alert } else { Tone::Accent };
     let loop_start = trace.loop_start().filter(|&start| start < steps.len());
     let closes = match loop_start {
-        Some(start) => net.replay(&steps[..start])? == end,
+        Some(start) => net.replay_state(&steps[..start])? == end,
         None => false,
     };
     let kept = (options.limit.saturating_sub(2) / 2).max(1);
@@ -65,7 +68,7 @@ pub(crate) fn draw(net: &Net, trace: &Trace, options: &Options, meter: &Meter) -
     let mut marking = net.initial_marking().to_vec();
     let first = drawing.add(Node {
         tone: if steps.is_empty() {
-            end_tone(net, &end)
+            end_tone
         } else {
             Tone::Start
         },
@@ -84,7 +87,7 @@ pub(crate) fn draw(net: &Net, trace: &Trace, options: &Options, meter: &Meter) -
         let node = match is_last {
             true if closes => loop_node,
             true => drawing.add(Node {
-                tone: end_tone(net, &end),
+                tone: end_tone,
                 ..state_node(net, done, None, &marking)
             }),
             false => drawing.add(state_node(net, done, Some(&before), &marking)),
@@ -110,20 +113,12 @@ pub(crate) fn draw(net: &Net, trace: &Trace, options: &Options, meter: &Meter) -
         drawing
             .notes
             .push(format!("blue: the steps from {start} on repeat forever"));
-    } else if net.is_dead(&end) {
+    } else if is_dead {
         drawing
             .notes
             .push("red: no transition is enabled".to_owned());
     }
     Ok(drawing)
-}
-
-fn end_tone(net: &Net, marking: &[u64]) -> Tone {
-    if net.is_dead(marking) {
-        Tone::Alert
-    } else {
-        Tone::Accent
-    }
 }
 
 fn state_node(net: &Net, done: usize, before: Option<&[u64]>, marking: &[u64]) -> Node {

@@ -91,7 +91,8 @@ fn answer_text(net: &Net, property: &Property, answer: &Answer) -> String {
     if let Some(witness) = answer.witness() {
         let role = match answer.verdict() {
             Verdict::True => "witness",
-            _ => "counterexample",
+            Verdict::False => "counterexample",
+            Verdict::Unknown(_) => "run to the fault",
         };
         text += &format!("  {role}: {}\n", witness.text(net));
     }

@@ -143,10 +143,10 @@ impl StepTable {
                 .map(|slot| change(slot, pair[0][slot], pair[1][slot]))
                 .collect(),
         };
-        let mut ends_dead = true;
-        for group in groups {
-            ends_dead = ends_dead && !has_step(model, group, &states[states.len() - 1])?;
-        }
+        // The run may lead to where the model fails.
+        let ends_dead = groups
+            .into_iter()
+            .all(|group| matches!(has_step(model, group, &states[states.len() - 1]), Ok(false)));
         let shown =
             (0..states[0].len()).filter(|&slot| states.iter().any(|state| state[slot] != 0));
         Ok(Self {

@@ -84,7 +84,93 @@ static void searches_a_hosts_model(void) {
   placet_model_free(model);
 }
 
+/* A counter that goes 0, 1, 2 and back, by group 0. Group 1 does nothing. */
+static int32_t from_zero(void *user, uint64_t *state) { return *state = user != NULL, PLACET_OK; }
+
+static int32_t tick(void *user, size_t group, const uint64_t *state, placet_emit emit, void *context) {
+  uint64_t next = group == 0 && !user ? (*state + 1) % 3 : *state;
+  return emit(context, group, &next);
+}
+
+static int32_t is_top(void *user, size_t label, const uint64_t *state, bool *holds) {
+  return *holds = !user && label == 0 && *state == 2, PLACET_OK;
+}
+
+static void checks_a_hosts_model(void) {
+  placet_model_callbacks table = {.size = sizeof table, .slot_count = 1, .group_count = 2, .initial_state = from_zero,
+                                  .successors = tick, .label_count = 1, .label = is_top};
+  placet_model *model;
+  placet_model_checker *checker;
+  placet_net *names;
+  placet_formula *never_top;
+  placet_ltl *often_top;
+  placet_answers *answers;
+  placet_step_table *steps;
+  placet_properties *questions = placet_properties_new();
+  size_t start;
+  OK(placet_model_new, &table, &model);
+  OK(placet_model_checker_new, model, &checker);
+  OK(placet_model_checker_names, checker, &names);
+  OK(placet_formula_parse, placet_cstr("AG !label0"), names, &never_top);
+  OK(placet_ltl_parse, placet_cstr("G F label0"), names, &often_top);
+  OK(placet_properties_add_formula, questions, placet_cstr("never"), never_top);
+  OK(placet_properties_add_ltl, questions, placet_cstr("often"), often_top);
+
+  OK(placet_model_checker_check, checker, questions, NULL, &answers);
+  const placet_model_path *to_top = placet_answer_path(placet_answers_get(answers, 0));
+  CHECK(placet_model_path_length(to_top) == 2 && *placet_model_path_state(to_top, 2) == 2);
+  CHECK(placet_model_path_loop_start(placet_answer_path(placet_answers_get(answers, 1)), &start));
+  OK(placet_step_table_of_path, model, to_top, &steps);
+  CHECK(same_text(placet_step_table_change_name(steps, 1, 0), "slot0") && placet_step_table_change_after(steps, 1, 0) == 2);
+  placet_step_table_free(steps);
+  placet_answers_free(answers);
+
+  OK(placet_model_checker_set_fairness, checker, 0, PLACET_FAIRNESS_WEAK);
+  OK(placet_model_checker_check, checker, questions, NULL, &answers);
+  CHECK(placet_answer_verdict(placet_answers_get(answers, 1)) == PLACET_VERDICT_TRUE);
+  placet_answers_free(answers);
+  placet_properties_free(questions);
+  placet_ltl_free(often_top);
+  placet_formula_free(never_top);
+  placet_net_free(names);
+  placet_model_checker_free(checker);
+  placet_model_free(model);
+}
+
+static void looks_into_a_formula_and_a_run(void) {
+  placet_net *net;
+  placet_formula *formula, *goal;
+  placet_indexes *places, *variables;
+  placet_text *bound;
+  placet_trace *trace;
+  placet_step_table *steps;
+  OK(placet_net_read_file, placet_cstr("examples/nets/peterson.pn"), NULL, NULL, &net);
+  OK(placet_formula_parse, placet_cstr("EF 2 * idle0 - turn <= 7"), net, &formula);
+  CHECK(placet_formula_operator(formula) == PLACET_OP_EF && placet_formula_operand_count(formula) == 1);
+  OK(placet_formula_operand, formula, 0, &goal);
+  OK(placet_formula_places, goal, &places);
+  OK(placet_formula_variables, goal, &variables);
+  OK(placet_formula_bound, goal, &bound);
+  CHECK(placet_indexes_count(places) == 1 && placet_indexes_items(variables)[0] == 2);
+  CHECK(placet_formula_weight(goal, 0) == 2 && placet_formula_weight(goal, 1) == -1 && same_text(placet_text_str(bound), "7"));
+
+  OK(placet_trace_parse, placet_cstr("ask0 (rest1)*"), net, &trace);
+  OK(placet_step_table_of_trace, net, trace, &steps);
+  CHECK(placet_step_table_length(steps) == 2 && placet_step_table_change_count(steps, 0) == 3);
+  CHECK(same_text(placet_step_table_change_name(steps, 0, 2), "flag[0]") && !placet_step_table_change_is_place(steps, 0, 2));
+  placet_step_table_free(steps);
+  placet_trace_free(trace);
+  placet_text_free(bound);
+  placet_indexes_free(variables);
+  placet_indexes_free(places);
+  placet_formula_free(goal);
+  placet_formula_free(formula);
+  placet_net_free(net);
+}
+
 int main(void) {
+  checks_a_hosts_model();
+  looks_into_a_formula_and_a_run();
   gives_a_net_to_a_host();
   searches_a_hosts_model();
   return 0;

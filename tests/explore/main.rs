@@ -6,6 +6,7 @@ mod common;
 mod agreement;
 mod checking;
 mod encodings;
+mod hosted;
 mod limits;
 mod models;
 mod unbounded;

@@ -159,6 +159,6 @@ impl Code {
     /// A guess at the instructions that one run takes.
     pub(crate) fn cost(&self) -> usize {
         let repeats = |instruction: &Instruction| matches!(instruction, Instruction::Repeat(_));
-        self.0.len() << if self.0.iter().any(repeats) { 6 } else { 0 }
+        self.0.len() << if self.0.iter().any(repeats) { 10 } else { 0 }
     }
 }

@@ -5,6 +5,7 @@
 //! packed states, and a host is asked for its steps.
 
 mod compiled;
+mod cycles;
 mod kept;
 mod listing;
 mod packing;
@@ -16,5 +17,6 @@ mod stubborn;
 mod subject;
 
 pub(crate) use listing::bound_answer;
+pub(crate) use packing::{Outgrown, Packing};
 pub(crate) use rows::{TWINS, Twin};
 pub(crate) use subject::{Failure, Finding, Findings, Method, Subject};

@@ -51,6 +51,8 @@ impl<'a> ReducedSearch<'a> {
             match self.space.subject.holds(&search.goal, &slots) {
                 Ok(false) => {}
                 Ok(true) => {
+                    // Depth first, the way here can be as long as the search.
+                    self.space.reroute(state, &self.is_closed, meter)?;
                     let answer = Answer::decided(search.verdict_if_found, TECHNIQUE);
                     findings.report(
                         *position,

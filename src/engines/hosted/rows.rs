@@ -1,12 +1,13 @@
 //! The methods as engines. Each stands in for the engine of its name when a net has variables.
 
+use super::cycles::Cycles;
 use super::listing::Listing;
 use super::reduced::ReducedSearch;
 use super::subject::{Failure, Finding, Findings, Method, Subject};
 use crate::base::Meter;
 use crate::engines::diagram::LearnedDiagram;
-use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Property, Summary};
+use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task, ltl};
+use crate::logic::{Property, Question, Summary};
 use crate::net::{Aspect, Net};
 use crate::{Error, Result};
 
@@ -28,13 +29,15 @@ const LEARN: Start = |subject, asked, witnesses, meter| {
         subject, asked, witnesses, meter,
     )?))
 };
+const SEARCH_CYCLES: Start =
+    |subject, asked, witnesses, _| Ok(Box::new(Cycles::new(subject, asked, witnesses)));
 
 pub(crate) static TWINS: &[Twin] = &[
     Twin {
         row: Row {
             name: "explicit",
             summary: "List the states one by one",
-            accepts: |_, property| refuse_ltl(property),
+            accepts: refuse_ltl,
             start: |task| NetRun::boxed(task, LIST),
             count: Some(|task| NetRun::boxed(task, LIST)),
             plans: &[Plan::new(Scope::Glance, 1), Plan::new(Scope::Original, 6)],
@@ -46,7 +49,7 @@ pub(crate) static TWINS: &[Twin] = &[
         row: Row {
             name: "symbolic",
             summary: "Build a decision diagram of all states",
-            accepts: |_, property| refuse_ltl(property),
+            accepts: refuse_ltl,
             start: |task| NetRun::boxed(task, LEARN),
             count: Some(|task| NetRun::boxed(task, LEARN)),
             plans: &[Plan::new(Scope::Original, 4)],
@@ -71,10 +74,27 @@ pub(crate) static TWINS: &[Twin] = &[
         start: REDUCE,
         reduces: true,
     },
+    Twin {
+        row: Row {
+            name: "ltl",
+            summary: "Search the states for a fair run that breaks an LTL formula",
+            accepts: ltl::ROW.accepts,
+            start: |task| NetRun::boxed(task, SEARCH_CYCLES),
+            count: None,
+            plans: &[Plan::new(Scope::EachOriginal, 6)],
+        },
+        start: SEARCH_CYCLES,
+        reduces: false,
+    },
 ];
 
-fn refuse_ltl(_property: &Property) -> Result<()> {
-    Ok(())
+fn refuse_ltl(_: &Net, property: &Property) -> Result<()> {
+    match property.question() {
+        Question::Ltl(_) => Err(Error::unsupported(
+            "with variables, only the `ltl` engine checks LTL",
+        )),
+        _ => Ok(()),
+    }
 }
 
 impl Row {

@@ -212,6 +212,41 @@ impl<'a> Space<'a> {
         self.path(&steps, None, meter)
     }
 
+    /// Gives `goal` the shortest way that leads through states that are `expanded`.
+    pub(super) fn reroute(
+        &mut self,
+        goal: u32,
+        expanded: &[bool],
+        meter: &Meter,
+    ) -> Result<(), Failure> {
+        let scratch = meter.scoped();
+        let (mut is_seen, mut queue) = (
+            scratch.filled(expanded.len(), false)?,
+            scratch.filled(1, 0)?,
+        );
+        is_seen[0] = true;
+        for done in 0.. {
+            let Some(&state) = queue.get(done).filter(|_| !is_seen[goal as usize]) else {
+                break;
+            };
+            self.generate(&[state], meter)?;
+            for target in self
+                .steps
+                .keys
+                .chunks_exact(self.packing.words)
+                .filter_map(|key| self.table.find(key))
+            {
+                if (target == goal || expanded[target as usize])
+                    && !std::mem::replace(&mut is_seen[target as usize], true)
+                {
+                    self.parents[target as usize] = state;
+                    scratch.push(&mut queue, target)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The run from the initial state by `steps`, each a group and the state after it. A net's
     /// states follow from its transitions, and are left out.
     pub(super) fn path(

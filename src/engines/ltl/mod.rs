@@ -13,4 +13,4 @@ mod walk;
 
 pub(crate) use run::{ROW, WALKS, lasso_within};
 pub(crate) use search::{CycleSearch, Outcome};
-pub(crate) use system::{Dues, Lasso, Step, System};
+pub(crate) use system::{Dues, Step, System};

@@ -167,6 +167,10 @@ impl<S: System> CycleSearch<S> {
         }
     }
 
+    pub(crate) fn system_mut(&mut self) -> &mut S {
+        &mut self.product.system
+    }
+
     /// Searches until it knows, the slice is over, or it has taken about so many more `steps`. An
     /// error is final.
     pub(crate) fn advance_by(&mut self, steps: usize, meter: &Meter) -> Result<Outcome> {

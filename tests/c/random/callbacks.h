@@ -74,8 +74,12 @@ static int32_t step(void *user, size_t group, const uint64_t *state, placet_emit
   if (one_in(50)) emit(context, group, next);
   return status ? status : any_status();
 }
+static int32_t label(void *user, size_t index, const uint64_t *state, bool *holds) {
+  return *holds = state[index] == 1, any_status();
+}
 ANY_TABLE(placet_model_callbacks, .slot_count = 2, .group_count = below(3), .initial_state = start,
-          .successors = step, .slot_name = naming, .group_name = naming, .reads = depends, .writes = depends)
+          .successors = step, .slot_name = naming, .group_name = naming, .reads = depends, .writes = depends,
+          .label_count = below(3), .label = label, .label_name = naming, .label_reads = depends, .is_guard = depends)
 
 static int32_t any_set(void **out) {
   int32_t status = any_status();

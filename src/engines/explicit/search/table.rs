@@ -24,9 +24,10 @@ const STRETCH: usize = 1 << 18;
 
 #[inline(always)]
 fn hash(key: &[u64], members: u64) -> u64 {
-    let mut hash = 0;
+    let (mut hash, mut marks) = (0, members | PRESENT);
     for word in key {
-        let product = u128::from(hash ^ (word | members | PRESENT)) * 0x9e37_79b9_7f4a_7c15;
+        let product =
+            u128::from(hash ^ (word | std::mem::take(&mut marks))) * 0x9e37_79b9_7f4a_7c15;
         hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
     }
     hash
@@ -204,8 +205,9 @@ impl Table {
         for slot in old.words.as_slice().chunks_exact(old.key_words) {
             if slot[0].load(Relaxed) != 0 {
                 for (word, stored) in from.iter_mut().zip(slot) {
-                    *word = stored.load(Relaxed) & !PRESENT;
+                    *word = stored.load(Relaxed);
                 }
+                from[0] &= !PRESENT;
                 convert(&from, &mut to)?;
                 self.insert(&to, meter)?;
             }

@@ -2,7 +2,6 @@
 //!
 //! When a value outgrows its slot, the stored states are packed anew, so none is expanded twice.
 
-mod packing;
 mod worker;
 
 use std::ops::ControlFlow;
@@ -12,18 +11,17 @@ use super::pool::{Pause, Pool};
 use super::store::Room;
 use super::table::Table;
 use super::{Event, PARALLEL_FROM, Tally, team};
+use crate::Result;
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::Order;
+use crate::engines::hosted::{Outgrown, Packing};
 use crate::logic::{Outcome, Summary};
 use crate::net::Model;
-use crate::{Error, ErrorKind, Result};
-use packing::Packing;
+use crate::net::next_state;
 use worker::Worker;
 
 /// Bits for a successor's position among those of its state, in a link to that state.
 const CHOICE_BITS: u32 = 24;
-/// Slots widen one by one while packing anew has cost at most this much for each state.
-const REPACKS: u64 = 8;
 
 type Visitor<'a> = &'a (dyn Fn(&Expansion) -> ControlFlow<()> + Sync);
 
@@ -52,9 +50,8 @@ pub(in crate::engines::explicit) struct HostedSearch<'a> {
     table: Table,
     /// An entry is a packed state, and for a visitor its id and a spare word.
     pool: Pool,
-    /// A state that did not fit the packing in this round.
-    too_wide: Mutex<Option<Vec<u64>>>,
-    repacked: u64,
+    /// The values that did not fit the packing in this round.
+    outgrown: Mutex<Outgrown>,
 }
 
 impl<'a> HostedSearch<'a> {
@@ -65,10 +62,7 @@ impl<'a> HostedSearch<'a> {
         visitor: Option<Visitor<'a>>,
         meter: &Meter,
     ) -> Result<Summary> {
-        let initial = model.initial_state()?;
-        if initial.len() != model.slot_count() {
-            return Err(wrong_length());
-        }
+        let initial = next_state::initial_state(model)?;
         let (event, mut tally) = match Self::start(model, &initial, order, visitor, meter) {
             Ok(mut search) => {
                 let event = search.advance(threads, meter).unwrap_or_else(Event::from);
@@ -93,7 +87,7 @@ impl<'a> HostedSearch<'a> {
         visitor: Option<Visitor<'a>>,
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        let packing = Packing::new(initial.len()).widened(initial, false);
+        let packing = Packing::new(initial);
         let mut entry = vec![0; packing.words + Self::tail(visitor)];
         packing.pack(initial, &mut entry);
         let mut table = Table::new(packing.words, false, meter)?;
@@ -112,8 +106,7 @@ impl<'a> HostedSearch<'a> {
             packing,
             table,
             pool,
-            too_wide: Mutex::default(),
-            repacked: 0,
+            outgrown: Mutex::default(),
         })
     }
 
@@ -140,9 +133,13 @@ impl<'a> HostedSearch<'a> {
                 Pause::Event(Event::Milestone) => {}
                 Pause::Event(event) => return Ok(event),
                 Pause::Grow(Room { keys, .. }) => {
-                    let too_wide = self.too_wide.get_mut();
-                    if let Some(state) = too_wide.unwrap_or_else(PoisonError::into_inner).take() {
-                        self.widen(&state, meter)?;
+                    let outgrown = self
+                        .outgrown
+                        .get_mut()
+                        .unwrap_or_else(PoisonError::into_inner);
+                    if !outgrown.is_empty() {
+                        let values = std::mem::take(outgrown);
+                        self.widen(&values, meter)?;
                     }
                     self.table.make_room(2 * threads * keys, threads, meter)?;
                 }
@@ -150,11 +147,11 @@ impl<'a> HostedSearch<'a> {
         }
     }
 
-    fn widen(&mut self, values: &[u64], meter: &Meter) -> Result<(), Stop> {
-        let states = self.pool.tally().states;
-        self.repacked += states;
-        let generous = self.repacked > REPACKS * states.max(1 << 16);
-        let (old, new) = (&self.packing, self.packing.widened(values, generous));
+    fn widen(&mut self, values: &Outgrown, meter: &Meter) -> Result<(), Stop> {
+        let (old, new) = (
+            &self.packing,
+            self.packing.widened(values, self.pool.tally().states),
+        );
         let mut state = vec![0; self.slots];
         let mut repack = |from: &[u64], to: &mut [u64]| {
             old.unpack(from, &mut state);
@@ -172,9 +169,4 @@ impl<'a> HostedSearch<'a> {
         self.packing = new;
         Ok(())
     }
-}
-
-fn wrong_length() -> Error {
-    let why = "the model gave a state whose length is not its number of slots";
-    Error::new(ErrorKind::Callback, why)
 }

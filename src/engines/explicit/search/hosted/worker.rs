@@ -3,13 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::PoisonError;
 
-use super::{CHOICE_BITS, Expansion, HostedSearch, wrong_length};
+use super::{CHOICE_BITS, Expansion, HostedSearch};
 use crate::Error;
 use crate::base::Meter;
 use crate::engines::explicit::Order;
 use crate::engines::explicit::search::pool::Pause;
 use crate::engines::explicit::search::store::Room;
 use crate::engines::explicit::search::{Event, Tally};
+use crate::net::next_state::wrong_shape;
 
 const BATCH: usize = 32;
 /// Successors whose slots are requested together, before the first is looked at.
@@ -83,9 +84,10 @@ impl<'a> Worker<'a> {
     fn generate_from(&mut self, entry: &[u64]) -> Result<usize, Pause> {
         let (search, meter, successors) = (self.search, self.meter, &mut self.successors);
         let (words, stride, mut count) = (search.packing.words, search.stride(), 0);
+        let state = &self.state;
         let mut add = |next: &[u64]| -> Result<(), Pause> {
             if next.len() != search.slots {
-                return Err(Event::Failed(wrong_length()).into());
+                return Err(Event::Failed(wrong_shape()).into());
             }
             if count >> CHOICE_BITS != 0 {
                 let why = format!("a state has more than {count} successors");
@@ -94,10 +96,15 @@ impl<'a> Worker<'a> {
             meter.spend(1 + next.len() / 16)?;
             meter.reserve(successors, stride)?;
             let start = successors.len();
+            successors.extend_from_slice(&entry[..words]);
             successors.resize(start + stride, 0);
-            if !search.packing.pack(next, &mut successors[start..]) {
-                let too_wide = search.too_wide.lock();
-                *too_wide.unwrap_or_else(PoisonError::into_inner) = Some(next.to_vec());
+            let outgrown = search.packing.update(state, next, &mut successors[start..]);
+            if !outgrown.is_empty() {
+                search
+                    .outgrown
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .extend(outgrown);
                 return Err(Pause::Grow(Room::default()));
             }
             if let Some(parent) = entry.get(words) {
