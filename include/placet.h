@@ -397,6 +397,22 @@
 #define PLACET_LTL_WEAK_UNTIL 10
 
 /**
+ * A sum is at most a bound, which is the form of every comparison. Only `placet_formula_operator`
+ * gives this.
+ */
+#define PLACET_OP_AT_MOST 14
+
+/**
+ * One of some transitions is enabled. Only `placet_formula_operator` gives this.
+ */
+#define PLACET_OP_ENABLED 15
+
+/**
+ * No formula, or one that grew past the limits. Only `placet_formula_operator` gives this.
+ */
+#define PLACET_OP_NONE 16
+
+/**
  * Times and frequencies, as a bit in a set of aspects.
  */
 #define PLACET_ASPECT_TIME 1
@@ -1001,6 +1017,12 @@ typedef struct placet_machine_builder placet_machine_builder;
 typedef struct placet_model placet_model;
 
 /**
+ * Decides properties of any model, on the caller's thread. If the model declares its dependencies,
+ * verdicts rest on them: `placet_model_check` tests those.
+ */
+typedef struct placet_model_checker placet_model_checker;
+
+/**
  * Lists the reachable states of a model. In its summaries a slot counts as a place, and a value as
  * tokens. An infinite model runs until the budget ends.
  */
@@ -1141,6 +1163,11 @@ typedef struct placet_state placet_state;
  * What some runs measured after their warm-up.
  */
 typedef struct placet_statistics placet_statistics;
+
+/**
+ * A replayed run, with what each step changes.
+ */
+typedef struct placet_step_table placet_step_table;
 
 /**
  * The size of a state space. Unless the outcome is complete, each figure is a lower bound.
@@ -1736,6 +1763,26 @@ typedef struct placet_model_callbacks {
    * Not 0 if several threads may call these at once.
    */
   size_t thread_safe;
+  /**
+   * The number of labels, at most 2^24. A label is a condition on a state, which formulas can name.
+   */
+  size_t label_count;
+  /**
+   * Stores in `holds` whether the label holds in `state`. May be NULL if there is no label.
+   */
+  int32_t (*label)(void *user, size_t label, const uint64_t *state, bool *holds);
+  /**
+   * Lends the name of a label until the next callback. May be NULL.
+   */
+  struct placet_str (*label_name)(void *user, size_t label);
+  /**
+   * Whether the slot helps to decide if the label holds. If NULL, all do.
+   */
+  bool (*label_reads)(void *user, size_t label, size_t slot);
+  /**
+   * Whether the label holds wherever the group has a step, which helps stubborn sets. May be NULL.
+   */
+  bool (*is_guard)(void *user, size_t group, size_t label);
 } placet_model_callbacks;
 
 /**
@@ -2553,7 +2600,13 @@ const size_t *placet_model_path_groups(const struct placet_model_path *path);
 const uint64_t *placet_model_path_state(const struct placet_model_path *path, size_t steps);
 
 /**
- * Frees the path.
+ * Whether the path ends in a part that repeats. If so its first position is stored in `start`; if
+ * that is the length, the last state has no step.
+ */
+bool placet_model_path_loop_start(const struct placet_model_path *path, size_t *start);
+
+/**
+ * Frees a path that a call returned through `out`, never one that was lent.
  */
 void placet_model_path_free(struct placet_model_path *path);
 
@@ -3262,6 +3315,12 @@ struct placet_str placet_answer_technique(const struct placet_answer *answer);
 const struct placet_trace *placet_answer_witness(const struct placet_answer *answer);
 
 /**
+ * Lends the witness with its states, if a `placet_model_checker` found one; or NULL. If the verdict
+ * is unknown, it leads to the state in which the model failed.
+ */
+const struct placet_model_path *placet_answer_path(const struct placet_answer *answer);
+
+/**
  * The formula `least <= weights[0] * places[0] + … <= most`. `INT64_MIN` as `least`, or
  * `INT64_MAX` as `most`, leaves that side open.
  */
@@ -3291,7 +3350,8 @@ enum placet_status placet_formula_apply(uint32_t op,
                                         struct placet_error **error);
 
 /**
- * The value in `marking` of a formula that has no temporal operator.
+ * The value in `marking` of a formula that has no temporal operator. The values of the net's
+ * variables may follow the tokens, in two's complement.
  */
 enum placet_status placet_formula_evaluate(const struct placet_formula *formula,
                                            const struct placet_net *net,
@@ -3513,6 +3573,70 @@ enum placet_status placet_properties_add_file(struct placet_properties *properti
                                               const struct placet_net *net,
                                               const struct placet_budget *budget,
                                               struct placet_error **error);
+
+/**
+ * The formula `least <= weights[0] * variables[0] + … <= most`, where a variable is given by its
+ * position among the net's values. `INT64_MIN` as `least`, or `INT64_MAX` as `most`, leaves that
+ * side open.
+ */
+enum placet_status placet_formula_sum_of_variables(const size_t *variables,
+                                                   const int64_t *weights,
+                                                   size_t count,
+                                                   int64_t least,
+                                                   int64_t most,
+                                                   struct placet_formula **out,
+                                                   struct placet_error **error);
+
+/**
+ * The outermost operator, as one of `PLACET_OP_*`. Later versions may add more.
+ */
+uint32_t placet_formula_operator(const struct placet_formula *formula);
+
+/**
+ * The number of operands of the outermost operator.
+ */
+size_t placet_formula_operand_count(const struct placet_formula *formula);
+
+/**
+ * One operand, as a formula that is yours to free.
+ */
+enum placet_status placet_formula_operand(const struct placet_formula *formula,
+                                          size_t index,
+                                          struct placet_formula **out,
+                                          struct placet_error **error);
+
+/**
+ * The transitions of a `PLACET_OP_ENABLED`, in order.
+ */
+enum placet_status placet_formula_transitions(const struct placet_formula *formula,
+                                              struct placet_indexes **out,
+                                              struct placet_error **error);
+
+/**
+ * The places in the sum of a `PLACET_OP_AT_MOST`, in order.
+ */
+enum placet_status placet_formula_places(const struct placet_formula *formula,
+                                         struct placet_indexes **out,
+                                         struct placet_error **error);
+
+/**
+ * The variables in that sum, by their positions among the net's values, in order.
+ */
+enum placet_status placet_formula_variables(const struct placet_formula *formula,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The weight of a term of that sum, counting its places and then its variables; or 0.
+ */
+int64_t placet_formula_weight(const struct placet_formula *formula, size_t term);
+
+/**
+ * The bound of a `PLACET_OP_AT_MOST` in decimal, since it can be past 64 bits.
+ */
+enum placet_status placet_formula_bound(const struct placet_formula *formula,
+                                        struct placet_text **out,
+                                        struct placet_error **error);
 
 /**
  * The number of places, which is the length of a marking.
@@ -3868,7 +3992,8 @@ enum placet_status placet_net_final_marking(const struct placet_net *net,
 
 /**
  * A net as a model. Each transition is a group. The slots are the places, and then the values of
- * any variables in two's complement. A net with times is refused.
+ * any variables in two's complement. The labels are the transitions' guards: a range of tokens in
+ * one place, or a part of a guard. A net with times is refused.
  */
 enum placet_status placet_model_of_net(const struct placet_net *net,
                                        struct placet_model **out,
@@ -3916,6 +4041,45 @@ enum placet_status placet_model_writes(const struct placet_model *model,
                                        size_t group,
                                        struct placet_indexes **out,
                                        struct placet_error **error);
+
+/**
+ * The number of labels, which are conditions on a state.
+ */
+size_t placet_model_label_count(const struct placet_model *model);
+
+/**
+ * What people and formulas call the label.
+ */
+enum placet_status placet_model_label_name(const struct placet_model *model,
+                                           size_t label,
+                                           struct placet_text **out,
+                                           struct placet_error **error);
+
+/**
+ * The slots that decide whether the label holds, in order.
+ */
+enum placet_status placet_model_label_reads(const struct placet_model *model,
+                                            size_t label,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * Labels that all hold wherever the group has a step. In a net it has one wherever they all do.
+ */
+enum placet_status placet_model_guards(const struct placet_model *model,
+                                       size_t group,
+                                       struct placet_indexes **out,
+                                       struct placet_error **error);
+
+/**
+ * Whether the label holds in `state`.
+ */
+enum placet_status placet_model_label(const struct placet_model *model,
+                                      size_t label,
+                                      const uint64_t *state,
+                                      size_t len,
+                                      bool *out,
+                                      struct placet_error **error);
 
 /**
  * Stores the initial state in `state`.
@@ -4240,6 +4404,61 @@ enum placet_status placet_checker_check(const struct placet_checker *checker,
  * Frees the checker.
  */
 void placet_checker_free(struct placet_checker *checker);
+
+/**
+ * A checker that uses every engine that it can, and takes no group to be fair.
+ */
+enum placet_status placet_model_checker_new(const struct placet_model *model,
+                                            struct placet_model_checker **out,
+                                            struct placet_error **error);
+
+/**
+ * A net with no arcs that has the model's names, to parse and print formulas with. Its places are
+ * the slots, read in two's complement, and then the labels, which are 0 or 1. Its transitions are
+ * the groups.
+ */
+enum placet_status placet_model_checker_names(const struct placet_model_checker *checker,
+                                              struct placet_net **out,
+                                              struct placet_error **error);
+
+/**
+ * Sets what the runs that LTL speaks of owe to a group, as one of `PLACET_FAIRNESS_*`.
+ */
+enum placet_status placet_model_checker_set_fairness(struct placet_model_checker *checker,
+                                                     size_t group,
+                                                     uint32_t fairness,
+                                                     struct placet_error **error);
+
+/**
+ * Uses only the engines with these names. `explicit`, `guided`, `symbolic` and `ltl` take a model.
+ */
+enum placet_status placet_model_checker_set_engines(struct placet_model_checker *checker,
+                                                    const struct placet_str *names,
+                                                    size_t count,
+                                                    struct placet_error **error);
+
+/**
+ * Counts the states, by listing them or with decision diagrams.
+ */
+enum placet_status placet_model_checker_count(const struct placet_model_checker *checker,
+                                              const struct placet_budget *budget,
+                                              struct placet_summary **out,
+                                              struct placet_error **error);
+
+/**
+ * Answers each property. A witness has the groups as transitions, and `placet_answer_path` has its
+ * states. If a callback fails, the verdicts that are still open are unknown.
+ */
+enum placet_status placet_model_checker_check(const struct placet_model_checker *checker,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * Frees the checker.
+ */
+void placet_model_checker_free(struct placet_model_checker *checker);
 
 /**
  * A session in which nothing is defined yet.
@@ -4741,6 +4960,80 @@ struct placet_str placet_report_note(const struct placet_report *report, size_t 
  * Frees the report.
  */
 void placet_report_free(struct placet_report *report);
+
+/**
+ * Replays any witness of `net`, with its guards and actions.
+ */
+enum placet_status placet_step_table_of_trace(const struct placet_net *net,
+                                              const struct placet_trace *trace,
+                                              struct placet_step_table **out,
+                                              struct placet_error **error);
+
+/**
+ * Replays a run of a host's model.
+ */
+enum placet_status placet_step_table_of_path(const struct placet_model *model,
+                                             const struct placet_model_path *path,
+                                             struct placet_step_table **out,
+                                             struct placet_error **error);
+
+/**
+ * Lends the table as text for people.
+ */
+struct placet_str placet_step_table_text(const struct placet_step_table *table);
+
+/**
+ * The number of steps, with the repeating part once.
+ */
+size_t placet_step_table_length(const struct placet_step_table *table);
+
+/**
+ * Whether the run ends in a part that repeats. If so its first position is stored in `start`.
+ */
+bool placet_step_table_loop_start(const struct placet_step_table *table, size_t *start);
+
+/**
+ * Lends the name of a step's transition or group.
+ */
+struct placet_str placet_step_table_name(const struct placet_step_table *table, size_t step);
+
+/**
+ * The number of places, variables or slots that a step changes.
+ */
+size_t placet_step_table_change_count(const struct placet_step_table *table, size_t step);
+
+/**
+ * Lends the name of one of those.
+ */
+struct placet_str placet_step_table_change_name(const struct placet_step_table *table,
+                                                size_t step,
+                                                size_t index);
+
+/**
+ * Whether it is a place.
+ */
+bool placet_step_table_change_is_place(const struct placet_step_table *table,
+                                       size_t step,
+                                       size_t index);
+
+/**
+ * Its value before the step.
+ */
+int64_t placet_step_table_change_before(const struct placet_step_table *table,
+                                        size_t step,
+                                        size_t index);
+
+/**
+ * Its value after the step.
+ */
+int64_t placet_step_table_change_after(const struct placet_step_table *table,
+                                       size_t step,
+                                       size_t index);
+
+/**
+ * Frees the table.
+ */
+void placet_step_table_free(struct placet_step_table *table);
 
 /**
  * Reads the net in `contents` once for each of `values`, such as "n=2..6" or "timeout=200..1s:50",

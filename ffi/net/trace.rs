@@ -11,7 +11,7 @@ use crate::net::{Net, Trace};
 /// A sequence of firings, which may end in a part that repeats forever.
 pub struct placet_trace {
     steps: Vec<usize>,
-    whole: Trace,
+    pub(crate) whole: Trace,
 }
 
 impl placet_trace {

@@ -2,15 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use crate::ffi::base::boundary::{create, offer, placet_str, required, slice};
+use crate::ffi::base::boundary::{create, offer, placet_str, required};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::engines::model_explorer::placet_model_path;
 use crate::ffi::net::model::placet_model;
 use crate::ffi::net::placet_net;
-use crate::ffi::net::trace::{
-    placet_trace, placet_trace_length, placet_trace_loop_start, placet_trace_steps,
-};
-use crate::net::Trace;
+use crate::ffi::net::trace::placet_trace;
 use crate::report::{Change, Step, StepTable};
 
 /// A replayed run, with what each step changes.
@@ -43,27 +40,7 @@ pub extern "C" fn placet_step_table_of_trace(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create(out, error, || {
-        let (net, mut start) = (required(net)?, MaybeUninit::new(0));
-        // SAFETY: a trace lends as many steps as it says.
-        let steps = unsafe {
-            slice(
-                placet_trace_steps(Some(required(trace)?)),
-                placet_trace_length(trace),
-            )
-        }?;
-        let steps = steps
-            .iter()
-            .map(|&step| net.transition(step))
-            .collect::<crate::Result<Vec<_>>>()?;
-        let has_loop = placet_trace_loop_start(trace, Some(&mut start));
-        // SAFETY: it was made with a value.
-        let (stem, cycle) = steps.split_at(unsafe { start.assume_init() });
-        let trace = if has_loop {
-            Trace::lasso(stem.to_vec(), cycle)
-        } else {
-            Trace::new(steps)
-        };
-        StepTable::of_trace(&net.0, &trace).map(placet_step_table::new)
+        StepTable::of_trace(&required(net)?.0, &required(trace)?.whole).map(placet_step_table::new)
     })
 }
 

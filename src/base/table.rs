@@ -50,7 +50,8 @@ impl<T: Copy + Eq + Hash> Table<T> {
 
     #[inline]
     pub(crate) fn find(&self, string: &[T]) -> Option<u32> {
-        self.probe(string, Self::hash(string)).ok()
+        self.probe(Self::hash(string), |known| self.get(known) == string)
+            .ok()
     }
 
     /// The number of `string`, and whether it is new.
@@ -80,11 +81,43 @@ impl<T: Copy + Eq + Hash> Table<T> {
         hash: u32,
         meter: &Meter,
     ) -> Result<(u32, bool), Stop> {
+        self.insert_unless(
+            string,
+            hash,
+            |table, known| table.get(known) == string,
+            meter,
+        )
+    }
+
+    /// [`Self::insert_hashed`] for a table whose strings all have one length, of a few items. It
+    /// saves a load and a call for each string that is known.
+    #[inline(always)]
+    pub(crate) fn insert_uniform(
+        &mut self,
+        string: &[T],
+        hash: u32,
+        meter: &Meter,
+    ) -> Result<(u32, bool), Stop> {
+        let is_same = |table: &Self, known: u32| {
+            let stored = &table.records.items()[known as usize * string.len()..][..string.len()];
+            stored.iter().zip(string).all(|(one, other)| one == other)
+        };
+        self.insert_unless(string, hash, is_same, meter)
+    }
+
+    #[inline(always)]
+    fn insert_unless(
+        &mut self,
+        string: &[T],
+        hash: u32,
+        is_same: impl Fn(&Self, u32) -> bool,
+        meter: &Meter,
+    ) -> Result<(u32, bool), Stop> {
         let number = self.len();
         if 3 * number > 2 * self.slots.len() {
             self.grow(meter)?;
         }
-        let position = match self.probe(string, hash) {
+        let position = match self.probe(hash, |known| is_same(self, known)) {
             Ok(known) => return Ok((known, false)),
             Err(vacant) => vacant,
         };
@@ -113,13 +146,13 @@ impl<T: Copy + Eq + Hash> Table<T> {
         ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
     }
 
-    /// The number of `string`, or else the slot where it belongs.
-    #[inline]
-    fn probe(&self, string: &[T], hash: u32) -> Result<u32, usize> {
+    /// The number of the string that `is_same`, or else the slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, hash: u32, is_same: impl Fn(u32) -> bool) -> Result<u32, usize> {
         let mut position = self.home(hash);
         while let slot @ 1.. = self.slots[position] {
             let known = slot as u32 - 1;
-            if (slot >> 32) as u32 == hash && self.get(known) == string {
+            if (slot >> 32) as u32 == hash && is_same(known) {
                 return Ok(known);
             }
             position = (position + 1) & (self.slots.len() - 1);

@@ -116,6 +116,14 @@ fn describe(net: &Net, soundness: &SoundnessReport, condition: Condition) -> (Va
     } else if let Some(witness) = answer.witness() {
         details = format!("\n    after: {}", witness.labelled_text(net));
         add_witness(&mut json, witness, net);
+        let stuck = soundness.stuck_tokens(condition).iter();
+        let stuck = stuck.map(|&(place, tokens)| (net.place_name(place), tokens));
+        details += if stuck.len() > 0 { "\n    stuck:" } else { "" };
+        details.extend(stuck.clone().map(|(name, tokens)| match tokens {
+            1 => format!(" {}", super::trace::quoted(name)),
+            _ => format!(" {}*{tokens}", super::trace::quoted(name)),
+        }));
+        json["stuck"] = stuck.collect();
     } else if condition == Condition::NoDeadTransitions && !dead.is_empty() {
         let dead = Trace::new(dead.to_vec());
         details = format!("\n    dead: {}", dead.labelled_text(net));

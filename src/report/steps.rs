@@ -76,6 +76,7 @@ pub struct StepTable {
 impl StepTable {
     /// Replays any witness of `net`, with its guards and actions.
     pub fn of_trace(net: &Net, trace: &Trace) -> Result<Self> {
+        let (net, trace) = trace.unfolded().unwrap_or((net, trace));
         net.replay(trace.steps())?;
         let change = |slot: usize, before: u64, after: u64| Change {
             name: net.slot_name(slot),

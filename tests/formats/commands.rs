@@ -116,7 +116,7 @@ fn soundness_says_which_condition_fails() {
     );
     let expected = json!({ "verdict": "false", "results": [
         { "property": "workflow shape", "verdict": "true" },
-        { "property": "option to complete", "verdict": "false", "witness": ["left"] },
+        { "property": "option to complete", "verdict": "false", "witness": ["left"], "stuck": { "a": 1 } },
         { "property": "proper completion", "verdict": "true" },
         { "property": "no dead transitions", "verdict": "false", "transitions": ["join"] },
     ] });

@@ -10,7 +10,8 @@ use super::tree::Operator;
 /// Where the values of the variables are kept.
 pub(crate) trait Values {
     fn get(&self, slot: usize) -> i64;
-    fn set(&mut self, slot: usize, value: i64);
+    /// `None` ends the run, with no result.
+    fn set(&mut self, slot: usize, value: i64) -> Option<()>;
 }
 
 impl Values for [u64] {
@@ -20,8 +21,9 @@ impl Values for [u64] {
     }
 
     #[inline]
-    fn set(&mut self, slot: usize, value: i64) {
+    fn set(&mut self, slot: usize, value: i64) -> Option<()> {
         self[slot] = value.cast_unsigned();
+        Some(())
     }
 }
 
@@ -133,9 +135,13 @@ impl Code {
                     value = operator.checked(waiting.pop()?, value)?;
                 }
                 Instruction::Negate => value = value.checked_neg()?,
-                Instruction::Store(slot) => values.set(slot as usize, value),
-                Instruction::StoreConstant(slot, constant) => values.set(slot as usize, constant),
-                Instruction::StoreElement(array) => values.set(array.slot(waiting.pop()?)?, value),
+                Instruction::Store(slot) => values.set(slot as usize, value)?,
+                Instruction::StoreConstant(slot, constant) => {
+                    values.set(slot as usize, constant)?
+                }
+                Instruction::StoreElement(array) => {
+                    values.set(array.slot(waiting.pop()?)?, value)?
+                }
                 Instruction::JumpIf(ref test) => {
                     if test.jumps(value) {
                         position = test.target as usize;

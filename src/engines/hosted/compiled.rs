@@ -1,5 +1,6 @@
 //! A net's transitions, compiled to work on packed states.
 
+use super::memo::{Memo, Window};
 use super::packing::{Field, Packing};
 use super::steps::{Setback, Steps};
 use crate::TransitionId;
@@ -23,6 +24,8 @@ struct Rule {
     /// The effects that bits cannot express.
     counted: Box<[(Field, Effect)]>,
     code: Option<Code>,
+    /// All that the step depends on or changes, if it has code and that is worth remembering.
+    window: Option<Window>,
 }
 
 impl Rule {
@@ -43,12 +46,25 @@ impl Rule {
             own.flipped |= (before ^ effect.apply(before)) << field.shift;
             bits.push(own);
         }
+        let places = net
+            .effects(transition)
+            .iter()
+            .map(|effect| effect.place.index());
+        let slots = places.chain(
+            net.used_values(transition)
+                .into_iter()
+                .map(|(slot, _)| slot),
+        );
+        let code = net.compile(transition);
         Self {
             transition,
+            window: code
+                .as_ref()
+                .and_then(|_| Window::over(slots.map(|slot| &packing.fields[slot]))),
             first: bits.pop().unwrap_or_default(),
             more: bits.into(),
             counted: counted.into(),
-            code: net.compile(transition),
+            code,
         }
     }
 
@@ -65,7 +81,7 @@ impl Rule {
 struct PackedValues<'a> {
     fields: &'a [Field],
     words: &'a mut [u64],
-    /// The first value that did not fit. What the code did after that means nothing.
+    /// The value that did not fit.
     lost: Option<(usize, u64)>,
 }
 
@@ -76,10 +92,12 @@ impl Values for PackedValues<'_> {
     }
 
     #[inline(always)]
-    fn set(&mut self, slot: usize, value: i64) {
+    fn set(&mut self, slot: usize, value: i64) -> Option<()> {
         if !self.fields[slot].set(self.words, value.cast_unsigned()) {
-            self.lost.get_or_insert((slot, value.cast_unsigned()));
+            self.lost = Some((slot, value.cast_unsigned()));
+            return None;
         }
+        Some(())
     }
 }
 
@@ -168,15 +186,15 @@ impl Compiled {
         &self,
         packing: &Packing,
         words: &[u64],
-        steps: &mut Steps,
+        (steps, memo): (&mut Steps, &mut Memo),
         meter: &Meter,
     ) -> Result<(), Setback> {
         meter.spend(self.cost)?;
         // A length that the compiler knows turns each copy of a state into a move or two.
         match *words {
-            [only] => self.expand_any(packing, &[only], steps, meter),
-            [low, high] => self.expand_any(packing, &[low, high], steps, meter),
-            _ => self.expand_any(packing, words, steps, meter),
+            [only] => self.expand_any(packing, &[only], (steps, memo), meter),
+            [low, high] => self.expand_any(packing, &[low, high], (steps, memo), meter),
+            _ => self.expand_any(packing, words, (steps, memo), meter),
         }
     }
 
@@ -185,15 +203,30 @@ impl Compiled {
         &self,
         packing: &Packing,
         words: &[u64],
-        steps: &mut Steps,
+        (steps, memo): (&mut Steps, &mut Memo),
         meter: &Meter,
     ) -> Result<(), Setback> {
         let (mut word, mut marked, mut list) = (0, words[0] & self.triggers[0], 64 * words.len());
         loop {
             for rule in &self.rules[list] {
-                if rule.arcs_allow(words) {
-                    self.fire(rule, packing, words, steps, meter)?;
+                if rule.window.is_none() && !rule.arcs_allow(words) {
+                    continue;
                 }
+                let (start, count) = (steps.keys.len(), steps.groups.len());
+                meter.reserve(&mut steps.keys, words.len())?;
+                steps.keys.extend_from_slice(words);
+                meter.push(&mut steps.groups, rule.transition)?;
+                let next = &mut steps.keys[start..][..words.len()];
+                let fire = |next: &mut [u64]| self.fire(rule, packing, words, next);
+                let fired = match &rule.window {
+                    Some(window) => memo.step(rule.transition, window, next, fire)?,
+                    None => fire(next)?,
+                };
+                // Whether a guard holds is hard to predict, so nothing branches on it.
+                steps
+                    .keys
+                    .truncate(start + words.len() * usize::from(fired));
+                steps.groups.truncate(count + usize::from(fired));
             }
             while marked == 0 {
                 word += 1;
@@ -208,19 +241,17 @@ impl Compiled {
         }
     }
 
-    #[inline(always)]
+    /// Makes the step in `next`, which is a copy of `words`, and tells whether there is one.
     fn fire(
         &self,
         rule: &Rule,
         packing: &Packing,
         words: &[u64],
-        steps: &mut Steps,
-        meter: &Meter,
-    ) -> Result<(), Setback> {
-        let start = steps.keys.len();
-        meter.reserve(&mut steps.keys, words.len())?;
-        steps.keys.extend_from_slice(words);
-        let next = &mut steps.keys[start..][..words.len()];
+        next: &mut [u64],
+    ) -> Result<bool, Setback> {
+        if rule.window.is_some() && !rule.arcs_allow(words) {
+            return Ok(false);
+        }
         if let Some(code) = &rule.code {
             let mut values = PackedValues {
                 fields: &packing.fields[self.net.place_count()..],
@@ -230,10 +261,7 @@ impl Compiled {
             match (code.run(&mut values), values.lost) {
                 (_, Some((slot, value))) => return Err(self.outgrown(slot, value)),
                 (Some(true), None) => {}
-                (Some(false), None) => {
-                    steps.keys.truncate(start);
-                    return Ok(());
-                }
+                (Some(false), None) => return Ok(false),
                 (None, None) => return Err(self.fault(rule, packing, words)),
             }
         }
@@ -248,7 +276,7 @@ impl Compiled {
                 return Err(Setback::Outgrown(vec![(effect.place.index(), tokens)]));
             }
         }
-        Ok(meter.push(&mut steps.groups, rule.transition)?)
+        Ok(true)
     }
 
     /// The elements of a short array tend to take the same values, so they widen together.

@@ -8,6 +8,7 @@ mod compiled;
 mod cycles;
 mod kept;
 mod listing;
+mod memo;
 mod packing;
 mod reduced;
 mod rows;

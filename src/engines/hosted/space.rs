@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::compiled::Compiled;
+use super::memo::Memo;
 use super::packing::Packing;
 use super::steps::{Setback, Steps};
 use super::subject::{Failure, Subject};
@@ -19,6 +20,7 @@ pub(super) struct Space<'a> {
     packing: Packing,
     /// Absent if the model is a host's.
     compiled: Option<Compiled>,
+    memo: Memo,
     table: Table<u64>,
     /// By state, the one whose successor it first was.
     pub(super) parents: Vec<u32>,
@@ -41,6 +43,7 @@ impl<'a> Space<'a> {
             compiled: (subject.host().is_none()).then(|| Compiled::new(&subject.net, &packing)),
             subject: subject.clone(),
             packing,
+            memo: Memo::new(meter)?,
             table,
             parents: meter.filled(1, 0)?,
             steps: Steps::default(),
@@ -78,12 +81,15 @@ impl<'a> Space<'a> {
         /// So many words of successors fit the processor's nearest caches.
         const ROOM: usize = 1 << 12;
         self.steps.clear();
+        self.memo.keep_up(self.parents.len(), meter)?;
         while let Some(&state) = states.get(self.steps.ends.len())
             && self.steps.keys.len() < ROOM
         {
             let (words, steps) = (self.table.get(state), &mut self.steps);
             let outcome = match &self.compiled {
-                Some(compiled) => compiled.expand(&self.packing, words, steps, meter),
+                Some(compiled) => {
+                    compiled.expand(&self.packing, words, (steps, &mut self.memo), meter)
+                }
                 None => {
                     let source = (words, &mut self.unpacked[..]);
                     steps.ask(self.subject.model(), &self.packing, source, meter)
@@ -132,6 +138,7 @@ impl<'a> Space<'a> {
             meter.spend(self.subject.net.transition_count())?;
             *compiled = Compiled::new(&self.subject.net, &wider);
         }
+        self.memo.clear();
         self.packing = wider;
         Ok(())
     }
@@ -153,13 +160,14 @@ impl<'a> Space<'a> {
         meter.reserve(&mut self.hashes, count)?;
         meter.reserve(&mut self.targets, count)?;
         meter.reserve(&mut self.parents, count)?;
-        self.hashes
-            .extend(steps.keys.chunks_exact(words).map(Table::hash));
+        for key in steps.keys.chunks_exact(words) {
+            self.hashes.push(Table::hash(key));
+        }
         self.table.warm(&self.hashes);
         for (position, &state) in states.iter().enumerate() {
             for step in steps.of(position) {
                 let key = &steps.keys[step * words..][..words];
-                let (target, is_new) = self.table.insert_hashed(key, self.hashes[step], meter)?;
+                let (target, is_new) = self.table.insert_uniform(key, self.hashes[step], meter)?;
                 self.targets.push(target);
                 self.parents.extend(is_new.then_some(state));
             }

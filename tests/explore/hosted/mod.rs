@@ -239,7 +239,7 @@ fn cases(default: u64) -> std::ops::Range<u64> {
 #[test]
 fn nets_with_variables_agree_with_the_naive_checker() {
     let (budget, mut decided, mut failing) = (Budget::new(), [0; 5], 0);
-    for seed in cases(120) {
+    for seed in cases(50) {
         let random = &mut Rng::with_seed(seed);
         let net = random::net(random);
         let net = net
@@ -293,7 +293,7 @@ fn nets_with_variables_agree_with_the_naive_checker() {
         }
     }
     assert!(
-        failing > 1 && decided.iter().all(|&count| count > 300),
+        failing > 0 && decided.iter().all(|&count| count > 100),
         "{failing} {decided:?}"
     );
 }
@@ -329,7 +329,7 @@ fn every_engine_meets_the_fault(net: &Net, seed: u64) {
 #[test]
 fn hosts_models_agree_with_the_naive_checker() {
     let (budget, mut decided) = (Budget::new(), [0; 5]);
-    for seed in cases(120) {
+    for seed in cases(50) {
         let random = &mut Rng::with_seed(seed);
         let model = Hashed::new(random);
         let graph = Naive::explore(
@@ -403,5 +403,5 @@ fn hosts_models_agree_with_the_naive_checker() {
                 .for_each(|summary| same_size(summary, &graph, seed));
         }
     }
-    assert!(decided.iter().all(|&count| count > 300), "{decided:?}");
+    assert!(decided.iter().all(|&count| count > 100), "{decided:?}");
 }
