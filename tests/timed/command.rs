@@ -122,7 +122,7 @@ fn a_saved_timed_graph_is_queried_and_solved() {
 }
 
 #[test]
-fn exploration_keeps_variables_on_request() {
+fn exploration_keeps_variables_unless_told_to_ignore_them() {
     let states = |option| {
         placet(
             &format!("states examples/nets/retry.pn{option}"),
@@ -130,13 +130,15 @@ fn exploration_keeps_variables_on_request() {
         )
         .1
     };
+    let plain = states(" --ignore guards");
     assert_eq!(
-        (&states("")["states"], &states("")["ignored"]),
+        (&plain["states"], &plain["ignored"]),
         (&json!("4"), &json!(["time", "guards"]))
     );
-    let kept = states(" --variables");
-    assert_eq!(
-        (&kept["states"], &kept["ignored"]),
-        (&json!("11"), &json!(["time"]))
-    );
+    for kept in ["", " --variables"].map(states) {
+        assert_eq!(
+            (&kept["states"], &kept["ignored"]),
+            (&json!("11"), &json!(["time"]))
+        );
+    }
 }
