@@ -9,6 +9,7 @@ mod binder;
 mod evaluate;
 mod game;
 mod guard;
+mod idle;
 mod merge;
 mod model;
 mod names;

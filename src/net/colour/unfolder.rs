@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::assemble::{NODE_BYTES, assemble};
 use super::binder::{Binder, Scan};
 use super::evaluate::{Rows, Tokens};
+use super::idle::pool_idle_colours;
 use super::plan::{Pattern, Plan, patterns};
 use super::relation::Relation;
 use super::{Bag, Merging, Model, Room, with_stack};
@@ -83,7 +84,7 @@ impl ColourUnfolder {
             return Ok(self.net.clone());
         };
         with_stack(|| {
-            let (merged, merging) = self
+            let (mut merged, merging) = self
                 .merges
                 .then(|| Merging::of(coloured, meter))
                 .transpose()?
@@ -91,15 +92,19 @@ impl ColourUnfolder {
             let model = merged.as_ref().unwrap_or(&coloured.model);
             let mut growth = Growth::new(model, self, meter);
             growth.complete()?;
-            let bindings = growth.rules.into_iter().map(|rule| rule.bindings).collect();
-            assemble(
-                &self.net,
-                model,
-                &growth.relations,
-                bindings,
-                merging,
-                meter,
-            )
+            let bindings: Vec<_> = growth.rules.into_iter().map(|rule| rule.bindings).collect();
+            let mut relations = growth.relations;
+            if let Some(model) = merged.as_mut().filter(|_| self.possible_only) {
+                pool_idle_colours(
+                    model,
+                    &coloured.named_colours,
+                    &mut relations,
+                    &bindings,
+                    meter,
+                )?;
+            }
+            let model = merged.as_ref().unwrap_or(&coloured.model);
+            assemble(&self.net, model, &relations, bindings, merging, meter)
         })
     }
 }

@@ -227,9 +227,13 @@ impl Inquiry<'_> {
             return Err(Error::internal("a walk did not reach its goal"));
         }
         let run = ColouredRun { steps, loop_start };
-        self.checker
+        match self
+            .checker
             .witnesses
             .then(|| run.to_trace(&self.checker.net, &meter))
-            .transpose()
+        {
+            Some(Err(error)) if matches!(error.kind(), ErrorKind::Stopped(_)) => Ok(None),
+            witness => witness.transpose(),
+        }
     }
 }

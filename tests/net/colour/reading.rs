@@ -309,6 +309,29 @@ fn merging_keeps_one_of_the_bindings_that_swap_variables() {
 }
 
 #[test]
+fn merging_pools_the_colours_that_nothing_touches() {
+    let pnml =
+        base()
+            .transition("t", "")
+            .arc("p", "t", &apply("numberof", &[&number(2), &variable("x")]));
+    let pnml = pnml
+        .place("key", &sort("C"), &constant("b"))
+        .arc("key", "t", &variable("x"));
+    let merged = ColourUnfolder::new(&folded(&pnml).unwrap())
+        .merge(true)
+        .unfold(&Budget::new())
+        .unwrap();
+    let places: Vec<_> = merged
+        .places()
+        .map(|place| merged.place_name(place))
+        .collect();
+    assert_eq!(
+        (&places[..], merged.initial_marking()),
+        (&["p[a]", "p[b]", "key[b]"][..], &[2, 1, 1][..])
+    );
+}
+
+#[test]
 fn deep_terms_are_read_or_refused_on_a_small_stack() {
     let nested = |levels| {
         let atom = apply("equality", &[&variable("x"), &constant("a")]);
