@@ -91,7 +91,7 @@ struct Free {
   PLACET_OWNED(checker) PLACET_OWNED(components) PLACET_OWNED(cover) PLACET_OWNED(coverability_set)
   PLACET_OWNED(decisions) PLACET_OWNED(encoding) PLACET_OWNED(error) PLACET_OWNED(explorer)
   PLACET_OWNED(findings) PLACET_OWNED(formula) PLACET_OWNED(graph) PLACET_OWNED(hypergraph)
-  PLACET_OWNED(indexes) PLACET_OWNED(label_bounds) PLACET_OWNED(machine)
+  PLACET_OWNED(indexes) PLACET_OWNED(label_bounds) PLACET_OWNED(ltl) PLACET_OWNED(machine)
   PLACET_OWNED(machine_builder) PLACET_OWNED(model) PLACET_OWNED(model_explorer)
   PLACET_OWNED(model_path) PLACET_OWNED(net) PLACET_OWNED(patterns) PLACET_OWNED(performance)
   PLACET_OWNED(petri_graph) PLACET_OWNED(picture) PLACET_OWNED(plot) PLACET_OWNED(prefix)

@@ -48,6 +48,43 @@ public:
   std::string text(const Net &net) const { return call(placet_formula_text, *this, net); }
 };
 
+/// A formula of linear temporal logic.
+class Ltl : public Handle<placet_ltl> {
+public:
+  Ltl(Handle owned) : Handle(std::move(owned)) {}
+
+  static Ltl parse(std::string_view text, const Net &net) { return call(placet_ltl_parse, text, net); }
+  /// The predicate holds in the current marking.
+  static Ltl holds(const Formula &predicate) { return call(placet_ltl_from_predicate, predicate); }
+  /// The next step is one of the transitions.
+  static Ltl fires(Span<size_t> transitions) { return call(placet_ltl_fires, transitions.data(), transitions.size()); }
+  /// Applies one `PLACET_LTL_*`.
+  template <class... Operands> static Ltl apply(uint32_t op, const Operands &...operands) {
+    const std::initializer_list<const placet_ltl *> all{operands.get()...};
+    return call(placet_ltl_apply, op, all.begin(), all.size());
+  }
+
+  Ltl operator!() const { return apply(PLACET_LTL_NOT, *this); }
+  Ltl operator&(const Ltl &other) const { return apply(PLACET_LTL_AND, *this, other); }
+  Ltl operator|(const Ltl &other) const { return apply(PLACET_LTL_OR, *this, other); }
+  Ltl next() const { return apply(PLACET_LTL_NEXT, *this); }
+  Ltl finally() const { return apply(PLACET_LTL_FINALLY, *this); }
+  Ltl globally() const { return apply(PLACET_LTL_GLOBALLY, *this); }
+  Ltl until(const Ltl &goal) const { return apply(PLACET_LTL_UNTIL, *this, goal); }
+  Ltl release(const Ltl &kept) const { return apply(PLACET_LTL_RELEASE, *this, kept); }
+  Ltl weak_until(const Ltl &goal) const { return apply(PLACET_LTL_WEAK_UNTIL, *this, goal); }
+
+  /// The outermost `PLACET_LTL_*`, and one of its operands.
+  uint32_t op() const { return placet_ltl_operator(get()); }
+  Ltl operand(size_t index) const { return call(placet_ltl_operand, *this, index); }
+
+  std::string text(const Net &net) const { return call(placet_ltl_text, *this, net); }
+  /// An automaton for the runs that satisfy it, as HOA text.
+  std::string automaton(const Net &net, const Budget &budget = {}) const {
+    return call(placet_ltl_automaton, *this, net, budget);
+  }
+};
+
 /// A list of questions about a net.
 class Properties : public Handle<placet_properties> {
 public:
@@ -59,6 +96,10 @@ public:
   /// Asks whether the formula holds in the initial marking.
   Properties &add(const Formula &formula, std::string_view name = "") {
     return call(placet_properties_add_formula, *this, name, formula), *this;
+  }
+  /// Asks whether every fair run satisfies the formula.
+  Properties &add(const Ltl &formula, std::string_view name = "") {
+    return call(placet_properties_add_ltl, *this, name, formula), *this;
   }
   /// Asks for the most tokens that the places ever hold together.
   Properties &add_bound(Span<size_t> places, std::string_view name = "") {

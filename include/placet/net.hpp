@@ -41,6 +41,10 @@ public:
   Net with_initial_marking(Span<uint64_t> marking) const {
     return call(placet_net_with_initial_marking, *this, marking.data(), marking.size());
   }
+  /// The same net, in which these transitions have one `PLACET_FAIRNESS_*`.
+  Net with_fairness(Span<size_t> transitions, uint32_t fairness) const {
+    return call(placet_net_with_fairness, *this, transitions.data(), transitions.size(), fairness);
+  }
   /// The same net without the aspects whose `PLACET_ASPECT_*` bits are set.
   Net without(uint32_t aspects) const { return call(placet_net_without, *this, aspects); }
 

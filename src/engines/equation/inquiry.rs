@@ -2,6 +2,7 @@
 //!
 //! Every method gives `None` when its turn ends, and is then called again in the next.
 
+use super::endless::Emptiness;
 use super::prover::Turn;
 use crate::logic::{
     Answer, Formula, Goals, Property, Question, Reachability, Reason, Sum, Technique,
@@ -20,6 +21,8 @@ pub(super) enum Inquiry {
     /// A deadlock refutes liveness. Failing that, so does a dead transition.
     Live(Option<Goals>),
     Simplify(Simplification),
+    /// For an LTL formula that is simplified.
+    Empty(Box<Emptiness>),
     Settled(Answer),
 }
 
@@ -103,6 +106,13 @@ impl Inquiry {
                 }
                 Some(Finding::Neither) => Some(undecided()),
             }),
+            Self::Empty(emptiness) => Ok(emptiness.advance(turn)?.map(|is_proved| {
+                if is_proved {
+                    decided(true)
+                } else {
+                    undecided()
+                }
+            })),
             Self::Settled(answer) => Ok(Some(answer.clone())),
             Self::Bound(bound) => bound.advance(turn),
             Self::Goals(goals, all_reached) => {

@@ -1,5 +1,6 @@
 //! Deciding properties from the state equation, without visiting states.
 
+mod endless;
 mod inquiry;
 mod prover;
 mod query;

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
+use super::endless::Emptiness;
 use super::inquiry::{Inquiry, Simplification, TECHNIQUE};
 use super::prover::{Prover, Turn};
 use super::query::Query;
 use crate::base::{Meter, Stop};
 use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Answer, Formula, Ltl, Property, Question};
+use crate::logic::{Answer, Automaton, Formula, Ltl, Property, Question};
 use crate::net::Net;
 use crate::structure::{Reduction, size_of_net};
 use crate::{Error, ErrorKind, Result};
@@ -204,14 +205,24 @@ impl EquationRun {
             return Ok(Some(Answer::decided(holds, TECHNIQUE)));
         }
         let answer = answer?;
-        if answer.is_some()
-            && !self.only_simplifies
-            && let Some(search) = reworded(simplification.simpler()).as_reachability(net)
-        {
-            *inquiry = Inquiry::Reach(search);
-            return Ok(None);
+        if answer.is_none() || self.only_simplifies {
+            return Ok(answer);
         }
-        Ok(answer)
+        let simpler = reworded(simplification.simpler());
+        *inquiry = match (simpler.as_reachability(net), simpler.as_ltl()) {
+            (Some(search), _) => Inquiry::Reach(search),
+            (_, Some(formula)) => {
+                let automaton =
+                    Automaton::of_counterexamples(formula, &Meter::new(&meter.within_slice()));
+                // A huge automaton is left to the engines that cannot do without it.
+                let Ok(automaton) = automaton else {
+                    return Ok(answer);
+                };
+                Inquiry::Empty(Box::new(Emptiness::of(automaton)))
+            }
+            _ => return Ok(answer),
+        };
+        Ok(None)
     }
 
     /// Along a sequence of steps the rows of the system fill up, so that the work grows with the

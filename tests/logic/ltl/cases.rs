@@ -109,6 +109,24 @@ fn an_unbounded_net_needs_no_loop_and_no_search() {
 }
 
 #[test]
+fn the_state_equation_rules_out_runs() {
+    let equation = |net: &Net, formula: &str| {
+        let property = Property::ltl(Ltl::parse(formula, net).unwrap());
+        let answers = Engine::named("equation")
+            .unwrap()
+            .check(net, &[property], &Budget::new());
+        answers[0].verdict().to_bool()
+    };
+    let draining = net("p=1000000000000; t: p -> q; u: q -> r");
+    assert_eq!(equation(&draining, "F G !q"), Some(true));
+    assert_eq!(equation(&draining, "X (q U X X r >= 4)"), None);
+    assert_eq!(equation(&draining, "X q && X X r <= 1"), Some(true));
+    let round = net("a=1; go: a -> b made; on: b -> c; back: c -> a");
+    assert_eq!(equation(&round, "G F a"), Some(true));
+    assert_eq!(equation(&round, "G (a -> !b U c) || F G b"), None);
+}
+
+#[test]
 fn many_fair_transitions_cost_no_larger_automaton() {
     let lines = (0..200).map(|at| format!("spin{at}: ?on ->"));
     let net = net(&format!(

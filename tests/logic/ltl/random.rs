@@ -118,6 +118,15 @@ fn compare(net: &Net, formulas: &[Ltl]) {
             "{text}"
         );
 
+        let hasty = Checker::new(net)
+            .witnesses(false)
+            .engines(["equation", "symbolic"].map(|name| Engine::named(name).unwrap()));
+        assert_eq!(
+            hasty.check(&properties, &budget)[0].verdict().to_bool(),
+            Some(expected),
+            "{text}"
+        );
+
         let reduction = Reduction::new(net, &properties, &budget).ok();
         for engine in Engine::all() {
             let mut answers = engine.check(net, &properties, &budget);
@@ -139,7 +148,7 @@ fn compare(net: &Net, formulas: &[Ltl]) {
 }
 
 proptest! {
-    #![proptest_config(common::seeded(50))]
+    #![proptest_config(common::seeded(40))]
 
     #[test]
     fn on_any_net((net, formulas) in asked(common::any_nets(), true)) {
