@@ -23,6 +23,8 @@ pub(crate) const ROW: Row = Row {
     count: None,
     plans: &[
         Plan::new(Scope::Glance, 1),
+        // A large net takes long to reduce, and many formulas need only its first few markings.
+        Plan::new(Scope::EachOriginal, 2),
         Plan::new(Scope::EachReduced, 6),
     ],
 };
@@ -34,7 +36,7 @@ pub(crate) const WALKS: Row = Row {
     start: |task| Box::new(Turns::new(task, start_walks)),
     count: None,
     plans: &[
-        Plan::new(Scope::Original, 3),
+        Plan::new(Scope::EachOriginal, 8),
         Plan::new(Scope::EachReduced, 3),
     ],
 };
