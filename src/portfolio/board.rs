@@ -3,16 +3,22 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::base::{Meter, Stop};
 use crate::logic::{Answer, Property, Question, Reason, Verdict, evidence};
 use crate::net::{Aspect, Net};
+
+/// How long a verdict waits at least for another engine to find its witness.
+const LEAST_GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct Board {
     net: Net,
     /// The caller's properties, then any that only help to decide those.
     properties: Vec<Property>,
     asked: usize,
+    wants_witnesses: bool,
+    start: Instant,
     is_open: Vec<AtomicBool>,
     /// How many of the caller's are open.
     wanted: AtomicUsize,
@@ -23,16 +29,18 @@ pub(super) struct Board {
 
 #[derive(Default)]
 struct Notes {
-    /// For an open property, why an engine gave up on it.
+    /// For an open property, the most that any engine has said of it.
     answers: Vec<Option<Answer>>,
     /// The caller's properties that were decided since the caller last heard.
     news: Vec<usize>,
+    /// Open properties that have a verdict, and until when another engine may find its witness.
+    unshown: Vec<(usize, Instant)>,
     /// Simpler wordings that the views have yet to take up.
     rewordings: Vec<(usize, Property)>,
 }
 
 impl Board {
-    pub(super) fn new(net: &Net, asked: &[Property]) -> Self {
+    pub(super) fn new(net: &Net, asked: &[Property], wants_witnesses: bool) -> Self {
         let mut properties = asked.to_vec();
         // A deadlock or a dead transition refutes liveness, and is much easier to find.
         if net.transition_count() > 0 && asked.iter().any(is_liveness) {
@@ -41,6 +49,8 @@ impl Board {
         let board = Self {
             net: net.clone(),
             asked: asked.len(),
+            wants_witnesses,
+            start: Instant::now(),
             is_open: properties.iter().map(|_| true.into()).collect(),
             wanted: asked.len().into(),
             closed: 0.into(),
@@ -90,14 +100,49 @@ impl Board {
         }
         let checked = evidence::check(&self.net, &self.properties[index], &answer, meter);
         let answer = checked.map_or_else(Answer::unknown, |()| answer);
-        if answer.is_final() {
+        let lacks_witness = self.lacks_witness(index, &answer);
+        if answer.is_final() && !lacks_witness {
             return self.close(index, answer);
         }
         let mut notes = self.notes();
+        let grace = || Instant::now() + self.start.elapsed().max(LEAST_GRACE);
+        notes
+            .unshown
+            .extend(lacks_witness.then(|| (index, grace())));
         let earlier = &mut notes.answers[index];
         if self.is_open(index) && weight(Some(&answer)) >= weight(earlier.as_ref()) {
             *earlier = Some(answer);
         }
+    }
+
+    /// Whether the answer says that a marking is reachable, but not how.
+    fn lacks_witness(&self, index: usize, answer: &Answer) -> bool {
+        let found = || {
+            Some(
+                self.properties[index]
+                    .as_reachability(&self.net)?
+                    .verdict_if_found,
+            )
+        };
+        let claims_a_run = |holds| Some(holds) == found();
+        self.wants_witnesses
+            && answer.witness().is_none()
+            && answer.verdict().to_bool().is_some_and(claims_a_run)
+    }
+
+    /// Lets verdicts stand without their witnesses: those that are overdue, or `all`.
+    pub(super) fn close_unshown(&self, all: bool) {
+        let mut notes = self.notes();
+        let Notes {
+            unshown, answers, ..
+        } = &mut *notes;
+        let due = unshown.extract_if(.., |(_, end)| all || Instant::now() >= *end);
+        let due: Vec<_> = due
+            .filter_map(|(index, _)| Some((index, answers[index].clone()?)))
+            .collect();
+        drop(notes);
+        due.into_iter()
+            .for_each(|(index, answer)| self.close(index, answer));
     }
 
     fn close(&self, index: usize, answer: Answer) {
@@ -160,12 +205,13 @@ fn is_liveness(property: &Property) -> bool {
     *property.question() == Question::Live
 }
 
-/// How much an unknown answer tells the caller. A limit says most, as the caller can raise it.
+/// How much an answer tells the caller. Among reasons a limit says most, as it can be raised.
 fn weight(answer: Option<&Answer>) -> u8 {
     match answer.map(Answer::verdict) {
         None => 0,
         Some(Verdict::Unknown(Reason::Unsupported(_))) => 1,
         Some(Verdict::Unknown(Reason::Stopped(Stop::Memory))) => 3,
-        Some(_) => 2,
+        Some(Verdict::Unknown(_)) => 2,
+        Some(Verdict::True | Verdict::False) => 4,
     }
 }

@@ -57,11 +57,17 @@ impl Parts {
     }
 
     pub(super) fn new(checker: &Checker, property: &Property) -> Option<Self> {
+        let split = Split::of(&checker.net, property)?;
+        let witnesses = match split {
+            Split::Bound { .. } => true,
+            Split::Goals { .. } => false,
+            Split::Junction { .. } => checker.witnesses,
+        };
         Some(Self {
-            split: Split::of(&checker.net, property)?,
+            split,
             checker: Checker {
                 threads: 1,
-                witnesses: true,
+                witnesses,
                 is_nested: true,
                 ..checker.clone()
             },
@@ -85,23 +91,27 @@ impl Parts {
         if let Split::Goals { lead, .. } = &mut self.split {
             *lead += start.elapsed() / 2;
         }
-        let decided = portfolio.board.take_news();
-        if let Some(answer) = decided
+        let news = portfolio.board.take_news();
+        let is_settled = news
             .iter()
-            .find_map(|(_, answer)| self.split.decided_by(answer))
-        {
-            return Ok(Some(answer));
-        }
+            .any(|(_, answer)| self.split.decided_by(answer).is_some());
         // A batch makes way only if there is something else to ask.
         let has_successor = match &self.split {
             Split::Bound { .. } => portfolio.board.closed() > 0,
             split => split.left() > BATCH,
         };
-        if flow == Flow::Paused && (*spent < self.patience || !has_successor) {
+        if !is_settled && flow == Flow::Paused && (*spent < self.patience || !has_successor) {
             return Ok(None);
         }
+        portfolio.board.close_unshown(true);
         let answers = portfolio.board.answers(None);
         self.batch = None;
+        if let Some(answer) = answers
+            .iter()
+            .find_map(|answer| self.split.decided_by(answer))
+        {
+            return Ok(Some(answer));
+        }
         if let Some(fault) = answers
             .iter()
             .find(|answer| answer.is_final() && !answer.is_decided())

@@ -29,7 +29,7 @@ pub(super) struct Portfolio {
 
 impl Portfolio {
     pub(super) fn new(checker: &Checker, properties: &[Property], meter: &Meter) -> Self {
-        let board = Board::new(&checker.net, properties);
+        let board = Board::new(&checker.net, properties, checker.witnesses);
         Self {
             views: Views::new(&checker.net, &checker.knowledge, &board),
             checker: checker.clone(),
@@ -80,6 +80,7 @@ impl Portfolio {
                 }
             });
         });
+        self.board.close_unshown(true);
         tell();
         let stop = (!self.board.is_done()).then(|| meter.poll().err());
         self.board.answers(stop.flatten())
@@ -87,6 +88,7 @@ impl Portfolio {
 
     /// Gives one slice to the job that is due, or waits a moment for another thread's.
     pub(super) fn take_turn(&self, meter: &Meter) -> Flow {
+        self.board.close_unshown(false);
         // When memory runs out, it is for the jobs to free some by ending.
         if self.board.is_done() || meter.poll().is_err_and(|stop| stop != Stop::Memory) {
             return Flow::Finished;
