@@ -109,7 +109,7 @@ fn main() {
                 runs,
             )
         };
-        let counted = ours("states", &["--engine", "explicit"], 1).json();
+        let counted = ours("states", &["--variables", "--engine", "explicit"], 1).json();
         let states: u64 = counted["states"]
             .as_str()
             .and_then(|text| text.parse().ok())

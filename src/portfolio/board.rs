@@ -185,7 +185,8 @@ impl Board {
 
     /// The answers. If the whole budget ended, `stop` is the reason for those still open.
     pub(super) fn answers(&self, stop: Option<Stop>) -> Vec<Answer> {
-        let gave_up = "every engine gave up; with a time limit they keep trying until it ends";
+        let gave_up =
+            "no engine that applies could tell; with a time limit they keep trying until it ends";
         let notes = self.notes();
         let answer = |(index, noted): (usize, &Option<Answer>)| match (noted, stop) {
             (Some(answer), _) if !self.is_open(index) => answer.clone(),

@@ -122,7 +122,7 @@ fn a_saved_timed_graph_is_queried_and_solved() {
 }
 
 #[test]
-fn exploration_keeps_variables_unless_told_to_ignore_them() {
+fn exploration_keeps_variables_when_asked() {
     let states = |option| {
         placet(
             &format!("states examples/nets/retry.pn{option}"),
@@ -130,12 +130,12 @@ fn exploration_keeps_variables_unless_told_to_ignore_them() {
         )
         .1
     };
-    let plain = states(" --ignore guards");
+    let plain = states("");
     assert_eq!(
         (&plain["states"], &plain["ignored"]),
         (&json!("4"), &json!(["time", "guards"]))
     );
-    for kept in ["", " --variables"].map(states) {
+    for kept in [" --variables", " --variables --engine symbolic"].map(states) {
         assert_eq!(
             (&kept["states"], &kept["ignored"]),
             (&json!("11"), &json!(["time"]))

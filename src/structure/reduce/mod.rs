@@ -51,6 +51,11 @@ pub struct Reduction {
     keeps_deadlocks: bool,
 }
 
+fn not_ours() -> Answer {
+    let fault = "the answer is not to one of the reduction's properties";
+    Answer::unknown(Reason::Faulty(fault.to_owned()))
+}
+
 impl Reduction {
     /// Reduces `net` as far as all of `properties` allow.
     pub fn new(net: &Net, properties: &[Property], budget: &Budget) -> Result<Self> {
@@ -105,15 +110,20 @@ impl Reduction {
     /// net, with its witness checked there against the whole property. A witness that fails makes the
     /// answer unknown, for [`Reason::Internal`]. One of over 2²² steps is left out.
     pub fn lift(&self, index: usize, answer: &Answer) -> Answer {
-        self.lift_within(index, answer, &Meter::new(&Budget::new()))
+        // A host can pass any answer. One that is not about the smaller net is the host's fault.
+        let meter = Meter::unlimited();
+        let shows = |property| evidence::check(&self.net, property, answer, &meter).is_ok();
+        match self.properties.get(index).is_some_and(shows) {
+            true => self.lift_within(index, answer, &meter),
+            false => not_ours(),
+        }
     }
 
     pub(crate) fn lift_within(&self, index: usize, answer: &Answer, meter: &Meter) -> Answer {
         let mut steps = answer.witness().map_or(&[][..], Trace::steps).iter();
         let fits = steps.all(|step| step.index() < self.net.transition_count());
         let (Some(property), net) = (self.asked.get(index).filter(|_| fits), &self.original) else {
-            let fault = "the answer is not to one of the reduction's properties";
-            return Answer::unknown(Reason::Faulty(fault.to_owned()));
+            return not_ours();
         };
         if let Some(screened) = property.screen(net) {
             return screened;

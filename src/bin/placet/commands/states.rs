@@ -1,5 +1,6 @@
 //! `placet states`: counts the reachable markings.
 
+use clap::ValueEnum;
 use placet::diagram::Symbolic;
 use placet::explore::{Outcome, Summary};
 use placet::net::{Aspect, Net};
@@ -20,7 +21,7 @@ pub(crate) struct Args {
     #[arg(long, value_enum)]
     engine: Option<Engine>,
     /// Build the graph of markings and variables, and say what grows if it has no end
-    #[arg(long, conflicts_with = "engine")]
+    #[arg(long)]
     variables: bool,
     #[command(flatten)]
     explorer: ExplorerArgs,
@@ -38,32 +39,40 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
         if self.variables {
-            let budget = run.or_states(run.share(0.75), DEFAULT_TIMED_STATES);
-            let graph = TimedExplorer::new(&net).interpreted_graph(&budget);
-            let graph = graph.map_err(|error| error.naming_trace(&net))?;
-            return run.report(Report::states_of_graph(&graph));
+            return self.count_with_variables(&net, run);
         }
-        let mut ignored = net.aspects();
-        let has_guards = ignored
-            .extract_if(.., |aspect| *aspect == Aspect::Guards)
-            .count()
-            > 0;
-        let net = net.without(&ignored);
+        let net = net.without(&net.aspects());
         let summary = match self.engine {
-            Some(engine) if has_guards => {
-                let only = placet::check::Engine::named(match engine {
-                    Engine::Explicit => "explicit",
-                    Engine::Symbolic => "symbolic",
-                });
-                self.explorer.checker(&net).engines(only).count(&run.budget)
-            }
-            None if has_guards => self.explorer.checker(&net).count(&run.budget),
             None if !self.explorer.is_steered() => self.explorer.checker(&net).count(&run.budget),
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
             Some(Engine::Symbolic) => self.count_symbolically(&net, run),
         };
         let summary = summary.map_err(|error| error.naming_trace(&net))?;
         run.report(Report::states(&net, &summary))
+    }
+
+    fn count_with_variables(&self, net: &Net, run: &Run) -> Result<Status> {
+        let untimed = net.without(&[Aspect::Time]);
+        let checker = self.explorer.checker(&untimed);
+        if let Some(engine) = self.engine.and_then(|engine| engine.to_possible_value()) {
+            let summary = checker
+                .engines(placet::check::Engine::named(engine.get_name()))
+                .count(&run.budget);
+            let summary = summary.map_err(|error| error.naming_trace(net))?;
+            return run.report(Report::states(&untimed, &summary));
+        }
+        let counted = checker.count(&run.or_states(run.time_share(0.6), DEFAULT_TIMED_STATES));
+        if let Some(summary) = counted
+            .ok()
+            .filter(|summary| summary.outcome == Outcome::Complete)
+        {
+            return run.report(Report::states(&untimed, &summary));
+        }
+        // The graph is slower to build, but tells which variable grows.
+        let budget = run.or_states(run.share(0.75), DEFAULT_TIMED_STATES);
+        let graph = TimedExplorer::new(net).interpreted_graph(&budget);
+        let graph = graph.map_err(|error| error.naming_trace(net))?;
+        run.report(Report::states_of_graph(&graph))
     }
 
     /// Diagrams would grow for ever on an unbounded net, so a short explicit search looks for that.
