@@ -312,6 +312,7 @@ impl Source<'_> {
             Foreign(..) => format!("this is {what}, which placet does not read; {advice}"),
             _ => format!("this is {what}, not {wanted}; {advice}"),
         };
-        Some(Error::new(error.kind(), message).at(&text, 0..0))
+        let start = text.len() - text.trim_start().len();
+        Some(Error::new(error.kind(), message).at(&text, start..start))
     }
 }

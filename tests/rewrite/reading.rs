@@ -150,7 +150,8 @@ fn faults_are_named_with_their_line() {
             4,
             "not two nodes or two edges",
         ),
-        ("<pnml/>".to_owned(), 1, "expected one <GTS>"),
+        ("<pnml/>".to_owned(), 1, "this is a Petri net"),
+        ("<other/>".to_owned(), 1, "expected one <GTS>"),
         ("initial Gen\n".to_owned(), 1, "write `Gen()`"),
         (
             "initial A(x)\nR A(x) -> A(x) Gen\nS A(x) ->".to_owned(),
