@@ -17,7 +17,13 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     };
     let size = accepted(coloured.unfolded_size(&budget()));
-    let unfold = |merges| accepted(ColourUnfolder::new(&net).merge(merges).unfold(&budget().state_limit(2000)));
+    let unfold = |merges| {
+        accepted(
+            ColourUnfolder::new(&net)
+                .merge(merges)
+                .unfold(&budget().state_limit(2000)),
+        )
+    };
     if let (Some(size), Some(plain), Some(merged)) = (size, unfold(false), unfold(true)) {
         assert!(size.transitions >= (plain.transition_count() as u64).into());
         assert!(plain.place_count() >= merged.place_count());
