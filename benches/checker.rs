@@ -37,8 +37,8 @@ fn main() -> placet::Result<()> {
             .define("n", count)
             .read_file("examples/nets/philosophers.pn", &budget)?;
         let invariant = |asked: i64| {
-            let (seat, next) = (asked % count, (asked + 1) % count);
-            let text = format!("AG !(philosopher_eating{seat} && philosopher_eating{next})");
+            let seat = asked % count;
+            let text = format!("AG !(philosopher_eating{seat} && philosopher_thinking{seat})");
             Formula::parse(&text, &net).map(Property::holds)
         };
         let properties = (0..110)

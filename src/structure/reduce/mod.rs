@@ -83,8 +83,12 @@ impl Reduction {
         let outcome = draft.finish(&meter)?;
         let (reduced, offsets) = properties
             .iter()
-            .map(|property| outcome.translate(net, property, &needs))
-            .unzip();
+            .map(|property| {
+                meter
+                    .poll()
+                    .map(|()| outcome.translate(net, property, &needs))
+            })
+            .collect::<Result<_, _>>()?;
         Ok(Self {
             original: net.clone(),
             asked: properties.to_vec(),

@@ -6,6 +6,9 @@ use crate::logic::{Formula, Ltl, Modality, Node, Property, Question, Sum};
 use crate::net::Net;
 use crate::{PlaceId, TransitionId};
 
+/// Formulas may always name this many transitions, counting repeats, and still be reworded.
+const MOST_NAMED: usize = 10_000;
+
 /// Beyond the reachable values of the visible places, which are always kept.
 #[derive(Default)]
 pub(super) struct Needs {
@@ -57,6 +60,8 @@ impl Needs {
                 Question::Faulty(_) => {}
             }
         }
+        // Saying with tokens when each is enabled would make the formulas larger than the net.
+        needs.steps |= named.len() > MOST_NAMED.max(net.transition_count());
         // Where steps are kept so are transitions, and their places need not be watched.
         for transition in named.into_iter().filter(|_| !needs.steps) {
             let tested = net

@@ -38,7 +38,7 @@ pub(super) struct Steps {
 }
 
 /// Markings of up to this many words get code of their own, without loops.
-const SHORT: usize = 3;
+pub(super) const SHORT: usize = 3;
 
 impl Steps {
     pub(super) fn new(net: &Net, layout: &Layout) -> Self {

@@ -10,7 +10,7 @@ use crate::engines::explicit::search::{Event, Traversal};
 use crate::{PlaceId, TransitionId};
 
 /// How far one batch may go past the state limit. A batch that is cut short is not counted.
-const MOST_PAST_LIMIT: u64 = 4096;
+pub(super) const MOST_PAST_LIMIT: u64 = 1024;
 
 impl Worker<'_> {
     /// Fires every move, and keeps the successors that are new. Constant lengths for a marking and

@@ -5,11 +5,12 @@ mod flight;
 use super::guards::Move;
 use super::pool::{Pause, Tally};
 use super::sleep::is_awake;
+use super::steps::SHORT;
 use super::store::Scratch;
 use super::{Batch, Event, Observer, Traversal};
 use crate::base::Meter;
 use crate::engines::explicit::Order;
-use flight::refused;
+use flight::{MOST_PAST_LIMIT, refused};
 
 /// States in a batch, so that one word can hold a truth value for each.
 const BATCH: usize = 64;
@@ -123,7 +124,15 @@ impl<'a> Worker<'a> {
         let mut tally = self.find_moves(entries);
         self.meter
             .spend(entries.len() + tally.edges as usize * (1 + layout.words / 4))?;
-        let room = store.room_for(self.moves.len());
+        // A batch of long markings is cut short soon after the state limit.
+        let most_new = match layout.words > SHORT {
+            true => self
+                .meter
+                .state_limit()
+                .saturating_add(MOST_PAST_LIMIT + FLIGHT as u64),
+            false => u64::MAX,
+        };
+        let room = store.room_for(most_new.min(self.moves.len() as u64) as usize);
         if !store.reserve(room) {
             return Err(Pause::Grow(room));
         }
