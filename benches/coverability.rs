@@ -60,7 +60,10 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
         let other = mist
             .filter(|_| finishes)
             .map(|mist| run_mist(mist, &folder.join(file)));
-        let time = other.as_ref().filter(|it| it.succeeded).map(|it| it.cpu);
+        let time = other
+            .as_ref()
+            .filter(|sample| sample.succeeded)
+            .map(|sample| sample.cpu);
         let ratio = time
             .filter(|time| COMPARED.contains(time))
             .map(|time| time / own.cpu);
@@ -70,7 +73,7 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
             file.to_owned(),
             verdict,
             own.cell(),
-            other.map_or("not run".into(), |it| it.cell()),
+            other.map_or("not run".into(), |sample| sample.cell()),
             ratio.map_or(String::new(), |ratio| format!("{ratio:.0}")),
         ]);
     }

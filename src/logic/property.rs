@@ -1,3 +1,5 @@
+//! Questions about a net, and those that need no engine.
+
 use super::{Answer, Formula, Ltl, Node, Paths, Reason, Sum, Technique};
 use crate::net::{Aspect, Net, Trace};
 use crate::{PlaceId, Result, TransitionId};

@@ -22,7 +22,7 @@ const ALGORITHMS: [Algorithm; 3] = [
 
 fn region(bounds: Vec<(usize, u64, Option<u64>)>) -> Region {
     let bound = |(variable, low, width): (_, u64, Option<u64>)| {
-        Bound::new(VariableId::new(variable), low, width.map(|it| low + it))
+        Bound::new(VariableId::new(variable), low, width.map(|span| low + span))
     };
     bounds.into_iter().map(bound).collect()
 }
@@ -138,7 +138,7 @@ fn all_outcomes(machine: &CounterMachine, fast: &Budget, slow: &Budget) -> Vec<S
     let mut outcomes = vec![Verifier::new(machine).check(fast)];
     for (algorithm, pruning) in ALGORITHMS
         .into_iter()
-        .flat_map(|it| [(it, false), (it, true)])
+        .flat_map(|algorithm| [(algorithm, false), (algorithm, true)])
     {
         let search = Search::new(machine).algorithm(algorithm).pruning(pruning);
         outcomes.push(search.check(&mut Antichains::new(), slow));
@@ -218,7 +218,7 @@ proptest! {
         for position in 0..donor.rules().len() {
             let added = format!("rules\n{};", donor.rule_text(position).unwrap());
             let changed = CounterMachine::parse(&machine.to_string().replace("rules", &added)).unwrap();
-            if outcome.certificate().is_some_and(|it| it.check(&changed, &Budget::new()).is_ok()) {
+            if outcome.certificate().is_some_and(|proof| proof.check(&changed, &Budget::new()).is_ok()) {
                 prop_assert_ne!(enumerate(&changed), Some(true), "{}", changed);
             }
         }
@@ -303,7 +303,7 @@ fn the_library_is_safe_and_alive() {
         );
         // Safety must not come from a model that is stuck: each variable can be marked.
         let text = machine.to_string();
-        for variable in machine.variables().map(|it| machine.variable_name(it)) {
+        for variable in machine.variables().map(|id| machine.variable_name(id)) {
             let marked = format!(
                 "{}target {variable} >= 1",
                 text.split_once("target").unwrap().0
@@ -329,8 +329,8 @@ fn the_profile_counts_the_calls_of_each_algorithm() {
             profile
                 .services
                 .iter()
-                .find(|it| it.service == service)
-                .map_or(0, |it| it.calls)
+                .find(|entry| entry.service == service)
+                .map_or(0, |entry| entry.calls)
         };
         let by_rule = profile.steps * machine.rules().len() as u64;
         let expected = match algorithm {

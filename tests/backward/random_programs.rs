@@ -101,7 +101,7 @@ fn blocks(may_call: bool) -> impl Strategy<Value = Vec<Statement>> {
         1 => expression().prop_map(Statement::Assume),
         3 => lock().prop_map(move |lock| locked(lock, Statement::Wait(lock))),
         3 => (lock(), any::<bool>()).prop_map(move |(lock, all)| locked(lock, Statement::Notify(lock, all))),
-        2 => expression().prop_map(move |it| if may_call { Statement::Call(it) } else { Statement::Assume(it) }),
+        2 => expression().prop_map(move |operand| if may_call { Statement::Call(operand) } else { Statement::Assume(operand) }),
         1 => Just(Statement::Start),
         3 => Just(Statement::Critical),
     ];
@@ -177,7 +177,8 @@ impl<'a> Interpreter<'a> {
     /// The worlds after a step of one thread, or `None` if it fails an assertion.
     fn step(&self, mut world: World, me: usize) -> Option<Vec<World>> {
         let is_free = |world: &World, lock: usize| {
-            (0..world.threads.len()).all(|it| it == me || world.threads[it].entries[lock] == 0)
+            (0..world.threads.len())
+                .all(|other| other == me || world.threads[other].entries[lock] == 0)
         };
         match world.threads[me].tasks.pop() {
             Some(Task::Leave(lock)) => world.threads[me].entries[lock] -= 1,
@@ -204,8 +205,9 @@ impl<'a> Interpreter<'a> {
             change(&mut next);
             next
         };
-        let each = |it: &Expression, change: &dyn Fn(&mut World, bool)| {
-            it.values(values)
+        let each = |operand: &Expression, change: &dyn Fn(&mut World, bool)| {
+            operand
+                .values(values)
                 .into_iter()
                 .map(|value| changed(&|next| change(next, value)))
                 .collect()
@@ -240,13 +242,13 @@ impl<'a> Interpreter<'a> {
             })],
             &Statement::Notify(lock, all) => {
                 let sleeps =
-                    |&it: &usize| world.threads[it].tasks.last() == Some(&Task::Sleep(lock));
+                    |&other: &usize| world.threads[other].tasks.last() == Some(&Task::Sleep(lock));
                 let waiters: Vec<usize> = (0..world.threads.len()).filter(sleeps).collect();
                 let wake = |woken: &[usize]| {
                     changed(&|next| {
                         woken
                             .iter()
-                            .for_each(|&it| _ = next.threads[it].tasks.pop())
+                            .for_each(|&woken| _ = next.threads[woken].tasks.pop())
                     })
                 };
                 if all || waiters.is_empty() {
@@ -269,7 +271,7 @@ impl<'a> Interpreter<'a> {
     /// Whether a violation is reachable from so many copies of A and one B, unless that takes long.
     fn violates(&self, copies: usize) -> Option<bool> {
         let threads = (0..=copies)
-            .map(|it| self.thread(usize::from(it == copies)))
+            .map(|copy| self.thread(usize::from(copy == copies)))
             .collect();
         let (mut open, mut seen) = (
             vec![World {
@@ -278,7 +280,7 @@ impl<'a> Interpreter<'a> {
             }],
             HashSet::new(),
         );
-        let is_critical = |it: &&Thread| matches!(it.tasks.last(), Some(&Task::Run(at)) if self.statements[at].0 == &Statement::Critical);
+        let is_critical = |thread: &&Thread| matches!(thread.tasks.last(), Some(&Task::Run(at)) if self.statements[at].0 == &Statement::Critical);
         while let Some(mut world) = open.pop() {
             world.threads.sort();
             if world.threads.iter().filter(is_critical).count() >= 2 {

@@ -59,7 +59,7 @@ fn a_false_hint_is_a_warning_and_is_not_trusted() {
     let lines: Vec<usize> = machine
         .warnings()
         .iter()
-        .map(|it| it.location().unwrap().line())
+        .map(|warning| warning.location().unwrap().line())
         .collect();
     assert_eq!(lines, [2, 5]);
     assert_eq!(decide(&machine).verdict(), &Safety::Unsafe);
@@ -99,7 +99,7 @@ fn any_name_survives_writing() {
     let read = CounterMachine::parse(&machine.to_string()).unwrap();
     assert_eq!(
         read.variables()
-            .map(|it| read.variable_name(it))
+            .map(|variable| read.variable_name(variable))
             .collect::<Vec<_>>(),
         names
     );

@@ -49,7 +49,7 @@ fn a_counterexample_names_threads_and_lines() {
     let steps: Vec<_> = schedule
         .steps()
         .iter()
-        .map(|it| (it.thread, it.line, &it.text[..], &it.effect[..]))
+        .map(|step| (step.thread, step.line, &step.text[..], &step.effect[..]))
         .collect();
     assert_eq!(
         steps,
@@ -175,12 +175,12 @@ fn faults_name_their_line() {
 #[test]
 fn oversized_programs_are_refused() {
     let doubling: String = (0..40)
-        .map(|it| format!("void f{it}() {{ f{0}(); f{0}(); }}", it + 1))
+        .map(|depth| format!("void f{depth}() {{ f{0}(); f{0}(); }}", depth + 1))
         .collect();
     let chain: String = (0..5000)
-        .map(|it| format!("void f{it}() {{ f{}(); }}", it + 1))
+        .map(|depth| format!("void f{depth}() {{ f{}(); }}", depth + 1))
         .collect();
-    let choices: String = (0..40).map(|it| format!("bool b{it} = *;")).collect();
+    let choices: String = (0..40).map(|index| format!("bool b{index} = *;")).collect();
     for text in [
         format!("thread T {}", "{".repeat(100_000)),
         format!("thread T {{ assert({}", "!(".repeat(100_000)),

@@ -160,7 +160,7 @@ fn labels_silent_flags_and_final_markings_are_kept() {
     assert_eq!(net.transition_label(TransitionId::new(0)), Some("pay"));
     assert!(
         net.transitions()
-            .map(|it| net.is_silent(it))
+            .map(|transition| net.is_silent(transition))
             .eq([false, true, true])
     );
     assert!(net.final_markings().eq([[(PlaceId::new(0), 2)]]));

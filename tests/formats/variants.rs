@@ -62,7 +62,7 @@ fn the_samples_hold_one_net() {
         );
         assert!(
             net.transitions()
-                .map(|it| net.is_silent(it))
+                .map(|transition| net.is_silent(transition))
                 .eq([false, true])
         );
         assert!(net.final_markings().eq([[(PlaceId::new(2), 1)]]));

@@ -26,7 +26,7 @@ fn a_graph_is_built_once_and_piped_to_queries_and_checks() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| &it["value"])
+        .map(|result| &result["value"])
         .collect();
     assert_eq!(values, [&json!("242"), &json!("false"), &json!(["1", "2"])]);
     assert_eq!(reply["results"][1]["witness"].as_array().unwrap().len(), 5);

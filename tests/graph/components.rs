@@ -14,8 +14,8 @@ fn future(graph: &Graph, state: StateId) -> BTreeSet<StateId> {
         waiting.extend(
             graph
                 .successors(state)
-                .map(|it| it.target)
-                .filter(|&it| seen.insert(it)),
+                .map(|edge| edge.target)
+                .filter(|&target| seen.insert(target)),
         );
     }
     seen
@@ -37,30 +37,30 @@ proptest! {
             let members: BTreeSet<_> = components.states(components.of(a)).iter().copied().collect();
             prop_assert_eq!(members, class.collect());
         }
-        prop_assert!(graph.edges().all(|it| components.of(it.source) >= components.of(it.target)));
+        prop_assert!(graph.edges().all(|edge| components.of(edge.source) >= components.of(edge.target)));
 
-        let home: BTreeSet<_> = graph.states().filter(|it| futures.iter().all(|all| all.contains(it))).collect();
+        let home: BTreeSet<_> = graph.states().filter(|state| futures.iter().all(|all| all.contains(state))).collect();
         prop_assert_eq!(&components.home_states().unwrap().iter().copied().collect::<BTreeSet<_>>(), &home);
-        let fires = |t, states: &BTreeSet<StateId>| states.iter().any(|&it| net.is_enabled(t, &graph.marking(it)));
+        let fires = |t, states: &BTreeSet<StateId>| states.iter().any(|&state| net.is_enabled(t, &graph.marking(state)));
         let live = |t| futures.iter().all(|future| fires(t, future));
         prop_assert!(net.transitions().all(|t| components.is_live(t) == live(t).into()));
         let dead: Vec<_> = net.transitions().filter(|&t| !fires(t, &futures[0])).collect();
         prop_assert_eq!(&graph.dead_transitions().unwrap(), &dead);
 
-        let stable = |p| graph.states().all(|it| graph.tokens(it, p) == graph.tokens(graph.initial(), p));
+        let stable = |p| graph.states().all(|state| graph.tokens(state, p) == graph.tokens(graph.initial(), p));
         let partial = graph_of(&net, limit);
         for (property, expected) in [
             (Property::live(), net.transitions().all(live)),
             (Property::quasi_live(), dead.is_empty()),
             (Property::reversible(), home.contains(&graph.initial())),
             (Property::stable_place(), net.places().any(stable)),
-            (Property::one_safe(), graph.states().flat_map(|it| graph.marking(it)).all(|it| it <= 1)),
+            (Property::one_safe(), graph.states().flat_map(|state| graph.marking(state)).all(|tokens| tokens <= 1)),
         ] {
             prop_assert_eq!(answer(&graph, property.clone()).verdict().to_bool(), Some(expected));
             prop_assert_ne!(answer(&partial, property).verdict().to_bool(), Some(!expected));
         }
-        let most = graph.states().map(|it| graph.marking(it).iter().sum::<u64>()).max();
-        let bound = |graph| answer(graph, Property::bound(net.places())).value().and_then(|it| it.to_u64());
+        let most = graph.states().map(|state| graph.marking(state).iter().sum::<u64>()).max();
+        let bound = |graph| answer(graph, Property::bound(net.places())).value().and_then(|count| count.to_u64());
         prop_assert_eq!(bound(&graph), most);
         prop_assert_eq!(bound(&partial), most.filter(|_| partial.is_complete()));
     }

@@ -36,7 +36,7 @@ proptest! {
         top.sort();
         prop_assert_eq!(&Coverability::new(&net).minimal_set(&Budget::new()).unwrap(), &top);
         let sample = graph_of(&net, 200);
-        prop_assert!(sample.states().all(|state| top.iter().any(|it| covers(it, &sample.marking(state)))));
+        prop_assert!(sample.states().all(|state| top.iter().any(|larger| covers(larger, &sample.marking(state)))));
     }
 
     #[test]
@@ -47,7 +47,7 @@ proptest! {
         let set = Coverability::new(&net).minimal_set(&Budget::new()).unwrap();
         // Each member, with ω made finite, and each member with one token more.
         let members = set.iter().take(3).flat_map(|member| {
-            let finite: Vec<u64> = member.iter().map(|&it| if it == OMEGA { 5 } else { it }).collect();
+            let finite: Vec<u64> = member.iter().map(|&tokens| if tokens == OMEGA { 5 } else { tokens }).collect();
             (0..=finite.len()).map(move |place| {
                 let mut target = finite.clone();
                 target.get_mut(place).into_iter().for_each(|tokens| *tokens += 1);
@@ -55,9 +55,9 @@ proptest! {
             })
         });
         for target in members.chain(targets) {
-            let goal = Formula::all(net.places().map(|it| Sum::of([it]).at_least(target[it.index()] as i64)));
+            let goal = Formula::all(net.places().map(|place| Sum::of([place]).at_least(target[place.index()] as i64)));
             let backward = Backward::new(&net).check(&[Property::reachable(goal)], &Budget::new()).remove(0);
-            prop_assert_eq!(backward.verdict().to_bool(), Some(set.iter().any(|it| covers(it, &target))));
+            prop_assert_eq!(backward.verdict().to_bool(), Some(set.iter().any(|larger| covers(larger, &target))));
         }
     }
 
@@ -72,14 +72,14 @@ proptest! {
                 let end = net.replay(found.witness().unwrap().steps()).unwrap();
                 prop_assert!(goal.evaluate(&net, &end).unwrap());
             }
-            Verdict::False => prop_assert!(sample.states().all(|it| !goal.evaluate(&net, &sample.marking(it)).unwrap())),
+            Verdict::False => prop_assert!(sample.states().all(|state| !goal.evaluate(&net, &sample.marking(state)).unwrap())),
             Verdict::Unknown(reason) => {
                 prop_assert!(!sample.is_complete());
                 prop_assert!(reason.to_string().contains("unbounded") || !graph.is_complete(), "{}", reason);
             }
         }
         for property in [Property::live(), Property::reversible(), Property::quasi_live(), Property::stable_place()] {
-            let [a, b] = [&graph, &sample].map(|it| answer(it, property.clone()).verdict().to_bool());
+            let [a, b] = [&graph, &sample].map(|source| answer(source, property.clone()).verdict().to_bool());
             prop_assert!(a.is_none() || b.is_none() || a == b);
         }
     }

@@ -38,7 +38,7 @@ impl Ctl {
                 let values = space
                     .markings
                     .iter()
-                    .map(|it| atom.evaluate(net, it).unwrap());
+                    .map(|marking| atom.evaluate(net, marking).unwrap());
                 return (atom.clone(), values.collect());
             }
         };
@@ -46,8 +46,8 @@ impl Ctl {
             operands[0].evaluate(net, space),
             operands[1].evaluate(net, space),
         );
-        let some = |z: &[bool], s: usize| space.successors[s].iter().any(|it| z[it.1]);
-        let all = |z: &[bool], s: usize| space.successors[s].iter().all(|it| z[it.1]);
+        let some = |z: &[bool], s: usize| space.successors[s].iter().any(|edge| z[edge.1]);
+        let all = |z: &[bool], s: usize| space.successors[s].iter().all(|edge| z[edge.1]);
         let dead = |s: usize| space.successors[s].is_empty();
         let fix = |start: bool, step: &dyn Fn(&[bool], usize) -> bool| {
             let mut z = vec![start; a.len()];
@@ -92,7 +92,7 @@ proptest! {
     ) {
         let space = Naive::explore(&net, 300).unwrap();
         let (formula, values) = ctl.evaluate(&net, &space);
-        let expected: Vec<_> = (0..values.len()).filter(|&it| values[it]).map(|it| &space.markings[it]).collect();
+        let expected: Vec<_> = (0..values.len()).filter(|&state| values[state]).map(|state| &space.markings[state]).collect();
 
         for graph in [graph_of(&net, 1000), graph_of(&net, limit)] {
             let found = graph.satisfying(&formula, &Budget::new()).unwrap();
@@ -116,7 +116,7 @@ proptest! {
 
         let until = answer(&graph, Property::holds(before.clone().eu(goal.clone())));
         prop_assert_eq!(until.witness().is_some(), until.verdict() == &Verdict::True);
-        if let Some(steps) = until.witness().map(|it| it.steps()) {
+        if let Some(steps) = until.witness().map(|run| run.steps()) {
             prop_assert!(holds(&goal, steps) && (0..steps.len()).all(|done| holds(&before, &steps[..done])));
         }
 
@@ -169,7 +169,7 @@ fn long_zigzags_are_followed_to_their_end() {
         let found = graph.satisfying(&formula, &Budget::new()).unwrap();
         assert_eq!(
             found.len(),
-            values.iter().filter(|&&it| it).count(),
+            values.iter().filter(|&&holds| holds).count(),
             "{operator}"
         );
     }

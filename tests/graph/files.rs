@@ -23,13 +23,13 @@ fn assert_same(a: &Graph, b: &Graph) {
         (b.net(), b.kind(), b.stop(), b.state_count())
     );
     assert!(a.edges().eq(b.edges()));
-    let of_state = |it: &Graph, state| {
+    let of_state = |source: &Graph, state| {
         (
-            it.marking(state),
-            it.is_expanded(state),
-            it.values(state),
-            it.clocks(state),
-            it.firings(state),
+            source.marking(state),
+            source.is_expanded(state),
+            source.values(state),
+            source.clocks(state),
+            source.firings(state),
         )
     };
     assert!(

@@ -18,7 +18,7 @@ fn values(graph: &Graph, text: &str) -> Vec<String> {
     let replies = replies.unwrap_or_else(|error| panic!("{text}: {error}"));
     replies
         .iter()
-        .map(|it| it.value().display(graph).to_string())
+        .map(|reply| reply.value().display(graph).to_string())
         .collect()
 }
 
@@ -201,7 +201,10 @@ fn the_deciding_element_comes_with_a_shortest_path() {
             .unwrap()
             .remove(0);
         let names: Vec<&str> = reply.bindings().map(|(name, _)| name).collect();
-        (names.join(" "), reply.witness().map(|it| it.steps().len()))
+        (
+            names.join(" "),
+            reply.witness().map(|run| run.steps().len()),
+        )
     };
     for (text, variables, length) in [
         ("forall s in S [nsucc(s) > 0]", "s", Some(5)),

@@ -24,7 +24,7 @@ fn properties_mean_what_their_text_forms_do() {
     let expected = [
         holds("AG (p + q <= 2 && !deadlock)").named("invariant"),
         holds("E [enabled(t, u) U AX größe - 2*q > -1]").named("until"),
-        Property::bound(["q", "größe"].map(|it| net.find_place(it).unwrap())).named("bound"),
+        Property::bound(["q", "größe"].map(|name| net.find_place(name).unwrap())).named("bound"),
         Property::live().named("property 4"),
     ];
     assert_eq!(read(SAMPLE).unwrap()[..4], expected);
@@ -37,7 +37,11 @@ fn a_faulty_property_leaves_the_others_alone() {
     let graph = Coverability::new(&net()).graph(&Budget::new()).unwrap();
     let answers = graph.check(&read(SAMPLE).unwrap(), &Budget::new());
     let (sound, faulty) = answers.split_at(4);
-    assert!(sound.iter().all(|it| it.verdict().to_bool().is_some()));
+    assert!(
+        sound
+            .iter()
+            .all(|answer| answer.verdict().to_bool().is_some())
+    );
     let complaints = ["no place `r`", "LTL", "<sometimes>", "not a whole number"];
     assert_eq!(faulty.len(), complaints.len());
     for (answer, complaint) in faulty.iter().zip(complaints) {
