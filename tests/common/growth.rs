@@ -104,6 +104,10 @@ pub fn disorder(confined: &Output, plenty: &Output) -> Option<String> {
 /// The part of a result that does not depend on the engine that gave it.
 fn findings(output: &Output) -> Vec<Value> {
     let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    // A printout can be whole although its graph, which its first line describes, is not.
+    if let Some(text) = json["text"].as_str() {
+        return text.lines().skip(1).map(Value::from).collect();
+    }
     let keys = [
         "/verdict",
         "/results/0/verdict",
