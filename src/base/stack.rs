@@ -67,6 +67,12 @@ impl<T> From<T> for Deep<T> {
     }
 }
 
+impl<T> Deep<T> {
+    pub(crate) fn into_inner(mut self) -> T {
+        self.0.take().expect("only dropping takes the children")
+    }
+}
+
 impl<T> Deref for Deep<T> {
     type Target = T;
 

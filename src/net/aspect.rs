@@ -15,14 +15,15 @@ const MOST_SKIPPED: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Aspect {
-    /// Enabling times, firing times and frequencies.
+    /// Enabling times, firing times and frequencies, and those [delays](super::Delay) that can rule
+    /// out an order of firings, such as constant and uniform ones.
     Time,
     /// Predicates, and the variables and actions that they depend on.
     Guards,
     /// Priorities among transitions.
     Priorities,
-    /// Another tool's rates, weights and delays. They change performance figures and no reachable
-    /// marking, so a reader leaves them out without being asked.
+    /// Rates, weights and [delays](super::Delay). They change performance figures and no reachable
+    /// marking, so a reader leaves out those that it cannot use without being asked.
     Rates,
     /// Weak and strong [`Fairness`](super::Fairness), which changes LTL verdicts only.
     Fairness,
@@ -66,9 +67,9 @@ impl fmt::Display for Aspect {
 }
 
 impl NetBuilder {
-    /// Records that the model had `aspect`, and that it is left out.
+    /// Records that the model had `aspect`, and that some or all of it is left out.
     pub(crate) fn dropped(&mut self, aspect: Aspect) -> &mut Self {
-        self.parts.drop_aspect(aspect);
+        self.parts.note_dropped(aspect);
         self
     }
 
@@ -86,10 +87,12 @@ impl Net {
     /// The aspects that this net has and that change which transitions fire.
     pub fn aspects(&self) -> Vec<Aspect> {
         let parts = &self.structure.parts;
-        let time = (!parts.timings.is_empty()).then_some(Aspect::Time);
+        let time = parts.has_time().then_some(Aspect::Time);
         let guards = (!parts.interpretation.is_empty()).then_some(Aspect::Guards);
         let colours = self.coloured().map(|_| Aspect::Colours);
-        time.into_iter().chain(guards).chain(colours).collect()
+        let priorities = self.has_priorities().then_some(Aspect::Priorities);
+        let all = [time, guards, priorities, colours];
+        all.into_iter().flatten().collect()
     }
 
     /// The aspects that the model had and this net lacks: those dropped on request, and those that
@@ -104,11 +107,14 @@ impl Net {
     }
 
     /// The same net without `aspects`. Those that it had are then listed by [`Self::dropped`].
+    ///
+    /// Rates mean nothing without the time or the priorities that they came with, and go with them.
     #[must_use]
     pub fn without(&self, aspects: &[Aspect]) -> Self {
         let mut net = self.clone();
         let fairness = self.has_fairness().then_some(Aspect::Fairness);
-        let present = self.aspects().into_iter().chain(fairness);
+        let rates = self.is_stochastic().then_some(Aspect::Rates);
+        let present = self.aspects().into_iter().chain(fairness).chain(rates);
         for aspect in present.filter(|aspect| aspects.contains(aspect)) {
             Arc::make_mut(&mut net.structure).parts.drop_aspect(aspect);
             if aspect == Aspect::Fairness {

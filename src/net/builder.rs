@@ -239,6 +239,8 @@ impl NetBuilder {
             return Err(mistake);
         }
         check_room(self.size)?;
+        self.parts.settle_delays()?;
+        self.parts.settle_priorities()?;
         for kind in ArcKind::ALL {
             self.merge_parallel_arcs(kind)?;
         }
@@ -296,7 +298,7 @@ impl NetBuilder {
 
     /// Whether there is room for `bytes` more.
     #[inline]
-    fn grow(&mut self, bytes: usize) -> bool {
+    pub(super) fn grow(&mut self, bytes: usize) -> bool {
         let growth = check_growth(self.size, bytes);
         match growth {
             Ok(()) => self.size += bytes,

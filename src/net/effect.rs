@@ -109,7 +109,7 @@ impl Net {
         effects
     }
 
-    /// [`Self::is_enabled`], from the merged effects.
+    /// [`Self::has_concession`], from the merged effects.
     #[inline]
     pub(crate) fn allows(&self, transition: TransitionId, marking: &[u64]) -> bool {
         self.effects(transition)

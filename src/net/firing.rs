@@ -4,11 +4,18 @@ use super::{ArcKind, MAX_TOKENS, Net, NetArc};
 use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
 impl Net {
-    /// Whether the transition can fire in `marking`.
+    /// Whether the transition can fire in `marking`: its arcs allow it, and those of no transition
+    /// with a higher priority.
     ///
     /// Input, read and inhibitor arcs are all tested on `marking`; capacities on the marking that
     /// the firing would leave.
     pub fn is_enabled(&self, transition: TransitionId, marking: &[u64]) -> bool {
+        let rival = |high| self.has_concession(high, marking).then_some(());
+        self.has_concession(transition, marking) && self.find_above(transition, rival).is_none()
+    }
+
+    /// Whether arcs and capacities allow the transition, whatever the priorities.
+    pub(crate) fn has_concession(&self, transition: TransitionId, marking: &[u64]) -> bool {
         let covered = |arc: &NetArc| marking[arc.place.index()] >= arc.weight;
         let fits = |arc: &NetArc| {
             self.capacity(arc.place)
@@ -31,7 +38,7 @@ impl Net {
 
     /// Whether no transition can fire in `marking`.
     pub fn is_dead(&self, marking: &[u64]) -> bool {
-        self.enabled(marking).next().is_none()
+        !(self.transitions()).any(|transition| self.has_concession(transition, marking))
     }
 
     /// Fires the transition: consumes, then resets, then produces.
@@ -42,9 +49,29 @@ impl Net {
         self.check_length(marking)?;
         self.check_transition(transition)?;
         if !self.is_enabled(transition, marking) {
-            let message = format!("`{}` is not enabled", self.transition_name(transition));
-            return Err(Error::new(ErrorKind::NotEnabled, message));
+            return Err(self.not_enabled(transition, |one| self.has_concession(one, marking)));
         }
+        self.move_tokens(transition, marking)
+    }
+
+    /// The error for firing a transition that is not enabled, given which ones would be if there
+    /// were no priorities.
+    #[cold]
+    pub(super) fn not_enabled(
+        &self,
+        transition: TransitionId,
+        has_concession: impl Fn(TransitionId) -> bool,
+    ) -> Error {
+        let mut message = format!("`{}` is not enabled", self.transition_name(transition));
+        let rival = self.find_above(transition, |high| has_concession(high).then_some(high));
+        if let Some(high) = rival.filter(|_| has_concession(transition)) {
+            message += &format!(": `{}` has priority over it", self.transition_name(high));
+        }
+        Error::new(ErrorKind::NotEnabled, message)
+    }
+
+    /// Fires a transition that has concession. An error changes nothing.
+    pub(super) fn move_tokens(&self, transition: TransitionId, marking: &mut [u64]) -> Result<()> {
         let overflows = |arc: &&NetArc| self.tokens_after(transition, arc, marking) > MAX_TOKENS;
         if let Some(arc) = self.outputs(transition).iter().find(overflows) {
             return Err(self.too_many_tokens(arc.place));

@@ -121,8 +121,26 @@ impl Net {
             .map(|action| variables.action_text(action))
     }
 
-    /// Whether the arcs and then the guard allow the transition to fire.
+    /// Whether the arcs and then the guard allow the transition to fire, and allow none with a
+    /// higher priority.
     pub fn is_enabled_with(
+        &self,
+        transition: TransitionId,
+        marking: &[u64],
+        values: &[i64],
+    ) -> Result<bool> {
+        if !self.has_concession_with(transition, marking, values)? {
+            return Ok(false);
+        }
+        let rival = |high| match self.has_concession_with(high, marking, values) {
+            Ok(false) => None,
+            outcome => Some(outcome.map(|_| false)),
+        };
+        self.find_above(transition, rival).unwrap_or(Ok(true))
+    }
+
+    /// Whether the arcs and then the guard allow the transition, whatever the priorities.
+    pub(crate) fn has_concession_with(
         &self,
         transition: TransitionId,
         marking: &[u64],
@@ -140,7 +158,7 @@ impl Net {
             ));
         }
         match (
-            self.is_enabled(transition, marking),
+            self.has_concession(transition, marking),
             guards.get(&transition),
         ) {
             (true, Some(guard)) => match variables.evaluate(guard, values) {
@@ -159,8 +177,8 @@ impl Net {
         values: &mut [i64],
     ) -> Result<()> {
         if !self.is_enabled_with(transition, marking, values)? {
-            let message = format!("`{}` is not enabled", self.transition_name(transition));
-            return Err(Error::new(ErrorKind::NotEnabled, message));
+            let allowed = |one| matches!(self.has_concession_with(one, marking, values), Ok(true));
+            return Err(self.not_enabled(transition, allowed));
         }
         let Interpretation {
             variables, actions, ..
@@ -171,12 +189,12 @@ impl Net {
                 .execute(action, &mut changed)
                 .map_err(|fault| self.failed(transition, "action", &fault))?;
         }
-        self.fire(transition, marking)?;
+        self.move_tokens(transition, marking)?;
         values.copy_from_slice(&changed);
         Ok(())
     }
 
-    /// The error for a `part` of the transition, its guard or its action, that has no value.
+    /// The error for a `part` of the transition, such as its guard, that has no value.
     pub(crate) fn failed(&self, transition: TransitionId, part: &str, fault: &Fault) -> Error {
         let kind = match fault {
             Fault::Overflow => ErrorKind::Overflow,

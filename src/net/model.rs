@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::colour::Colouring;
+use super::delay::Delays;
 use super::interpretation::Interpretation;
 use super::nodes::Nodes;
+use super::priority::Priorities;
 use super::timing::Timings;
 use super::{Aspect, Effect, Fairness, Lists, MAX_TOKENS};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -71,6 +73,8 @@ pub(super) struct Parts {
     pub(super) groups: Vec<(String, Vec<PlaceId>)>,
     pub(super) units: Vec<Unit>,
     pub(super) timings: Timings,
+    pub(super) delays: Delays,
+    pub(super) priorities: Priorities,
     pub(super) interpretation: Interpretation,
     pub(super) dropped: Vec<Aspect>,
     pub(super) skipped: Vec<String>,
@@ -83,8 +87,16 @@ impl Parts {
             Aspect::Time => self.timings.clear(),
             Aspect::Guards => self.interpretation = Interpretation::default(),
             Aspect::Colours => self.colouring = Colouring::None,
-            Aspect::Priorities | Aspect::Rates | Aspect::Fairness | Aspect::Extensions => {}
+            Aspect::Priorities => self.priorities = Priorities::default(),
+            Aspect::Rates | Aspect::Fairness | Aspect::Extensions => {}
         }
+        if matches!(aspect, Aspect::Time | Aspect::Priorities | Aspect::Rates) {
+            self.drop_delays();
+        }
+        self.note_dropped(aspect);
+    }
+
+    pub(super) fn note_dropped(&mut self, aspect: Aspect) {
         if let Err(position) = self.dropped.binary_search(&aspect) {
             self.dropped.insert(position, aspect);
         }

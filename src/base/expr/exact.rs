@@ -18,7 +18,7 @@ use crate::{Error, Fraction, Result};
 const BIT_LIMIT: usize = 1024;
 
 /// Each unit in nanoseconds.
-const UNITS: [(&str, u64); 8] = [
+const UNITS: [(&str, u64); 10] = [
     ("ns", 1),
     ("us", 1_000),
     ("µs", 1_000),
@@ -27,6 +27,8 @@ const UNITS: [(&str, u64); 8] = [
     ("s", 1_000_000_000),
     ("sec", 1_000_000_000),
     ("min", 60_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("day", 86_400_000_000_000),
 ];
 
 type Lookup<'a> = dyn Fn(&str) -> Result<RBig, Fault> + 'a;
@@ -53,14 +55,27 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn time(&mut self) -> Parsed<Quantity<'a>> {
-        let mut quantity = self.plain_quantity()?;
-        if self.token.kind != Kind::Word || self.at("to") {
-            return Ok(quantity);
+        let quantity = self.plain_quantity()?;
+        match self.token.kind != Kind::Word || self.at("to") {
+            true => Ok(quantity),
+            false => self.with_unit(quantity),
         }
+    }
+
+    /// An expression, with an optional `per` and a unit, which is to divide it.
+    pub(crate) fn rate(&mut self) -> Parsed<Quantity<'a>> {
+        let quantity = self.plain_quantity()?;
+        match self.eat("per")? {
+            true => self.with_unit(quantity),
+            false => Ok(quantity),
+        }
+    }
+
+    fn with_unit(&mut self, mut quantity: Quantity<'a>) -> Parsed<Quantity<'a>> {
         let Some(&(_, nanoseconds)) = UNITS.iter().find(|(unit, _)| self.at(unit)) else {
             let unit = self.token.describe();
             return Err(self.error(format!(
-                "unknown unit {unit}: use ns, us, ms, s, sec or min"
+                "unknown unit {unit}: use ns, us, ms, s, sec, min, h or day"
             )));
         };
         quantity.unit = Some(RBig::from_parts(nanoseconds.into(), 1_000_000u32.into()));
@@ -72,7 +87,14 @@ impl<'a> Cursor<'a> {
 impl Quantity<'_> {
     /// The value, in milliseconds if it has a unit. Division is exact.
     pub(crate) fn exact(&self, constant: &Lookup<'_>) -> Result<RBig, Fault> {
-        let value = exact(&self.expression, constant)?;
+        let value = self.expression.exact(&|leaf, is_indexed| match leaf {
+            Written::Number(value, _) => Ok((**value).clone()),
+            Written::Name(name, _) if is_indexed => Err(Fault::other(format!(
+                "`{name}` is no constant, so it cannot be indexed here"
+            ))),
+            Written::Name(name, _) => constant(name),
+            Written::Tokens(_) => Err(Fault::Other(Written::MISPLACED_TOKENS.into())),
+        })?;
         Ok(value * self.unit.as_ref().unwrap_or(&RBig::ONE))
     }
 
@@ -81,27 +103,29 @@ impl Quantity<'_> {
     }
 }
 
-fn exact(expression: &Syntax<'_>, constant: &Lookup<'_>) -> Result<RBig, Fault> {
-    let value = |operand| deeper(|| exact(operand, constant));
-    match expression {
-        Expression::Integer(value) => Ok((*value).into()),
-        Expression::Leaf(Written::Number(value, _), _) => Ok((**value).clone()),
-        Expression::Leaf(Written::Name(name, _), None) => constant(name),
-        Expression::Leaf(Written::Name(name, _), Some(_)) => Err(Fault::other(format!(
-            "`{name}` is no constant, so it cannot be indexed here"
-        ))),
-        Expression::Negate(operand) => Ok(-value(operand)?),
-        Expression::Not(operand) => Ok(u8::from(value(operand)?.is_zero()).into()),
-        Expression::Chain(first, rest) => {
-            rest.iter()
-                .try_fold(value(first)?, |left, (operator, right)| match operator {
-                    Operator::And if left.is_zero() => Ok(RBig::ZERO),
-                    Operator::Or if !left.is_zero() => Ok(RBig::ONE),
-                    _ => apply(*operator, left, value(right)?),
-                })
-        }
-        Expression::Conditional(parts) => {
-            value(&parts[if value(&parts[0])?.is_zero() { 2 } else { 1 }])
+impl<Leaf> Expression<Leaf> {
+    /// The value with exact division. `leaf` also learns whether one has an index.
+    pub(crate) fn exact(
+        &self,
+        leaf: &dyn Fn(&Leaf, bool) -> Result<RBig, Fault>,
+    ) -> Result<RBig, Fault> {
+        let value = |operand: &Self| deeper(|| operand.exact(leaf));
+        match self {
+            Self::Integer(value) => Ok((*value).into()),
+            Self::Leaf(name, index) => leaf(name, index.is_some()),
+            Self::Negate(operand) => Ok(-value(operand)?),
+            Self::Not(operand) => Ok(u8::from(value(operand)?.is_zero()).into()),
+            Self::Chain(first, rest) => {
+                rest.iter()
+                    .try_fold(value(first)?, |left, (operator, right)| match operator {
+                        Operator::And if left.is_zero() => Ok(RBig::ZERO),
+                        Operator::Or if !left.is_zero() => Ok(RBig::ONE),
+                        _ => apply(*operator, left, value(right)?),
+                    })
+            }
+            Self::Conditional(parts) => {
+                value(&parts[if value(&parts[0])?.is_zero() { 2 } else { 1 }])
+            }
         }
     }
 }
@@ -144,7 +168,7 @@ fn closed_value<'a>(
     value.map(Fraction).map_err(|fault| fault.located(text))
 }
 
-/// Reads `3`, `-0.25` or `21/64`.
+/// Reads `3`, `-0.25`, `1e-6` or `21/64`.
 impl FromStr for Fraction {
     type Err = Error;
 

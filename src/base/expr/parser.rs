@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 
 use dashu_ratio::RBig;
 
+use super::exact::Quantity;
 use super::tokens::{Expressions, Parsed, SYMBOLS, SyntaxError};
 use super::tree::{Expression, Operator, Statement};
 use crate::base::lexer::{Dialect, Kind, Lexer, Token};
@@ -20,6 +21,28 @@ pub(crate) enum Written<'a> {
     Name(Cow<'a, str>, Range<usize>),
     /// A number that is no 64-bit integer.
     Number(Box<RBig>, Range<usize>),
+    /// `#p`, the tokens in a place.
+    Tokens(Box<Name<'a>>),
+}
+
+impl Written<'_> {
+    pub(crate) const MISPLACED_TOKENS: &'static str =
+        "only a `rate` or a `weight` can count tokens with `#`";
+
+    pub(super) fn span(&self) -> Range<usize> {
+        match self {
+            Self::Name(_, span) | Self::Number(_, span) => span.clone(),
+            Self::Tokens(name) => name.span.clone(),
+        }
+    }
+}
+
+/// `stem[index]suffix[index]…`
+#[derive(Clone, Debug)]
+pub(crate) struct Name<'a> {
+    pub(crate) stem: Cow<'a, str>,
+    pub(crate) indexes: Vec<(Quantity<'a>, &'a str)>,
+    pub(crate) span: Range<usize>,
 }
 
 pub(crate) type Syntax<'a> = Expression<Written<'a>>;
@@ -53,7 +76,12 @@ impl<'a> Cursor<'a> {
 
     fn check_token(&self) -> Parsed<()> {
         let Token { kind, text, .. } = self.token;
-        if kind == Kind::Symbol && !SYMBOLS.contains(text) && !Expressions::PAIRS.contains(&text) {
+        let counts_tokens = || {
+            let name = self.rest().strip_prefix('#');
+            name.is_some_and(|name| name.starts_with('"') || Expressions::word(name) > 0)
+        };
+        let is_known = || SYMBOLS.contains(text) || Expressions::PAIRS.contains(&text);
+        if kind == Kind::Symbol && !is_known() && !counts_tokens() {
             return Err(self.error(format!("unexpected character '{}'", text.escape_debug())));
         }
         self.check_closed()
@@ -138,6 +166,25 @@ impl<'a> Cursor<'a> {
             true => Ok(self.advance()?.name()),
             false => Err(self.expected(what)),
         }
+    }
+
+    pub(crate) fn indexed_name(&mut self) -> Parsed<Name<'a>> {
+        let start = self.token.start;
+        let stem = self.name("a name")?;
+        let mut indexes = Vec::new();
+        while self.at("[") {
+            let list = self.bracketed(["[", "]"], |cursor| cursor.list(Self::plain_quantity))?;
+            let joined = self.token.kind == Kind::Word && self.token.start == self.end;
+            let suffix = if joined { self.advance()?.text } else { "" };
+            let last = list.len() - 1;
+            let suffixes = (0..).map(|position| if position == last { suffix } else { "" });
+            indexes.extend(list.into_iter().zip(suffixes));
+        }
+        Ok(Name {
+            stem,
+            indexes,
+            span: start..self.end,
+        })
     }
 
     pub(crate) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -242,7 +289,7 @@ impl<'a> Cursor<'a> {
         match token.text {
             "(" => return self.bracketed(["(", ")"], Self::expression),
             "min" | "max" if self.peek()?.text == "(" => return self.extremum(),
-            "-" | "!" => {}
+            "-" | "!" | "#" => {}
             _ if token.is_name() || token.kind == Kind::Number => {}
             _ => return Err(self.expected("a number, a name or `(`")),
         }
@@ -250,6 +297,7 @@ impl<'a> Cursor<'a> {
         Ok(match token.text {
             "-" => Expression::Negate(self.nested(Self::operand)?.into()),
             "!" => Expression::Not(self.nested(Self::operand)?.into()),
+            "#" => Expression::Leaf(Written::Tokens(self.indexed_name()?.into()), None),
             "not" => {
                 let above = Operator::And.precedence();
                 Expression::Not(self.nested(|cursor| cursor.chain(above))?.into())
@@ -334,16 +382,29 @@ fn number(token: Token<'_>) -> Parsed<Syntax<'_>> {
     if let Ok(value) = token.text.parse() {
         return Ok(Expression::Integer(value));
     }
-    let (whole, decimals) = token.text.split_once('.').unwrap_or((token.text, ""));
-    let fraction = format!("{whole}{decimals}/1{}", "0".repeat(decimals.len()));
-    match (token.text.len() <= DIGIT_LIMIT).then(|| fraction.parse::<RBig>()) {
-        Some(Ok(value)) => Ok(Expression::Leaf(
-            Written::Number(value.into(), token.span()),
-            None,
-        )),
-        _ => Err(SyntaxError::new(
-            token.span(),
-            format!("a number has at most {DIGIT_LIMIT} digits"),
-        )),
+    let too_long = || {
+        let message = format!("a number has at most {DIGIT_LIMIT} digits");
+        SyntaxError::new(token.span(), message)
+    };
+    let value = decimal(token.text).ok_or_else(too_long)?;
+    Ok(Expression::Leaf(
+        Written::Number(value.into(), token.span()),
+        None,
+    ))
+}
+
+/// The value of a number such as `2.5` or `1e-6`, unless it has too many digits when written out.
+pub(crate) fn decimal(text: &str) -> Option<RBig> {
+    let (plain, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let exponent: i16 = exponent.parse().ok()?;
+    if plain.len() + usize::from(exponent.unsigned_abs()) > DIGIT_LIMIT {
+        return None;
     }
+    let (whole, decimals) = plain.split_once('.').unwrap_or((plain, ""));
+    let zeros = |count: i16| "0".repeat(usize::try_from(count).unwrap_or(0));
+    let (up, down) = (
+        zeros(exponent),
+        zeros(-exponent) + &"0".repeat(decimals.len()),
+    );
+    format!("{whole}{decimals}{up}/1{down}").parse().ok()
 }

@@ -11,7 +11,7 @@ const OPERAND: u8 = 6;
 
 impl Variables {
     pub(crate) fn guard_text(&self, guard: &Guard) -> String {
-        self.expression_text(guard, 0)
+        guard.text(&|&variable, index| self.leaf_text(variable, index))
     }
 
     pub(crate) fn action_text(&self, action: &Action) -> String {
@@ -61,30 +61,28 @@ impl Variables {
             None => name.into_owned(),
         }
     }
+}
+
+/// Spells a leaf with its index.
+type LeafText<'a, Leaf> = dyn Fn(&Leaf, Option<&Expression<Leaf>>) -> String + 'a;
+
+impl<Leaf> Expression<Leaf> {
+    pub(crate) fn text(&self, leaf: &LeafText<'_, Leaf>) -> String {
+        self.bound_text(leaf, 0)
+    }
 
     /// The text, in brackets if it binds less tightly than `needed`.
-    fn expression_text(&self, expression: &Guard, needed: u8) -> String {
-        let (text, binds) = deeper(|| match expression {
-            Expression::Integer(value) => (integer_text(*value), OPERAND),
-            Expression::Leaf(name, index) => (self.leaf_text(*name, index.as_deref()), OPERAND),
-            Expression::Negate(inner) => (
-                format!("-{}", self.expression_text(inner, OPERAND)),
-                OPERAND,
-            ),
-            Expression::Not(inner) => (
-                format!("!{}", self.expression_text(inner, OPERAND)),
-                OPERAND,
-            ),
-            Expression::Chain(first, rest) => self.chain_text(first, rest),
-            Expression::Conditional(parts) => {
-                let [then, otherwise] = [1, 2].map(|part| self.guard_text(&parts[part]));
-                (
-                    format!(
-                        "{} ? {then} : {otherwise}",
-                        self.expression_text(&parts[0], 1)
-                    ),
-                    0,
-                )
+    fn bound_text(&self, leaf: &LeafText<'_, Leaf>, needed: u8) -> String {
+        let (text, binds) = deeper(|| match self {
+            Self::Integer(value) => (integer_text(*value), OPERAND),
+            Self::Leaf(name, index) => (leaf(name, index.as_deref()), OPERAND),
+            Self::Negate(inner) => (format!("-{}", inner.bound_text(leaf, OPERAND)), OPERAND),
+            Self::Not(inner) => (format!("!{}", inner.bound_text(leaf, OPERAND)), OPERAND),
+            Self::Chain(first, rest) => first.chain_text(rest, leaf),
+            Self::Conditional(parts) => {
+                let [then, otherwise] = [1, 2].map(|part| parts[part].text(leaf));
+                let condition = parts[0].bound_text(leaf, 1);
+                (format!("{condition} ? {then} : {otherwise}"), 0)
             }
         });
         if binds < needed {
@@ -94,13 +92,13 @@ impl Variables {
         }
     }
 
-    fn chain_text(&self, first: &Guard, rest: &[(Operator, Guard)]) -> (String, u8) {
+    fn chain_text(&self, rest: &[(Operator, Self)], leaf: &LeafText<'_, Leaf>) -> (String, u8) {
         let leading = rest[0].0;
         if matches!(leading, Operator::Minimum | Operator::Maximum) {
-            let operands = [first]
+            let operands = [self]
                 .into_iter()
                 .chain(rest.iter().map(|(_, right)| right));
-            let operands: Vec<_> = operands.map(|operand| self.guard_text(operand)).collect();
+            let operands: Vec<_> = operands.map(|operand| operand.text(leaf)).collect();
             let function = if leading == Operator::Minimum {
                 "min"
             } else {
@@ -108,12 +106,12 @@ impl Variables {
             };
             return (format!("{function}({})", operands.join(", ")), OPERAND);
         }
-        let mut text = self.expression_text(first, leading.precedence() + 1);
+        let mut text = self.bound_text(leaf, leading.precedence() + 1);
         for (operator, right) in rest {
             let spelling = Operator::SPELLINGS
                 .iter()
                 .find(|entry| entry.1 == *operator);
-            let right = self.expression_text(right, operator.precedence() + 1);
+            let right = right.bound_text(leaf, operator.precedence() + 1);
             text += &format!(" {} {right}", spelling.map_or("", |entry| entry.0));
         }
         (text, rest[rest.len() - 1].0.precedence())

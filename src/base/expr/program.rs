@@ -42,9 +42,8 @@ impl Resolver<'_> {
             } => {
                 let index = index.as_ref().map(|index| self.guard(index)).transpose()?;
                 let Expression::Leaf(target, index) = self.leaf(target, index)? else {
-                    let (Written::Name(_, span) | Written::Number(_, span)) = target;
                     return Err(SyntaxError::new(
-                        span.clone(),
+                        target.span(),
                         "a constant cannot be assigned",
                     ));
                 };
@@ -69,6 +68,9 @@ impl Resolver<'_> {
     fn leaf(&self, leaf: &Written<'_>, index: Option<Guard>) -> Parsed<Guard> {
         let (name, span) = match leaf {
             Written::Name(name, span) => (name, span),
+            Written::Tokens(_) => {
+                return Err(SyntaxError::new(leaf.span(), Written::MISPLACED_TOKENS));
+            }
             Written::Number(_, span) => {
                 return Err(SyntaxError::new(
                     span.clone(),

@@ -32,9 +32,14 @@ impl Dialect for Expressions {
     fn number(text: &str) -> usize {
         let digits = |text| run_of(text, |next| next.is_ascii_digit());
         let whole = digits(text);
-        match text[whole..].strip_prefix('.').map(digits) {
+        let plain = match text[whole..].strip_prefix('.').map(digits) {
             Some(decimals) if whole + decimals > 0 => whole + 1 + decimals,
             _ => whole,
+        };
+        let exponent = text[plain..].strip_prefix(['e', 'E']).filter(|_| plain > 0);
+        match exponent.map(|signed| signed.strip_prefix(['+', '-']).unwrap_or(signed)) {
+            Some(rest) if digits(rest) > 0 => text.len() - rest.len() + digits(rest),
+            _ => plain,
         }
     }
 }

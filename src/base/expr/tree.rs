@@ -40,6 +40,7 @@ pub(crate) enum Operator {
 
 impl Operator {
     pub(super) const COMPARISON: u8 = 3;
+    const FUNCTION: u8 = 6;
 
     /// Every spelling of an infix operator, the written one first.
     pub(super) const SPELLINGS: [(&str, Self); 16] = [
@@ -67,7 +68,7 @@ impl Operator {
             Self::And => 2,
             Self::Add | Self::Subtract => 4,
             Self::Multiply | Self::Divide | Self::Remainder => 5,
-            Self::Minimum | Self::Maximum => 6,
+            Self::Minimum | Self::Maximum => Self::FUNCTION,
             _ => Self::COMPARISON,
         }
     }
@@ -140,6 +141,23 @@ impl<Leaf> Expression<Leaf> {
                 parts[if holds { 1 } else { 2 }].evaluate(leaf)
             }
         })
+    }
+
+    /// `self operator right`, in one chain wherever that needs no brackets.
+    pub(crate) fn joined(self, operator: Operator, right: Self) -> Self {
+        let goes_on = |last: Operator| match (last.precedence(), operator.precedence()) {
+            (Operator::COMPARISON, Operator::COMPARISON) => false,
+            (Operator::FUNCTION, _) => last == operator,
+            (before, after) => before >= after,
+        };
+        let (first, mut rest) = match self {
+            Self::Chain(first, rest) if rest.last().is_some_and(|last| goes_on(last.0)) => {
+                (first, rest.into_inner())
+            }
+            left => (left.into(), Vec::new()),
+        };
+        rest.push((operator, right));
+        Self::Chain(first, rest.into())
     }
 
     /// Rebuilds the expression with each leaf replaced.

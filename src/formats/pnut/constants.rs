@@ -77,6 +77,7 @@ impl<'a> Constants<'a> {
             .expression
             .evaluate(&|leaf, index| match (leaf, index) {
                 (Written::Number(value, _), _) => whole(value),
+                (Written::Tokens(_), _) => Err(Fault::Other(Written::MISPLACED_TOKENS.into())),
                 (Written::Name(name, _), None) => self
                     .integer_named(name)
                     .unwrap_or_else(|| Err(unbound(name))),
@@ -87,7 +88,11 @@ impl<'a> Constants<'a> {
     }
 
     fn try_exact(&self, quantity: &Quantity<'_>) -> Result<RBig, Fault> {
-        quantity.exact(&|name| self.find(name).ok_or_else(|| unbound(name))?.exact.clone())
+        quantity.exact(&|name| self.exact_named(name))
+    }
+
+    pub(super) fn exact_named(&self, name: &str) -> Result<RBig, Fault> {
+        self.find(name).ok_or_else(|| unbound(name))?.exact.clone()
     }
 
     pub(super) fn integer(&self, quantity: &Quantity<'_>) -> Parsed<i64> {

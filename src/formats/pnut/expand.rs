@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::constants::Constants;
-use super::names::{Places, Spelled};
+use super::names::{Places, RateScope, Spelled};
 use super::syntax::{Body, Declaration, File, Item, Name, Term, Transition};
 use crate::base::expr::{Parsed, Quantity, Resolver, SyntaxError, VALUE_LIMIT};
 use crate::formats::reader::charge;
@@ -30,6 +30,7 @@ pub(super) fn expand<'a>(file: &'a File<'a>, constants: &mut Constants<'a>) -> R
         capacities,
         ..
     } = draft;
+    constants.locate(places.check_counted())?;
     places.name_sets(&mut builder);
     for (place, tokens) in initial {
         builder.tokens(place, tokens);
@@ -149,6 +150,17 @@ impl<'a> Draft<'a> {
                     self.builder
                         .fairness(self.transition_above(name, constants)?, *fairness);
                 }
+            }
+            Item::Priority([higher, lower]) => {
+                let find = |names: &[Name<'_>]| -> Parsed<Vec<_>> {
+                    let found = names
+                        .iter()
+                        .map(|name| self.transition_above(name, constants));
+                    found.collect()
+                };
+                let (highs, lows) = (find(higher)?, find(lower)?);
+                (self.builder.priorities_over(&highs, &lows))
+                    .map_err(|fault| SyntaxError::new(higher[0].span.clone(), fault.message()))?;
             }
             Item::NetName(name) => {
                 self.builder.name(name);
@@ -290,6 +302,14 @@ impl<'a> Draft<'a> {
             let value = constants.exact(quantity)?;
             part.check(&value).map_err(|fault| quantity.blame(fault))?;
             self.builder.timing(id, part, value);
+        }
+        if let Some(clauses) = &transition.clauses {
+            let resolved = clauses.resolve(&mut RateScope {
+                places: &mut self.places,
+                builder: &mut self.builder,
+                constants,
+            })?;
+            self.builder.set_clauses(id, resolved);
         }
         let interpretation = self.builder.interpretation();
         let constant = &|name: &str| constants.integer_named(name);

@@ -1,14 +1,16 @@
 //! Indexed names, and the places and sets that mentioning them creates.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use dashu_ratio::RBig;
 use foldhash::{HashMap, HashSet};
 
 use super::constants::Constants;
 use super::syntax::Name;
 use crate::PlaceId;
-use crate::base::expr::{Parsed, Quantity, SyntaxError};
-use crate::net::NetBuilder;
+use crate::base::expr::{Fault, Parsed, Quantity, SyntaxError};
+use crate::net::{NetBuilder, Scope};
 
 /// A name with its indexes evaluated.
 pub(super) struct Spelled {
@@ -61,6 +63,35 @@ pub(super) struct Places {
     sets: Vec<(String, Vec<PlaceId>)>,
     set_positions: HashMap<String, usize>,
     members: HashSet<(usize, PlaceId)>,
+    /// The places that only rates have mentioned so far.
+    only_counted: BTreeMap<PlaceId, Range<usize>>,
+}
+
+/// What the names in a transition's rate stand for.
+pub(super) struct RateScope<'a, 'b> {
+    pub(super) places: &'a mut Places,
+    pub(super) builder: &'a mut NetBuilder,
+    pub(super) constants: &'a Constants<'b>,
+}
+
+impl Scope for RateScope<'_, '_> {
+    fn constant(&self, name: &str) -> Result<RBig, Fault> {
+        self.constants.exact_named(name)
+    }
+
+    fn natural(&self, quantity: &Quantity<'_>, what: &str) -> Parsed<u64> {
+        self.constants.natural(quantity, what)
+    }
+
+    fn place(&mut self, name: &Name<'_>) -> Parsed<PlaceId> {
+        let spelled = Spelled::of(name, self.constants)?;
+        if let Some(place) = self.builder.find_place(&spelled.name) {
+            return Ok(place);
+        }
+        let place = self.places.mention(self.builder, name, self.constants)?;
+        self.places.only_counted.insert(place, name.span.clone());
+        Ok(place)
+    }
 }
 
 impl Places {
@@ -106,6 +137,7 @@ impl Places {
             builder.place(&spelled.name, 0)
         });
         self.mentions[place.index()] = span.clone();
+        self.only_counted.remove(&place);
         let first = &mut self.written[place.index()];
         if spelled.indexes.is_empty() || **first == spelled.written {
             return Ok(place);
@@ -163,6 +195,14 @@ impl Places {
             .iter()
             .filter(|&&place| self.members.insert((position, place)));
         self.sets[position].1.extend(new);
+    }
+
+    /// Refuses a place that nothing but a rate mentions, as its name is likely a slip.
+    pub(super) fn check_counted(&self) -> Parsed<()> {
+        self.only_counted.values().next().map_or(Ok(()), |span| {
+            let message = "no arc, marking or declaration names this place";
+            Err(SyntaxError::new(span.clone(), message))
+        })
     }
 
     pub(super) fn name_sets(&self, builder: &mut NetBuilder) {

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::base::expr::{Cursor, Kind, NESTING_LIMIT, Parsed, Quantity};
 use crate::base::{Meter, Stop};
 use crate::formats::reader::charge;
-use crate::net::{ArcKind, Fairness};
+use crate::net::{ArcKind, Clauses, Fairness};
 
 pub(super) fn parse<'a>(text: &'a str, meter: &Meter) -> Result<File<'a>> {
     let mut parser = Parser {
@@ -85,6 +85,7 @@ impl<'a> Parser<'a, '_> {
         let is_keyword = match keyword {
             "<" => return marking(cursor).map(Item::Marking),
             "if" => ![",", "->", ":", "["].contains(&next.text),
+            "priority" => next.is_name() && next.text != "as",
             "final" => next.text == "<",
             "weakly" | "strongly" => next.text == "fair",
             "for" | "array" | "place" | "set" | "capacity" | "var" | "silent" | "net" => {
@@ -108,6 +109,7 @@ impl<'a> Parser<'a, '_> {
             "capacity" => Item::Capacities(cursor.list(capacity)?),
             "var" => Item::Variables(cursor.list(declaration)?),
             "silent" => Item::Silent(cursor.list(name)?),
+            "priority" => priority(cursor)?,
             "weakly" => fair(cursor, Fairness::Weak)?,
             "strongly" => fair(cursor, Fairness::Strong)?,
             _ => Item::NetName(cursor.name("a name")?),
@@ -156,6 +158,7 @@ impl<'a> Parser<'a, '_> {
             label,
             arcs: Vec::new(),
             triple: Vec::new(),
+            clauses: None,
             guard: None,
             action: None,
         };
@@ -183,15 +186,42 @@ impl<'a> Transition<'a> {
         if cursor.at("(") {
             self.triple = cursor.bracketed(["(", ")"], triple)?;
         }
-        if !cursor.at_statement_end() && !at_clause(cursor)? {
-            self.arcs
-                .extend(cursor.list(|cursor| Ok((ArcKind::Output, term(cursor)?)))?);
+        if cursor.at_statement_end() || at_clause(cursor)? {
+            return self.read_clauses(cursor);
         }
+        // A word such as `rate` is a place wherever the line can be read that way.
+        let fallback = (Clauses::KEYWORDS.contains(&cursor.token.text))
+            .then(|| (cursor.clone(), self.arcs.len()));
+        let outcome = (cursor.list(|cursor| Ok((ArcKind::Output, term(cursor)?))))
+            .map(|outputs| self.arcs.extend(outputs))
+            .and_then(|()| self.read_clauses(cursor));
+        match fallback {
+            Some((start, arcs)) if outcome.is_err() || !cursor.at_statement_end() => {
+                *cursor = start;
+                self.arcs.truncate(arcs);
+                (self.clauses, self.guard, self.action) = (None, None, None);
+                self.read_clauses(cursor)
+            }
+            _ => outcome,
+        }
+    }
+
+    fn read_clauses(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        self.read_delay(cursor)?;
         if cursor.eat("when")? {
             self.guard = Some(cursor.expression()?);
+            self.read_delay(cursor)?;
         }
         if cursor.eat("do")? {
             self.action = Some(cursor.block(Cursor::statements)?);
+            self.read_delay(cursor)?;
+        }
+        Ok(())
+    }
+
+    fn read_delay(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
+        if self.clauses.is_none() && Clauses::KEYWORDS.contains(&cursor.token.text) {
+            self.clauses = Some(Clauses::parse(cursor)?.into());
         }
         Ok(())
     }
@@ -236,22 +266,7 @@ fn triple<'a>(cursor: &mut Cursor<'a>) -> Parsed<Vec<Option<Quantity<'a>>>> {
 }
 
 fn name<'a>(cursor: &mut Cursor<'a>) -> Parsed<Name<'a>> {
-    let start = cursor.token.start;
-    let stem = cursor.name("a name")?;
-    let mut indexes = Vec::new();
-    while cursor.at("[") {
-        let list = cursor.bracketed(["[", "]"], |cursor| cursor.list(Cursor::plain_quantity))?;
-        let joined = cursor.token.kind == Kind::Word && cursor.token.start == cursor.end;
-        let suffix = if joined { cursor.advance()?.text } else { "" };
-        let last = list.len() - 1;
-        let suffixes = (0..).map(|position| if position == last { suffix } else { "" });
-        indexes.extend(list.into_iter().zip(suffixes));
-    }
-    Ok(Name {
-        stem,
-        indexes,
-        span: start..cursor.end,
-    })
+    cursor.indexed_name()
 }
 
 fn plain_name<'a>(cursor: &mut Cursor<'a>) -> Parsed<Name<'a>> {
@@ -335,6 +350,12 @@ fn set<'a>(cursor: &mut Cursor<'a>) -> Parsed<Item<'a>> {
 fn fair<'a>(cursor: &mut Cursor<'a>, fairness: Fairness) -> Parsed<Item<'a>> {
     cursor.expect("fair")?;
     Ok(Item::Fair(fairness, cursor.list(name)?))
+}
+
+fn priority<'a>(cursor: &mut Cursor<'a>) -> Parsed<Item<'a>> {
+    let higher = cursor.list(name)?;
+    cursor.expect(">")?;
+    Ok(Item::Priority([higher, cursor.list(name)?]))
 }
 
 fn declaration<'a>(cursor: &mut Cursor<'a>) -> Parsed<Declaration<'a>> {

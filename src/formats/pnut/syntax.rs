@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::ops::Range;
 
+pub(super) use crate::base::expr::Name;
 use crate::base::expr::{Quantity, Statement, Syntax, Written};
 use crate::base::stack::Deep;
-use crate::net::{ArcKind, Fairness};
+use crate::net::{ArcKind, Clauses, Fairness};
 
 /// What a statement counts for in the size of an expansion, beside its text.
 pub(super) const STATEMENT_SIZE: u64 = 32;
@@ -19,13 +19,6 @@ pub(super) const ARC_MARKS: [(&str, ArcKind); 3] = [
 
 pub(super) type Text<'a> = Cow<'a, str>;
 
-/// `stem[index]suffix[index]…`
-pub(super) struct Name<'a> {
-    pub(super) stem: Text<'a>,
-    pub(super) indexes: Vec<(Quantity<'a>, &'a str)>,
-    pub(super) span: Range<usize>,
-}
-
 /// A place with a weight, a number of tokens or a capacity.
 pub(super) struct Term<'a> {
     pub(super) place: Name<'a>,
@@ -37,6 +30,7 @@ pub(super) struct Transition<'a> {
     pub(super) label: Option<Text<'a>>,
     pub(super) arcs: Vec<(ArcKind, Term<'a>)>,
     pub(super) triple: Vec<Option<Quantity<'a>>>,
+    pub(super) clauses: Option<Box<Clauses<'a>>>,
     pub(super) guard: Option<Syntax<'a>>,
     pub(super) action: Option<Vec<Statement<Written<'a>>>>,
 }
@@ -68,6 +62,8 @@ pub(super) enum Item<'a> {
     Variables(Vec<Declaration<'a>>),
     Silent(Vec<Name<'a>>),
     Fair(Fairness, Vec<Name<'a>>),
+    /// The higher transitions, and the lower ones.
+    Priority([Vec<Name<'a>>; 2]),
     NetName(Text<'a>),
 }
 

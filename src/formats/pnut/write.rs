@@ -50,6 +50,11 @@ pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
     list("strongly fair ", &|transition| {
         net.fairness(transition) == Fairness::Strong
     })?;
+    for low in net.transitions() {
+        let name = |transition| quote(net.transition_name(transition)).into_owned();
+        let highs = net.transitions_over(low).map(name);
+        statement(out, "priority ", highs, &format!(" > {}", name(low)))?;
+    }
     let marked = net
         .places()
         .zip(net.initial_marking())
@@ -156,6 +161,7 @@ fn transition_text(net: &Net, transition: TransitionId) -> String {
         net.has_timing(transition)
             .then(|| format!("({})", triple())),
         side(&[("", ArcKind::Output)]),
+        net.delay_text(transition),
         net.guard(transition).map(|guard| format!("when {guard}")),
         net.action(transition)
             .map(|action| format!("do {{ {action} }}")),
