@@ -13,6 +13,7 @@
 #![allow(dead_code)]
 
 mod base;
+mod certificate;
 mod counters;
 mod engines;
 mod formats;

@@ -714,6 +714,24 @@ typedef enum placet_status {
 } placet_status;
 
 /**
+ * Whether a property holds.
+ */
+typedef enum placet_verdict {
+  /**
+   * Neither was shown, for a reason that the result gives.
+   */
+  PLACET_VERDICT_UNKNOWN = 0,
+  /**
+   * It holds.
+   */
+  PLACET_VERDICT_TRUE = 1,
+  /**
+   * It does not hold.
+   */
+  PLACET_VERDICT_FALSE = 2,
+} placet_verdict;
+
+/**
  * Whether the target of a counter machine can be reached.
  */
 typedef enum placet_safety {
@@ -778,24 +796,6 @@ typedef enum placet_graph_kind {
    */
   PLACET_GRAPH_INTERPRETED = 3,
 } placet_graph_kind;
-
-/**
- * Whether a property holds.
- */
-typedef enum placet_verdict {
-  /**
-   * Neither was shown, for a reason that the result gives.
-   */
-  PLACET_VERDICT_UNKNOWN = 0,
-  /**
-   * It holds.
-   */
-  PLACET_VERDICT_TRUE = 1,
-  /**
-   * It does not hold.
-   */
-  PLACET_VERDICT_FALSE = 2,
-} placet_verdict;
 
 /**
  * How an exploration ended. Later versions may add values.
@@ -925,6 +925,16 @@ typedef struct placet_budget placet_budget;
  * Collects the places, transitions and arcs of a net.
  */
 typedef struct placet_builder placet_builder;
+
+/**
+ * Claims about one net, with the runs and the inductive invariants that prove them.
+ */
+typedef struct placet_certificate placet_certificate;
+
+/**
+ * An answer for each of some properties, and a certificate for those whose evidence was accepted.
+ */
+typedef struct placet_certified placet_certified;
 
 /**
  * Answers properties and counts states with whichever engine gets there first.
@@ -1260,6 +1270,28 @@ typedef struct placet_progress_callbacks {
    */
   int32_t (*report)(void *user, struct placet_str unit, uint64_t done, uint64_t memory);
 } placet_progress_callbacks;
+
+/**
+ * Takes bytes as they are made.
+ */
+typedef struct placet_output_callbacks {
+  /**
+   * `sizeof(placet_output_callbacks)`.
+   */
+  size_t size;
+  /**
+   * Passed to each callback.
+   */
+  void *user;
+  /**
+   * Called before the call returns. May be NULL.
+   */
+  void (*destroy)(void *user);
+  /**
+   * Gets the next bytes. Any status but `PLACET_OK` fails the call.
+   */
+  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
+} placet_output_callbacks;
 
 /**
  * One thread's execution of one statement or move.
@@ -1665,28 +1697,6 @@ typedef struct placet_edge {
 } placet_edge;
 
 /**
- * Takes bytes as they are made.
- */
-typedef struct placet_output_callbacks {
-  /**
-   * `sizeof(placet_output_callbacks)`.
-   */
-  size_t size;
-  /**
-   * Passed to each callback.
-   */
-  void *user;
-  /**
-   * Called before the call returns. May be NULL.
-   */
-  void (*destroy)(void *user);
-  /**
-   * Gets the next bytes. Any status but `PLACET_OK` fails the call.
-   */
-  int32_t (*write)(void *user, const uint8_t *bytes, size_t len);
-} placet_output_callbacks;
-
-/**
  * An arc of a transition.
  */
 typedef struct placet_arc {
@@ -1984,6 +1994,156 @@ const struct placet_trace *placet_error_trace(const struct placet_error *error);
  * Frees the error.
  */
 void placet_error_free(struct placet_error *error);
+
+/**
+ * Answers each property, gathers evidence for each verdict, and checks it. A verdict for which
+ * that fails stands, but is not certified. A coloured net is unfolded first.
+ */
+enum placet_status placet_checker_certify(const struct placet_checker *checker,
+                                          const struct placet_properties *properties,
+                                          const struct placet_budget *budget,
+                                          struct placet_certified **out,
+                                          struct placet_error **error);
+
+/**
+ * The answers. Their witnesses are runs of `placet_certificate_net`.
+ */
+enum placet_status placet_certified_answers(const struct placet_certified *certified,
+                                            struct placet_answers **out,
+                                            struct placet_error **error);
+
+/**
+ * The certificate, with a claim for each property that is certified, in their order.
+ */
+enum placet_status placet_certified_certificate(const struct placet_certified *certified,
+                                                struct placet_certificate **out,
+                                                struct placet_error **error);
+
+/**
+ * Whether the certificate proves the verdict on the property at this position.
+ */
+bool placet_certified_is_certified(const struct placet_certified *certified, size_t index);
+
+/**
+ * Why the property at this position is not certified. The text is empty if it is.
+ */
+enum placet_status placet_certified_reason(const struct placet_certified *certified,
+                                           size_t index,
+                                           struct placet_text **out,
+                                           struct placet_error **error);
+
+/**
+ * Why the verdict on the property at this position holds. The text is empty unless that rests on
+ * a few short invariants.
+ */
+enum placet_status placet_certified_explanation(const struct placet_certified *certified,
+                                                size_t index,
+                                                struct placet_text **out,
+                                                struct placet_error **error);
+
+/**
+ * The answers with what is certified, as `placet check --certificate` prints them.
+ */
+enum placet_status placet_report_of_certified(const struct placet_certified *certified,
+                                              struct placet_report **out,
+                                              struct placet_error **error);
+
+/**
+ * Frees the result.
+ */
+void placet_certified_free(struct placet_certified *certified);
+
+/**
+ * Reads a text as a certificate for `net`. Reading does not check it.
+ */
+enum placet_status placet_certificate_parse(struct placet_str text,
+                                            const struct placet_net *net,
+                                            const struct placet_budget *budget,
+                                            struct placet_certificate **out,
+                                            struct placet_error **error);
+
+/**
+ * Reads a file, which may be gzipped, as a certificate for `net`. Reading does not check it.
+ */
+enum placet_status placet_certificate_read_file(struct placet_str path,
+                                                const struct placet_net *net,
+                                                const struct placet_budget *budget,
+                                                struct placet_certificate **out,
+                                                struct placet_error **error);
+
+/**
+ * Succeeds if the certificate proves all of its claims. If it does not, the status is
+ * `PLACET_ERROR_INVALID`, and the message names the obligation that fails.
+ */
+enum placet_status placet_certificate_check(const struct placet_certificate *certificate,
+                                            const struct placet_budget *budget,
+                                            struct placet_error **error);
+
+/**
+ * Checks the certificate, and gives the outcome as `placet certify` prints it.
+ */
+enum placet_status placet_report_of_certificate(const struct placet_certificate *certificate,
+                                                const struct placet_budget *budget,
+                                                struct placet_report **out,
+                                                struct placet_error **error);
+
+/**
+ * The net that the claims are about. That is the unfolding of a coloured one.
+ */
+enum placet_status placet_certificate_net(const struct placet_certificate *certificate,
+                                          struct placet_net **out,
+                                          struct placet_error **error);
+
+/**
+ * The property of each claim, in order. Its name is only a label, and no part of what is proved.
+ */
+enum placet_status placet_certificate_properties(const struct placet_certificate *certificate,
+                                                 struct placet_properties **out,
+                                                 struct placet_error **error);
+
+/**
+ * The verdict of the claim at this position, or unknown if there is none.
+ */
+enum placet_verdict placet_certificate_verdict(const struct placet_certificate *certificate,
+                                               size_t index);
+
+/**
+ * The bound that the claim at this position states, in decimal. The text is empty if it has none.
+ */
+enum placet_status placet_certificate_value(const struct placet_certificate *certificate,
+                                            size_t index,
+                                            struct placet_text **out,
+                                            struct placet_error **error);
+
+/**
+ * Writes the certificate as text.
+ */
+enum placet_status placet_certificate_write(const struct placet_certificate *certificate,
+                                            const struct placet_output_callbacks *output,
+                                            const struct placet_budget *budget,
+                                            struct placet_error **error);
+
+/**
+ * Writes the certificate to a file. If that fails, an old file stays whole.
+ */
+enum placet_status placet_certificate_write_file(const struct placet_certificate *certificate,
+                                                 struct placet_str path,
+                                                 const struct placet_budget *budget,
+                                                 struct placet_error **error);
+
+/**
+ * Writes the obligations as an SMT-LIB script. The claims hold if a solver answers `unsat` to
+ * each of its checks. A net with guards or priorities is refused.
+ */
+enum placet_status placet_certificate_write_smt(const struct placet_certificate *certificate,
+                                                const struct placet_output_callbacks *output,
+                                                const struct placet_budget *budget,
+                                                struct placet_error **error);
+
+/**
+ * Frees the certificate.
+ */
+void placet_certificate_free(struct placet_certificate *certificate);
 
 /**
  * Decides a machine with the fast engine.

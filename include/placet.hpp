@@ -7,6 +7,7 @@
 #define PLACET_HPP
 
 #include "placet/budget.hpp"
+#include "placet/certificate.hpp"
 #include "placet/core.hpp"
 #include "placet/engines.hpp"
 #include "placet/graph.hpp"

@@ -26,6 +26,7 @@
 //! |-|-|
 //! |Build or read a net|[`net::NetBuilder`], [`formats::Reader`]|
 //! |Check or count, with any engine|[`check::Checker`]|
+//! |Prove verdicts so that others can check them|[`check::Checker::certify`], [`certificate::Certificate`]|
 //! |Visit each state, or keep the graph|[`explore::Explorer`]|
 //! |Search a model of your own, or lend a net to your own search|[`explore::Model`]|
 //! |Use one engine|[`diagram::Symbolic`], [`unfold::Unfolder`], [`backward::Backward`], [`explore::GuidedSearch`], [`structure::StateEquation`]|
@@ -42,10 +43,13 @@ mod counters;
 mod engines;
 mod graph;
 mod portfolio;
+mod proof;
+mod provers;
 mod public;
 mod solve;
 mod workflow;
 
+pub mod certificate;
 pub mod formats;
 pub mod logic;
 pub mod net;

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-const ROWS: [&[&str]; 13] = [
+const ROWS: [&[&str]; 14] = [
     &["base"],
     &["solve"],
     &["net"],
     &["logic"],
-    &["structure"],
+    &["structure", "proof"],
     &["formats"],
     &["graph", "counters"],
+    &["certificate"],
     &["engines"],
-    &["timed", "rewrite", "workflow"],
+    &["timed", "rewrite", "workflow", "provers"],
     &["portfolio"],
     &["query", "render"],
     &["report"],
@@ -57,6 +58,51 @@ fn imports_go_upwards() {
                 let is_above = row_of(used).is_none_or(|row| row < own);
                 assert!(used == name || is_above, "src/{name} imports from {used}");
             }
+        }
+    }
+}
+
+/// The capitalised words, and the modules, in the paths that follow `prefix` in `code`.
+fn items_after<'a>(prefix: &'a str, code: &'a str) -> impl Iterator<Item = &'a str> {
+    code.split(prefix).skip(1).flat_map(|after| {
+        let paths = after.split([';', '(']).next().unwrap();
+        let words = paths.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.filter(|word| !word.is_empty())
+    })
+}
+
+/// The checker of certificates gets the net, the trees of formulas and the budget, and works out
+/// all else for itself. No engine borrows from it in turn.
+#[test]
+fn the_checker_shares_no_code_with_a_search() {
+    const IMPORTS: &str = "Count Error PlaceId Result TransitionId \
+        base Lists Meter Stop stack \
+        net ArcKind Aspect Fairness Net NetArc Trace \
+        logic Formula Modality Node Paths Property Question Sum";
+    // What engines make of arcs and of formulas.
+    const SHORTCUTS: &str = "effect effects allows apply enables neighbours compile replay \
+        holds holds_in satisfying evaluate enabling substitute as_reachability has_counterexample";
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let checker = code_in(&source.join("proof"));
+    for item in items_after("crate::", &checker.replace("pub(crate)", "")) {
+        let is_allowed = IMPORTS.split_whitespace().any(|allowed| allowed == item);
+        assert!(is_allowed, "the checker imports `{item}`");
+    }
+    for name in SHORTCUTS.split_whitespace() {
+        let is_called = [".", "::"]
+            .iter()
+            .any(|before| checker.contains(&format!("{before}{name}(")));
+        assert!(!is_called, "the checker calls `{name}`");
+    }
+    let lines = checker
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .count();
+    assert!(lines < 1900, "the checker has grown to {lines} lines");
+    for folder in ["solve", "structure", "graph", "engines"] {
+        let code = code_in(&source.join(folder));
+        for item in items_after("crate::proof::", &code) {
+            assert_eq!(item, "Level", "src/{folder} imports from the checker");
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::ffi::net::placet_net;
 use crate::run::CancelToken;
 
 /// Answers properties and counts states with whichever engine gets there first.
-pub struct placet_checker(Checker);
+pub struct placet_checker(pub(crate) Checker);
 
 /// Hears of each property as soon as it is decided.
 #[repr(C)]

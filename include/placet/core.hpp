@@ -101,7 +101,7 @@ struct Free {
   PLACET_OWNED(simulator) PLACET_OWNED(soundness) PLACET_OWNED(statistics) PLACET_OWNED(summary)
   PLACET_OWNED(symbolic) PLACET_OWNED(system) PLACET_OWNED(system_builder) PLACET_OWNED(text)
   PLACET_OWNED(trace) PLACET_OWNED(unfolder) PLACET_OWNED(value) PLACET_OWNED(vectors)
-  PLACET_OWNED(writer)
+  PLACET_OWNED(writer) PLACET_OWNED(certificate) PLACET_OWNED(certified)
   PLACET_OWNED(report) PLACET_OWNED(sweep)
   PLACET_OWNED(model_checker) PLACET_OWNED(step_table)
 #undef PLACET_OWNED

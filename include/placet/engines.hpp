@@ -2,6 +2,7 @@
 #ifndef PLACET_ENGINES_HPP
 #define PLACET_ENGINES_HPP
 
+#include "certificate.hpp"
 #include "graph.hpp"
 
 namespace placet {
@@ -17,6 +18,10 @@ public:
   Summary count(const Budget &budget = {}) const { return call(placet_checker_count, *this, budget); }
   std::vector<Answer> check(const Properties &properties, const Budget &budget = {}) const {
     return Answer::all(call(placet_checker_check, *this, properties, nullptr, budget));
+  }
+  /// Also gathers evidence for each verdict, and checks it.
+  Certified certify(const Properties &properties, const Budget &budget = {}) const {
+    return call(placet_checker_certify, *this, properties, budget);
   }
   /// Also calls `report(size_t, const Answer &)` as each is decided. `false` cancels the rest.
   template <class Report>

@@ -35,6 +35,7 @@ pub use sets::{
     Allowance, Antichain, Antichains, SetSize, Sets, SharingTree, SharingTrees, check_sets,
 };
 pub use threads::{Schedule, ScheduleStep};
+pub(crate) use tokens::{Tokens, written};
 
 fn overflow() -> crate::Error {
     crate::Error::overflow(format!(

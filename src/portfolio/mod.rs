@@ -5,6 +5,7 @@
 //! reduced one. The `team` is the threads that take those slices.
 
 mod board;
+mod certify;
 mod checker;
 mod colour;
 mod counting;

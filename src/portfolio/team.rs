@@ -53,6 +53,16 @@ impl Portfolio {
         meter: &Meter,
         report: &mut dyn FnMut(usize, &Answer),
     ) -> Vec<Answer> {
+        self.play_beside(meter, report, &mut || {})
+    }
+
+    /// [`Self::play`], with other work for the caller's thread `between` its turns.
+    pub(super) fn play_beside(
+        &self,
+        meter: &Meter,
+        report: &mut dyn FnMut(usize, &Answer),
+        between: &mut dyn FnMut(),
+    ) -> Vec<Answer> {
         let mut tell = || {
             for (index, answer) in self.board.take_news() {
                 report(index, &answer);
@@ -73,6 +83,7 @@ impl Portfolio {
                 tell();
                 while self.take_turn(meter) == Flow::Paused {
                     tell();
+                    between();
                     let is_due = doubt.take_if(|time| Instant::now() >= *time).is_some();
                     if is_due && counting::is_unbounded(&self.checker, meter) {
                         break;

@@ -64,7 +64,7 @@ impl Report {
     }
 }
 
-fn answer_json(net: &Net, property: &Property, answer: &Answer) -> Value {
+pub(super) fn answer_json(net: &Net, property: &Property, answer: &Answer) -> Value {
     let mut json = json!({ "property": property.name(), "verdict": answer.verdict().to_string() });
     if let Some(witness) = answer.witness() {
         add_witness(&mut json, witness, net);
@@ -81,7 +81,7 @@ fn answer_json(net: &Net, property: &Property, answer: &Answer) -> Value {
     json
 }
 
-fn answer_text(net: &Net, property: &Property, answer: &Answer) -> String {
+pub(super) fn answer_text(net: &Net, property: &Property, answer: &Answer) -> String {
     let name = property.name();
     let mut text = match (answer.verdict(), answer.value()) {
         (Verdict::Unknown(reason), _) => format!("{name}: unknown, because {reason}\n"),

@@ -84,6 +84,7 @@ impl FromStr for Examination {
 pub struct Contest {
     folder: PathBuf,
     threads: usize,
+    is_certified: bool,
 }
 
 impl Contest {
@@ -92,12 +93,22 @@ impl Contest {
         Self {
             folder: folder.as_ref().to_owned(),
             threads: 1,
+            is_certified: false,
         }
     }
 
     /// Uses up to this many threads.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Whether to give only the verdicts that are [certified](Checker::certify). A state space's
+    /// figures never are.
+    pub fn certified(self, is_certified: bool) -> Self {
+        Self {
+            is_certified,
+            ..self
+        }
     }
 
     /// Passes each line to `print` as soon as it is known, since the contest may end a run at any
@@ -139,6 +150,11 @@ impl Contest {
             .read_file(self.folder.join("model.pnml"), budget)?;
         let checker = Checker::new(&net).threads(self.threads).witnesses(false);
         let properties = match examination.asks {
+            Asks::Figures if self.is_certified => {
+                return Err(Error::unsupported(
+                    "the figures of a state space have no certificate",
+                ));
+            }
             Asks::Figures => return Ok(figures(&net, &checker.count(budget)?, print)),
             Asks::Always(property) => vec![property().named(examination.name)],
             Asks::Formulas | Asks::Bounds => {
@@ -148,10 +164,17 @@ impl Contest {
                     .read_file(file, budget)?
             }
         };
-        let answers = checker.check_each(&properties, budget, |index, answer| {
-            print(&examination.line(&properties[index], answer));
-        });
-        let mut report = Report::answers(&net, &properties, &answers);
+        let tell =
+            |index: usize, answer: &Answer| print(&examination.line(&properties[index], answer));
+        let (mut report, answers) = if self.is_certified {
+            let certified = checker.certify_each(&properties, budget, tell)?;
+            let mut report = Report::certified(&properties, &certified);
+            report.is_answered = (0..properties.len()).all(|index| certified.is_certified(index));
+            (report, certified.answers)
+        } else {
+            let answers = checker.check_each(&properties, budget, tell);
+            (Report::answers(&net, &properties, &answers), answers)
+        };
         for (property, answer) in properties.iter().zip(&answers) {
             if let Verdict::Unknown(Reason::Faulty(fault)) = answer.verdict() {
                 report.notes.push(format!("{}: {fault}", property.name()));

@@ -18,6 +18,7 @@
 //! may change. A function that takes a model and a result panics if the result is of another model.
 
 mod answers;
+mod certificates;
 mod contest;
 mod machines;
 mod measures;

@@ -4,6 +4,7 @@ mod answers;
 mod backward;
 mod cache;
 mod check;
+mod export;
 mod fair;
 mod forest;
 mod layers;
@@ -19,6 +20,7 @@ mod space;
 mod symbolic;
 mod witness;
 
+pub(crate) use export::Reachable;
 pub(crate) use learned::LearnedDiagram;
 pub(crate) use run::ROW;
 pub use symbolic::Symbolic;

@@ -33,6 +33,8 @@ struct Watch {
     most: usize,
     bytes: usize,
     charged: usize,
+    /// The clauses learnt since they were last taken, if a proof needs them.
+    learnt: Option<Vec<Vec<Literal>>>,
 }
 
 impl Watch {
@@ -58,7 +60,12 @@ impl Watch {
 }
 
 impl Callbacks for Watch {
-    fn on_new_clause(&mut self, clause: &[Lit], _: ClauseKind) {
+    fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
+        if let (Some(learnt), ClauseKind::Learnt) = (&mut self.learnt, kind) {
+            let literal =
+                |lit: &Lit| (lit.var().idx() as Literal + 1) * if lit.sign() { 1 } else { -1 };
+            learnt.push(clause.iter().map(literal).collect());
+        }
         self.bytes += clause_bytes(clause.len());
         if let Some(meter) = &self.meter
             && let Err(stop) = Self::account(self.bytes, &mut self.charged, meter)
@@ -112,6 +119,17 @@ impl Sat {
             paused_work: 0,
             solver: Box::new(batsat::Solver::new(SolverOpts::default(), Watch::default())),
         }
+    }
+
+    /// Keeps the clauses that the solver learns, for [`Self::take_learnt`].
+    pub(crate) fn log_learnt(&mut self) {
+        self.solver.cb_mut().learnt = Some(Vec::new());
+    }
+
+    /// The clauses learnt since the last call. Each follows from those before it by propagation.
+    pub(crate) fn take_learnt(&mut self) -> Vec<Vec<Literal>> {
+        let learnt = self.solver.cb_mut().learnt.as_mut();
+        learnt.map(std::mem::take).unwrap_or_default()
     }
 
     /// A new variable, which the solver tries as false first.

@@ -33,6 +33,8 @@ static const char *const TEXTS[][2] = {
     {"net_read_bytes", "t: a -> a, b\n<a>"},
     {"net_read_bytes", "t: a -> b\n<a(3)>"},
     {"properties_add_file", "tests/logic/properties.xml"},
+    {"certificate_read_file", "tests/certificates/data/any-net-2.certificate"},
+    {"certificate_parse", "placet certificate 2 claim c formula \"EF true\" = true { run shows 0; } end"},
     {"graph_read_file", "tests/graph/protocol-v1.graph"},
     {"recording_read_file", "tests/timed/protocol.csv"},
     {"machine_read_file", "examples/machines/lock.spec"},

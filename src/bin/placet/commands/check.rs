@@ -1,6 +1,6 @@
 //! `placet check`: decides properties of a net.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use placet::Result;
@@ -15,7 +15,7 @@ use crate::explorer::ExplorerArgs;
 use crate::fairness::{FairnessArgs, is_ltl};
 use crate::input::{NetInput, all_named, split_outside_brackets};
 use crate::limits::Run;
-use crate::output::Status;
+use crate::output::{Status, check_writable};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// Also show each witness as a table of steps, with what each changes
     #[arg(long)]
     steps: bool,
+    /// Write the evidence for each verdict to this file, for `placet certify`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["encoding", "search", "assume_bounded"])]
+    certificate: Option<PathBuf>,
     #[command(flatten)]
     questions: Questions,
     #[command(flatten)]
@@ -125,9 +128,11 @@ impl Questions {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        check_writable(&self.certificate)?;
         let (net, saved) = self.net.read_folded(run)?.split();
         // Only the portfolio takes a coloured net as it is.
         let net = if self.engine.is_empty()
+            && self.certificate.is_none()
             && !(self.explorer.is_steered() || self.steps || self.fairness.is_given())
         {
             self.questions.naming(net)?
@@ -137,11 +142,13 @@ impl Args {
         let properties = self.questions.properties(&net, run)?;
         let net = self.fairness.applied_to(net, &properties, run)?;
         let has_ltl = properties.iter().any(is_ltl);
-        let answers = match saved.filter(|_| self.engine.is_empty() && !has_ltl) {
-            Some(graph) => graph.check(&properties, &run.budget),
-            None => self.check(&net, &properties, &run.budget),
+        let saved = saved.filter(|_| self.engine.is_empty() && !has_ltl);
+        let answered = |answers: Vec<Answer>| Report::answers(&net, &properties, &answers);
+        let mut report = match (&self.certificate, saved) {
+            (Some(path), _) => self.certify(&net, &properties, path, run)?,
+            (None, Some(graph)) => answered(graph.check(&properties, &run.budget)),
+            (None, None) => answered(self.check(&net, &properties, &run.budget)),
         };
-        let mut report = Report::answers(&net, &properties, &answers);
         if self.steps {
             report.add_steps(&net)?;
         }
@@ -155,6 +162,28 @@ impl Args {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));
         }
         status
+    }
+
+    fn certify(
+        &self,
+        net: &Net,
+        properties: &[Property],
+        path: &Path,
+        run: &Run,
+    ) -> Result<Report> {
+        let mut checker = self.explorer.checker(net);
+        if !self.engine.is_empty() {
+            checker = checker.engines(self.engine.iter().copied());
+        }
+        let certified = checker.certify(properties, &run.budget)?;
+        let certificate = certified.certificate();
+        if certificate.claims().is_empty() {
+            run.note_unwritten(path, "no verdict is certified");
+        } else {
+            // What was proved in time is worth keeping, even if the time is over now.
+            run.carry_on(run.write(path, |out| certificate.write(out, &Budget::new())));
+        }
+        Ok(Report::certified(properties, &certified))
     }
 
     fn check(&self, net: &Net, properties: &[Property], budget: &Budget) -> Vec<Answer> {

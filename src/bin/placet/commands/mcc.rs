@@ -19,11 +19,16 @@ pub(crate) struct Args {
     /// Use up to this many threads
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     threads: u16,
+    /// Print only the verdicts whose evidence the checker of certificates has accepted
+    #[arg(long)]
+    certified: bool,
 }
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
-        let contest = Contest::new(&self.folder).threads(self.threads.into());
+        let contest = Contest::new(&self.folder)
+            .threads(self.threads.into())
+            .certified(self.certified);
         let mut printed = Ok(());
         let report = contest.examine(self.examination, &run.budget, |line| {
             printed = printed.clone().and_then(|()| run.print_line(line));
