@@ -187,6 +187,11 @@
 #define PLACET_FORMAT_PNUT 5
 
 /**
+ * GreatSPN's `.PNPRO`, which is only read.
+ */
+#define PLACET_FORMAT_GREATSPN 6
+
+/**
  * A renaming of the net.
  */
 #define PLACET_RENAMED_NET 0
@@ -487,6 +492,31 @@
  * folded net, but not the number of states.
  */
 #define PLACET_COLOURS_MERGE 4
+
+/**
+ * The transition has no rate, weight or random delay.
+ */
+#define PLACET_DELAY_NONE 0
+
+/**
+ * It takes no time, and has a weight.
+ */
+#define PLACET_DELAY_IMMEDIATE 1
+
+/**
+ * It has a rate and servers.
+ */
+#define PLACET_DELAY_EXPONENTIAL 2
+
+/**
+ * Its delay is drawn from another distribution.
+ */
+#define PLACET_DELAY_DRAWN 3
+
+/**
+ * As many servers as the tokens allow.
+ */
+#define PLACET_SERVERS_INFINITE 0
 
 /**
  * A run may ignore the transition for ever.
@@ -4054,6 +4084,106 @@ enum placet_status placet_origin_variable_colour(const struct placet_net *net,
                                                  size_t variable,
                                                  struct placet_text **out,
                                                  struct placet_error **error);
+
+/**
+ * Gives the transition an exponential delay, with `rate` firings a millisecond for each of its
+ * `servers`, which may be `PLACET_SERVERS_INFINITE`. The rate counts as the decimal that it prints
+ * as. Once a net has a rate, a weight or a delay, transitions without one or a time are immediate.
+ * A mistake in this call or the next four, such as a negative rate, is reported by
+ * `placet_builder_build`.
+ */
+enum placet_status placet_builder_set_exponential(struct placet_builder *builder,
+                                                  size_t transition,
+                                                  double rate,
+                                                  uint64_t servers,
+                                                  struct placet_error **error);
+
+/**
+ * Makes the transition immediate. Its priority is 1, unless that is raised.
+ */
+enum placet_status placet_builder_set_immediate(struct placet_builder *builder,
+                                                size_t transition,
+                                                double weight,
+                                                struct placet_error **error);
+
+/**
+ * Sets the transition's delay and priority from their `.pn` text, such as "rate 1/3 * #queue",
+ * "weight 2 priority 3" or "delay uniform(1, 3 s)". The places that it names must have been added.
+ */
+enum placet_status placet_builder_set_delay(struct placet_builder *builder,
+                                            size_t transition,
+                                            struct placet_str text,
+                                            struct placet_error **error);
+
+/**
+ * Lets the transition fire only while none of a higher priority can. The default is 0.
+ */
+enum placet_status placet_builder_set_priority(struct placet_builder *builder,
+                                               size_t transition,
+                                               uint32_t priority,
+                                               struct placet_error **error);
+
+/**
+ * Lets `low` fire only while neither `high` nor anything above it can. A net with such a relation
+ * has no numbered priorities and no rates.
+ */
+enum placet_status placet_builder_add_priority_over(struct placet_builder *builder,
+                                                    size_t high,
+                                                    size_t low,
+                                                    struct placet_error **error);
+
+/**
+ * Whether any transition has a rate, a weight or a random delay.
+ */
+bool placet_net_is_stochastic(const struct placet_net *net);
+
+/**
+ * The kind of the transition's delay, as one of `PLACET_DELAY_*`.
+ */
+uint32_t placet_net_delay_kind(const struct placet_net *net, size_t transition);
+
+/**
+ * The servers of an exponential transition, or `PLACET_SERVERS_INFINITE`. Any other has one.
+ */
+uint64_t placet_net_servers(const struct placet_net *net, size_t transition);
+
+/**
+ * The transition's delay and priority as `placet_builder_set_delay` reads them, which is empty if
+ * it has neither.
+ */
+enum placet_status placet_net_delay(const struct placet_net *net,
+                                    size_t transition,
+                                    struct placet_text **out,
+                                    struct placet_error **error);
+
+/**
+ * In a marking of `len` places, the rate of one server of an exponential transition, or the weight
+ * of any other. `value` and `exact` are as for `placet_net_timing`.
+ */
+enum placet_status placet_net_rate(const struct placet_net *net,
+                                   size_t transition,
+                                   const uint64_t *marking,
+                                   size_t len,
+                                   double *value,
+                                   struct placet_text **exact,
+                                   struct placet_error **error);
+
+/**
+ * The transition's numbered priority.
+ */
+enum placet_status placet_net_priority(const struct placet_net *net,
+                                       size_t transition,
+                                       uint32_t *out,
+                                       struct placet_error **error);
+
+/**
+ * Gives the transition at `index` among those that a relation puts directly above `low`, and tells
+ * whether there is one.
+ */
+bool placet_net_transition_over(const struct placet_net *net,
+                                size_t low,
+                                size_t index,
+                                size_t *out);
 
 /**
  * Sets the transition's fairness to one of `PLACET_FAIRNESS_*`.

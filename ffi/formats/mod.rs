@@ -21,6 +21,8 @@ pub const PLACET_FORMAT_LOLA: u32 = 3;
 pub const PLACET_FORMAT_PEP: u32 = 4;
 /// P-NUT's `.pn`.
 pub const PLACET_FORMAT_PNUT: u32 = 5;
+/// GreatSPN's `.PNPRO`, which is only read.
+pub const PLACET_FORMAT_GREATSPN: u32 = 6;
 
 fn format_of(format: u32) -> Result<Option<Format>> {
     Ok(Some(match format {
@@ -30,6 +32,7 @@ fn format_of(format: u32) -> Result<Option<Format>> {
         PLACET_FORMAT_LOLA => Format::Lola,
         PLACET_FORMAT_PEP => Format::Pep,
         PLACET_FORMAT_PNUT => Format::Pnut,
+        PLACET_FORMAT_GREATSPN => Format::GreatSpn,
         _ => return Err(bad_argument(format!("there is no format {format}"))),
     }))
 }

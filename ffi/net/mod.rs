@@ -2,6 +2,7 @@
 
 pub(super) mod builder;
 pub(super) mod colour;
+pub(super) mod delay;
 pub(super) mod fairness;
 pub(super) mod labels;
 pub(super) mod model;

@@ -42,7 +42,7 @@ pub fn accepted<T>(outcome: Result<T>) -> Option<T> {
         .ok()
 }
 
-/// Reads a net, and requires every format that takes it to give back the same arcs and tokens.
+/// Reads a net, and requires every format that takes it to give back the same arcs, tokens and delays.
 pub fn read_net(format: Format, data: &[u8]) {
     let reader = match data.len() % 2 {
         0 => Reader::new(),
@@ -69,5 +69,7 @@ pub fn read_net(format: Format, data: &[u8]) {
     for transition in net.transitions() {
         assert_eq!(copy.inputs(transition), net.inputs(transition));
         assert_eq!(copy.outputs(transition), net.outputs(transition));
+        assert_eq!(copy.priority(transition), net.priority(transition));
+        assert_eq!(copy.delay(transition), net.delay(transition));
     }
 }

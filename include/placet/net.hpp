@@ -37,6 +37,25 @@ public:
     });
   }
 
+  bool is_stochastic() const { return placet_net_is_stochastic(get()); }
+  /// One of `PLACET_DELAY_*`.
+  uint32_t delay_kind(size_t transition) const { return placet_net_delay_kind(get(), transition); }
+  /// The transition's delay and priority as `NetBuilder::delay` reads them.
+  std::string delay(size_t transition) const { return call(placet_net_delay, *this, transition); }
+  uint64_t servers(size_t transition) const { return placet_net_servers(get(), transition); }
+  /// The rate of one server of an exponential transition, or the weight of any other.
+  double rate(size_t transition, Span<uint64_t> marking) const {
+    double value = 0;
+    return call(placet_net_rate, *this, transition, marking.data(), marking.size(), &value, nullptr), value;
+  }
+  uint32_t priority(size_t transition) const { return call(placet_net_priority, *this, transition); }
+  /// The transitions that `NetBuilder::priority_over` put directly above `low`.
+  std::vector<size_t> transitions_over(size_t low) const {
+    std::vector<size_t> highs;
+    for (size_t high = 0; placet_net_transition_over(get(), low, highs.size(), &high);) highs.push_back(high);
+    return highs;
+  }
+
   Span<uint64_t> initial_marking() const { return {placet_net_initial_marking(get()), places().size()}; }
   Net with_initial_marking(Span<uint64_t> marking) const {
     return call(placet_net_with_initial_marking, *this, marking.data(), marking.size());
@@ -106,6 +125,24 @@ public:
   }
   NetBuilder &capacity(size_t place, uint64_t most) {
     return call(placet_builder_set_capacity, *this, place, most), *this;
+  }
+
+  /// `rate` firings a millisecond for each of `servers`, which may be `PLACET_SERVERS_INFINITE`.
+  NetBuilder &exponential(size_t transition, double rate, uint64_t servers = 1) {
+    return call(placet_builder_set_exponential, *this, transition, rate, servers), *this;
+  }
+  NetBuilder &immediate(size_t transition, double weight = 1) {
+    return call(placet_builder_set_immediate, *this, transition, weight), *this;
+  }
+  /// Any delay, from its `.pn` text, such as "rate 2 * #queue" or "delay uniform(1, 3)".
+  NetBuilder &delay(size_t transition, std::string_view text) {
+    return call(placet_builder_set_delay, *this, transition, text), *this;
+  }
+  NetBuilder &priority(size_t transition, uint32_t level) {
+    return call(placet_builder_set_priority, *this, transition, level), *this;
+  }
+  NetBuilder &priority_over(size_t high, size_t low) {
+    return call(placet_builder_add_priority_over, *this, high, low), *this;
   }
 
   Net build() const { return call(placet_builder_build, *this); }

@@ -14,11 +14,8 @@ impl Row {
         budget: &Budget,
         start: impl FnOnce(Task) -> Box<dyn Run + 'a>,
     ) -> Vec<Answer> {
-        if let Some(twin) = self
-            .for_net(net)
-            .filter(|_| net.aspects().contains(&Aspect::Guards))
-        {
-            return twin.run_alone(net, properties, &[Aspect::Guards], budget, twin.start);
+        if let Some(twin) = self.for_net(net).filter(|_| net.is_hosted()) {
+            return twin.run_alone(net, properties, Aspect::HOSTED, budget, twin.start);
         }
         self.run_alone(net, properties, &[], budget, start)
     }

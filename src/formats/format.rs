@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::recognise::extension;
+use super::recognise::{extension, xml_root};
 use super::tina;
 use crate::{Error, Result};
 
@@ -25,11 +25,20 @@ pub enum Format {
     Pep,
     /// The P-NUT language: `pn`.
     Pnut,
+    /// The projects of GreatSPN's editor, which are only read: `greatspn`.
+    GreatSpn,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &'static [Self] = &[Self::Pnml, Self::Tina, Self::Lola, Self::Pep, Self::Pnut];
+    pub const ALL: &'static [Self] = &[
+        Self::Pnml,
+        Self::Tina,
+        Self::Lola,
+        Self::Pep,
+        Self::Pnut,
+        Self::GreatSpn,
+    ];
 
     /// The short name.
     pub fn name(self) -> &'static str {
@@ -39,6 +48,7 @@ impl Format {
             Self::Lola => "lola",
             Self::Pep => "pep",
             Self::Pnut => "pn",
+            Self::GreatSpn => "greatspn",
         }
     }
 
@@ -50,6 +60,7 @@ impl Format {
             Self::Lola => &["lola"],
             Self::Pep => &["ll_net"],
             Self::Pnut => &["pn"],
+            Self::GreatSpn => &["pnpro"],
         }
     }
 
@@ -65,6 +76,7 @@ impl Format {
     /// The format of an input without a telling name, from its first word.
     pub(super) fn from_start(text: &str) -> Self {
         match first_word(text) {
+            _ if xml_root(text).is_some_and(|root| root == "project") => Self::GreatSpn,
             (word, _)
                 if XML_STARTS.iter().any(|start| word.starts_with(start))
                     || word.starts_with('<') && word.contains(":pnml") =>

@@ -1,7 +1,7 @@
 //! Read arcs as loops, for formats and tools that have no read arcs.
 
-use crate::net::{ArcKind, Net};
-use crate::{PlaceId, TransitionId};
+use crate::net::{ArcKind, Delay, Net, Servers};
+use crate::{Error, PlaceId, TransitionId};
 
 /// The input and output weights that stand for all that a transition moves or reads in a place.
 pub(super) struct Loop {
@@ -38,6 +38,16 @@ pub(super) fn loops(net: &Net, transition: TransitionId) -> impl Iterator<Item =
 
 /// The same net with loops in place of its read arcs.
 pub(super) fn without_read_arcs(net: &Net) -> crate::Result<Net> {
+    let counts_tokens = |&transition: &TransitionId| {
+        matches!(net.delay(transition), Some(Delay::Exponential { servers, .. }) if *servers != Servers::ONE)
+            && !net.arcs(transition, ArcKind::Read).is_empty()
+    };
+    if let Some(transition) = net.transitions().find(counts_tokens) {
+        return Err(Error::unsupported(format!(
+            "a loop in place of a read arc would change how many servers of `{}` work; drop the rates first (`--ignore rates`)",
+            net.transition_name(transition)
+        )));
+    }
     let mut builder = net.to_builder();
     builder.remove_arcs(ArcKind::Read);
     for transition in net.transitions() {

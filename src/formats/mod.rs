@@ -2,6 +2,7 @@
 
 mod file;
 mod format;
+mod greatspn;
 mod lola;
 mod loops;
 mod names;
@@ -15,6 +16,7 @@ mod recognise;
 mod scanner;
 mod source;
 mod stream;
+mod terms;
 mod tina;
 mod writer;
 pub(crate) mod xml;

@@ -1,4 +1,4 @@
-//! Labels, silent flags, fairness and final markings, kept in the comments of formats that lack them.
+//! Labels, silent flags, fairness, rates and final markings, in the comments of formats that lack them.
 //!
 //! A note is a comment on a line of its own: `placet`, a version, and then a JSON object.
 
@@ -13,9 +13,10 @@ use crate::{Error, Result};
 const MARK: &str = "placet ";
 /// The keys that a note of each version can have. A note is written in the first version that has
 /// its keys, so that an older placet refuses only what it would lose.
-const KEYS: [&[&str]; 2] = [
+const KEYS: [&[&str]; 3] = [
     &["net", "place", "transition", "label", "silent", "final"],
     &["fair"],
+    &["delay"],
 ];
 
 /// How a format writes a comment.
@@ -63,6 +64,9 @@ impl Notes {
             let fairness = net.fairness(transition);
             if fairness != Fairness::None && !self.holds_fairness {
                 write(json!({ "transition": name, "fair": fairness.name() }))?;
+            }
+            if let Some(delay) = net.delay_text(transition) {
+                write(json!({ "transition": name, "delay": delay }))?;
             }
         }
         for marking in net.final_markings() {
@@ -150,6 +154,12 @@ fn apply(version: usize, note: &str, builder: &mut NetBuilder) -> Result<()> {
         }
         if note["silent"] == true {
             builder.silent(transition);
+        }
+        if let Some(delay) = note.get("delay") {
+            let text = delay
+                .as_str()
+                .ok_or_else(|| Error::syntax("a `delay` is a text"))?;
+            builder.delay(transition, text).check()?;
         }
         if let Some(fairness) = note.get("fair") {
             builder.fairness(

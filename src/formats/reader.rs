@@ -6,7 +6,7 @@ use std::path::Path;
 use super::recognise::TELLING_BYTES;
 use super::source::read_to_end;
 use super::writer::Abilities;
-use super::{Content, Format, Source, lola, pep, pnml, pnut, tina};
+use super::{Content, Format, Source, greatspn, lola, pep, pnml, pnut, tina};
 use crate::base::{Budget, Meter, Stop};
 use crate::net::room::{ARC_BYTES, NODE_BYTES, check_growth};
 use crate::net::{Aspect, ColourUnfolder, MAX_TOKENS, Net, NetBuilder};
@@ -46,7 +46,7 @@ impl Reader {
         self
     }
 
-    /// Overrides a constant of a `.pn` or TAPAAL file.
+    /// Overrides a constant of a `.pn`, GreatSPN, PIPE or TAPAAL file, or a template of GreatSPN.
     pub fn define(mut self, name: &str, value: impl Into<Fraction>) -> Self {
         self.defines.retain(|(defined, _)| defined != name);
         self.defines.push((name.to_owned(), value.into()));
@@ -62,14 +62,14 @@ impl Reader {
         self
     }
 
-    /// Picks one of several nets in a PNML file, by its id or by its position counted from 1.
+    /// Picks one of several nets in a PNML file or a GreatSPN project, by its id or name, or by its position counted from 1.
     pub fn choose_net(mut self, id: &str) -> Self {
         self.chosen_net = Some(id.to_owned());
         self
     }
 
     /// Leaves a coloured net folded, with one node for each coloured node. Otherwise it is read as
-    /// its unfolding. Other nets are read as ever.
+    /// its unfolding. Other nets are read as ever, and GreatSPN's projects are always unfolded.
     ///
     /// A folded net can be drawn, measured by [`Net::coloured`], unfolded by a [`ColourUnfolder`],
     /// and given to a [`Checker`](crate::check::Checker), which need not unfold it all. It has
@@ -108,12 +108,21 @@ impl Reader {
             ))
         };
         let format = format.map_or_else(apparent, Ok)?;
+        // `.xml` does not say which XML it is.
+        let is_project = || matches!(apparent(), Ok(Format::GreatSpn));
+        let read = || match self.read_as(source, format, meter) {
+            Err(_) if format == Format::Pnml && is_project() => {
+                self.read_as(source, Format::GreatSpn, meter)
+            }
+            outcome => outcome,
+        };
         let advise = |error: Error| match apparent() {
             // Any text could be in the P-NUT language.
             Ok(other)
                 if error.kind() == ErrorKind::Syntax
                     && other != format
-                    && other != Format::Pnut =>
+                    && other != Format::Pnut
+                    && (other, format) != (Format::GreatSpn, Format::Pnml) =>
             {
                 error.with_advice(&format!(
                     "the text starts as the format `{other}` does (`--format {other}`)"
@@ -121,9 +130,7 @@ impl Reader {
             }
             _ => error,
         };
-        source.expecting(&[Content::Net], || {
-            self.read_as(source, format, meter).map_err(advise)
-        })
+        source.expecting(&[Content::Net], || read().map_err(advise))
     }
 
     fn read_as(&self, source: Source<'_>, format: Format, meter: &Meter) -> Result<Net> {
@@ -138,6 +145,7 @@ impl Reader {
             Format::Pnml => pnml::read(source, self, meter)?,
             Format::Tina => with_notes(&|text| tina::read(text, self, meter))?,
             Format::Lola => with_notes(&|text| lola::read(text, meter))?,
+            Format::GreatSpn => greatspn::read(source, self, meter)?,
             Format::Pep => with_notes(&|text| pep::read(text, meter))?,
             Format::Pnut => pnut::read(&source.text(meter)?, &self.defines, meter)?,
         };

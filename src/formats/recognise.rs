@@ -40,16 +40,18 @@ const NDR: Content = Foreign(
 const BPMN: Content = Foreign("a BPMN model", TRANSLATE);
 const ARCHIVE: Content = Foreign("an archive or a compressed file", UNPACK);
 const PICTURE: Content = Foreign("a picture or a document", NO_MODEL);
-const GREATSPN: Content = Foreign("a net in a format of GreatSPN", EXPORT);
+const GREATSPN: Content = Foreign(
+    "a net in GreatSPN's old format",
+    "import it in GreatSPN's editor, and save that as a project (.PNPRO)",
+);
 
 /// By the name of the root element.
 const XML_ROOTS: &[(&[&str], Content)] = &[
-    (&["pnml", "module", "net"], Net),
+    (&["pnml", "module", "net", "project"], Net),
     (&["property-set"], Properties),
     (&["GTS", "gts", "gtxl"], GraphSystem),
     (&["gxl"], ErrorPatterns),
     (&["definitions"], BPMN),
-    (&["project"], GREATSPN),
     (
         &["workspaceElements"],
         Foreign("a net of CPN Tools", TRANSLATE),
@@ -111,7 +113,10 @@ const SIGNATURES: &[(&[&[u8]], Content)] = &[
 
 /// By the extension, where the text does not tell.
 const EXTENSIONS: &[(&[&str], Content)] = &[
-    (&["pn", "net", "lola", "ll_net", "pnml", "tapn"], Net),
+    (
+        &["pn", "net", "lola", "ll_net", "pnml", "tapn", "pnpro"],
+        Net,
+    ),
     (&["spec"], CounterMachine),
     (&["cbp", "gm"], ThreadProgram),
     (&["gts", "obgg", "gtxl"], GraphSystem),
@@ -250,7 +255,7 @@ pub(super) fn extension(path: &Path) -> Option<String> {
 }
 
 /// The root's name, if the text starts as XML does and not as a marking such as `<log>`.
-fn xml_root(text: &str) -> Option<String> {
+pub(super) fn xml_root(text: &str) -> Option<String> {
     let text = text.trim_start();
     if !text.starts_with('<')
         || !["<?", "</", "/>", "<!"]

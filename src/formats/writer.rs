@@ -12,7 +12,7 @@ use super::notes::Notes;
 use super::source::GZIP_STACK;
 use super::{Format, Renaming, lola, pep, pnml, pnut, tina, write_file};
 use crate::base::{Budget, Meter, Stop, stack};
-use crate::net::{ArcKind, MAX_TOKENS, Net};
+use crate::net::{ArcKind, Aspect, MAX_TOKENS, Net};
 use crate::{Error, Result};
 
 /// What a format can hold.
@@ -23,8 +23,8 @@ pub(super) struct Abilities {
     pub(super) least_capacity: Option<u64>,
     pub(super) most_weight: u64,
     pub(super) most_tokens: u64,
-    /// Whether it holds times, guards and the like.
-    pub(super) aspects: bool,
+    /// Which of time, guards and priorities it holds.
+    pub(super) aspects: &'static [Aspect],
     /// Whether a transition needs another name than any place.
     pub(super) one_namespace: bool,
     pub(super) in_name: fn(char) -> bool,
@@ -40,7 +40,7 @@ impl Abilities {
         least_capacity: Some(0),
         most_weight: MAX_TOKENS,
         most_tokens: MAX_TOKENS,
-        aspects: true,
+        aspects: Aspect::ALL,
         one_namespace: false,
         in_name: |_| true,
         in_label: |_| true,
@@ -52,7 +52,7 @@ impl Abilities {
     pub(super) const PLAIN: Self = Self {
         arcs: &[ArcKind::Input, ArcKind::Output],
         least_capacity: None,
-        aspects: false,
+        aspects: &[],
         ..Self::ALL
     };
 
@@ -62,7 +62,7 @@ impl Abilities {
             Format::Tina => tina::ABILITIES,
             Format::Lola => lola::ABILITIES,
             Format::Pep => pep::ABILITIES,
-            Format::Pnut => Self::ALL,
+            Format::Pnut | Format::GreatSpn => Self::ALL,
         }
     }
 
@@ -91,7 +91,7 @@ impl Abilities {
         if net.coloured().is_some() {
             return Some("the net's colours; unfold it first".to_owned());
         }
-        if let Some(aspect) = net.aspects().first().filter(|_| !self.aspects) {
+        if let Some(aspect) = net.aspects().iter().find(|own| !self.aspects.contains(own)) {
             return Some(format!(
                 "the net's {aspect}; drop that first (`--ignore {aspect}`)"
             ));
@@ -235,6 +235,9 @@ impl Writer {
             Format::Lola => lola::write(net, out),
             Format::Pep => pep::write(net, out),
             Format::Pnut => pnut::write(net, out),
+            Format::GreatSpn => Err(Error::unsupported(
+                "GreatSPN's projects are only read; write PNML, which GreatSPN imports",
+            )),
         }?;
         if let Some(notes) = abilities.notes {
             notes.write(net, out)?;

@@ -8,7 +8,7 @@ use crate::base::{Budget, Meter};
 use crate::logic::{
     Answer, Formula, Ltl, Property, Question, Reachability, Reason, Sum, Technique,
 };
-use crate::net::OMEGA;
+use crate::net::{Aspect, OMEGA};
 use crate::{Count, PlaceId, Result, TransitionId};
 
 impl Graph {
@@ -72,7 +72,7 @@ impl<'a> Judge<'a> {
                 "properties speak of markings alone, and this graph has more; query it instead";
             return Answer::unknown(Reason::Unsupported(why.to_owned()));
         }
-        if let Some(answer) = property.screen(&self.graph.net) {
+        if let Some(answer) = property.screen_heeding(&self.graph.net, &[Aspect::Priorities]) {
             return answer;
         }
         self.decide(property).unwrap_or_else(Answer::unknown)

@@ -119,10 +119,15 @@ impl Graph {
 
     /// The same graph, with `aspects` dropped from its net as by [`Net::without`], so that
     /// [`Self::check`] gives verdicts. A timed or interpreted graph needs them, and stays as it is.
+    /// Priorities have shaped the graph, and stay too.
     #[must_use]
     pub fn without(mut self, aspects: &[Aspect]) -> Self {
         if self.details.is_none() {
-            self.net = self.net.without(aspects);
+            let dropped = aspects
+                .iter()
+                .copied()
+                .filter(|&aspect| aspect != Aspect::Priorities);
+            self.net = self.net.without(&Vec::from_iter(dropped));
         }
         self
     }

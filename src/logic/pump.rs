@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::base::{Meter, Stop};
-use crate::net::{Net, Trace};
+use crate::net::{Effect, Net, Trace};
 use crate::{PlaceId, TransitionId};
 
 /// A run that makes some places grow without bound.
@@ -27,7 +27,7 @@ impl Pump {
     /// The pump that fires `stem` and then repeats `cycle`, if the plain firing rule confirms it.
     ///
     /// A round must take from no place more than it gives, and no step of it may mind or remove the
-    /// extra tokens, as an inhibitor arc, a capacity or a reset would.
+    /// extra tokens, as an inhibitor arc, a capacity, a reset or a rival with priority would.
     pub(crate) fn confirm(
         net: &Net,
         stem: &[TransitionId],
@@ -49,6 +49,7 @@ impl Pump {
                 .all(|(before, after)| before <= after)
             && !effects
                 .any(|effect| grows(&effect.place) && (effect.reset || effect.at_most != u64::MAX));
+        let sound = sound && stays_unopposed(net, cycle, before.clone(), &grows);
         sound.then(|| Self {
             places,
             trace: Trace::lasso(stem.to_vec(), cycle),
@@ -96,4 +97,22 @@ impl Pump {
         }
         Ok(None)
     }
+}
+
+/// Whether all that has priority over a step of `cycle` stays disabled, however the places grow.
+fn stays_unopposed(
+    net: &Net,
+    cycle: &[TransitionId],
+    mut marking: Vec<u64>,
+    grows: &dyn Fn(&PlaceId) -> bool,
+) -> bool {
+    !net.has_priorities()
+        || cycle.iter().all(|&step| {
+            let blocks = |effect: &Effect| match marking[effect.place.index()] {
+                tokens if grows(&effect.place) => tokens > effect.at_most,
+                tokens => !effect.allows(tokens),
+            };
+            let may_wake = |high| (!net.effects(high).iter().any(blocks)).then_some(());
+            net.find_above(step, may_wake).is_none() && net.apply(step, &mut marking).is_ok()
+        })
 }

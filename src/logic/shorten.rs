@@ -108,7 +108,8 @@ impl Run<'_> {
 
     /// Leaves out the steps that change nothing that the goal depends on, even through others.
     fn drop_idle(&mut self) -> Result<()> {
-        let Some(goal) = self.goal else {
+        // With priorities, a step can matter just by no longer standing in the way.
+        let Some(goal) = self.goal.filter(|_| !self.net.has_priorities()) else {
             return Ok(());
         };
         let (end, mut matters) = (self.end(&self.steps)?, Vec::new());

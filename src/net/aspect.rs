@@ -46,6 +46,9 @@ impl Aspect {
         Self::Colours,
     ];
 
+    /// What the engines that work through the next-state interface heed.
+    pub(crate) const HOSTED: &'static [Self] = &[Self::Guards, Self::Priorities];
+
     /// The name in results and in `--ignore`.
     pub fn name(self) -> &'static str {
         match self {
@@ -73,6 +76,12 @@ impl NetBuilder {
         self
     }
 
+    /// Takes out all of `aspect` that has been added, and records that.
+    pub(crate) fn remove(&mut self, aspect: Aspect) -> &mut Self {
+        self.parts.drop_aspect(aspect);
+        self
+    }
+
     /// Records that a reader passed over `element`, without knowing what it means.
     pub(crate) fn skipped(&mut self, element: &str) -> &mut Self {
         let skipped = &mut self.parts.skipped;
@@ -93,6 +102,18 @@ impl Net {
         let priorities = self.has_priorities().then_some(Aspect::Priorities);
         let all = [time, guards, priorities, colours];
         all.into_iter().flatten().collect()
+    }
+
+    /// Whether the net has an aspect that only the hosted engines heed.
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.has_priorities() || !self.interpretation().is_empty()
+    }
+
+    /// The same net without the aspects that a search of markings alone cannot heed. Priorities
+    /// stay.
+    #[must_use]
+    pub fn with_markings_only(&self) -> Self {
+        self.without(&[Aspect::Time, Aspect::Guards, Aspect::Colours])
     }
 
     /// The aspects that the model had and this net lacks: those dropped on request, and those that

@@ -223,6 +223,15 @@ impl NetBuilder {
         self
     }
 
+    pub(crate) fn capacity_of(&self, place: PlaceId) -> Option<u64> {
+        *self.parts.capacities.get(place.index())?
+    }
+
+    /// The first mistake so far, for a reader to point at its line.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.mistake.clone().map_or(Ok(()), Err)
+    }
+
     pub(crate) fn remove_arcs(&mut self, kind: ArcKind) -> &mut Self {
         self.arcs[kind as usize].clear();
         self

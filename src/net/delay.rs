@@ -79,6 +79,9 @@ impl Delay {
         {
             return Err(format!("the {what} {} is negative", value.to_decimal()));
         }
+        if !number.has_short_numbers() {
+            return Err(format!("the {what} has a number of more than 256 bits"));
+        }
         match self {
             Self::Drawn { distribution, .. } => distribution.check(),
             _ => Ok(()),
@@ -149,11 +152,6 @@ impl Parts {
     pub(super) fn settle_delays(&mut self) -> Result<()> {
         if self.delays.is_empty() {
             return Ok(());
-        }
-        if !self.priorities.pairs().is_empty() {
-            return Err(Error::unsupported(
-                "a net with rates takes priorities as numbers, and not as a relation",
-            ));
         }
         for transition in (0..self.transitions.len()).map(TransitionId::new) {
             let [enabling, firing, frequency] =

@@ -108,6 +108,9 @@ impl Distribution {
 
     /// Says what is wrong with its parameters, if anything.
     pub(super) fn check(&self) -> Result<(), String> {
+        if !self.parameters().iter().all(super::rate::is_short) {
+            return Err("a parameter has a number of more than 256 bits".to_owned());
+        }
         let values: Vec<RBig> = self.parameters().into_iter().map(|one| one.0).collect();
         let (first, last) = (&values[0], &values[values.len() - 1]);
         let zero = &RBig::ZERO;

@@ -32,8 +32,17 @@ impl Net {
 
     /// The transitions that can fire in `marking`, in order.
     pub fn enabled<'a>(&'a self, marking: &'a [u64]) -> impl Iterator<Item = TransitionId> + 'a {
-        self.transitions()
-            .filter(move |&transition| self.is_enabled(transition, marking))
+        let allowed = move || {
+            self.transitions()
+                .filter(move |&transition| self.has_concession(transition, marking))
+        };
+        let mut highest = Vec::new();
+        if self.has_priorities() {
+            highest.extend(allowed());
+            self.keep_enabled(&mut highest, 0, |transition| transition);
+        }
+        let plain = (!self.has_priorities()).then(allowed);
+        plain.into_iter().flatten().chain(highest)
     }
 
     /// Whether no transition can fire in `marking`.

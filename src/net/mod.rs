@@ -50,6 +50,7 @@ pub(crate) use effect::Effect;
 pub use fairness::Fairness;
 pub use model::{ArcKind, Net, NetArc, Unit};
 pub(crate) use next_state::{Model, ModelPath, NetModel};
+pub(crate) use priority::PAIR_LIMIT;
 pub use rate::Rate;
 pub(crate) use timing::Timing;
 pub use trace::Trace;

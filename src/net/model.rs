@@ -285,10 +285,11 @@ impl Net {
     }
 
     /// Whether extra tokens never disable a firing or change its effect: the net has no inhibitor
-    /// arc, reset arc or capacity.
+    /// arc, reset arc, capacity or priorities.
     pub(crate) fn is_monotonic(&self) -> bool {
         self.arc_count(ArcKind::Inhibitor) == 0
             && self.arc_count(ArcKind::Reset) == 0
+            && !self.has_priorities()
             && self.places().all(|place| self.capacity(place).is_none())
     }
 

@@ -11,7 +11,7 @@ use super::{Lists, Net, NetBuilder};
 use crate::{Error, Result, TransitionId};
 
 /// A file relates this many pairs of transitions at most.
-const PAIR_LIMIT: usize = 1 << 22;
+pub(crate) const PAIR_LIMIT: usize = 1 << 22;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Priorities {
@@ -34,14 +34,33 @@ impl Priorities {
         }
     }
 
-    pub(super) fn pairs(&self) -> &[(TransitionId, TransitionId)] {
-        &self.pairs
-    }
-
     fn just_above(&self, low: TransitionId) -> impl Iterator<Item = TransitionId> {
         let from = &self.pairs[self.pairs.partition_point(|pair| pair.0 < low)..];
         let own = from.iter().take_while(move |pair| pair.0 == low);
         own.map(|pair| pair.1)
+    }
+
+    /// The transitions of each level, from the lowest up.
+    fn by_level(&self, transitions: usize) -> Vec<Vec<TransitionId>> {
+        let mut all: Vec<_> = (0..transitions).map(TransitionId::new).collect();
+        all.sort_by_key(|&one| self.level(one));
+        let levels = all.chunk_by(|&a, &b| self.level(a) == self.level(b));
+        levels.map(<[_]>::to_vec).collect()
+    }
+
+    /// Whether the relation puts each level over the next, and says no more, as in the TINA file
+    /// that we write of a net with levels.
+    fn pairs_repeat_levels(&self, transitions: usize) -> bool {
+        self.by_level(transitions)
+            .windows(2)
+            .try_fold(0, |pairs, two| {
+                let fits = |&low: &TransitionId| self.just_above(low).eq(two[1].iter().copied());
+                two[0]
+                    .iter()
+                    .all(fits)
+                    .then_some(pairs + two[0].len() * two[1].len())
+            })
+            == Some(self.pairs.len())
     }
 
     /// A transition that the relation puts above itself.
@@ -84,13 +103,17 @@ impl Parts {
         if own.pairs.is_empty() {
             return Ok(());
         }
-        if !own.levels.is_empty() {
-            return Err(Error::unsupported(
-                "a net takes priorities as numbers or as a relation, and not as both",
-            ));
-        }
         own.pairs.sort_unstable();
         own.pairs.dedup();
+        if !own.levels.is_empty() && own.pairs_repeat_levels(count) {
+            own.pairs = Vec::new();
+            return Ok(());
+        }
+        if !own.levels.is_empty() || !self.delays.is_empty() {
+            return Err(Error::unsupported(
+                "a relation of priorities cannot stand beside numbered priorities or rates",
+            ));
+        }
         own.on_a_cycle(count).map_or(Ok(()), |transition| {
             let name = self.transitions.name(transition.index());
             Err(Error::invalid(format!(
@@ -157,6 +180,48 @@ impl Net {
     pub(crate) fn has_priorities(&self) -> bool {
         let priorities = &self.structure.parts.priorities;
         !priorities.raised.is_empty() || !priorities.pairs.is_empty()
+    }
+
+    /// The priorities as a relation: each entry has some lower transitions, and those just above.
+    pub(crate) fn priority_relation(&self) -> Vec<[Vec<TransitionId>; 2]> {
+        let priorities = &self.structure.parts.priorities;
+        if priorities.raised.is_empty() {
+            let by_low = priorities.pairs.chunk_by(|a, b| a.0 == b.0);
+            let entry =
+                |pairs: &[(_, _)]| [vec![pairs[0].0], pairs.iter().map(|pair| pair.1).collect()];
+            return by_low.map(entry).collect();
+        }
+        let levels = priorities.by_level(self.transition_count());
+        levels
+            .windows(2)
+            .map(|two| [two[0].clone(), two[1].clone()])
+            .collect()
+    }
+
+    /// Of the `items` from `start` on, which are the transitions with concession in order, keeps
+    /// the enabled ones.
+    pub(crate) fn keep_enabled<T: Copy>(
+        &self,
+        items: &mut Vec<T>,
+        start: usize,
+        id: impl Fn(T) -> TransitionId,
+    ) {
+        let priorities = &self.structure.parts.priorities;
+        let levels = items[start..]
+            .iter()
+            .map(|&item| priorities.level(id(item)));
+        let (highest, end) = (levels.max(), items.len());
+        // Those that stay are copied to the end, so that all can still be looked up.
+        for position in start..end {
+            let (item, all) = (items[position], &items[start..end]);
+            let find = |high| all.binary_search_by_key(&high, |&other| id(other)).ok();
+            let is_enabled = match priorities.pairs.is_empty() {
+                true => Some(priorities.level(id(item))) == highest,
+                false => self.find_above(id(item), find).is_none(),
+            };
+            items.extend(is_enabled.then_some(item));
+        }
+        items.drain(start..end);
     }
 
     /// Something of the first transition with priority over `low` for which `test` gives any.

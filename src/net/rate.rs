@@ -1,5 +1,7 @@
 //! Rates and weights: exact numbers, which may depend on the marking.
 
+use dashu_base::BitTest;
+
 use super::Net;
 use crate::base::expr::{Expression, Fault, Operator, quote};
 use crate::base::stack::deeper;
@@ -16,6 +18,12 @@ pub struct Rate(Expression<Operand>);
 enum Operand {
     Number(Fraction),
     Tokens(PlaceId),
+}
+
+/// Whether the number's text is sure to be short enough to be read back.
+pub(super) fn is_short(value: &Fraction) -> bool {
+    let (numerator, denominator) = (value.0.numerator(), value.0.denominator());
+    numerator.bit_len().max(denominator.bit_len()) <= 256
 }
 
 impl From<Fraction> for Rate {
@@ -50,6 +58,22 @@ impl Rate {
         places.sort_unstable();
         places.dedup();
         places
+    }
+
+    /// How many numbers and places it is written with.
+    pub(crate) fn size(&self) -> usize {
+        let mut size = 0;
+        self.0.for_each_leaf(&mut |_, _| size += 1);
+        size
+    }
+
+    /// Whether each of its numbers [is short](is_short).
+    pub(super) fn has_short_numbers(&self) -> bool {
+        let mut all = true;
+        self.0.for_each_leaf(&mut |operand, _| {
+            all &= !matches!(operand, Operand::Number(value) if !is_short(value));
+        });
+        all
     }
 
     pub(crate) fn value(&self, marking: &[u64]) -> Result<Fraction, Fault> {

@@ -18,7 +18,7 @@ pub(crate) enum Timing {
 impl Timing {
     pub(crate) const ALL: [Self; 3] = [Self::Enabling, Self::Firing, Self::Frequency];
 
-    fn default_value(self) -> &'static Fraction {
+    pub(crate) fn default_value(self) -> &'static Fraction {
         static DEFAULTS: [Fraction; 2] = [Fraction(RBig::ZERO), Fraction(RBig::ONE)];
         &DEFAULTS[usize::from(self == Self::Frequency)]
     }

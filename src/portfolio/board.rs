@@ -61,7 +61,7 @@ impl Board {
             properties,
         };
         for (index, property) in board.properties.iter().enumerate() {
-            if let Some(answer) = property.screen_heeding(net, &[Aspect::Guards]) {
+            if let Some(answer) = property.screen_heeding(net, Aspect::HOSTED) {
                 board.close(index, answer);
             }
         }

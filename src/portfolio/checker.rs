@@ -74,14 +74,14 @@ impl Checker {
         self
     }
 
-    /// Counts the state space. Guards are heeded and variables are a part of the state, but times
-    /// are left out.
+    /// Counts the state space. Guards and priorities are heeded and variables are a part of the
+    /// state, but times are left out.
     pub fn count(&self, budget: &Budget) -> Result<Summary> {
         if self.net.coloured().is_some() {
             return colour::count(self, false, budget);
         }
         let mut ignored = self.net.aspects();
-        ignored.retain(|&aspect| aspect != Aspect::Guards);
+        ignored.retain(|aspect| !Aspect::HOSTED.contains(aspect));
         let task = Task {
             net: self.net.without(&ignored),
             ..self.task()

@@ -194,7 +194,7 @@ fn explain(drawing: &mut Drawing, net: &Net, options: &Options) {
     }
 }
 
-/// The transition's times, frequency, guard and action, where they are not the defaults.
+/// The transition's times, rate, priority, guard and action, where they are not the defaults.
 fn inscriptions(net: &Net, transition: TransitionId) -> Vec<String> {
     let number = |word: &str, value: &Fraction, default: i64, unit: &str| {
         (*value != default.into()).then(|| format!("{word} {}{unit}", value.to_decimal()))
@@ -203,6 +203,13 @@ fn inscriptions(net: &Net, transition: TransitionId) -> Vec<String> {
         number("after", net.enabling_time(transition), 0, " ms"),
         number("takes", net.firing_time(transition), 0, " ms"),
         number("frequency", net.frequency(transition), 1, ""),
+        net.delay_text(transition),
+        Some(Vec::from_iter(
+            net.transitions_over(transition)
+                .map(|high| net.transition_name(high)),
+        ))
+        .filter(|highs| !highs.is_empty())
+        .map(|highs| format!("below {}", highs.join(", "))),
         net.guard(transition).map(|guard| format!("when {guard}")),
         net.action(transition).map(|action| format!("do {action}")),
     ];

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Report, aspect_names, count_json};
 use crate::base::Budget;
-use crate::net::{ArcKind, ColouredNet, Net};
+use crate::net::{ArcKind, ColouredNet, Delay, Net};
 use crate::structure::{Invariant, Structure};
 use crate::{ErrorKind, PlaceId, Result};
 
@@ -71,11 +71,49 @@ impl Report {
         }
         let capacities = net.places().filter_map(|place| net.capacity(place));
         report.set("capacities", capacities.count());
+        report.add_delays(net);
         if !net.aspects().is_empty() {
             report.set("aspects", aspect_names(&net.aspects()));
         }
         report.add_ignored(net);
         report
+    }
+
+    /// How many transitions have each kind of delay, and the delay of each.
+    fn add_delays(&mut self, net: &Net) {
+        /// How many the text lists. JSON has all.
+        const LISTED: usize = 40;
+        if !net.is_stochastic() {
+            return;
+        }
+        let delays = net
+            .transitions()
+            .filter_map(|transition| net.delay(transition));
+        let count = |is_meant: fn(&&Delay) -> bool| delays.clone().filter(is_meant).count();
+        self.set(
+            "exponential",
+            count(|delay| matches!(delay, Delay::Exponential { .. })),
+        );
+        self.set(
+            "immediate",
+            count(|delay| matches!(delay, Delay::Immediate { .. })),
+        );
+        self.set(
+            "other_delays",
+            count(|delay| matches!(delay, Delay::Drawn { .. })),
+        );
+        let texts = net
+            .transitions()
+            .filter_map(|id| Some((net.transition_name(id), net.delay_text(id)?)));
+        let lines = texts
+            .clone()
+            .take(LISTED)
+            .map(|(name, text)| format!("{name}: {text}\n"));
+        self.text.extend(lines);
+        if let more @ 1.. = delays.count().saturating_sub(LISTED) {
+            self.text += &format!("and {more} more, which `--json` lists\n");
+        }
+        self.add_object("delays", texts.map(|(name, text)| (name, text.into())));
     }
 
     /// Finds each of `listings`, as `placet structure` does. One that the budget stops is unknown.

@@ -160,7 +160,7 @@ impl Graph {
         let net = self.net();
         match self.kind() {
             GraphKind::Timed | GraphKind::Interpreted => net.dropped().to_vec(),
-            _ => net.without(&net.aspects()).dropped().to_vec(),
+            _ => net.with_markings_only().dropped().to_vec(),
         }
     }
 }

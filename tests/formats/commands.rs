@@ -147,7 +147,12 @@ fn replay_says_how_far_it_came() {
 
 #[test]
 fn results_say_what_the_reader_left_out() {
-    let path = "tests/formats/oddities/pipe-rates.xml";
+    let file = tempfile::NamedTempFile::with_suffix(".pnml").unwrap();
+    let woped =
+        "<transition id='t'><toolspecific tool='WoPeD'><time>5</time></toolspecific></transition>
+        <place id='p'><initialMarking>1</initialMarking></place><arc source='p' target='t'/><arc source='t' target='p'/>";
+    std::fs::write(&file, crate::pnml(woped)).unwrap();
+    let path = file.path().to_str().unwrap();
     for command in [&["states"][..], &["check", "--deadlock"], &["structure"]] {
         let reply = placet(&[command, &[path, "--json"]].concat(), "").json();
         assert_eq!(reply["ignored"], json!(["rates"]), "{command:?}");

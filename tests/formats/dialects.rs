@@ -184,7 +184,6 @@ fn units_are_kept_only_if_they_fit() {
 #[test]
 fn time_guards_and_priorities_are_refused_or_dropped_on_request() {
     let transition = |inside: &str| format!("<transition id='u' {inside}</transition>");
-    let timed = "<transition id='v'><timed><value>true</value></timed></transition>";
     for (aspect, words, rest) in [
         (
             Aspect::Time,
@@ -233,17 +232,7 @@ fn time_guards_and_priorities_are_refused_or_dropped_on_request() {
         (
             Aspect::Priorities,
             "priority",
-            transition("><priority><value>2</value></priority>"),
-        ),
-        (
-            Aspect::Priorities,
-            "priority",
-            transition("><toolspecific><property key='priority'>1</property></toolspecific>"),
-        ),
-        (
-            Aspect::Priorities,
-            "immediate",
-            transition("><timed><value>false</value></timed>") + timed,
+            transition("><toolspecific tool='Petri.NET'><priority>1</priority></toolspecific>"),
         ),
     ] {
         let text = pnml(&format!("{NODES}\n{rest}"));
@@ -312,7 +301,7 @@ fn unstructured_colours_routing_and_subprocesses_are_refused() {
         ("subprocess", "<page id='t'><net/></page>".to_owned()),
         (
             "later version",
-            "<place id='q'><toolspecific tool='placet' version='3'/></place>".to_owned(),
+            "<place id='q'><toolspecific tool='placet' version='4'/></place>".to_owned(),
         ),
     ] {
         assert_refused(

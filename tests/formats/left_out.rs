@@ -149,10 +149,7 @@ fn a_namespace_ends_with_its_element() {
 }
 
 #[test]
-fn rates_weights_and_delays_are_said_to_be_left_out() {
-    for name in ["distribution.tapn", "pipe-rates.xml", "prom-weights.pnml"] {
-        assert_eq!(oddity(name).unwrap().dropped(), [Aspect::Rates], "{name}");
-    }
+fn delays_and_weights_of_unknown_meaning_are_said_to_be_left_out() {
     for (inside, is_lost) in [
         (
             "<toolspecific tool='WoPeD'><time>5</time></toolspecific>",
@@ -170,10 +167,7 @@ fn rates_weights_and_delays_are_said_to_be_left_out() {
             "<rate><value>1.0</value></rate><timed><value>false</value></timed>",
             false,
         ),
-        (
-            "<rate><value>2.0</value></rate><timed><value>false</value></timed>",
-            true,
-        ),
+        ("<rate><value>2.0</value></rate>", true),
     ] {
         let net = read(
             Format::Pnml,

@@ -7,10 +7,12 @@ mod bad_input;
 #[cfg(feature = "cli")]
 mod commands;
 mod dialects;
+mod greatspn;
 mod left_out;
 mod misplaced;
 mod other_parsers;
 mod other_readers;
+mod rates;
 mod round_trips;
 mod small_stack;
 mod text_formats;

@@ -22,7 +22,6 @@ fn other_formats_are_named() {
     assert_says(oddity("other.ndr"), "`ndrio`");
     for (text, words) in [
         ("|0|\n|\nf 0 2 0 1 0 0 0", "GreatSPN"),
-        ("<project name='n'><gspn/></project>", "GreatSPN"),
         (
             "<?xml version='1.0'?><!DOCTYPE w><workspaceElements/>",
             "CPN Tools",

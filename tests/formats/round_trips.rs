@@ -189,7 +189,7 @@ fn a_refusal_names_what_would_be_lost() {
     }
     let timed = read(Format::Pnut, "t: p -> (0, 5, 1) q").unwrap();
     assert!(
-        write(&Writer::new(Format::Pnml), &timed)
+        write(&Writer::new(Format::Tina), &timed)
             .unwrap_err()
             .message()
             .contains("time")

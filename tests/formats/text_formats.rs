@@ -48,12 +48,11 @@ fn tina_labels_are_kept() {
 }
 
 #[test]
-fn tina_time_and_priorities_are_refused_or_dropped_on_request() {
+fn tina_time_is_refused_or_dropped_on_request() {
     for (aspect, words, line) in [
         (Aspect::Time, "interval", "tr t [0,1]"),
         (Aspect::Time, "interval", "tr t ]0,w["),
         (Aspect::Time, "stopwatch", "tr t p!1 p!-2 ->"),
-        (Aspect::Priorities, "`pr`", "pr t > t"),
     ] {
         let text = format!("tr t p ->\n{line}");
         assert_refused(read(Format::Tina, &text), ErrorKind::Unsupported, 2, words);
@@ -80,7 +79,7 @@ fn tina_mistakes_name_their_line() {
             ErrorKind::Invalid,
             "`t`",
         ),
-        ("\n# placet 3 {}", ErrorKind::Unsupported, "later version"),
+        ("\n# placet 4 {}", ErrorKind::Unsupported, "later version"),
     ] {
         assert_refused(read(Format::Tina, text), kind, 2, words);
     }

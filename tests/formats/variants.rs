@@ -9,9 +9,12 @@ use placet::{ErrorKind, PlaceId};
 
 use crate::{assert_refused, outline, pnml, read, read_with};
 
-/// The committed sample of each format. They are all one net, as version 1 of the writers wrote it.
+/// The committed sample of each format that is written. They are all one net, as version 1 of the writers wrote it.
 pub(crate) fn samples() -> impl Iterator<Item = (Format, String)> {
-    Format::ALL.iter().map(|&format| {
+    let written = Format::ALL
+        .iter()
+        .filter(|&&format| format != Format::GreatSpn);
+    written.map(|&format| {
         let path = format!("tests/formats/samples/order.{}", format.extensions()[0]);
         (format, std::fs::read_to_string(path).unwrap())
     })

@@ -128,8 +128,8 @@ fn truncated_damaged_and_newer_files_are_refused() {
         ));
     }
     let mut newer = bytes.clone();
-    newer["placet graph\n".len()] = 3;
-    assert!(load(&newer).message().contains("version 3"));
+    newer["placet graph\n".len()] = 4;
+    assert!(load(&newer).message().contains("version 4"));
     assert!(Graph::is_saved(&bytes[..20]) && !Graph::is_saved(b"place p"));
 }
 

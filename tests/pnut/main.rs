@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
+mod stochastic;
 
 use placet::formats::{Format, Reader, Writer};
 use placet::net::{ArcKind, Aspect, Net, NetBuilder};

@@ -30,17 +30,22 @@ impl Dialect for Expressions {
     }
 
     fn number(text: &str) -> usize {
-        let digits = |text| run_of(text, |next| next.is_ascii_digit());
-        let whole = digits(text);
-        let plain = match text[whole..].strip_prefix('.').map(digits) {
-            Some(decimals) if whole + decimals > 0 => whole + 1 + decimals,
-            _ => whole,
-        };
-        let exponent = text[plain..].strip_prefix(['e', 'E']).filter(|_| plain > 0);
-        match exponent.map(|signed| signed.strip_prefix(['+', '-']).unwrap_or(signed)) {
-            Some(rest) if digits(rest) > 0 => text.len() - rest.len() + digits(rest),
-            _ => plain,
-        }
+        number_length(text)
+    }
+}
+
+/// The bytes of the number, such as `2`, `.5` or `1e-6`, that `text` starts with.
+pub(crate) fn number_length(text: &str) -> usize {
+    let digits = |text| run_of(text, |next| next.is_ascii_digit());
+    let whole = digits(text);
+    let plain = match text[whole..].strip_prefix('.').map(digits) {
+        Some(decimals) if whole + decimals > 0 => whole + 1 + decimals,
+        _ => whole,
+    };
+    let exponent = text[plain..].strip_prefix(['e', 'E']).filter(|_| plain > 0);
+    match exponent.map(|signed| signed.strip_prefix(['+', '-']).unwrap_or(signed)) {
+        Some(rest) if digits(rest) > 0 => text.len() - rest.len() + digits(rest),
+        _ => plain,
     }
 }
 

@@ -82,7 +82,7 @@ impl Operator {
 
     /// Division is Euclidean, so that `(i - 1) % n` is a valid index.
     #[inline(always)]
-    pub(super) fn checked(self, left: i64, right: i64) -> Option<i64> {
+    pub(crate) fn checked(self, left: i64, right: i64) -> Option<i64> {
         match self {
             Self::Or => Some((left != 0 || right != 0).into()),
             Self::And => Some((left != 0 && right != 0).into()),

@@ -18,13 +18,13 @@ pub(crate) struct NetInput {
     /// The net's file, or `-` for standard input
     #[arg(value_name = "NET")]
     pub(crate) path: PathBuf,
-    /// Read this format, whatever the extension: pnml, tina, lola, pep or pn
+    /// Read this format, whatever the extension: pnml, tina, lola, pep, pn or greatspn
     #[arg(long, visible_alias = "from")]
     format: Option<Format>,
-    /// Read this one of several nets in a PNML file, given by id or by position
+    /// Read this one of several nets in a file, given by id, name or position
     #[arg(long = "net", value_name = "ID")]
     chosen_net: Option<String>,
-    /// Override a constant of a .pn or TAPAAL file, as in `-D n=9` or `-D timeout=1.5s`
+    /// Override a constant or template of the file, as in `-D n=9` or `-D timeout=1.5s`
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
     constants: Vec<(String, Fraction)>,
     /// Drop these from the model, although that can change verdicts

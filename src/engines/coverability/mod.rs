@@ -85,6 +85,11 @@ impl Coverability {
     }
 
     fn tree(&self, meter: &Meter) -> Result<Tree> {
+        if self.net.has_priorities() {
+            return Err(Error::unsupported(
+                "coverability analysis does not handle priorities, unless asked to ignore them",
+            ));
+        }
         if !self.net.is_monotonic() {
             return Err(Error::unsupported(
                 "coverability analysis does not apply to inhibitor arcs, reset arcs or capacities",

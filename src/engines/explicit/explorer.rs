@@ -23,7 +23,7 @@ pub enum Order {
 
 /// Lists the reachable markings of a net, one by one.
 ///
-/// It follows arcs and capacities only: see [`Aspect`](crate::net::Aspect).
+/// It follows arcs, capacities and priorities only: see [`Aspect`](crate::net::Aspect).
 ///
 /// ```
 /// use placet::explore::{Explorer, Outcome};

@@ -1,4 +1,5 @@
-//! The methods as engines. Each stands in for the engine of its name when a net has variables.
+//! The methods as engines. Each stands in for the engine of its name when a net has variables
+//! or priorities. An engine that has no twin gets no such net.
 
 use super::cycles::Cycles;
 use super::listing::Listing;
@@ -6,7 +7,7 @@ use super::reduced::ReducedSearch;
 use super::subject::{Failure, Finding, Findings, Method, Subject};
 use crate::base::Meter;
 use crate::engines::diagram::LearnedDiagram;
-use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task, ltl};
+use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task, explicit, ltl};
 use crate::logic::{Property, Question, Summary};
 use crate::net::{Aspect, Net};
 use crate::{Error, Result};
@@ -38,8 +39,17 @@ pub(crate) static TWINS: &[Twin] = &[
             name: "explicit",
             summary: "List the states one by one",
             accepts: refuse_ltl,
-            start: |task| NetRun::boxed(task, LIST),
-            count: Some(|task| NetRun::boxed(task, LIST)),
+            // Without variables the engine itself is quicker, and can tell an unbounded net.
+            start: |task| match has_variables(&task) {
+                true => NetRun::boxed(task, LIST),
+                false => (explicit::ROW.start)(task),
+            },
+            count: Some(
+                |task| match explicit::ROW.count.filter(|_| !has_variables(&task)) {
+                    Some(count) => count(task),
+                    None => NetRun::boxed(task, LIST),
+                },
+            ),
             plans: &[Plan::new(Scope::Glance, 1), Plan::new(Scope::Original, 6)],
         },
         start: LIST,
@@ -64,7 +74,7 @@ pub(crate) static TWINS: &[Twin] = &[
             accepts: |net, property| match property.as_reachability(net) {
                 Some(_) => Ok(()),
                 None => Err(Error::unsupported(
-                    "with variables, this engine only looks for one state",
+                    "with variables or priorities, this engine only looks for one state",
                 )),
             },
             start: |task| NetRun::boxed(task, REDUCE),
@@ -88,19 +98,23 @@ pub(crate) static TWINS: &[Twin] = &[
     },
 ];
 
+fn has_variables(task: &Task) -> bool {
+    task.net.aspects().contains(&Aspect::Guards)
+}
+
 fn refuse_ltl(_: &Net, property: &Property) -> Result<()> {
     match property.question() {
         Question::Ltl(_) => Err(Error::unsupported(
-            "with variables, only the `ltl` engine checks LTL",
+            "with variables or priorities, only the `ltl` engine checks LTL",
         )),
         _ => Ok(()),
     }
 }
 
 impl Row {
-    /// The row itself or, if the net has guards, its twin if it has one.
+    /// The row itself or, if the net has guards or priorities, its twin if it has one.
     pub(crate) fn for_net(&self, net: &Net) -> Option<&Self> {
-        if !net.aspects().contains(&Aspect::Guards) {
+        if !net.is_hosted() {
             return Some(self);
         }
         TWINS

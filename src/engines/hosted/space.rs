@@ -86,7 +86,8 @@ impl<'a> Space<'a> {
             && self.steps.keys.len() < ROOM
         {
             let (words, steps) = (self.table.get(state), &mut self.steps);
-            let outcome = match &self.compiled {
+            let knows_all = !self.subject.net.has_priorities();
+            let outcome = match self.compiled.as_ref().filter(|_| knows_all) {
                 Some(compiled) => {
                     compiled.expand(&self.packing, words, (steps, &mut self.memo), meter)
                 }

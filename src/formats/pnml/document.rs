@@ -1,5 +1,6 @@
 //! The walk through a document, down to the elements that describe one node or arc.
 
+use super::TOOL;
 use super::colour::{KeptNodes, is_structured};
 use super::draft::Draft;
 use super::unknown::is_harmless;
@@ -110,7 +111,7 @@ fn read_net<'a>(stream: &mut Stream<'_>, draft: &mut Draft<'a>) -> Result<()> {
             "finalmarkings" => Draft::final_markings,
             "declaration" if draft.colours.is_some() => |_, _| Ok(()),
             "name" if depth == 1 => Draft::net_name,
-            "token" | "constant" | "feature" if !in_unknown => Draft::declaration,
+            "token" | "constant" | "feature" | "definition" if !in_unknown => Draft::declaration,
             "toolspecific" if element.attribute("tool") == Some("nupn") => Draft::units,
             "toolspecific" => {
                 skip_tool_data(stream, draft)?;
@@ -164,6 +165,12 @@ fn read_whole<'a>(
 fn skip_tool_data(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> {
     let element = stream.element();
     let tool = tool(element).map_err(|error| element.blame(error))?;
+    if tool == TOOL {
+        return draft.own_net_data(stream.finish_element()?);
+    }
+    if tool == "StochasticPetriNet" {
+        return draft.stochastic_net(stream.finish_element()?);
+    }
     if tool == "Tina" {
         return draft.tool_data(stream.finish_element()?, |_, name, _| {
             Ok(matches!(name, "size" | "color"))

@@ -6,7 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::colour::KeptNodes;
 use super::joining::OpenArcs;
-use super::transitions::Rank;
+use super::own::Postponed;
+use super::pace::Paces;
 use super::units::OpenUnit;
 use super::values::{content, count_content, flag, reads_as};
 use crate::base::Meter;
@@ -49,14 +50,13 @@ pub(super) struct Draft<'a> {
     /// The arcs that wait for the end of the file.
     pub(super) late_arcs: OpenArcs,
     pub(super) open_units: Vec<OpenUnit>,
-    /// The first transition's rank, which all others must share.
-    pub(super) rank: Option<Rank>,
+    /// The first transition's priority in a tool whose order we do not know. All must share it.
+    pub(super) unknown_priority: Option<i64>,
     /// The markings of TAPAAL's shared places.
     pub(super) shared_places: HashMap<String, u64>,
     pub(super) net_type: Option<String>,
-    /// Whether a transition has one of TAPAAL's distributions, and whether the file disowns them.
-    pub(super) has_distributions: bool,
-    is_stochastic: Option<bool>,
+    pub(super) paces: Paces,
+    pub(super) own: Vec<Postponed>,
     /// The final marking that ProM's data nets spread over their places.
     pub(super) final_tokens: Vec<(PlaceId, u64)>,
     /// The names of nodes that we wrote under another id.
@@ -66,8 +66,8 @@ pub(super) struct Draft<'a> {
     pub(super) has_colours: bool,
     pub(super) colours: Option<KeptNodes>,
     /// The one PIPE token class that is in use.
-    token_class: Option<String>,
-    constants: HashMap<String, String>,
+    pub(super) token_class: Option<String>,
+    pub(super) constants: HashMap<String, String>,
     references: Vec<Reference>,
     reference_ids: HashMap<String, usize>,
     finals: Vec<Vec<FinalEntry>>,
@@ -82,11 +82,11 @@ impl<'a> Draft<'a> {
             new_arcs: OpenArcs::default(),
             late_arcs: OpenArcs::default(),
             open_units: Vec::new(),
-            rank: None,
+            unknown_priority: None,
             shared_places: HashMap::default(),
             net_type: None,
-            has_distributions: false,
-            is_stochastic: None,
+            paces: Paces::default(),
+            own: Vec::new(),
             final_tokens: Vec::new(),
             original_ids: Vec::new(),
             has_token_classes: false,
@@ -204,12 +204,18 @@ impl<'a> Draft<'a> {
             return Ok(());
         }
         if element.name() == "feature" {
-            self.is_stochastic = flag(element, "isStochastic")?;
+            self.paces.is_stochastic = flag(element, "isStochastic")?;
             return Ok(());
         }
-        let name = element.required("name")?;
+        // PIPE's named rates and markings.
+        let is_definition = element.name() == "definition";
+        let name = match element.attribute("id").or(element.attribute("name")) {
+            Some(name) if is_definition && element.attribute("expression").is_some() => name,
+            _ if is_definition => return Ok(()),
+            _ => element.required("name")?,
+        };
         charge_node(name, self.meter)?;
-        if element.name() == "constant" {
+        if element.name() == "constant" || is_definition {
             let value = match self
                 .options
                 .defines
@@ -217,6 +223,7 @@ impl<'a> Draft<'a> {
                 .find(|(defined, _)| defined == name)
             {
                 Some((_, value)) => value.to_string(),
+                None if is_definition => element.required("expression")?.trim().to_owned(),
                 None => element.required("value")?.trim().to_owned(),
             };
             self.constants.insert(name.to_owned(), value);
@@ -305,9 +312,8 @@ impl<'a> Draft<'a> {
         if !self.final_tokens.is_empty() && !self.builder.has_final_marking(&self.final_tokens) {
             self.builder.final_marking(&self.final_tokens);
         }
-        if self.is_stochastic.unwrap_or(self.has_distributions) {
-            self.builder.dropped(Aspect::Rates);
-        }
+        self.settle_paces()?;
+        self.settle_own()?;
         if let Some(colours) = self.colours.take() {
             return colours.finish(self);
         }

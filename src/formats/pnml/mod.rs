@@ -5,6 +5,8 @@ mod colour;
 mod document;
 mod draft;
 mod joining;
+mod own;
+mod pace;
 mod places;
 mod transitions;
 mod units;
@@ -17,6 +19,6 @@ pub(super) use write::{ABILITIES, write};
 
 /// The `tool` of our own `<toolspecific>` elements.
 const TOOL: &str = "placet";
-/// The versions of what they hold. The second adds fairness and original ids, and is written
-/// only for those.
-const TOOL_VERSIONS: [&str; 2] = ["1", "2"];
+/// The versions of what they hold. The second adds fairness and original ids, and the third what
+/// is in `own.rs`. Each is written only for what it adds.
+const TOOL_VERSIONS: [&str; 3] = ["1", "2", "3"];

@@ -3,8 +3,11 @@
 use super::TOOL;
 use super::colour::is_structured;
 use super::draft::{Draft, Naming, Node};
+use super::own;
+use super::pace::{Law, Pace, differs_from_one};
 use super::unknown::is_off;
 use super::values::{content, is_holder, parse_flag};
+use crate::formats::reader::charge;
 use crate::formats::xml::Element;
 use crate::net::{Aspect, Fairness};
 use crate::{Error, Result};
@@ -13,39 +16,25 @@ use crate::{Error, Result};
 pub(super) const INVISIBLE: &str = "$invisible$";
 const PIPE_DEFAULT_PRIORITY: i64 = 1;
 
-/// What decides which of two enabled transitions goes first.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Rank {
-    /// Relative to the default of the tool that wrote it.
-    priority: i64,
-    immediate: Option<bool>,
-}
-
-/// The attributes that go with TAPAAL's `distribution`.
-#[rustfmt::skip]
-const DISTRIBUTION_PARAMETERS: [&str; 13] = [
-    "value", "a", "b", "c", "rate", "mean", "stddev", "shape", "scale", "logMean", "logStddev",
-    "weight", "firingMode",
-];
-
 #[derive(Default)]
 struct Facts<'e> {
     naming: Naming<'e>,
     silent: bool,
     fairness: Fairness,
-    rank: Rank,
+    pace: Pace,
+    /// That of a tool for which we do not know whether high or low goes first.
+    unknown_priority: i64,
 }
 
 impl Draft<'_> {
     pub(super) fn transition(&mut self, element: Element<'_>) -> Result<()> {
         let id = self.claim_id(element)?;
-        let mut facts = Facts::default();
-        let has_distribution = element.attribute("distribution").is_some();
-        self.has_distributions |= has_distribution;
+        let mut facts = Facts {
+            pace: Pace::of_attributes(element),
+            ..Facts::default()
+        };
         for (name, value) in element.attributes() {
-            let is_noted = has_distribution
-                && (name == "distribution" || DISTRIBUTION_PARAMETERS.contains(&name));
-            if !is_noted && !self.transition_value(name, value, &mut facts)? {
+            if !facts.pace.covers(name) && !self.transition_value(name, value, &mut facts)? {
                 self.unread_attribute(name, value, "transition")?;
             }
         }
@@ -54,11 +43,22 @@ impl Draft<'_> {
             self.transition_label(label, &mut facts)
                 .map_err(|error| label.blame(error))?;
         }
-        self.compare_rank(id, facts.rank)?;
-        if facts.rank.immediate == Some(false) {
-            self.builder.dropped(Aspect::Rates);
+        if *self.unknown_priority.get_or_insert(facts.unknown_priority) != facts.unknown_priority {
+            let what =
+                format!("the `priority` of `{id}`, which differs from the first transition's,");
+            self.drop_or_refuse(Aspect::Priorities, &what)?;
         }
         let transition = self.builder.transition(id);
+        self.paces.transitions += 1;
+        if facts.pace != Pace::default() {
+            let texts = facts.pace.parameters.iter().chain(&facts.pace.share);
+            charge(
+                texts.map(|text| size_of::<String>() + text.len()).sum(),
+                self.meter,
+            )?;
+            let entry = (transition, facts.pace, element.span());
+            self.meter.push(&mut self.paces.stated, entry)?;
+        }
         if let Some(label) = self.name_node(Node::Transition(transition), facts.naming)? {
             self.builder.transition_label(transition, label);
         }
@@ -76,7 +76,7 @@ impl Draft<'_> {
             "name" => facts.naming.label = Some(content(label)),
             "priority" => {
                 let priority = parse_priority(content(label))?.unwrap_or(PIPE_DEFAULT_PRIORITY);
-                facts.rank.priority = priority.saturating_sub(PIPE_DEFAULT_PRIORITY);
+                facts.pace.priority = priority.saturating_sub(PIPE_DEFAULT_PRIORITY);
                 self.unread_parts(label)?;
             }
             "silent" | "invisible" if content(label).is_empty() => facts.silent = true,
@@ -106,12 +106,26 @@ impl Draft<'_> {
 
     fn transition_tool_data<'e>(&mut self, data: Element<'e>, facts: &mut Facts<'e>) -> Result<()> {
         facts.silent |= data.attribute("activity") == Some(INVISIBLE);
+        if let Some(name) = data
+            .attribute("rateDefinition")
+            .filter(|name| !name.is_empty())
+        {
+            facts.pace.definition = Some(name.to_owned());
+        }
         self.tool_data(data, |draft, name, detail| {
             match (data.attribute("tool").unwrap_or_default(), name) {
                 (TOOL, "id") => facts.naming.original_id = Some(detail),
                 (TOOL, "fairness") => facts.fairness = Fairness::named(detail.text())?,
-                // The type says whether there is a delay.
-                (_, "distributionParameters") => {}
+                (TOOL, name) if own::is_of_transition(name) => draft.own_transition_data(detail)?,
+                (_, "distributionParameters") => {
+                    let parameters = content(detail)
+                        .split(';')
+                        .filter(|text| !text.trim().is_empty());
+                    facts.pace.parameters = parameters.map(str::to_owned).collect();
+                }
+                (_, "priority") if detail.attribute("key").is_some() => {
+                    facts.pace.priority = parse_priority(content(detail))?.unwrap_or(0);
+                }
                 (
                     _,
                     "priority" | "condition" | "guard" | "invisible" | "silent"
@@ -137,12 +151,14 @@ impl Draft<'_> {
             "id" => {}
             "name" => facts.naming.label = Some(value),
             "invisible" | "silent" => facts.silent |= parse_flag(value)?,
-            "priority" => facts.rank.priority = parse_priority(value)?.unwrap_or(0),
-            "timed" => facts.rank.immediate = Some(!parse_flag(value)?),
-            "distributionType" => facts.rank.immediate = Some(is("immediate")),
-            "rate" | "weight" | "probability" => self.note_weight(value),
-            // It matters only to a transition with a rate, and that is noted.
-            "infiniteServer" => {}
+            "priority" => facts.unknown_priority = parse_priority(value)?.unwrap_or(0),
+            "timed" if parse_flag(value)? => facts.pace.law = Law::Timed,
+            "timed" => facts.pace.law = Law::Immediate,
+            "distributionType" if is("immediate") => facts.pace.law = Law::Immediate,
+            "distributionType" => facts.pace.law = Law::Mined(value.trim().to_ascii_uppercase()),
+            "rate" | "weight" => facts.pace.share = Some(value.to_owned()),
+            "probability" => self.note_weight(value),
+            "infiniteServer" => facts.pace.has_infinite_servers = parse_flag(value)?,
             "urgent" if !parse_flag(value)? => {}
             "urgent" => self.drop_or_refuse(Aspect::Time, "an `urgent` transition")?,
             "guard" | "condition" if is("") || is("true") => {}
@@ -163,8 +179,8 @@ impl Draft<'_> {
 
     /// Notes that a weight in conflicts is left out, unless it is the 1 that we assume too.
     pub(super) fn note_weight(&mut self, value: &str) {
-        if !value.trim().is_empty() && value.trim().parse() != Ok(1.0) {
-            self.builder.dropped(Aspect::Rates);
+        if differs_from_one(value) {
+            self.leave_out_rates();
         }
     }
 
@@ -179,22 +195,9 @@ impl Draft<'_> {
                 && label.children().all(is_holder)
                 && label.attributes().all(|(key, _)| key == "value"))
         {
-            self.builder.dropped(Aspect::Rates);
+            self.leave_out_rates();
         }
         is_delay
-    }
-
-    fn compare_rank(&mut self, id: &str, rank: Rank) -> Result<()> {
-        let first = self.rank.get_or_insert(rank);
-        first.immediate = first.immediate.or(rank.immediate);
-        let what = if rank.priority != first.priority {
-            format!("the `priority` of `{id}`, which differs from the first transition's,")
-        } else if rank.immediate.is_some() && rank.immediate != first.immediate {
-            format!("mixing immediate and `timed` transitions, as at `{id}`,")
-        } else {
-            return Ok(());
-        };
-        self.drop_or_refuse(Aspect::Priorities, &what)
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn is_harmless(name: &str) -> bool {
         | "query" | "k-bound" | "stategroup"
         // PIPE, Petri.NET and ProM.
         | "arcpath" | "orientation" | "textalign" | "textvisible" | "important" | "localNodeID"
-        | "activity" | "trainingData"
+        | "activity" | "trainingData" | "rateDefinition"
         // TAPAAL.
         | "displayName" | "angle" | "positionX" | "positionY" | "nameOffsetX" | "nameOffsetY"
         | "markingOffsetX" | "markingOffsetY"

@@ -4,7 +4,7 @@ use std::fmt::{self, Write as _};
 use std::io::Write;
 
 use super::transitions::INVISIBLE;
-use super::{TOOL, TOOL_VERSIONS};
+use super::{TOOL, TOOL_VERSIONS, own};
 use crate::base::Meter;
 use crate::formats::loops::{Loop, loops, weight};
 use crate::formats::names::{has_node, renamed, renamings};
@@ -15,7 +15,6 @@ use crate::{PlaceId, Result, TransitionId};
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
 
 pub(in crate::formats) const ABILITIES: Abilities = Abilities {
-    aspects: false,
     one_namespace: true,
     in_name: in_xml,
     in_label: in_xml,
@@ -23,7 +22,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
     ..Abilities::ALL
 };
 
-fn in_xml(character: char) -> bool {
+pub(super) fn in_xml(character: char) -> bool {
     matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
 }
 
@@ -40,6 +39,7 @@ fn starts_id(character: char) -> bool {
 }
 
 pub(in crate::formats) fn write(original: &Net, out: &mut dyn Write, meter: &Meter) -> Result<()> {
+    own::check_writable(original)?;
     let net = &renamed(original, &renamings(original, &IDS, meter)?)?;
     let mut document = Document {
         net,
@@ -58,6 +58,7 @@ pub(in crate::formats) fn write(original: &Net, out: &mut dyn Write, meter: &Met
         document.arcs(transition)?;
     }
     document.units()?;
+    document.declarations()?;
     writeln!(document.out, "    </page>")?;
     document.final_markings()?;
     Ok(writeln!(document.out, "  </net>\n</pnml>")?)
@@ -154,6 +155,9 @@ impl Document<'_> {
                     format_args!("<fairness>{fairness}</fairness>"),
                 )),
             },
+            Some(own::of_transition(net, transition))
+                .filter(|data| !data.is_empty())
+                .map(|data| own_data_of(TOOL_VERSIONS[2], data)),
         ];
         self.element(
             "transition",
@@ -235,6 +239,15 @@ impl Document<'_> {
             format_args!(r#"id="{id}" source="{source}" target="{target}""#),
             &children,
         )
+    }
+
+    fn declarations(&mut self) -> Result<()> {
+        let children: Vec<_> = own::of_net(self.net).map(Some).collect();
+        if children.is_empty() {
+            return Ok(());
+        }
+        let attributes = format_args!(r#"tool="{TOOL}" version="{}""#, TOOL_VERSIONS[2]);
+        self.element("toolspecific", attributes, &children)
     }
 
     fn units(&mut self) -> Result<()> {
@@ -344,7 +357,7 @@ fn own_data_of(version: &str, content: impl fmt::Display) -> String {
 }
 
 /// Text that reads back exactly, in an attribute or between tags.
-struct Escaped<'a>(&'a str);
+pub(super) struct Escaped<'a>(pub(super) &'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -7,8 +7,9 @@ use super::{ESCAPED, KEYWORDS, in_bare_name};
 use crate::base::Meter;
 use crate::base::lexer::{Dialect, line_comment, run_of};
 use crate::formats::Reader;
-use crate::formats::reader::{charge_arc, charge_node, count_too_large, parse_count};
+use crate::formats::reader::{charge, charge_arc, charge_node, count_too_large, parse_count};
 use crate::formats::scanner::Scanner;
+use crate::net::room::ARC_BYTES;
 use crate::net::{ArcKind, Aspect, MAX_TOKENS, Net, NetBuilder};
 use crate::{Error, PlaceId, Result, TransitionId};
 
@@ -22,6 +23,7 @@ pub(in crate::formats) fn read(text: &str, options: &Reader, meter: &Meter) -> R
         builder: NetBuilder::new(),
         marking: Vec::new(),
         early_labels: Vec::new(),
+        last_priority: None,
     };
     while !parser.scanner.rest().is_empty() {
         parser.declaration()?;
@@ -31,7 +33,13 @@ pub(in crate::formats) fn read(text: &str, options: &Reader, meter: &Meter) -> R
             return Err(Error::invalid(format!("no node is called `{node}`")).at(text, span));
         }
     }
-    parser.builder.build()
+    parser
+        .builder
+        .build()
+        .map_err(|error| match parser.last_priority {
+            Some(span) if error.place().is_none() => error.at(text, span),
+            _ => error,
+        })
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +62,8 @@ struct Parser<'a> {
     marking: Vec<u64>,
     /// The `lb` declarations that came before their nodes.
     early_labels: Vec<(Cow<'a, str>, Cow<'a, str>, Range<usize>)>,
+    /// Where the last `pr` is.
+    last_priority: Option<Range<usize>>,
 }
 
 /// The node at one end of all the arcs of a declaration.
@@ -135,20 +145,34 @@ impl<'a> Parser<'a> {
     }
 
     fn priority_declaration(&mut self) -> Result<()> {
-        self.drop_or_refuse(Aspect::Priorities, "the priority declaration `pr`")?;
-        self.transitions()?;
-        if !self.scanner.accept("<")? && !self.scanner.accept(">")? {
+        let (start, mut highs) = (self.scanner.last(), self.transitions()?);
+        let is_mirrored = self.scanner.accept("<")?;
+        if !is_mirrored && !self.scanner.accept(">")? {
             return Err(self.scanner.expected("`<` or `>`"));
         }
-        self.transitions()
+        let mut lows = self.transitions()?;
+        if is_mirrored {
+            std::mem::swap(&mut highs, &mut lows);
+        }
+        if self.options.ignored.contains(&Aspect::Priorities) {
+            self.builder.dropped(Aspect::Priorities);
+            return Ok(());
+        }
+        let outcome = self.builder.priorities_over(&highs, &lows);
+        outcome.map_err(|error| self.scanner.locate(error, start.clone()))?;
+        self.last_priority = Some(start);
+        Ok(charge(
+            ARC_BYTES * highs.len() * lows.len(),
+            self.scanner.meter,
+        )?)
     }
 
-    fn transitions(&mut self) -> Result<()> {
-        self.transition()?;
+    fn transitions(&mut self) -> Result<Vec<TransitionId>> {
+        let mut transitions = vec![self.transition()?];
         while self.is_at_name() {
-            self.transition()?;
+            transitions.push(self.transition()?);
         }
-        Ok(())
+        Ok(transitions)
     }
 
     fn interval(&mut self) -> Result<()> {

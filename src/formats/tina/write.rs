@@ -4,11 +4,11 @@ use std::fmt;
 use std::io::Write;
 
 use super::{ESCAPED, KEYWORDS, in_bare_name};
-use crate::Result;
 use crate::formats::notes::Notes;
 use crate::formats::scanner::is_writable;
 use crate::formats::writer::Abilities;
-use crate::net::{ArcKind, Net};
+use crate::net::{ArcKind, Aspect, Net, PAIR_LIMIT};
+use crate::{Error, Result, TransitionId};
 
 pub(in crate::formats) const ABILITIES: Abilities = Abilities {
     arcs: &[
@@ -17,6 +17,7 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
         ArcKind::Read,
         ArcKind::Inhibitor,
     ],
+    aspects: &[Aspect::Priorities],
     in_name: is_writable,
     is_reserved: str::is_empty,
     notes: Some(Notes {
@@ -34,6 +35,15 @@ fn holds_label(label: &str) -> bool {
 }
 
 pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
+    let priorities = net.priority_relation();
+    let pairs = priorities
+        .iter()
+        .map(|[lows, highs]| lows.len().saturating_mul(highs.len()));
+    if pairs.fold(0, usize::saturating_add) > PAIR_LIMIT {
+        return Err(Error::unsupported(format!(
+            "the format `tina` cannot hold priorities between more than {PAIR_LIMIT} pairs of transitions"
+        )));
+    }
     if holds_label(net.name()) {
         writeln!(out, "net {}", Name(net.name()))?;
     }
@@ -68,6 +78,13 @@ pub(in crate::formats) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
             }
         }
         writeln!(out)?;
+    }
+    let names = |list: &[TransitionId]| -> String {
+        let name = |&transition| format!(" {}", Name(net.transition_name(transition)));
+        list.iter().map(name).collect()
+    };
+    for [lows, highs] in &priorities {
+        writeln!(out, "pr{} >{}", names(highs), names(lows))?;
     }
     Ok(())
 }

@@ -71,8 +71,12 @@ impl Graph {
     }
 
     fn allows(&self, state: StateId, transition: TransitionId) -> bool {
-        let mut effects = self.net.effects(transition).iter();
-        effects.all(|effect| effect.allows(self.tokens(state, effect.place)))
+        let has_concession = |transition| {
+            let mut effects = self.net.effects(transition).iter();
+            effects.all(|effect| effect.allows(self.tokens(state, effect.place)))
+        };
+        let rival = |high| has_concession(high).then_some(());
+        has_concession(transition) && self.net.find_above(transition, rival).is_none()
     }
 
     pub(in crate::graph) fn holds_in(&self, predicate: &Formula, state: StateId) -> bool {

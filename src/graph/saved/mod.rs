@@ -17,7 +17,7 @@ use crate::net::Net;
 use crate::{Error, Result, TransitionId};
 
 const SIGNATURE: &[u8] = b"placet graph\n";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 const KINDS: [GraphKind; 4] = [
     GraphKind::Reachability,
     GraphKind::Coverability,

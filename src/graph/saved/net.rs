@@ -60,7 +60,13 @@ pub(super) fn write(net: &Net, out: &mut Encoder) -> Result<()> {
         out.text(element)?;
     }
     net.transitions()
-        .try_for_each(|transition| out.choice(&Fairness::ALL, &net.fairness(transition)))
+        .try_for_each(|transition| out.choice(&Fairness::ALL, &net.fairness(transition)))?;
+    for transition in net.transitions() {
+        out.optional_text(net.delay_text(transition).as_deref())?;
+        let highs = Vec::from_iter(net.transitions_over(transition));
+        out.array(highs.iter(), |high| (high.index() as u32).to_le_bytes())?;
+    }
+    Ok(())
 }
 
 fn write_transition(net: &Net, transition: TransitionId, out: &mut Encoder) -> Result<()> {
@@ -122,7 +128,23 @@ pub(super) fn read(input: &mut Decoder, version: u64) -> Result<Net> {
     } else {
         read_additions(input, &mut builder, transitions)?;
     }
+    if version >= 3 {
+        read_delays(input, &mut builder, transitions)?;
+    }
     builder.build().map_err(|_| damaged())
+}
+
+/// What version 3 added: delays and priorities.
+fn read_delays(input: &mut Decoder, builder: &mut NetBuilder, transitions: usize) -> Result<()> {
+    for transition in (0..transitions).map(TransitionId::new) {
+        if let Some(text) = input.optional_text()? {
+            builder.delay(transition, &text);
+        }
+        for high in input.array(|bytes| TransitionId::new(u32::from_le_bytes(bytes) as usize))? {
+            builder.priority_over(high, transition);
+        }
+    }
+    Ok(())
 }
 
 /// What version 2 added.

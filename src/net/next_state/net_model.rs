@@ -93,6 +93,28 @@ impl NetModel {
         )))
     }
 
+    /// Whether priorities let a transition fire that its arcs allow.
+    fn is_unopposed(&self, transition: TransitionId, state: &[u64]) -> Result<bool> {
+        let (net, marking) = (&self.net, &state[..self.net.place_count()]);
+        Ok(!net.has_priorities()
+            || net.is_enabled_with(transition, marking, net.values_of(state))?)
+    }
+
+    /// The enabled transitions of a net with priorities.
+    fn enabled(&self, state: &[u64]) -> Result<Vec<TransitionId>> {
+        let (net, mut enabled) = (&self.net, Vec::new());
+        let (marking, values) = (&state[..net.place_count()], net.values_of(state));
+        for transition in net.transitions().filter(|&one| net.allows(one, state)) {
+            if self.code[transition.index()].is_none()
+                || net.has_concession_with(transition, marking, values)?
+            {
+                enabled.push(transition);
+            }
+        }
+        net.keep_enabled(&mut enabled, 0, |transition| transition);
+        Ok(enabled)
+    }
+
     /// Fires a transition that its arcs allow, unless its guard forbids it.
     fn fire(&self, transition: TransitionId, state: &[u64]) -> Result<Option<Successor>> {
         let mut next = Successor::from_slice(state);
@@ -131,6 +153,7 @@ impl Model for NetModel {
         }
         let transition = TransitionId::new(group);
         if self.net.allows(transition, state)
+            && self.is_unopposed(transition, state)?
             && let Some(next) = self.fire(transition, state)?
         {
             return Ok(emit(&next));
@@ -144,7 +167,13 @@ impl Model for NetModel {
         emit: &mut dyn FnMut(usize, &[u64]) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
         self.check_length(state)?;
-        for transition in self.net.transitions() {
+        let highest = (self.net.has_priorities().then(|| self.enabled(state))).transpose()?;
+        let all = highest.is_none().then(|| self.net.transitions());
+        for transition in all
+            .into_iter()
+            .flatten()
+            .chain(highest.into_iter().flatten())
+        {
             if self.net.allows(transition, state)
                 && let Some(next) = self.fire(transition, state)?
                 && emit(transition.index(), &next).is_break()
@@ -167,7 +196,18 @@ impl Model for NetModel {
 
     fn reads(&self, group: usize) -> Vec<usize> {
         let is_read = |effect: &Effect| !effect.reset || effect.is_test();
-        self.slots(group, is_read, |footprint| footprint.reads)
+        let mut reads = self.slots(group, is_read, |footprint| footprint.reads);
+        if self.net.has_priorities() && group < self.group_count() {
+            // It also reads what decides whether those above it can fire.
+            self.net.find_above(TransitionId::new(group), |high| {
+                reads
+                    .extend(self.slots(high.index(), Effect::is_test, |footprint| footprint.reads));
+                None::<()>
+            });
+            reads.sort_unstable();
+            reads.dedup();
+        }
+        reads
     }
 
     fn writes(&self, group: usize) -> Vec<usize> {

@@ -9,7 +9,7 @@ use runs::{RunSearch, Silent};
 use super::soundness::only_place_without;
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Property, Verdict};
-use crate::net::{ArcKind, Net, Trace};
+use crate::net::{ArcKind, Aspect, Net, Trace};
 use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
 /// Replays sequences of labels, such as the traces of an event log.
@@ -124,7 +124,7 @@ impl Replayer {
             verdict
         };
         let verdict = match Property::deadlock()
-            .screen(&self.net)
+            .screen_heeding(&self.net, &[Aspect::Priorities])
             .as_ref()
             .map(Answer::verdict)
         {

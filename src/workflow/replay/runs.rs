@@ -149,7 +149,9 @@ impl<'a> RunSearch<'a> {
             let visible = choices.get(state.matched).copied().unwrap_or_default();
             for &transition in visible.iter().chain(&steps) {
                 self.meter.tick()?;
-                if self.net.allows(transition, &self.tokens) {
+                if self.net.allows(transition, &self.tokens)
+                    && (!self.net.has_priorities() || self.net.is_enabled(transition, &self.tokens))
+                {
                     self.fire(number, transition, &mut changes)?;
                 }
             }

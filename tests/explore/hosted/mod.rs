@@ -3,6 +3,7 @@
 
 mod cases;
 mod naive;
+mod priorities;
 mod random;
 
 use std::ops::ControlFlow;

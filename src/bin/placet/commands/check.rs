@@ -153,10 +153,12 @@ impl Args {
             report.add_steps(&net)?;
         }
         let status = run.report(report);
-        let unheeded = net
-            .aspects()
-            .into_iter()
-            .filter(|aspect| !matches!(aspect, Aspect::Guards | Aspect::Colours));
+        let unheeded = net.aspects().into_iter().filter(|aspect| {
+            !matches!(
+                aspect,
+                Aspect::Guards | Aspect::Priorities | Aspect::Colours
+            )
+        });
         let list = Vec::from_iter(unheeded.map(|aspect| aspect.to_string())).join(",");
         if !list.is_empty() {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));

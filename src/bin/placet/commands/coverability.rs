@@ -17,7 +17,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let net = self.net.read(run)?;
-        let net = net.without(&net.aspects());
+        let net = net.with_markings_only();
         let set = Coverability::new(&net).minimal_markings(&run.budget)?;
         if run.json {
             return run.report(Report::coverability_set(&net, &set));

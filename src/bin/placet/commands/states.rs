@@ -41,7 +41,7 @@ impl Args {
         if self.variables {
             return self.count_with_variables(&net, run);
         }
-        let net = net.without(&net.aspects());
+        let net = net.with_markings_only();
         let summary = match self.engine {
             None if !self.explorer.is_steered() => self.explorer.checker(&net).count(&run.budget),
             None | Some(Engine::Explicit) => self.explorer.explorer(&net).count(&run.budget),
@@ -87,15 +87,22 @@ impl Args {
         {
             return glance;
         }
-        Symbolic::new(net)
-            .count(&run.budget)
-            .or_else(|error| match (error.kind(), glance) {
-                // Diagrams have no partial result, but the short search gives lower bounds.
-                (ErrorKind::Stopped(stop), Ok(mut summary)) => {
-                    summary.outcome = Outcome::Stopped(stop);
-                    Ok(summary)
-                }
-                _ => Err(error),
-            })
+        let count = match net.aspects().contains(&Aspect::Priorities) {
+            // The checker has diagrams that learn what each firing does.
+            true => (self
+                .explorer
+                .checker(net)
+                .engines(placet::check::Engine::named("symbolic")))
+            .count(&run.budget),
+            false => Symbolic::new(net).count(&run.budget),
+        };
+        count.or_else(|error| match (error.kind(), glance) {
+            // Diagrams have no partial result, but the short search gives lower bounds.
+            (ErrorKind::Stopped(stop), Ok(mut summary)) => {
+                summary.outcome = Outcome::Stopped(stop);
+                Ok(summary)
+            }
+            _ => Err(error),
+        })
     }
 }

@@ -118,7 +118,7 @@ impl Traversal {
         let mut search = Self {
             guards: Guards::new(net, layout, meter)?,
             sleep: None,
-            sleep_cost: Sleep::cost(net).filter(|_| !settings.numbered),
+            sleep_cost: Sleep::cost(net).filter(|_| !settings.numbered && !net.has_priorities()),
             store: Store::new(
                 &settings.keying,
                 layout,

@@ -8,6 +8,7 @@ use super::sleep::is_awake;
 use super::steps::SHORT;
 use super::store::Scratch;
 use super::{Batch, Event, Observer, Traversal};
+use crate::TransitionId;
 use crate::base::Meter;
 use crate::engines::explicit::Order;
 use flight::{MOST_PAST_LIMIT, refused};
@@ -172,6 +173,7 @@ impl<'a> Worker<'a> {
 
     fn find_moves(&mut self, entries: &[u64]) -> Tally {
         let Traversal {
+            net,
             layout,
             guards,
             sleep,
@@ -182,6 +184,7 @@ impl<'a> Worker<'a> {
         let mut tally = Tally::default();
         self.moves.clear();
         self.listed.clear();
+        let has_priorities = net.has_priorities();
         for (index, entry) in (0..).zip(entries.chunks_exact(*stride)) {
             let state = &entry[..layout.words];
             let awake = sleep.as_ref().map(|sleep| sleep.awake(entry[stride - 1]));
@@ -192,6 +195,15 @@ impl<'a> Worker<'a> {
                     let listed = self.listed[before..].iter();
                     self.moves
                         .extend(listed.filter(|step| is_awake(awake, step.transition)));
+                    load
+                }
+                // Nothing sleeps in such a net, since any firing can enable a rival.
+                _ if has_priorities => {
+                    let before = self.moves.len();
+                    let mut load = guards.scan(layout, state, index, None, &mut self.moves);
+                    let id = |step: Move| TransitionId::new(step.transition as usize);
+                    net.keep_enabled(&mut self.moves, before, id);
+                    load.enabled = (self.moves.len() - before) as u32;
                     load
                 }
                 _ => guards.scan(layout, state, index, awake, &mut self.moves),
