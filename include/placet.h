@@ -664,6 +664,26 @@
 #define PLACET_MEASURE_DEAD_TIME 5
 
 /**
+ * The mean time for which a token stays in a place. It is not a number if none arrives.
+ */
+#define PLACET_MEASURE_WAITING_TIME 6
+
+/**
+ * The probability of a predicate, given by its position among those that were asked for.
+ */
+#define PLACET_MEASURE_PROBABILITY 7
+
+/**
+ * The probability of reaching the goal. The index is ignored.
+ */
+#define PLACET_MEASURE_REACH_PROBABILITY 8
+
+/**
+ * The mean time of the runs that reach the goal, or not a number if none do. The index is ignored.
+ */
+#define PLACET_MEASURE_MEAN_TIME 9
+
+/**
  * A trace with the columns `time`, `event`, `transition` and `tokens`.
  */
 #define PLACET_TRACE_CSV 0
@@ -908,7 +928,8 @@ typedef enum placet_event_kind {
    */
   PLACET_EVENT_END = 2,
   /**
-   * In a net without times, a transition does both in one step.
+   * A transition does both in one step: it has a random delay, is immediate, or is in a net
+   * without times.
    */
   PLACET_EVENT_FIRE = 3,
 } placet_event_kind;
@@ -1050,6 +1071,16 @@ typedef struct placet_machine placet_machine;
  * Collects the parts of a counter machine. Bad variables are reported when it is built.
  */
 typedef struct placet_machine_builder placet_machine_builder;
+
+/**
+ * What to ask of a net with rates and immediate transitions, and how closely.
+ */
+typedef struct placet_markov_analyser placet_markov_analyser;
+
+/**
+ * The measures of a net with rates.
+ */
+typedef struct placet_markov_measures placet_markov_measures;
 
 /**
  * A model whose states are vectors of slots, and whose steps are sorted into groups.
@@ -1215,7 +1246,7 @@ typedef struct placet_step_table placet_step_table;
 typedef struct placet_summary placet_summary;
 
 /**
- * The measures of a timed net for several values of a constant.
+ * The measures of a timed net for several values of some constants.
  */
 typedef struct placet_sweep placet_sweep;
 
@@ -1901,6 +1932,20 @@ typedef struct placet_weighted_node {
    */
   int64_t weight;
 } placet_weighted_node;
+
+/**
+ * A figure, and the most by which it can be off.
+ */
+typedef struct placet_bounded {
+  /**
+   * The figure.
+   */
+  double value;
+  /**
+   * The bound, which is 0 if the figure is the `double` nearest to an exact fraction.
+   */
+  double error;
+} placet_bounded;
 
 /**
  * The mean of a figure over the runs.
@@ -5069,6 +5114,13 @@ enum placet_status placet_plot_add_curve(struct placet_plot *plot,
                                          struct placet_error **error);
 
 /**
+ * Gives the lines that are added from now on a vertical axis of their own, below the last.
+ */
+enum placet_status placet_plot_add_axis(struct placet_plot *plot,
+                                        struct placet_str label,
+                                        struct placet_error **error);
+
+/**
  * Chooses the places, or the transitions, that get a lane. By default they are the first 40.
  */
 enum placet_status placet_plot_set_lanes(struct placet_plot *plot,
@@ -5326,9 +5378,11 @@ int64_t placet_step_table_change_after(const struct placet_step_table *table,
 void placet_step_table_free(struct placet_step_table *table);
 
 /**
- * Reads the net in `contents` once for each of `values`, such as "n=2..6" or "timeout=200..1s:50",
- * and computes `measures` such as "throughput:send", "utilisation:send" or "tokens:idle" with one
- * of the `PLACET_PRECISION_*`. The limits of states and memory hold for each point.
+ * Reads the net in `contents` once for each of `values`, such as "timeout=200..1s:50" or
+ * "n=2..6; load=0.5,0.9", and computes `measures` such as "throughput:send", "utilisation:send" or
+ * "tokens:idle" with one of the `PLACET_PRECISION_*`. A net with rates also has "waiting:PLACE",
+ * "probability:PREDICATE", "reach:PREDICATE" and "mean_time:PREDICATE". The limits of states and
+ * memory hold for each point.
  */
 enum placet_status placet_sweep_run(struct placet_str contents,
                                     const struct placet_reader *reader,
@@ -5348,7 +5402,7 @@ enum placet_status placet_report_of_sweep(const struct placet_sweep *sweep,
                                           struct placet_error **error);
 
 /**
- * A plot with one curve for each measure of a sweep.
+ * A plot with one curve for each measure of a sweep, and an axis for each unit.
  */
 enum placet_status placet_plot_of_sweep(const struct placet_sweep *sweep,
                                         struct placet_plot **out,
@@ -5988,7 +6042,7 @@ enum placet_status placet_decisions_solve(const struct placet_decisions *decisio
 bool placet_performance_residual(const struct placet_performance *performance, double *residual);
 
 /**
- * One of the `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
+ * One of the first six `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
  * The first four are errors if no time passes in some recurrent class.
  */
 enum placet_status placet_performance_measure(const struct placet_performance *performance,
@@ -6026,6 +6080,129 @@ enum placet_status placet_report_of_decisions(const struct placet_decisions *dec
                                               const struct placet_budget *budget,
                                               struct placet_report **out,
                                               struct placet_error **error);
+
+/**
+ * An analyser of the net's long run.
+ */
+enum placet_status placet_markov_analyser_new(const struct placet_net *net,
+                                              struct placet_markov_analyser **out,
+                                              struct placet_error **error);
+
+/**
+ * Computes with one of the `PLACET_PRECISION_*`. Nothing at a given time is exact.
+ */
+enum placet_status placet_markov_analyser_set_precision(struct placet_markov_analyser *analyser,
+                                                        uint32_t precision,
+                                                        struct placet_error **error);
+
+/**
+ * Aims for this many significant digits, from 1 to 15, in approximate measures.
+ */
+enum placet_status placet_markov_analyser_set_digits(struct placet_markov_analyser *analyser,
+                                                     uint32_t digits,
+                                                     struct placet_error **error);
+
+/**
+ * Solves with up to this many threads, the caller's among them.
+ */
+enum placet_status placet_markov_analyser_set_threads(struct placet_markov_analyser *analyser,
+                                                      size_t threads,
+                                                      struct placet_error **error);
+
+/**
+ * Asks about a time such as "2 sec" in place of the long run, or about reaching the goal by then.
+ */
+enum placet_status placet_markov_analyser_set_time(struct placet_markov_analyser *analyser,
+                                                   struct placet_str time,
+                                                   struct placet_error **error);
+
+/**
+ * Asks only for the chance of reaching `goal`, which is copied, and the mean time until then.
+ */
+enum placet_status placet_markov_analyser_set_until(struct placet_markov_analyser *analyser,
+                                                    const struct placet_formula *goal,
+                                                    struct placet_error **error);
+
+/**
+ * Also asks for the probability of `predicate`, which is copied.
+ */
+enum placet_status placet_markov_analyser_add_probability(struct placet_markov_analyser *analyser,
+                                                          const struct placet_formula *predicate,
+                                                          struct placet_error **error);
+
+/**
+ * Also asks for the probability of each number of tokens in `place`.
+ */
+enum placet_status placet_markov_analyser_add_distribution(struct placet_markov_analyser *analyser,
+                                                           size_t place,
+                                                           struct placet_error **error);
+
+/**
+ * Builds the chain, and solves it. It is an error if the net has other delays, a negative rate, a
+ * trap of immediate transitions, or provably no end of states.
+ */
+enum placet_status placet_markov_analyser_solve(const struct placet_markov_analyser *analyser,
+                                                const struct placet_budget *budget,
+                                                struct placet_markov_measures **out,
+                                                struct placet_error **error);
+
+/**
+ * Frees the analyser.
+ */
+void placet_markov_analyser_free(struct placet_markov_analyser *analyser);
+
+/**
+ * The states in which time passes. Unless it is NULL, `vanishing` gets the number of the others.
+ */
+size_t placet_markov_measures_states(const struct placet_markov_measures *measures,
+                                     size_t *vanishing);
+
+/**
+ * One of the `PLACET_MEASURE_*`, for the thing at `index`, but none of edges or dead states.
+ */
+enum placet_status placet_markov_measures_value(const struct placet_markov_measures *measures,
+                                                uint32_t measure,
+                                                size_t index,
+                                                struct placet_bounded *out,
+                                                struct placet_error **error);
+
+/**
+ * The same as text: a fraction if it is exact, and otherwise the digits that its bound supports.
+ */
+enum placet_status placet_markov_measures_text(const struct placet_markov_measures *measures,
+                                               uint32_t measure,
+                                               size_t index,
+                                               struct placet_text **out,
+                                               struct placet_error **error);
+
+/**
+ * The most tokens that a place whose distribution was asked for can hold then.
+ */
+enum placet_status placet_markov_measures_most_tokens(const struct placet_markov_measures *measures,
+                                                      size_t place,
+                                                      uint64_t *out,
+                                                      struct placet_error **error);
+
+/**
+ * The probability that such a place holds exactly `tokens`.
+ */
+enum placet_status placet_markov_measures_token_probability(const struct placet_markov_measures *measures,
+                                                            size_t place,
+                                                            uint64_t tokens,
+                                                            struct placet_bounded *out,
+                                                            struct placet_error **error);
+
+/**
+ * The measures, as `placet timed` prints them.
+ */
+enum placet_status placet_report_of_markov_measures(const struct placet_markov_measures *measures,
+                                                    struct placet_report **out,
+                                                    struct placet_error **error);
+
+/**
+ * Frees the measures.
+ */
+void placet_markov_measures_free(struct placet_markov_measures *measures);
 
 /**
  * A simulator of one run with seed 0, no warm-up and no stop condition.
@@ -6084,6 +6261,35 @@ enum placet_status placet_simulator_set_replications(struct placet_simulator *si
                                                      uint64_t count,
                                                      double confidence,
                                                      struct placet_error **error);
+
+/**
+ * Ends each run at a time such as "1 min", and measures that instant in place of the whole run.
+ */
+enum placet_status placet_simulator_set_time(struct placet_simulator *simulator,
+                                             struct placet_str time,
+                                             struct placet_error **error);
+
+/**
+ * Also measures the probability of `predicate`, which is copied.
+ */
+enum placet_status placet_simulator_add_probability(struct placet_simulator *simulator,
+                                                    const struct placet_formula *predicate,
+                                                    struct placet_error **error);
+
+/**
+ * Also measures the probability of each number of tokens in `place`.
+ */
+enum placet_status placet_simulator_add_distribution(struct placet_simulator *simulator,
+                                                     size_t place,
+                                                     struct placet_error **error);
+
+/**
+ * Goes on until each margin is at most this share of its mean, such as 0.01. Runs that are told
+ * when to end become more, and others both longer and more.
+ */
+enum placet_status placet_simulator_set_precision(struct placet_simulator *simulator,
+                                                  double share,
+                                                  struct placet_error **error);
 
 /**
  * Makes all the runs.
@@ -6171,13 +6377,31 @@ enum placet_status placet_statistics_duration(const struct placet_statistics *st
                                               struct placet_error **error);
 
 /**
- * One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
+ * One of the `PLACET_MEASURE_*`, for the thing at `index`, but none of edges or dead states. The
+ * goal is the condition of `placet_simulator_set_until`.
  */
 enum placet_status placet_statistics_measure(const struct placet_statistics *statistics,
                                              uint32_t measure,
                                              size_t index,
                                              struct placet_estimate *out,
                                              struct placet_error **error);
+
+/**
+ * The most tokens that a place whose distribution was asked for was seen to hold.
+ */
+enum placet_status placet_statistics_most_tokens(const struct placet_statistics *statistics,
+                                                 size_t place,
+                                                 uint64_t *out,
+                                                 struct placet_error **error);
+
+/**
+ * The probability that such a place holds exactly `tokens`.
+ */
+enum placet_status placet_statistics_token_probability(const struct placet_statistics *statistics,
+                                                       size_t place,
+                                                       uint64_t tokens,
+                                                       struct placet_estimate *out,
+                                                       struct placet_error **error);
 
 /**
  * Frees the statistics.

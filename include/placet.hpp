@@ -17,5 +17,6 @@
 #include "placet/net.hpp"
 #include "placet/ranges.hpp"
 #include "placet/report.hpp"
+#include "placet/stochastic.hpp"
 
 #endif

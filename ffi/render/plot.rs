@@ -221,6 +221,19 @@ pub unsafe extern "C" fn placet_plot_add_curve(
     })
 }
 
+/// Gives the lines that are added from now on a vertical axis of their own, below the last.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_plot_add_axis(
+    plot: Option<&mut placet_plot>,
+    label: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        let label = label.text()?.to_owned();
+        set(plot, move |plot| plot.axis(&label))
+    })
+}
+
 /// Chooses the places, or the transitions, that get a lane. By default they are the first 40.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn placet_plot_set_lanes(

@@ -1,4 +1,4 @@
-//! The measures of a timed net against one of its constants.
+//! The measures of a timed net against its constants.
 
 use std::mem::MaybeUninit;
 
@@ -11,12 +11,14 @@ use crate::ffi::render::plot::{Subject, placet_plot};
 use crate::ffi::timed::precision_of;
 use crate::report::{Sweep, Swept};
 
-/// The measures of a timed net for several values of a constant.
+/// The measures of a timed net for several values of some constants.
 pub struct placet_sweep(Swept);
 
-/// Reads the net in `contents` once for each of `values`, such as "n=2..6" or "timeout=200..1s:50",
-/// and computes `measures` such as "throughput:send", "utilisation:send" or "tokens:idle" with one
-/// of the `PLACET_PRECISION_*`. The limits of states and memory hold for each point.
+/// Reads the net in `contents` once for each of `values`, such as "timeout=200..1s:50" or
+/// "n=2..6; load=0.5,0.9", and computes `measures` such as "throughput:send", "utilisation:send" or
+/// "tokens:idle" with one of the `PLACET_PRECISION_*`. A net with rates also has "waiting:PLACE",
+/// "probability:PREDICATE", "reach:PREDICATE" and "mean_time:PREDICATE". The limits of states and
+/// memory hold for each point.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn placet_sweep_run(
     contents: placet_str,
@@ -39,8 +41,11 @@ pub unsafe extern "C" fn placet_sweep_run(
             sweep = sweep.measure(measure.text()?.parse()?);
         }
         let (contents, budget) = (contents.bytes()?, placet_budget::or_unlimited(budget));
-        let swept = sweep.run(&budget, |constant, value| {
-            let reader = placet_reader::or_default(reader).define(constant, value.clone());
+        let swept = sweep.run_all(&budget, |definitions| {
+            let mut reader = placet_reader::or_default(reader);
+            for &(constant, value) in definitions {
+                reader = reader.define(constant, value.clone());
+            }
             reader.read_bytes(contents, &budget)
         });
         swept.map(placet_sweep)
@@ -57,7 +62,7 @@ pub extern "C" fn placet_report_of_sweep(
     create_report(out, error, || Ok(required(sweep)?.0.report()))
 }
 
-/// A plot with one curve for each measure of a sweep.
+/// A plot with one curve for each measure of a sweep, and an axis for each unit.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_plot_of_sweep(
     sweep: Option<&placet_sweep>,

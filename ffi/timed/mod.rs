@@ -1,5 +1,6 @@
 //! Timed graphs, decision graphs and their performance.
 
+mod markov;
 pub(super) mod simulate;
 
 use std::mem::MaybeUninit;
@@ -288,6 +289,15 @@ pub const PLACET_MEASURE_DEAD_PROBABILITY: u32 = 4;
 /// The mean milliseconds of the runs that end in a dead state.
 pub const PLACET_MEASURE_DEAD_TIME: u32 = 5;
 
+/// The mean time for which a token stays in a place. It is not a number if none arrives.
+pub const PLACET_MEASURE_WAITING_TIME: u32 = 6;
+/// The probability of a predicate, given by its position among those that were asked for.
+pub const PLACET_MEASURE_PROBABILITY: u32 = 7;
+/// The probability of reaching the goal. The index is ignored.
+pub const PLACET_MEASURE_REACH_PROBABILITY: u32 = 8;
+/// The mean time of the runs that reach the goal, or not a number if none do. The index is ignored.
+pub const PLACET_MEASURE_MEAN_TIME: u32 = 9;
+
 /// The long-run measures and the dead states of a timed net.
 pub struct placet_performance(Performance);
 
@@ -324,7 +334,7 @@ pub extern "C" fn placet_performance_residual(
     offer(performance.and_then(|own| own.0.residual()), residual)
 }
 
-/// One of the `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
+/// One of the first six `PLACET_MEASURE_*`, for the thing at `index`. `exact` gets NULL if it is approximate.
 /// The first four are errors if no time passes in some recurrent class.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_performance_measure(

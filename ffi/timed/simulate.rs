@@ -12,7 +12,9 @@ use crate::ffi::logic::formula::placet_formula;
 use crate::ffi::net::placet_net;
 use crate::ffi::net::timing::{exactly, store_number};
 use crate::ffi::timed::{
-    PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION,
+    PLACET_MEASURE_MEAN_TIME, PLACET_MEASURE_MEAN_TOKENS, PLACET_MEASURE_PROBABILITY,
+    PLACET_MEASURE_REACH_PROBABILITY, PLACET_MEASURE_THROUGHPUT, PLACET_MEASURE_UTILISATION,
+    PLACET_MEASURE_WAITING_TIME,
 };
 use crate::timed::{
     Ending, Estimate, Event, EventKind, Simulation, Simulator, Statistics, TraceFormat,
@@ -123,6 +125,53 @@ pub extern "C" fn placet_simulator_set_replications(
     })
 }
 
+/// Ends each run at a time such as "1 min", and measures that instant in place of the whole run.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_simulator_set_time(
+    simulator: Option<&mut placet_simulator>,
+    time: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    change(simulator, error, |old| {
+        Ok(old.at(crate::Fraction::parse_time(time.text()?)?))
+    })
+}
+
+/// Also measures the probability of `predicate`, which is copied.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_simulator_add_probability(
+    simulator: Option<&mut placet_simulator>,
+    predicate: Option<&placet_formula>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    change(simulator, error, |old| {
+        Ok(old.probability(required(predicate)?.0.clone()))
+    })
+}
+
+/// Also measures the probability of each number of tokens in `place`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_simulator_add_distribution(
+    simulator: Option<&mut placet_simulator>,
+    place: usize,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    change(simulator, error, |old| {
+        Ok(old.distribution(PlaceId::new(place)))
+    })
+}
+
+/// Goes on until each margin is at most this share of its mean, such as 0.01. Runs that are told
+/// when to end become more, and others both longer and more.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_simulator_set_precision(
+    simulator: Option<&mut placet_simulator>,
+    share: f64,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    change(simulator, error, |old| Ok(old.precision(share)))
+}
+
 /// Makes all the runs.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_simulator_run(
@@ -180,7 +229,8 @@ pub enum placet_event_kind {
     PLACET_EVENT_START = 1,
     /// A firing ends, and its outputs appear.
     PLACET_EVENT_END = 2,
-    /// In a net without times, a transition does both in one step.
+    /// A transition does both in one step: it has a random delay, is immediate, or is in a net
+    /// without times.
     PLACET_EVENT_FIRE = 3,
 }
 
@@ -328,7 +378,8 @@ pub extern "C" fn placet_statistics_duration(
     produce(out, error, || Ok(required(statistics)?.0.duration().into()))
 }
 
-/// One of the first three `PLACET_MEASURE_*`, for the transition or place at `index`.
+/// One of the `PLACET_MEASURE_*`, for the thing at `index`, but none of edges or dead states. The
+/// goal is the condition of `placet_simulator_set_until`.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_statistics_measure(
     statistics: Option<&placet_statistics>,
@@ -339,15 +390,60 @@ pub extern "C" fn placet_statistics_measure(
 ) -> placet_status {
     produce(out, error, || {
         let statistics = &required(statistics)?.0;
+        let or_none = |found: Option<Estimate>| {
+            found.unwrap_or(Estimate {
+                mean: f64::NAN,
+                margin: None,
+            })
+        };
         let estimate = match measure {
             PLACET_MEASURE_THROUGHPUT => statistics.throughput(TransitionId::new(index)),
             PLACET_MEASURE_UTILISATION => statistics.utilisation(TransitionId::new(index)),
             PLACET_MEASURE_MEAN_TOKENS => statistics.mean_tokens(PlaceId::new(index)),
+            PLACET_MEASURE_WAITING_TIME => {
+                statistics.waiting_time(PlaceId::new(index)).map(or_none)
+            }
+            PLACET_MEASURE_PROBABILITY => statistics.probability(index),
+            PLACET_MEASURE_REACH_PROBABILITY => statistics
+                .reach_probability()
+                .ok_or_else(|| bad_argument("the runs had no condition")),
+            PLACET_MEASURE_MEAN_TIME => Ok(or_none(statistics.mean_time())),
             _ => Err(bad_argument(format!(
                 "a simulation has no measure {measure}"
             ))),
         };
         estimate.map(Into::into)
+    })
+}
+
+/// The most tokens that a place whose distribution was asked for was seen to hold.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_statistics_most_tokens(
+    statistics: Option<&placet_statistics>,
+    place: usize,
+    out: Option<&mut MaybeUninit<u64>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        let shares = required(statistics)?.0.distribution(PlaceId::new(place))?;
+        Ok(shares.last().map_or(0, |last| last.0))
+    })
+}
+
+/// The probability that such a place holds exactly `tokens`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_statistics_token_probability(
+    statistics: Option<&placet_statistics>,
+    place: usize,
+    tokens: u64,
+    out: Option<&mut MaybeUninit<placet_estimate>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    produce(out, error, || {
+        Ok(required(statistics)?
+            .0
+            .token_probability(PlaceId::new(place), tokens)?
+            .into())
     })
 }
 

@@ -103,6 +103,7 @@ struct Free {
   PLACET_OWNED(trace) PLACET_OWNED(unfolder) PLACET_OWNED(value) PLACET_OWNED(vectors)
   PLACET_OWNED(writer) PLACET_OWNED(certificate) PLACET_OWNED(certified)
   PLACET_OWNED(report) PLACET_OWNED(sweep)
+  PLACET_OWNED(markov_analyser) PLACET_OWNED(markov_measures)
   PLACET_OWNED(model_checker) PLACET_OWNED(step_table)
 #undef PLACET_OWNED
 };

@@ -1,6 +1,6 @@
 //! Many short lists in one allocation.
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use super::{Meter, Stop};
 
@@ -43,6 +43,12 @@ impl<T> Lists<T> {
         }
         let mut items: Vec<T> = entries.into_iter().map(item).collect();
         items.shrink_to_fit();
+        Self { starts, items }
+    }
+
+    /// Lists that begin at these `starts` among the `items`. The last start is their end.
+    pub(crate) fn from_parts(starts: Vec<usize>, items: Vec<T>) -> Self {
+        debug_assert_eq!(starts.last(), Some(&items.len()));
         Self { starts, items }
     }
 
@@ -113,7 +119,15 @@ impl<T> Lists<T> {
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
-        self.starts
+        self.range(0..self.len())
+    }
+
+    #[inline]
+    pub(crate) fn range(
+        &self,
+        lists: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = &[T]> + DoubleEndedIterator {
+        self.starts[lists.start..=lists.end]
             .windows(2)
             .map(|ends| &self.items[ends[0]..ends[1]])
     }

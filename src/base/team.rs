@@ -1,5 +1,7 @@
 //! Threads that help with a call, and end with it.
 
+use std::sync::{Mutex, PoisonError};
+
 use super::Meter;
 
 /// Runs `work` on the caller's thread and up to `threads - 1` others, and gives their results.
@@ -11,6 +13,17 @@ pub(crate) fn run<T: Send>(
     let (own, mut others) = beside(threads - 1, meter, &work, || work(meter));
     others.insert(0, own);
     others
+}
+
+/// Gives each of `parts` to `work`, on as many threads as there are parts.
+pub(crate) fn share<P>(
+    parts: impl ExactSizeIterator<Item = P> + Send,
+    meter: &Meter,
+    work: impl Fn(P) + Sync,
+) {
+    let (threads, parts) = (parts.len().max(1), Mutex::new(parts));
+    let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+    run(threads, meter, |_| std::iter::from_fn(next).for_each(&work));
 }
 
 /// Runs `lead` on the caller's thread, and `help` on up to `helpers` others.

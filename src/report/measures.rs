@@ -1,17 +1,15 @@
-//! The long-run measures of a timed net, exact or estimated.
+//! The measures of a timed or stochastic net, exact or estimated.
 
 use serde_json::{Value, json};
 
 use super::Report;
+use super::figures::{Column, DIGITS, Digits, Figure};
 use super::states::stop_with_hint;
 use super::text::{marking_json, marking_text, section, significant};
+use crate::Result;
 use crate::graph::Graph;
 use crate::net::Net;
-use crate::timed::{DecisionGraph, Estimate, Measure, Performance, Statistics};
-use crate::{PlaceId, Result, TransitionId};
-
-/// Longer fractions are left to the JSON.
-const LONGEST_FRACTION: usize = 24;
+use crate::timed::{DecisionGraph, MarkovMeasures, Measure, Performance, Statistics};
 
 impl Report {
     /// The start of what `placet timed` prints: the size of the net's timed graph, if one was
@@ -43,14 +41,28 @@ impl Report {
             if let Some(residual) = performance.residual() {
                 self.set("residual", residual);
             }
-            self.add_measures(
-                graph.net(),
-                "ms",
-                |id| Ok([performance.throughput(id)?, performance.utilisation(id)?]),
-                |id| performance.mean_tokens(id),
-                |measure| measure.to_string().into(),
-                cell,
+            let (net, shown) = (graph.net(), |measure| Digits(measure, DIGITS));
+            let columns = [
+                Column::new(
+                    "throughput",
+                    "throughput (per ms)",
+                    net.transitions()
+                        .map(|id| performance.throughput(id).map(shown)),
+                )?,
+                Column::new(
+                    "utilisation",
+                    "utilisation",
+                    net.transitions()
+                        .map(|id| performance.utilisation(id).map(shown)),
+                )?,
+            ];
+            let tokens = Column::new(
+                "mean_tokens",
+                "mean tokens",
+                net.places()
+                    .map(|id| performance.mean_tokens(id).map(shown)),
             )?;
+            self.add_columns(net, &columns, &[tokens]);
             self.add_dead_states(graph, performance);
         }
         if with_edges {
@@ -73,61 +85,148 @@ impl Report {
         report.set("dead_runs", statistics.dead_runs());
         report.set("firings", statistics.firings());
         report.set("unit", unit);
-        report.set_shown("duration", estimate_json(duration), estimate_cell(duration));
+        report.set_figure("duration", &duration);
         if statistics.runs() > 1 {
             report.set("confidence", confidence);
         }
         report.set_stop(statistics.stop());
         report.add_ignored(net);
-        let measured = report.add_measures(
-            net,
-            unit,
-            |id| Ok([statistics.throughput(id)?, statistics.utilisation(id)?]),
-            |id| statistics.mean_tokens(id),
-            estimate_json,
-            estimate_cell,
-        );
+        if let Some(reached) = statistics.reach_probability() {
+            if statistics.predicate_count() == 0 {
+                report.set_figure("probability", &reached);
+            }
+            report.json["reach_probability"] = reached.json();
+            report.set_figure("mean_time", &statistics.mean_time());
+        }
+        let measured = report.add_estimates(net, statistics, unit);
         report
             .notes
             .extend(measured.err().map(|error| error.message().to_owned()));
         report
     }
 
-    fn add_measures<T: Copy>(
-        &mut self,
-        net: &Net,
-        unit: &str,
-        throughput_and_utilisation: impl Fn(TransitionId) -> Result<[T; 2]>,
-        mean_tokens: impl Fn(PlaceId) -> Result<T>,
-        to_json: impl Fn(T) -> Value,
-        to_cell: impl Fn(T) -> String,
-    ) -> Result<()> {
-        let transitions = net.transitions().map(throughput_and_utilisation);
-        let transitions: Vec<[T; 2]> = transitions.collect::<Result<_>>()?;
-        let places: Vec<T> = net.places().map(mean_tokens).collect::<Result<_>>()?;
-        for (column, key) in ["throughput", "utilisation"].into_iter().enumerate() {
-            let named = net.transitions().map(|id| net.transition_name(id));
-            let figures = transitions.iter().map(|figures| to_json(figures[column]));
-            self.add_object(key, named.zip(figures));
-        }
-        let named = net.places().map(|id| net.place_name(id));
-        self.add_object(
-            "mean_tokens",
-            named.zip(places.iter().copied().map(to_json)),
-        );
-        let rate = format!("throughput (per {unit})");
-        let row = |(id, [rate, busy]): (_, [T; 2])| {
-            vec![
-                net.transition_name(id).to_owned(),
-                to_cell(rate),
-                to_cell(busy),
-            ]
+    fn add_estimates(&mut self, net: &Net, statistics: &Statistics, unit: &str) -> Result<()> {
+        let heading = match net.is_stochastic() {
+            true => "throughput".to_owned(),
+            false => format!("throughput (per {unit})"),
         };
-        let rows = net.transitions().zip(transitions).map(row).collect();
-        self.text += &section(&["transition", &rate, "utilisation"], rows);
-        let row = |(id, tokens)| vec![net.place_name(id).to_owned(), to_cell(tokens)];
-        let rows = net.places().zip(places).map(row).collect();
-        self.text += &section(&["place", "mean tokens"], rows);
+        let transitions = [
+            Column::new(
+                "throughput",
+                &heading,
+                net.transitions()
+                    .map(|id| Ok(statistics.throughput(id).ok())),
+            )?,
+            Column::new(
+                "utilisation",
+                "utilisation",
+                net.transitions()
+                    .map(|id| statistics.utilisation(id).map(Some)),
+            )?,
+        ];
+        let mut places = vec![Column::new(
+            "mean_tokens",
+            "mean tokens",
+            net.places().map(|id| statistics.mean_tokens(id).map(Some)),
+        )?];
+        if !statistics.is_instant() {
+            places.push(Column::new(
+                "waiting_time",
+                "waiting time",
+                net.places().map(|id| statistics.waiting_time(id)),
+            )?);
+        }
+        let probabilities =
+            (0..statistics.predicate_count()).map(|index| statistics.probability(index));
+        self.set_probabilities(&probabilities.collect::<Result<Vec<_>>>()?);
+        self.add_columns(net, &transitions, &places);
+        let distributions = statistics
+            .watched_places()
+            .iter()
+            .map(|&place| Ok((place, statistics.distribution(place)?)));
+        self.add_distributions(net, &distributions.collect::<Result<Vec<_>>>()?);
+        Ok(())
+    }
+
+    /// The measures of a net with rates, as `placet timed` prints them.
+    pub fn markov(measures: &MarkovMeasures) -> Self {
+        let (mut report, asked) = (Self::complete(), measures.asked());
+        report.set("states", measures.tangible_count().to_string());
+        report.set("vanishing", measures.vanishing_count().to_string());
+        report.set("edges", measures.edge_count().to_string());
+        report.add_ignored(&asked.net);
+        if !measures.has_figures() {
+            return report;
+        }
+        if let Some(time) = &asked.time {
+            report.set_shown("time", time.to_string(), time.to_decimal());
+        }
+        report.set("exact", measures.is_exact());
+        let (error, digits) = (measures.relative_error(), asked.digits.unwrap_or(DIGITS));
+        if !measures.is_exact() {
+            // Rounded up, so that it stays a bound.
+            let bound = format!("{:.1e}", error * 1.06);
+            report.set_shown("relative_error", bound.parse().unwrap_or(error), bound);
+        }
+        if error > 0.5 / 10_f64.powi(digits as i32) {
+            report.notes.push(format!(
+                "some figures have fewer than {digits} digits, since no more could be proved"
+            ));
+        }
+        match (measures.reach_probability(), measures.mean_time()) {
+            (Ok(probability), Ok(time)) => {
+                report.set_figure("probability", &Digits(probability, digits));
+                report.set_figure("mean_time", &time.map(|time| Digits(time, digits)));
+            }
+            _ => report
+                .add_occupancy(measures, digits)
+                .unwrap_or_else(|error| report.add_error(&error)),
+        }
+        report
+    }
+
+    fn add_occupancy<'a>(&mut self, measures: &'a MarkovMeasures, digits: u32) -> Result<()> {
+        let (asked, net) = (measures.asked(), &measures.asked().net);
+        let shown = |measure: &'a Measure| Some(Digits(measure, digits));
+        let transitions = [
+            Column::new(
+                "throughput",
+                "throughput",
+                net.transitions()
+                    .map(|id| measures.throughput(id).map(shown)),
+            )?,
+            Column::new(
+                "utilisation",
+                "utilisation",
+                net.transitions()
+                    .map(|id| measures.utilisation(id).map(shown)),
+            )?,
+        ];
+        let mut places = vec![Column::new(
+            "mean_tokens",
+            "mean tokens",
+            net.places().map(|id| measures.mean_tokens(id).map(shown)),
+        )?];
+        if asked.time.is_none() {
+            let times = net
+                .places()
+                .map(|id| Ok(measures.waiting_time(id)?.and_then(shown)));
+            places.push(Column::new("waiting_time", "waiting time", times)?);
+        }
+        let probabilities =
+            (0..asked.predicates.len()).map(|index| measures.probability(index).map(shown));
+        self.set_probabilities(&probabilities.collect::<Result<Vec<_>>>()?);
+        self.add_columns(net, &transitions, &places);
+        let distributions = asked.distributions.iter().map(|&place| {
+            let shares = measures.distribution(place)?.iter();
+            Ok((
+                place,
+                shares
+                    .map(|(tokens, share)| (*tokens, shown(share)))
+                    .collect(),
+            ))
+        });
+        self.add_distributions(net, &distributions.collect::<Result<Vec<_>>>()?);
         Ok(())
     }
 
@@ -137,8 +236,8 @@ impl Report {
             let marked = || graph.marked_places(dead.node);
             rows.push(vec![
                 dead.node.index().to_string(),
-                cell(&dead.probability),
-                cell(&dead.mean_time),
+                Digits(&dead.probability, DIGITS).cell(),
+                Digits(&dead.mean_time, DIGITS).cell(),
                 marking_text(graph.net(), marked()),
             ]);
             json!({
@@ -190,27 +289,4 @@ impl Report {
         ];
         self.text += &section(&header, rows);
     }
-}
-
-/// A decimal, followed by the fraction if that is short and says more.
-fn cell(measure: &Measure) -> String {
-    let decimal = significant(measure.value());
-    let exact = measure
-        .exact()
-        .filter(|exact| exact.to_decimal() != decimal);
-    match exact.map(ToString::to_string) {
-        Some(fraction) if fraction.len() <= LONGEST_FRACTION => format!("{decimal} ({fraction})"),
-        _ => decimal,
-    }
-}
-
-fn estimate_json(Estimate { mean, margin, .. }: Estimate) -> Value {
-    json!({ "mean": mean, "margin": margin })
-}
-
-fn estimate_cell(Estimate { mean, margin, .. }: Estimate) -> String {
-    let two_digits = |margin: f64| significant(format!("{margin:.1e}").parse().unwrap_or(margin));
-    let mut shown = significant(mean);
-    shown.extend(margin.map(|margin| format!(" ± {}", two_digits(margin))));
-    shown
 }

@@ -20,14 +20,17 @@
 mod answers;
 mod certificates;
 mod contest;
+mod figures;
 mod machines;
 mod measures;
 mod nets;
+mod quantity;
 mod query;
 mod rewrite;
 mod states;
 mod steps;
 mod sweep;
+mod swept;
 mod text;
 mod trace;
 
@@ -38,10 +41,12 @@ use serde_json::{Map, Value, json};
 pub use contest::{Contest, Examination};
 pub use machines::Setup;
 pub use nets::Listing;
+pub use quantity::Quantity;
 pub use query::{check_room_to_list, reply_text};
 pub use states::graph_text;
 pub use steps::{Change, Step, StepTable};
-pub use sweep::{Quantity, Sweep, Swept};
+pub use sweep::Sweep;
+pub use swept::Swept;
 pub use text::marking_text;
 
 use crate::net::{Aspect, Net, Trace};

@@ -1,82 +1,18 @@
-//! The measures of a timed net against one of its constants.
+//! Repeating the analysis of a timed or stochastic net for many values of its constants.
 
-use std::fmt;
 use std::str::FromStr;
 
-use serde_json::{Value, json};
-
-use super::text::{significant, table};
-use super::{Report, missing};
-use crate::base::{Budget, Stop};
+use super::quantity::{Quantity, markov_measures};
+use super::swept::{Point, Swept};
+use crate::base::{Budget, Meter, Stop};
 use crate::net::Net;
-use crate::render::Plot;
-use crate::timed::{Analyser, Measure, Performance, Precision, TimedExplorer};
+use crate::timed::{Analyser, MarkovAnalyser, Precision, TimedExplorer};
 use crate::{Error, ErrorKind, Fraction, Result};
 
 const MOST_POINTS: usize = 10_000;
 
-/// What a [`Sweep`] measures. It parses from `throughput:T`, `utilisation:T` or `tokens:P`, with
-/// the name of a transition or a place.
-#[derive(Clone, Debug)]
-pub struct Quantity {
-    text: String,
-    kind: Kind,
-    name: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    Throughput,
-    Utilisation,
-    Tokens,
-}
-
-impl FromStr for Quantity {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let (kind, name) = match text.split_once(':') {
-            Some(("throughput", name)) => (Kind::Throughput, name),
-            Some(("utilisation" | "utilization", name)) => (Kind::Utilisation, name),
-            Some(("tokens", name)) => (Kind::Tokens, name),
-            _ => {
-                let forms = "throughput:TRANSITION, utilisation:TRANSITION or tokens:PLACE";
-                return Err(Error::syntax(format!("expected {forms}")));
-            }
-        };
-        Ok(Self {
-            text: text.to_owned(),
-            kind,
-            name: name.to_owned(),
-        })
-    }
-}
-
-impl fmt::Display for Quantity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl Quantity {
-    fn of(&self, net: &Net, performance: &Performance) -> Result<Measure> {
-        let name = &self.name;
-        let transition = || {
-            net.find_transition(name)
-                .ok_or_else(|| missing("transition", name))
-        };
-        let place = || net.find_place(name).ok_or_else(|| missing("place", name));
-        match self.kind {
-            Kind::Throughput => performance.throughput(transition()?),
-            Kind::Utilisation => performance.utilisation(transition()?),
-            Kind::Tokens => performance.mean_tokens(place()?),
-        }
-        .cloned()
-    }
-}
-
-/// Repeats the exact analysis of a timed net for several values of a constant. It parses from
-/// `n=2..6`, `timeout=200..1s:50` or `n=1,2,5`.
+/// Repeats the exact analysis of a timed or stochastic net for each combination of the values of
+/// some constants. It parses from `n=2..6`, `timeout=200..1s:50` or `n=1,2,5; load=0.5,0.9`.
 ///
 /// ```
 /// use placet::{formats::Reader, report::Sweep, run::Budget};
@@ -93,53 +29,75 @@ impl Quantity {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sweep {
-    constant: String,
-    values: Vec<Fraction>,
-    quantities: Vec<Quantity>,
+    pub(super) constants: Vec<(String, Vec<Fraction>)>,
+    pub(super) quantities: Vec<Quantity>,
     precision: Precision,
     decision_limit: Option<u64>,
+    pub(super) time: Option<Fraction>,
+    pub(super) digits: Option<u32>,
+    threads: usize,
 }
 
 impl FromStr for Sweep {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parts = text.split_once('=');
-        let (name, list) = parts.ok_or_else(|| Error::syntax("expected NAME=VALUES"))?;
-        let mut values = Vec::new();
-        for item in list.split(',') {
-            let (first, rest) = item.split_once("..").unwrap_or((item, item));
-            let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
-            let [first, last, step] = [first, last, step].map(Fraction::parse_time);
-            let (mut value, last, step) = (first?, last?, step?);
-            if value > last || step <= Fraction::from(0) {
-                let message = format!("`{item}` must rise from its first value to its last");
-                return Err(Error::invalid(message));
-            }
-            while value <= last {
-                if values.len() == MOST_POINTS {
-                    return Err(Error::too_large(format!(
-                        "a sweep has {MOST_POINTS} points at most"
-                    )));
-                }
-                values.push(value.clone());
-                value.0 += &step.0;
-            }
-        }
-        Ok(Self::new(name.trim(), values))
+        let (first, rest) = text
+            .split_once(';')
+            .map_or((text, None), |(first, rest)| (first, Some(rest)));
+        let mut rest = rest.into_iter().flat_map(|rest| rest.split(';'));
+        rest.try_fold(one_constant(first)?, |sweep, text| {
+            Ok(sweep.and(&one_constant(text)?))
+        })
     }
+}
+
+fn too_many_points() -> Error {
+    Error::too_large(format!("a sweep has {MOST_POINTS} points at most"))
+}
+
+fn one_constant(text: &str) -> Result<Sweep> {
+    let parts = text.split_once('=');
+    let (name, list) = parts.ok_or_else(|| Error::syntax("expected NAME=VALUES"))?;
+    let mut values = Vec::new();
+    for item in list.split(',') {
+        let (first, rest) = item.split_once("..").unwrap_or((item, item));
+        let (last, step) = rest.split_once(':').unwrap_or((rest, "1"));
+        let [first, last, step] = [first, last, step].map(Fraction::parse_time);
+        let (mut value, last, step) = (first?, last?, step?);
+        if value > last || step <= Fraction::from(0) {
+            let message = format!("`{item}` must rise from its first value to its last");
+            return Err(Error::invalid(message));
+        }
+        while value <= last {
+            if values.len() == MOST_POINTS {
+                return Err(too_many_points());
+            }
+            values.push(value.clone());
+            value.0 += &step.0;
+        }
+    }
+    Ok(Sweep::new(name.trim(), values))
 }
 
 impl Sweep {
     /// A sweep over these values of `constant`, which measures nothing yet.
     pub fn new(constant: &str, values: impl IntoIterator<Item = Fraction>) -> Self {
         Self {
-            constant: constant.to_owned(),
-            values: values.into_iter().collect(),
+            constants: vec![(constant.to_owned(), values.into_iter().collect())],
             quantities: Vec::new(),
             precision: Precision::Automatic,
             decision_limit: None,
+            time: None,
+            digits: None,
+            threads: 1,
         }
+    }
+
+    /// Repeats all this for each value of the constants of `other`. Nothing else is taken from it.
+    pub fn and(mut self, other: &Self) -> Self {
+        self.constants.extend_from_slice(&other.constants);
+        self
     }
 
     /// Also measures this at each point.
@@ -159,22 +117,51 @@ impl Sweep {
         self
     }
 
-    /// Measures the net that `net_for` gives for the constant's name and each value.
-    ///
-    /// The limits of states and memory hold for each point. The time limit and a cancel token end
-    /// the whole sweep, which keeps the points so far.
+    /// [`MarkovAnalyser::at`] for a net with rates. Any other net is then an error.
+    pub fn at(mut self, time: impl Into<Fraction>) -> Self {
+        self.time = Some(time.into());
+        self
+    }
+
+    /// [`MarkovAnalyser::digits`] for a net with rates.
+    pub fn digits(mut self, digits: u32) -> Self {
+        self.digits = Some(digits);
+        self
+    }
+
+    /// [`MarkovAnalyser::threads`] for a net with rates.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// [`Self::run_all`] for a sweep of one constant.
     pub fn run(
         &self,
         budget: &Budget,
         mut net_for: impl FnMut(&str, &Fraction) -> Result<Net>,
     ) -> Result<Swept> {
-        if self.quantities.is_empty() {
-            return Err(Error::invalid("a sweep needs something to measure"));
-        }
-        let (budget, mut points) = (crate::base::Meter::new(budget).remaining(), Vec::new());
+        self.run_all(budget, |definitions| match definitions {
+            [(constant, value)] => net_for(constant, value),
+            _ => Err(Error::invalid(
+                "a sweep of several constants needs `run_all`",
+            )),
+        })
+    }
+
+    /// Measures the net that `net_for` gives for each combination of values. Those of the first
+    /// constant change fastest.
+    ///
+    /// The limits of states and memory hold for each point. The time limit and a cancel token end
+    /// the whole sweep, which keeps the points so far.
+    pub fn run_all(
+        &self,
+        budget: &Budget,
+        mut net_for: impl FnMut(&[(&str, &Fraction)]) -> Result<Net>,
+    ) -> Result<Swept> {
+        let (budget, mut points) = (Meter::new(budget).remaining(), Vec::new());
         let mut last_net = None;
-        for value in &self.values {
-            let point = net_for(&self.constant, value).and_then(|net| {
+        for index in 0..self.point_count()? {
+            let point = net_for(&self.definitions(index)).and_then(|net| {
                 let net = last_net.insert(net);
                 self.point(net, &budget)
                     .map_err(|error| error.naming_trace(net))
@@ -196,7 +183,59 @@ impl Sweep {
         })
     }
 
+    /// It is an error if the sweep makes no sense.
+    fn point_count(&self) -> Result<usize> {
+        if self.quantities.is_empty() {
+            return Err(Error::invalid("a sweep needs something to measure"));
+        }
+        let mut names = foldhash::HashSet::default();
+        if let Some((name, _)) = self.constants.iter().find(|(name, _)| !names.insert(name)) {
+            return Err(Error::invalid(format!(
+                "the constant `{name}` is swept twice"
+            )));
+        }
+        let count = self
+            .constants
+            .iter()
+            .map(|(_, values)| values.len())
+            .fold(1, usize::saturating_mul);
+        match count <= MOST_POINTS || self.constants.len() == 1 {
+            true => Ok(count),
+            false => Err(too_many_points()),
+        }
+    }
+
+    /// The constants with their values at the point with this number.
+    pub(super) fn definitions(&self, mut index: usize) -> Vec<(&str, &Fraction)> {
+        let mut definitions = Vec::new();
+        for (name, values) in &self.constants {
+            definitions.push((name.as_str(), &values[index % values.len()]));
+            index /= values.len();
+        }
+        definitions
+    }
+
     fn point(&self, net: &Net, budget: &Budget) -> Result<Point> {
+        if net.is_stochastic() {
+            let analyser = MarkovAnalyser::new(net)
+                .precision(self.precision)
+                .threads(self.threads);
+            let analyser = self
+                .digits
+                .into_iter()
+                .fold(analyser, MarkovAnalyser::digits);
+            let analyser = self.time.iter().cloned().fold(analyser, MarkovAnalyser::at);
+            let measures = markov_measures(&self.quantities, &analyser, budget)?;
+            return Ok(Point {
+                measures,
+                residual: None,
+            });
+        }
+        if self.time.is_some() {
+            return Err(Error::unsupported(
+                "measures at a given time need a net with rates",
+            ));
+        }
         let limited = self
             .decision_limit
             .into_iter()
@@ -213,123 +252,5 @@ impl Sweep {
             measures: measures.collect::<Result<_>>()?,
             residual: performance.residual(),
         })
-    }
-}
-
-#[derive(Clone, Debug)]
-struct Point {
-    measures: Vec<Measure>,
-    residual: Option<f64>,
-}
-
-/// What a [`Sweep`] found.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Swept {
-    sweep: Sweep,
-    points: Vec<Result<Point>>,
-    last_net: Option<Net>,
-}
-
-impl Swept {
-    /// Each value that was tried, with a measure for each quantity or else the limit that was met.
-    pub fn points(&self) -> impl Iterator<Item = (&Fraction, Result<&[Measure], &Error>)> {
-        let measured = self
-            .points
-            .iter()
-            .map(|point| point.as_ref().map(|point| &point.measures[..]));
-        self.sweep.values.iter().zip(measured)
-    }
-
-    /// One curve for each quantity, with a gap where a point was stopped.
-    pub fn plot(&self) -> Plot<'static> {
-        let Sweep {
-            constant,
-            quantities,
-            ..
-        } = &self.sweep;
-        let is_uniform = quantities
-            .iter()
-            .all(|wanted| wanted.kind == quantities[0].kind);
-        let label = match quantities[0].kind {
-            _ if !is_uniform => "measures",
-            Kind::Throughput => "throughput per ms",
-            Kind::Utilisation => "utilisation",
-            Kind::Tokens => "mean tokens",
-        };
-        let mut plot = Plot::curves(constant, label);
-        for (position, wanted) in quantities.iter().enumerate() {
-            let points = self.points().map(|(value, measures)| {
-                (
-                    value.to_f64(),
-                    measures.map_or(f64::NAN, |measures| measures[position].value()),
-                )
-            });
-            let name = if is_uniform {
-                &wanted.name
-            } else {
-                &wanted.text
-            };
-            plot = plot.curve(name, &Vec::from_iter(points));
-        }
-        match self.points().find_map(|(_, measures)| measures.err()) {
-            Some(stop) => plot.title(&format!("A partial sweep: {}", stop.message())),
-            None => plot,
-        }
-    }
-
-    /// The points, and where the first quantity is highest, as `placet timed --sweep` prints them.
-    pub fn report(&self) -> Report {
-        let Sweep {
-            constant,
-            values,
-            quantities,
-            ..
-        } = &self.sweep;
-        let names = || quantities.iter().map(|wanted| wanted.text.as_str());
-        let (mut report, mut list, mut rows) = (Report::new(), Vec::new(), Vec::new());
-        for (value, point) in values.iter().zip(&self.points) {
-            let (mut entry, mut cells) = (
-                json!({ "value": value.to_string() }),
-                vec![value.to_decimal()],
-            );
-            match point {
-                Ok(Point { measures, residual }) => {
-                    entry["measures"] = names()
-                        .zip(measures.iter().map(Measure::to_string))
-                        .collect();
-                    entry["exact"] = residual.is_none().into();
-                    residual.inspect(|&residual| entry["residual"] = residual.into());
-                    cells.extend(measures.iter().map(|measure| significant(measure.value())));
-                }
-                Err(reason) => {
-                    entry["reason"] = reason.to_string().into();
-                    cells.extend(names().map(|_| "-".to_owned()).chain([reason.to_string()]));
-                    report.is_answered = false;
-                }
-            }
-            list.push(entry);
-            rows.push(cells);
-        }
-        report.text = table(
-            &Vec::from_iter([constant.as_str()].into_iter().chain(names())),
-            rows,
-        );
-        let highest = self
-            .points()
-            .filter_map(|(value, measures)| Some((value, measures.ok()?[0].value())))
-            .reduce(|best, next| if next.1 > best.1 { next } else { best });
-        if let Some((value, figure)) = highest {
-            let (first, figure, value) = (&quantities[0], significant(figure), value.to_decimal());
-            report.text += &format!("\nhighest {first}: {figure} at {constant} = {value}\n");
-        }
-        report.json = json!({
-            "outcome": if report.is_answered { "complete" } else { "stopped" },
-            "constant": constant,
-            "points": Value::from(list),
-            "highest": highest.map(|(value, _)| value.to_string()),
-        });
-        self.last_net.iter().for_each(|net| report.add_ignored(net));
-        report
     }
 }

@@ -54,11 +54,17 @@ pub(super) fn columns(rows: &[Vec<String>]) -> String {
 
 /// `value` to six significant digits.
 pub(super) fn significant(value: f64) -> String {
-    match format!("{value:.5e}").parse::<f64>() {
+    rounded(value, 6)
+}
+
+/// `value` to at most so many significant digits.
+pub(super) fn rounded(value: f64, digits: u32) -> String {
+    let scientific = format!("{value:.*e}", digits as usize - 1);
+    match scientific.parse::<f64>() {
         Ok(rounded) if rounded == 0.0 || (1e-7..1e15).contains(&rounded.abs()) => {
             rounded.to_string()
         }
-        _ => format!("{value:.5e}"),
+        _ => scientific,
     }
 }
 

@@ -1,62 +1,19 @@
 //! The embedded Markov chain of a decision graph, solved one component at a time.
 
 use super::decision::{DecisionGraph, Path};
-use crate::base::{Lists, Meter, Partition, Stop};
-use crate::solve::chain::{Effort, Row, Scalar, Solver, System, Unsolved};
+use crate::base::{Meter, Stop};
+use crate::solve::chain::{Components, Effort, Scalar, Solver, System, Unsolved};
 
 pub(super) fn probability<S: Scalar>(path: &Path) -> S {
     S::whole(path.weight.into()) / &S::whole(path.total)
 }
 
-/// The strongly connected components, each before those that it leads to.
-pub(super) struct Components {
-    /// Each in the order in which its nodes were found, which suits Gauss–Seidel.
-    pub(super) members: Lists<u32>,
-    /// By node: its component, and its position there.
-    places: Vec<(u32, u32)>,
-    /// By component: whether no edge leaves it.
-    pub(super) is_closed: Vec<bool>,
-}
-
-impl Components {
-    pub(super) fn of(graph: &DecisionGraph, meter: &Meter) -> Result<Self, Stop> {
-        let targets = |node: u32| {
-            let leaving = &graph.paths[graph.leaving(node as usize)];
-            leaving.iter().map(|path| path.target)
-        };
-        let found = Partition::new(graph.node_count(), targets, meter)?;
-        let (numbers, count) = (found.numbers, found.starts.len() - 1);
-        meter.charge(4 * numbers.len() + 9 * count)?;
-        meter.expect(32 * numbers.len())?;
-        let keyed = numbers
-            .iter()
-            .enumerate()
-            .map(|(node, &number)| (count - 1 - number as usize, node as u32));
-        let members = Lists::grouped(count, keyed);
-        let mut places = meter.filled(graph.node_count(), (0, 0))?;
-        for (component, nodes) in (0..).zip(members.iter()) {
-            (0..)
-                .zip(nodes)
-                .for_each(|(position, &node)| places[node as usize] = (component, position));
-        }
-        let mut is_closed = vec![true; count];
-        for path in &graph.paths {
-            let (from, to) = (
-                places[path.source as usize].0,
-                places[path.target as usize].0,
-            );
-            is_closed[from as usize] &= from == to;
-        }
-        Ok(Self {
-            members,
-            places,
-            is_closed,
-        })
-    }
-
-    fn component(&self, node: u32) -> usize {
-        self.places[node as usize].0 as usize
-    }
+pub(super) fn components(graph: &DecisionGraph, meter: &Meter) -> Result<Components, Stop> {
+    let targets = |node: u32| {
+        let leaving = &graph.paths[graph.leaving(node as usize)];
+        leaving.iter().map(|path| path.target)
+    };
+    Components::new(graph.node_count(), targets, meter)
 }
 
 pub(super) struct Solution<S> {
@@ -89,7 +46,11 @@ pub(super) fn solve<S: Solver>(
                 .flat_map(|&node| &graph.paths[graph.leaving(node as usize)])
         };
         let leaves = |path: &&Path| components.component(path.target) != component;
-        let mut system = system(graph, components, component, effort)?;
+        let moves = |node: u32| {
+            let leaving = graph.paths[graph.leaving(node as usize)].iter();
+            leaving.map(|path| (path.target, probability::<S>(path)))
+        };
+        let mut system = components.system(component, moves, effort)?;
         if components.is_closed[component] {
             let entering = nodes
                 .iter()
@@ -145,46 +106,6 @@ fn solve_at<S: Solver>(
         .zip(values)
         .for_each(|(&node, value)| all[node as usize] = value);
     Ok(())
-}
-
-fn system<'a, S: Scalar>(
-    graph: &DecisionGraph,
-    components: &Components,
-    component: usize,
-    effort: &Effort<'a>,
-) -> Result<System<'a, S>, Unsolved> {
-    let nodes = &components.members[component];
-    effort
-        .meter
-        .expect(nodes.len() * size_of::<(Row<S>, S)>())?;
-    let mut rows = Vec::with_capacity(nodes.len());
-    let mut exits = Vec::with_capacity(nodes.len());
-    for &node in nodes {
-        let (mut row, mut exit): (Row<S>, S) = Default::default();
-        for path in graph.paths[graph.leaving(node as usize)]
-            .iter()
-            .filter(|path| path.target != node)
-        {
-            effort.spend(exit.cost())?;
-            match components.places[path.target as usize] {
-                (other, position) if other as usize == component => {
-                    row.push((position, probability(path)))
-                }
-                _ => exit = exit + &probability(path),
-            }
-        }
-        row.sort_by_key(|entry| entry.0);
-        row.dedup_by(|later, kept| {
-            let is_parallel = later.0 == kept.0;
-            if is_parallel {
-                kept.1 = std::mem::take(&mut kept.1) + &later.1;
-            }
-            is_parallel
-        });
-        rows.push(row);
-        exits.push(exit);
-    }
-    Ok(System::new(rows, exits, effort.meter)?)
 }
 
 /// The largest imbalance of a component's equations, as a share of its visits.

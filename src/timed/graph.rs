@@ -11,10 +11,10 @@ use super::stepper::{Halt, Step, Stepper};
 use crate::base::{Budget, Lists, Meter, Stop, Table};
 use crate::graph::{Details, Graph, GraphBuilder, GraphKind, StateId, StateRows};
 use crate::net::Net;
-use crate::{ErrorKind, Fraction, Result, TransitionId};
+use crate::{Error, ErrorKind, Fraction, Result, TransitionId};
 
 /// Successors are made until they fill this many words, and then looked up together.
-const BATCH_WORDS: usize = 2048;
+pub(super) const BATCH_WORDS: usize = 2048;
 /// With more places and transitions, copying a packed state costs more than changing a sparse one.
 const MOST_PACKED: usize = 1024;
 
@@ -62,14 +62,19 @@ impl TimedExplorer {
 }
 
 /// Runs `sparse` if the net is large, and else `packed`, with ever wider fields until its values fit.
-fn with_stepper<T>(
+pub(super) fn with_stepper<T>(
     net: &Net,
     by_steps: bool,
     budget: &Budget,
-    packed: fn(Layout, &Meter) -> Result<T, Halt>,
-    sparse: fn(Sparse, &Meter) -> Result<T, Halt>,
+    packed: impl Fn(Layout, &Meter) -> Result<T, Halt>,
+    sparse: impl FnOnce(Sparse, &Meter) -> Result<T, Halt>,
 ) -> Result<T> {
     let meter = Meter::new(budget);
+    if net.is_stochastic() && !by_steps {
+        return Err(Error::unsupported(
+            "a net with rates or random delays has no timed graph: solve its Markov chain with `timed`, or use `simulate`",
+        ));
+    }
     let model = Model::new(net, by_steps, &meter)?;
     if net.place_count() + net.transition_count() > MOST_PACKED {
         return sparse(Sparse::new(model, &meter)?, &meter).map_err(Halt::into_error);
@@ -210,7 +215,7 @@ impl<S: Stepper> TimedSearch<'_, S> {
     }
 
     /// Adds the starts that lead to the state from which a step failed.
-    fn traced(self, error: crate::Error) -> crate::Error {
+    fn traced(self, error: Error) -> Error {
         let trace = self.graph.finish(None).trace_to(StateId::new(self.current));
         error.with_trace(trace.unwrap_or_default().steps().to_vec())
     }

@@ -29,6 +29,15 @@ impl Graph {
     }
 }
 
+/// [`describe`] for a state that has no clocks and no firings in progress.
+pub(super) fn describe_state(
+    net: &Net,
+    marked: impl Iterator<Item = (usize, u64)>,
+    values: &[i64],
+) -> Option<String> {
+    describe(net, marked, values, std::iter::empty(), None)
+}
+
 pub(super) fn describe(
     net: &Net,
     marked: impl Iterator<Item = (usize, u64)>,

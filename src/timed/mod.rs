@@ -1,14 +1,16 @@
-//! Timed nets: the timed graph, the decision graph, exact performance, and simulation.
+//! Timed and stochastic nets: their graphs and chains, exact performance, and simulation.
 //!
-//! [`TimedExplorer`] builds either graph, [`Analyser`] solves the decision graph, and
-//! [`Simulator`] follows random runs. All times are in milliseconds. `docs/timed.md` gives the
-//! rules.
+//! For fixed times, [`TimedExplorer`] builds the timed graph or the decision graph, and [`Analyser`]
+//! solves the latter. [`MarkovAnalyser`] solves a net with rates. [`Simulator`] follows random runs
+//! of any net. All times are in milliseconds. `docs/timed.md` and `docs/stochastic.md` give the rules.
 
 mod chain;
 mod conflict;
 mod decision;
 mod graph;
 mod growth;
+mod markov;
+mod measure;
 mod model;
 mod packed;
 mod performance;
@@ -19,7 +21,9 @@ mod stepper;
 
 pub use decision::{DecisionEdge, DecisionGraph, DecisionId};
 pub use graph::TimedExplorer;
-pub use performance::{Analyser, DeadState, Measure, Performance, Precision};
+pub use markov::{MarkovAnalyser, MarkovMeasures};
+pub use measure::Measure;
+pub use performance::{Analyser, DeadState, Performance, Precision};
 pub use simulate::{
     Ending, Estimate, Event, EventKind, Recording, Simulation, Simulator, Statistics, TraceFormat,
 };

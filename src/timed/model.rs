@@ -1,13 +1,15 @@
 //! A net compiled for the timed rules: whole ticks, whole weights, and who depends on what.
 
-use dashu_base::Gcd;
+use std::cmp::Reverse;
+
+use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::conflict::Sharing;
 use crate::base::expr::{Action, Guard};
 use crate::base::{Lists, Meter};
-use crate::net::{ArcKind, Net};
+use crate::net::{ArcKind, Delay, Distribution, Net};
 use crate::{Error, Fraction, Result, TransitionId};
 
 /// About what a model takes for a transition, and for an arc or a place.
@@ -46,7 +48,9 @@ pub(super) struct Rule {
     pub(super) id: TransitionId,
     pub(super) enabling: u64,
     pub(super) firing: u64,
-    /// The frequency, scaled alike within a conflict set.
+    /// Whether it takes its inputs and gives its outputs in one step.
+    pub(super) is_atomic: bool,
+    /// The frequency or weight, scaled alike within a conflict set.
     pub(super) weight: u64,
     /// The first rank past its conflict set.
     pub(super) set_end: Rank,
@@ -67,8 +71,15 @@ pub(super) struct Model {
     pub(super) net: Net,
     /// Whether times are ignored, and one transition fires at once in each step.
     pub(super) by_steps: bool,
-    /// A tick in milliseconds: the largest time that divides all of the net's.
+    /// Whether priorities are a relation, which the order of the conflict sets cannot express.
+    pub(super) has_relation: bool,
+    /// Whether the rules' weights hold. If not, they are to be asked of the net in each marking.
+    pub(super) has_weights: bool,
+    /// A tick in milliseconds: the largest time that divides all of the net's, or among random
+    /// delays a small part of that.
     pub(super) tick: RBig,
+    /// The rules count their times in units of two to this power of ticks.
+    pub(super) grain: u32,
     pub(super) rules: Vec<Rule>,
     /// By transition.
     pub(super) ranks: Vec<Rank>,
@@ -80,14 +91,44 @@ pub(super) struct Model {
     pub(super) counters: usize,
 }
 
-/// Whether any transition has an enabling or firing time.
+/// Whether any transition has a delay, or an enabling or firing time.
 pub(super) fn takes_time(net: &Net) -> bool {
-    times(net).any(|time| !time.is_zero())
+    net.is_stochastic() || times(net).any(|time| !time.is_zero())
 }
 
 fn times(net: &Net) -> impl Iterator<Item = &RBig> {
     net.transitions()
         .flat_map(|id| [&net.enabling_time(id).0, &net.firing_time(id).0])
+}
+
+/// The times of which some delays are whole multiples, so that they can end together.
+fn exact_delays(net: &Net) -> impl Iterator<Item = &RBig> {
+    static ONE: RBig = RBig::ONE;
+    net.transitions().filter_map(|id| match net.delay(id)? {
+        Delay::Drawn { distribution, .. } => match distribution {
+            Distribution::Constant(time) => Some(&time.0),
+            Distribution::DiscreteUniform(..) | Distribution::Geometric(_) => Some(&ONE),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+/// Splits `sets` by priority, and puts the highest first.
+fn by_priority(net: &Net, sets: Vec<Vec<TransitionId>>) -> Vec<Vec<TransitionId>> {
+    if !net.has_priorities() {
+        return sets;
+    }
+    let (level, mut parts) = (|id: &TransitionId| Reverse(net.priority(*id)), Vec::new());
+    for mut set in sets {
+        set.sort_by_key(level);
+        parts.extend(
+            set.chunk_by(|one, other| level(one) == level(other))
+                .map(<[_]>::to_vec),
+        );
+    }
+    parts.sort_by_key(|part| level(&part[0]));
+    parts
 }
 
 /// The largest number of which all `values` are whole multiples.
@@ -107,17 +148,23 @@ impl Model {
         meter
             .charge(NODE_BYTES * net.transition_count() + ARC_BYTES * (arcs + net.place_count()))?;
         let sharing = Sharing::of(net, meter)?;
-        let sets = match by_steps {
+        let sets = match by_steps || net.is_stochastic() {
             true => vec![net.transitions().collect()],
             false => sharing.conflict_sets(),
         };
+        let sets = by_priority(net, sets);
         let mut model = Self {
             net: net.clone(),
             by_steps,
+            has_relation: net
+                .transitions()
+                .any(|id| net.transitions_over(id).next().is_some()),
+            has_weights: true,
+            grain: 0,
             tick: if by_steps {
                 RBig::ONE
             } else {
-                common_measure(times(net))
+                common_measure(times(net).chain(exact_delays(net)))
             },
             rules: Vec::with_capacity(net.transition_count()),
             ranks: vec![0; net.transition_count()],
@@ -125,6 +172,9 @@ impl Model {
             retests: Lists::default(),
             counters: net.place_count(),
         };
+        if !by_steps {
+            model.refuse_relation()?;
+        }
         let mut reserved = vec![0; net.place_count()];
         for place in net.places().filter(|&place| net.capacity(place).is_some()) {
             reserved[place.index()] = model.counters;
@@ -132,7 +182,14 @@ impl Model {
         }
         for set in &sets {
             let set_end = model.rules.len() + set.len();
-            for (&id, weight) in set.iter().zip(weights(net, set)?) {
+            let weights = match weights(net, set) {
+                Err(_) if net.is_stochastic() => {
+                    model.has_weights = false;
+                    vec![1; set.len()]
+                }
+                weights => weights?,
+            };
+            for (&id, weight) in set.iter().zip(weights) {
                 meter.spend(16)?;
                 model.ranks[id.index()] = model.rules.len();
                 let disturbs = sharing.disturbed_by(id).into();
@@ -159,7 +216,29 @@ impl Model {
         model.watchers = Lists::grouped(net.place_count(), watchers);
         model.retests = sharing.retests(&model.ranks);
         model.estimate_costs();
+        if net.is_stochastic() && !by_steps {
+            model.refine();
+        }
         Ok(model)
+    }
+
+    /// Makes the tick about 2⁻⁶⁴ ms, which leaves as many bits for the whole milliseconds.
+    fn refine(&mut self) {
+        let (above, below) = (
+            self.tick.numerator().bit_len(),
+            self.tick.denominator().bit_len(),
+        );
+        self.grain = (64 + above).saturating_sub(below) as u32;
+        self.tick /= RBig::from(UBig::ONE << self.grain as usize);
+    }
+
+    pub(super) fn refuse_relation(&self) -> Result<()> {
+        match self.has_relation {
+            true => Err(Error::unsupported(
+                "timed graphs and simulation take priorities as numbers, and this net has a relation: ignore `priorities` to drop it",
+            )),
+            false => Ok(()),
+        }
     }
 
     /// Stops keeping the other transitions up to date.
@@ -225,6 +304,7 @@ impl Model {
             id,
             enabling: self.ticks(id, net.enabling_time(id))?,
             firing: self.ticks(id, net.firing_time(id))?,
+            is_atomic: self.by_steps || net.delay(id).is_some(),
             weight: 0,
             set_end: 0,
             needs: [ArcKind::Input, ArcKind::Read, ArcKind::Inhibitor]
@@ -271,10 +351,18 @@ pub(super) fn bits(most: u64) -> u32 {
 
 /// The frequencies of a conflict set as whole numbers whose sum fits a word.
 fn weights(net: &Net, set: &[TransitionId]) -> Result<Vec<u64>> {
-    let unit = common_measure(set.iter().map(|&id| &net.frequency(id).0));
+    let given = |&id: &TransitionId| match net.delay(id) {
+        Some(Delay::Immediate { weight } | Delay::Drawn { weight, .. }) => {
+            let constant = weight.constant().map(|weight| &weight.0);
+            constant.ok_or_else(|| Error::unsupported("a weight depends on the marking"))
+        }
+        _ => Ok(&net.frequency(id).0),
+    };
+    let given: Vec<&RBig> = set.iter().map(given).collect::<Result<_>>()?;
+    let unit = common_measure(given.iter().copied());
     let mut total = 0u64;
-    let weight = |&id: &TransitionId| {
-        let weight = u64::try_from((&net.frequency(id).0 / &unit).numerator()).ok();
+    let weight = |(&id, given): (&TransitionId, &RBig)| {
+        let weight = u64::try_from((given / &unit).numerator()).ok();
         let Some((weight, sum)) =
             weight.and_then(|weight| Some((weight, total.checked_add(weight)?)))
         else {
@@ -287,5 +375,5 @@ fn weights(net: &Net, set: &[TransitionId]) -> Result<Vec<u64>> {
         total = sum;
         Ok(weight)
     };
-    set.iter().map(weight).collect()
+    set.iter().zip(given).map(weight).collect()
 }

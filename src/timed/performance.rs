@@ -1,20 +1,20 @@
 //! Long-run measures and dead states, from a decision graph.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use dashu_ratio::RBig;
 
-use super::chain::{self, Components, Solution, probability};
+use super::Measure;
+use super::chain::{self, Solution, probability};
 use super::decision::{DecisionGraph, DecisionId};
 use crate::base::{Budget, Meter};
 use crate::net::Net;
-use crate::solve::chain::{Effort, Scalar, Unsolved};
-use crate::{Error, Fraction, PlaceId, Result, TransitionId};
+use crate::solve::chain::{Components, Effort, Scalar, Unsolved};
+use crate::{Error, PlaceId, Result, TransitionId};
 
 /// What exact arithmetic may cost by default, in [`Scalar::cost`]: about a second for a small
 /// graph, and less for a large one, where it seldom succeeds.
-fn exact_effort(nodes: usize) -> usize {
+pub(super) fn exact_effort(nodes: usize) -> usize {
     const SMALL: usize = 2000;
     1_000_000_000 / (nodes / SMALL + 1).pow(2).min(1000)
 }
@@ -30,42 +30,6 @@ pub enum Precision {
     Exact,
     /// Floating point.
     Approximate,
-}
-
-/// A figure of a [`Performance`]. It prints as a fraction if it is exact.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Measure {
-    value: f64,
-    exact: Option<Fraction>,
-}
-
-impl Measure {
-    fn of(number: impl Scalar) -> Self {
-        let (value, exact) = number.into_parts();
-        Self {
-            value,
-            exact: exact.map(Fraction),
-        }
-    }
-
-    /// The figure in floating point.
-    pub fn value(&self) -> f64 {
-        self.value
-    }
-
-    /// The figure, unless it is approximate.
-    pub fn exact(&self) -> Option<&Fraction> {
-        self.exact.as_ref()
-    }
-}
-
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.exact {
-            Some(exact) => exact.fmt(f),
-            None => self.value.fmt(f),
-        }
-    }
 }
 
 /// A state in which runs end.
@@ -187,7 +151,7 @@ impl<'a> Analyser<'a> {
     pub fn solve(&self, budget: &Budget) -> Result<Performance> {
         let (graph, meter) = (self.graph, Meter::new(budget));
         meter.report("decisions", graph.node_count() as u64);
-        let components = Components::of(graph, &meter)?;
+        let components = chain::components(graph, &meter)?;
         let effort = Effort::new(
             &meter,
             match self.precision {
@@ -338,29 +302,31 @@ fn long_run<S: Scalar>(
     })
 }
 
-/// The error for a time-based measure on a cycle of `fired` that takes no time.
-pub(super) fn no_time_passes(net: &Net, fired: impl Iterator<Item = TransitionId>) -> Error {
+/// The names of `transitions`, each once.
+pub(super) fn listed(net: &Net, transitions: impl Iterator<Item = TransitionId>) -> String {
     const MOST_NAMED: usize = 20;
-    let fired = BTreeSet::from_iter(fired);
-    let names: Vec<_> = fired
+    let all = BTreeSet::from_iter(transitions);
+    let names = all
         .iter()
         .take(MOST_NAMED)
-        .map(|&id| format!("`{}`", net.transition_name(id)))
-        .collect();
-    let (names, more) = (
-        names.join(", "),
-        if fired.len() > MOST_NAMED {
+        .map(|&id| format!("`{}`", net.transition_name(id)));
+    Vec::from_iter(names).join(", ")
+        + if all.len() > MOST_NAMED {
             " and others"
         } else {
             ""
-        },
-    );
+        }
+}
+
+/// The error for a time-based measure on a cycle of `fired` that takes no time.
+pub(super) fn no_time_passes(net: &Net, fired: impl Iterator<Item = TransitionId>) -> Error {
+    let names = listed(net, fired);
     let unused = match net.dropped().contains(&crate::net::Aspect::Rates) {
         true => " (the rates and delays in the net's file are ignored)",
         false => "",
     };
     Error::invalid(format!(
-        "no time passes in the cycle of {names}{more}, so there are no measures over time: give \
+        "no time passes in the cycle of {names}, so there are no measures over time: give \
          one of these transitions a time{unused}"
     ))
 }

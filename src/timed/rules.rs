@@ -42,7 +42,7 @@ impl Model {
         (0..self.rules.len()).try_for_each(|rank| self.retest(store, rank))
     }
 
-    /// Takes the inputs of a ready transition and runs its action. By steps, it also ends.
+    /// Takes the inputs of a ready transition and runs its action. If it is atomic, it also ends.
     #[inline]
     pub(super) fn start(&self, store: &mut impl Store, rank: Rank) -> Result<()> {
         let rule = &self.rules[rank];
@@ -55,7 +55,7 @@ impl Model {
                 .map_err(|fault| self.net.failed(rule.id, "action", &fault))?;
         }
         store.disable(rank);
-        if self.by_steps {
+        if rule.is_atomic {
             self.give(store, rank, 1)?;
             self.notice(store, &rule.gives)?;
         } else {

@@ -91,5 +91,29 @@ impl Model {
                 steps.push(Step::Start(rank));
             }
         }
+        if self.has_relation {
+            self.drop_outranked(steps, before);
+        }
+    }
+
+    /// Keeps, of the starts from `first` on, those that no other of them has priority over.
+    #[inline(never)]
+    fn drop_outranked(&self, steps: &mut Vec<Step>, first: usize) {
+        let starts = steps.split_off(first);
+        let rank = |step: &Step| match *step {
+            Step::Start(rank) => rank,
+            Step::Wait(_) => Rank::MAX,
+        };
+        let starts_too = |high: crate::TransitionId| {
+            starts
+                .binary_search_by_key(&self.ranks[high.index()], rank)
+                .ok()
+        };
+        let is_free = |step: &&Step| {
+            self.net
+                .find_above(self.rules[rank(step)].id, starts_too)
+                .is_none()
+        };
+        steps.extend(starts.iter().filter(is_free));
     }
 }

@@ -1,12 +1,15 @@
 //! Measures against a swept constant.
 
 use super::axis::{GRID, RULE, SOFT_INK, Scale, TOP, line, page};
-use super::{COLOURS, Plot, WIDTH};
+use super::{COLOURS, Curve, Plot, WIDTH};
 use crate::render::layout::{MARGIN, Point};
 use crate::render::svg::{Anchor, Svg};
 use crate::render::text::{self, LINE_HEIGHT};
 
 const HEIGHT: f64 = 320.0;
+/// The height of each of several panels, and the room between two.
+const STACKED_HEIGHT: f64 = 220.0;
+const GAP: f64 = 32.0;
 /// A curve of more points than this does not mark each.
 const MOST_DOTS: usize = 60;
 
@@ -18,11 +21,54 @@ fn extent(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     )
 }
 
+/// The curves that share a vertical axis.
+struct Panel<'a> {
+    label: &'a str,
+    curves: &'a [Curve],
+    y: Scale,
+}
+
+fn points(curves: &[Curve]) -> impl Iterator<Item = &(f64, f64)> + Clone {
+    curves.iter().flat_map(|(_, points)| points)
+}
+
+fn panels<'a>(plot: &'a Plot<'_>, first_label: &'a str) -> Vec<Panel<'a>> {
+    let further = plot
+        .axes
+        .iter()
+        .map(|(label, start)| (label.as_str(), *start));
+    let ends = plot
+        .axes
+        .iter()
+        .map(|axis| axis.1)
+        .chain([plot.curves.len()]);
+    let (height, mut top) = (
+        if plot.axes.is_empty() {
+            HEIGHT
+        } else {
+            STACKED_HEIGHT
+        },
+        TOP,
+    );
+    let panel = |((label, start), end)| {
+        let curves: &[Curve] = &plot.curves[start..end];
+        let bottom = top + height.max(curves.len() as f64 * (LINE_HEIGHT + 3.0));
+        let y = Scale::new(extent(points(curves).map(|point| point.1)), bottom, top).rounded();
+        top = bottom + GAP;
+        Panel { label, curves, y }
+    };
+    [(first_label, 0)]
+        .into_iter()
+        .chain(further)
+        .zip(ends)
+        .map(panel)
+        .collect()
+}
+
 pub(super) fn paint(plot: &Plot<'_>, x_label: &str, y_label: &str) -> String {
-    let points = plot.curves.iter().flat_map(|(_, points)| points);
-    let bottom = TOP + HEIGHT.max(plot.curves.len() as f64 * (LINE_HEIGHT + 3.0));
-    let y = Scale::new(extent(points.clone().map(|point| point.1)), bottom, TOP).rounded();
-    let labels: Vec<String> = y.ticks().into_iter().map(|(_, label)| label).collect();
+    let (panels, points) = (panels(plot, y_label), points(&plot.curves));
+    let ticks = panels.iter().flat_map(|panel| panel.y.ticks());
+    let labels: Vec<String> = ticks.map(|(_, label)| label).collect();
     let left = MARGIN + LINE_HEIGHT + text::extent(&labels).0 + 14.0;
     let x = Scale::new(
         extent(points.clone().map(|point| point.0)),
@@ -43,56 +89,59 @@ pub(super) fn paint(plot: &Plot<'_>, x_label: &str, y_label: &str) -> String {
     };
     let mut svg = page(
         x.end + 48.0 + legend + MARGIN,
-        bottom,
+        panels.last().map_or(TOP, |panel| panel.y.start),
         [&plot.title, note, x_label],
         &x,
     );
-    for (position, label) in y.ticks() {
-        line(
-            &mut svg,
-            Point::new(left - 4.0, position),
-            Point::new(x.end, position),
-            GRID,
-        );
-        svg.text(
-            Point::new(left - 8.0, position),
-            Anchor::End,
-            SOFT_INK,
-            &label,
-        );
-    }
-    line(
-        &mut svg,
-        Point::new(left, TOP),
-        Point::new(left, bottom),
-        RULE,
-    );
-    line(
-        &mut svg,
-        Point::new(left, bottom),
-        Point::new(x.end, bottom),
-        RULE,
-    );
-    let middle = Point::new(MARGIN + 4.0, f64::midpoint(TOP, bottom));
-    svg.text(
-        middle,
-        Anchor::Middle,
-        &format!(r#"transform="rotate(-90 {middle})""#),
-        y_label,
-    );
-    for (position, (name, points)) in plot.curves.iter().enumerate() {
-        let colour = COLOURS[position % COLOURS.len()];
-        let dashes = ["none", "6 3", "2 3"][position / COLOURS.len() % 3];
-        let pen = format!(r#"stroke="{colour}" stroke-width="1.8" stroke-dasharray="{dashes}""#);
-        paint_curve(&mut svg, points, [&x, &y], colour, &pen);
-        let key = Point::new(
-            x.end + 16.0,
-            TOP + 8.0 + position as f64 * (LINE_HEIGHT + 3.0),
-        );
-        line(&mut svg, key, key + Point::new(22.0, 0.0), &pen);
-        svg.text(key + Point::new(28.0, 0.0), Anchor::Start, "", name);
-    }
+    panels.iter().for_each(|panel| panel.paint(&mut svg, &x));
     svg.finish()
+}
+
+impl Panel<'_> {
+    fn paint(&self, svg: &mut Svg, x: &Scale) {
+        let (left, top, bottom) = (x.start, self.y.end, self.y.start);
+        for (position, label) in self.y.ticks() {
+            line(
+                svg,
+                Point::new(left - 4.0, position),
+                Point::new(x.end, position),
+                GRID,
+            );
+            svg.text(
+                Point::new(left - 8.0, position),
+                Anchor::End,
+                SOFT_INK,
+                &label,
+            );
+        }
+        line(svg, Point::new(left, top), Point::new(left, bottom), RULE);
+        line(
+            svg,
+            Point::new(left, bottom),
+            Point::new(x.end, bottom),
+            RULE,
+        );
+        let middle = Point::new(MARGIN + 4.0, f64::midpoint(top, bottom));
+        svg.text(
+            middle,
+            Anchor::Middle,
+            &format!(r#"transform="rotate(-90 {middle})""#),
+            self.label,
+        );
+        for (position, (name, points)) in self.curves.iter().enumerate() {
+            let colour = COLOURS[position % COLOURS.len()];
+            let dashes = ["none", "6 3", "2 3"][position / COLOURS.len() % 3];
+            let pen =
+                format!(r#"stroke="{colour}" stroke-width="1.8" stroke-dasharray="{dashes}""#);
+            paint_curve(svg, points, [x, &self.y], colour, &pen);
+            let key = Point::new(
+                x.end + 16.0,
+                top + 8.0 + position as f64 * (LINE_HEIGHT + 3.0),
+            );
+            line(svg, key, key + Point::new(22.0, 0.0), &pen);
+            svg.text(key + Point::new(28.0, 0.0), Anchor::Start, "", name);
+        }
+    }
 }
 
 fn paint_curve(svg: &mut Svg, points: &[(f64, f64)], [x, y]: [&Scale; 2], colour: &str, pen: &str) {

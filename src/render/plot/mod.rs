@@ -15,6 +15,9 @@ const COLOURS: [&str; 6] = [
 /// The width of the area that holds the data.
 const WIDTH: f64 = 720.0;
 
+/// A name, and points.
+type Curve = (String, Vec<(f64, f64)>);
+
 #[derive(Clone, Debug)]
 enum Subject<'a> {
     Tokens(&'a Recording),
@@ -40,7 +43,9 @@ pub struct Plot<'a> {
     places: Option<Vec<PlaceId>>,
     transitions: Option<Vec<TransitionId>>,
     window: Option<(f64, f64)>,
-    curves: Vec<(String, Vec<(f64, f64)>)>,
+    curves: Vec<Curve>,
+    /// The further axes, each with its label and the position of its first curve.
+    axes: Vec<(String, usize)>,
 }
 
 impl<'a> Plot<'a> {
@@ -52,6 +57,7 @@ impl<'a> Plot<'a> {
             transitions: None,
             window: None,
             curves: Vec::new(),
+            axes: Vec::new(),
         }
     }
 
@@ -77,6 +83,12 @@ impl<'a> Plot<'a> {
     /// Adds to [`Self::curves`] a line through `points`. A `y` that is not a number leaves a gap.
     pub fn curve(mut self, name: &str, points: &[(f64, f64)]) -> Self {
         self.curves.push((name.to_owned(), points.to_vec()));
+        self
+    }
+
+    /// Gives the curves that are added from now on a vertical axis of their own, below the last.
+    pub fn axis(mut self, label: &str) -> Self {
+        self.axes.push((label.to_owned(), self.curves.len()));
         self
     }
 

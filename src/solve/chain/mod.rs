@@ -1,12 +1,28 @@
-//! The expected visits to the nodes of a strongly connected part of a Markov chain.
+//! Markov chains: the expected visits to the nodes of a strongly connected part, and what a whole
+//! chain in continuous time does in the long run, on its way to a goal, and at a given time.
 
+mod bounded;
+mod closed;
+mod columns;
+mod components;
 mod eliminate;
+mod enclose;
+mod instants;
 mod iterate;
+mod krylov;
+mod markov;
+mod part;
 mod scalar;
+mod transient;
+mod wide;
 
 use dashu_ratio::RBig;
 
-pub(crate) use eliminate::{Effort, Row, System, Unsolved};
+pub(crate) use bounded::Bounded;
+pub(crate) use components::Components;
+pub(crate) use eliminate::{Effort, System, Unsolved};
+pub(crate) use markov::{Chain, Edge, Task, Total};
+pub(crate) use part::{Accuracy, Arithmetic};
 pub(crate) use scalar::Scalar;
 
 /// A component of at most this many nodes is solved by elimination alone.

@@ -23,9 +23,19 @@ pub(crate) trait Scalar:
     /// Whether dividing by it is safe.
     fn is_pivot(&self) -> bool;
     /// A factor that brings it back into range, if it nears the end of that.
-    fn rescale(&self) -> Option<Self>;
+    fn rescale(&self) -> Option<Self> {
+        None
+    }
+
     /// Multiplies `values` by a factor that makes them cheap to add up, and gives that factor.
-    fn simplify(values: &mut [Self]) -> Self;
+    fn simplify(_values: &mut [Self]) -> Self {
+        Self::whole(1)
+    }
+
+    /// The most by which it is off, if it keeps track of that.
+    fn error(&self) -> Option<f64> {
+        None
+    }
 
     /// `self += left * right`
     #[inline]
@@ -59,10 +69,6 @@ impl Scalar for f64 {
     fn rescale(&self) -> Option<Self> {
         (*self > 1e100).then(|| 1.0 / self)
     }
-
-    fn simplify(_: &mut [Self]) -> Self {
-        1.0
-    }
 }
 
 impl Scalar for RBig {
@@ -85,10 +91,6 @@ impl Scalar for RBig {
 
     fn is_pivot(&self) -> bool {
         !self.is_zero()
-    }
-
-    fn rescale(&self) -> Option<Self> {
-        None
     }
 
     fn simplify(values: &mut [Self]) -> Self {

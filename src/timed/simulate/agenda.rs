@@ -17,7 +17,7 @@ pub(super) struct Entry {
 #[derive(Clone)]
 pub(super) struct Agenda {
     /// By rank: its delay, and its queue.
-    delays: Vec<(u64, usize)>,
+    delays: Vec<(u128, usize)>,
     queues: Vec<VecDeque<Entry>>,
     /// The head of each queue that has one.
     heads: BinaryHeap<Reverse<(u128, usize)>>,
@@ -25,8 +25,8 @@ pub(super) struct Agenda {
 }
 
 impl Agenda {
-    pub(super) fn new(delays: impl Iterator<Item = u64> + Clone) -> Self {
-        let mut distinct: Vec<u64> = delays.clone().collect();
+    pub(super) fn new(delays: impl Iterator<Item = u128> + Clone) -> Self {
+        let mut distinct: Vec<u128> = delays.clone().collect();
         distinct.sort_unstable();
         distinct.dedup();
         Self {
@@ -40,14 +40,14 @@ impl Agenda {
     }
 
     #[inline]
-    pub(super) fn delay(&self, rank: Rank) -> u64 {
+    pub(super) fn delay(&self, rank: Rank) -> u128 {
         self.delays[rank].0
     }
 
     #[inline]
     pub(super) fn add(&mut self, now: u128, rank: Rank, stamp: u64) {
         let (delay, queue) = self.delays[rank];
-        let due = now + u128::from(delay);
+        let due = now.saturating_add(delay);
         if self.queues[queue].is_empty() {
             self.heads.push(Reverse((due, queue)));
         }

@@ -1,23 +1,31 @@
-//! Random runs of timed, untimed and interpreted nets.
+//! Random runs of timed, stochastic, untimed and interpreted nets.
 
 mod agenda;
+mod moments;
+mod precise;
+mod race;
 mod ready;
 mod recording;
+mod replay;
 mod run;
+mod sampler;
 mod state;
 mod statistics;
 mod trace_file;
+mod watch;
 
 use std::io::Write;
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+pub use moments::Estimate;
+use race::Laws;
 pub use recording::Recording;
 use run::Plan;
 pub use run::{Ending, Event, EventKind, Simulation};
 use state::State;
-pub use statistics::{Estimate, Statistics};
+pub use statistics::Statistics;
 pub use trace_file::TraceFormat;
 use trace_file::TraceWriter;
 
@@ -25,14 +33,14 @@ use super::model::{Model, takes_time};
 use crate::base::{Budget, Meter};
 use crate::logic::Formula;
 use crate::net::Net;
-use crate::{Error, Fraction, Result, TransitionId};
+use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// The starts that are allowed at one instant, beside four for each initial token.
 const INSTANT_LIMIT: u64 = 1 << 20;
 
-/// Follows random paths of a net's timed graph.
+/// Follows random runs of a net, with any mixture of fixed times, rates and distributions.
 ///
-/// A net without enabling and firing times runs by steps: one enabled transition, drawn by
+/// A net without times and delays runs by steps: one enabled transition, drawn by
 /// frequency, fires in each. A run ends when the net is dead, at the first `until` that it meets,
 /// or with the budget, whose state limit counts the firings of a run.
 ///
@@ -57,6 +65,10 @@ pub struct Simulator {
     condition: Option<Formula>,
     replications: u64,
     confidence: f64,
+    precision: Option<f64>,
+    is_instant: bool,
+    predicates: Vec<Formula>,
+    distributions: Vec<PlaceId>,
 }
 
 impl Simulator {
@@ -72,6 +84,10 @@ impl Simulator {
             condition: None,
             replications: 1,
             confidence: 0.95,
+            precision: None,
+            is_instant: false,
+            predicates: Vec::new(),
+            distributions: Vec::new(),
         }
     }
 
@@ -124,6 +140,37 @@ impl Simulator {
         self
     }
 
+    /// Ends each run at this time, and measures that instant in place of the whole run.
+    pub fn at(mut self, time: impl Into<Fraction>) -> Self {
+        self.is_instant = true;
+        self.until_time(time)
+    }
+
+    /// Also measures the probability of `predicate`, which has no temporal operator.
+    pub fn probability(mut self, predicate: Formula) -> Self {
+        self.predicates.push(predicate);
+        self
+    }
+
+    /// Also measures the probability of each number of tokens in `place`.
+    pub fn distribution(mut self, place: PlaceId) -> Self {
+        if !self.distributions.contains(&place) {
+            self.distributions.push(place);
+        }
+        self
+    }
+
+    /// Goes on until each margin is at most this share of its mean, such as 0.01.
+    ///
+    /// That is for the chance and the time of meeting the [condition](Self::until) if there is one,
+    /// else for the [probabilities](Self::probability) if there are any, and else for all
+    /// throughputs and mean tokens. Runs that are told when to end become more. Others become both
+    /// longer and more, and leave their first tenth out.
+    pub fn precision(mut self, share: f64) -> Self {
+        self.precision = Some(share);
+        self
+    }
+
     /// The first run, before its first event.
     pub fn start(&self) -> Result<Simulation> {
         self.start_within(&Meter::new(&Budget::new()))
@@ -166,19 +213,42 @@ impl Simulator {
         meter: &Meter,
         first: impl FnOnce(&mut Simulation, &Meter) -> Result<()>,
     ) -> Result<Statistics> {
-        let (plan, mut streams, mut first) = (self.plan(meter)?, self.streams(), Some(first));
-        let mut statistics = Statistics::new(plan.model.by_steps);
-        while statistics.runs() < self.replications && statistics.stop().is_none() {
-            let mut run = Simulation::new(&plan, streams())?;
+        let (plan, mut streams) = (self.plan(meter)?, self.streams());
+        let mut statistics = Statistics::new(&plan);
+        let mut run = Simulation::new(&plan, streams())?;
+        first(&mut run, meter)?;
+        statistics.add(&run, run.ending(), run.end(), meter);
+        self.add_runs(
+            &plan,
+            self.replications,
+            &mut streams,
+            &mut statistics,
+            meter,
+        )?;
+        match self.precision {
+            Some(share) => self.refine(share, plan, streams, statistics, meter),
+            None => Ok(statistics),
+        }
+    }
+
+    /// Brings the runs to `count`.
+    fn add_runs(
+        &self,
+        plan: &Arc<Plan>,
+        count: u64,
+        streams: &mut impl FnMut() -> fastrand::Rng,
+        statistics: &mut Statistics,
+        meter: &Meter,
+    ) -> Result<()> {
+        while statistics.runs() < count && statistics.stop().is_none() {
+            let mut run = Simulation::new(plan, streams())?;
             // A stop here is met again by the run.
             let _ = meter.spend(16 + plan.model.rules.len() + plan.model.counters);
-            match first.take() {
-                Some(first) => first(&mut run, meter)?,
-                None => run.finish::<false>(meter, |_, _| Ok(()))?,
-            }
+            run.finish::<false>(meter, |_, _| Ok(()))?;
             statistics.add(&run, run.ending(), run.end(), meter);
         }
-        Ok(statistics.with_confidence(self.confidence))
+        statistics.set_confidence(self.confidence);
+        Ok(())
     }
 
     fn streams(&self) -> impl FnMut() -> fastrand::Rng + use<> {
@@ -189,6 +259,7 @@ impl Simulator {
     fn plan(&self, meter: &Meter) -> Result<Arc<Plan>> {
         self.validate()?;
         let model = Model::new(&self.net, !takes_time(&self.net), meter)?;
+        model.refuse_relation()?;
         meter.charge(State::bytes(&model))?;
         let ticks = |time: &Fraction| &time.0 / &model.tick;
         let tokens = self
@@ -211,18 +282,26 @@ impl Simulator {
                 )
             }),
             instant_limit: INSTANT_LIMIT + 4 * tokens.min(4 * INSTANT_LIMIT),
-            firings: self.firings,
+            firings: if self.chooses_length() {
+                precise::FIRST_FIRINGS
+            } else {
+                self.firings
+            },
             firings_of: self
                 .firings_of
                 .map(|(id, count)| (model.ranks[id.index()], count)),
             condition: self.condition.clone(),
+            laws: self.net.is_stochastic().then(|| Laws::new(&model).into()),
+            predicates: self.predicates.clone(),
+            distributions: self.distributions.clone(),
+            is_instant: self.is_instant,
             model,
         }))
     }
 
     fn validate(&self) -> Result<()> {
-        if let Some(condition) = &self.condition {
-            condition.evaluate(&self.net, self.net.initial_marking())?;
+        for predicate in self.predicates.iter().chain(&self.condition) {
+            predicate.evaluate(&self.net, &self.net.initial_state())?;
         }
         let mistake = if self
             .horizon
@@ -246,6 +325,21 @@ impl Simulator {
             .is_some_and(|(id, _)| id.index() >= self.net.transition_count())
         {
             "the transition to count is not one of the net's"
+        } else if self
+            .precision
+            .is_some_and(|share| !(share > 0.0 && share < 1.0))
+        {
+            "the precision lies between 0 and 1, as 0.01 does"
+        } else if self.is_instant
+            && (self.firings < u64::MAX || self.firings_of.is_some() || self.condition.is_some())
+        {
+            "runs that are measured at a time cannot end before it"
+        } else if self
+            .distributions
+            .iter()
+            .any(|place| place.index() >= self.net.place_count())
+        {
+            "the place of a distribution is not one of the net's"
         } else {
             return Ok(());
         };

@@ -118,10 +118,25 @@ impl Ready {
         next_bit(&self.busy[1], 0).is_none()
     }
 
+    #[inline]
+    fn first_set(&self) -> Option<usize> {
+        next_bit(&self.busy[0], 64 * next_bit(&self.busy[1], 0)?)
+    }
+
+    /// The ready members of the first set that has any.
+    pub(super) fn foremost(&self) -> impl Iterator<Item = Rank> {
+        let set = self.first_set().map(|set| &self.sets[set]);
+        let (first, count) = set.map_or((0, 0), |set| (set.first_bucket, set.ready));
+        let members = self.buckets[first..]
+            .iter()
+            .flat_map(|bucket| &bucket.members);
+        members.copied().take(count)
+    }
+
     /// A ready member of the first set that has one, drawn by weight.
     #[inline]
     pub(super) fn draw(&self, random: &mut fastrand::Rng) -> Option<Rank> {
-        let set = &self.sets[next_bit(&self.busy[0], 64 * next_bit(&self.busy[1], 0)?)?];
+        let set = &self.sets[self.first_set()?];
         let mut buckets = self.buckets[set.first_bucket..]
             .iter()
             .filter(|bucket| !bucket.members.is_empty());

@@ -9,10 +9,7 @@ use super::trace_file::{self, Row};
 use crate::base::{Budget, Meter};
 use crate::formats::{Content, Source};
 use crate::net::{ArcKind, Net};
-use crate::{Error, Fraction, Result, TransitionId};
-
-/// Saved times are rounded to floating point, and by a spreadsheet perhaps to fewer digits.
-const TOLERANCE: f64 = 1e-9;
+use crate::{Error, Fraction, Result};
 
 /// The events of one run.
 #[derive(Clone, Debug)]
@@ -122,8 +119,9 @@ impl Recording {
             run.pay(&meter)?;
             run.repeat(event)?;
         }
+        run.state.renew(&run.plan.model, None)?;
         let is_dead = run.state.ready.is_empty() && run.state.next_due().is_none();
-        let mut statistics = Statistics::new(self.is_by_steps());
+        let mut statistics = Statistics::new(&run.plan);
         statistics.add(
             &run,
             is_dead.then_some(Ending::Dead),
@@ -162,65 +160,5 @@ impl Recording {
             };
         }
         arcs().for_each(|(_, arc)| changed(arc.place.index(), marking[arc.place.index()]));
-    }
-}
-
-fn is_close(left: f64, right: f64) -> bool {
-    (left - right).abs() <= TOLERANCE * left.abs().max(right.abs())
-}
-
-impl Simulation {
-    /// Makes `wanted` the next event if the rules allow that, and gives it with its own time.
-    fn repeat(&mut self, wanted: Event) -> Result<Event> {
-        let rank = self.plan.model.ranks[wanted.transition.index()];
-        while self.unreported.is_empty() && self.state.ready.is_empty() {
-            let Some(due) = self.state.next_due() else {
-                break;
-            };
-            self.wait::<true>(due)?;
-        }
-        if self.unreported.is_empty() && self.state.ready.contains(rank) {
-            self.start::<true>(rank)?;
-        }
-        let happened = self
-            .unreported
-            .pop_front()
-            .map(|(kind, rank)| self.event(kind, rank));
-        let agrees = |event: &Event| {
-            is_close(event.time, wanted.time)
-                && Event {
-                    time: wanted.time,
-                    ..*event
-                } == wanted
-        };
-        happened
-            .filter(agrees)
-            .ok_or_else(|| self.impossible(wanted.transition, wanted.time))
-    }
-
-    /// Checks that nothing had to happen before `end`.
-    fn repeat_stop(&mut self, end: f64) -> Result<f64> {
-        let milliseconds = |run: &Self, ticks: u128| run.plan.milliseconds(ticks as f64);
-        let now = milliseconds(self, self.state.now);
-        let next = match self.state.ready.is_empty() {
-            true => self
-                .state
-                .next_due()
-                .map_or(f64::INFINITY, |due| milliseconds(self, due)),
-            false => milliseconds(self, self.state.now + u128::from(self.plan.model.by_steps)),
-        };
-        match end.clamp(now, next) {
-            possible if is_close(possible, end) && self.unreported.is_empty() => Ok(possible),
-            _ => Err(Error::invalid(format!(
-                "the run cannot stop at time {end} after the events above"
-            ))),
-        }
-    }
-
-    fn impossible(&self, transition: TransitionId, time: f64) -> Error {
-        let name = self.plan.model.net.transition_name(transition);
-        Error::invalid(format!(
-            "transition `{name}` cannot do this at time {time}: is the trace of this net, with these constants?"
-        ))
     }
 }

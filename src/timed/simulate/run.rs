@@ -3,15 +3,19 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::state::{Sample, State, ticks_f64};
+use super::race::Laws;
+use super::state::{State, ticks_f64};
+use super::watch::Watch;
 use crate::base::{Meter, Stop};
 use crate::logic::Formula;
 use crate::timed::model::{Model, Rank};
 use crate::timed::performance::no_time_passes;
-use crate::{Error, Fraction, Result, TransitionId};
+use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 /// The last starts that are kept for the trace of an error.
 const REMEMBERED: usize = 1024;
+/// Times that pass 128 bits stay there, so a run must end well short of that.
+const LAST_TICK: u128 = 1 << 127;
 
 /// What an [`Event`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +25,8 @@ pub enum EventKind {
     Start,
     /// A firing ends, and its outputs appear.
     End,
-    /// In a net without times, a transition does both in one step.
+    /// A transition does both in one step, as it has a random delay, is immediate, or is in a net
+    /// without times.
     Fire,
 }
 
@@ -66,6 +71,12 @@ pub(super) struct Plan {
     pub(super) firings: u64,
     pub(super) firings_of: Option<(Rank, u64)>,
     pub(super) condition: Option<Formula>,
+    /// If the net is stochastic.
+    pub(super) laws: Option<Arc<Laws>>,
+    pub(super) predicates: Vec<Formula>,
+    pub(super) distributions: Vec<PlaceId>,
+    /// Whether the measures are those of the last instant.
+    pub(super) is_instant: bool,
 }
 
 /// A run in progress. A clone goes on in the same way.
@@ -73,7 +84,8 @@ pub(super) struct Plan {
 pub struct Simulation {
     pub(super) plan: Arc<Plan>,
     pub(super) state: State,
-    random: fastrand::Rng,
+    pub(super) random: fastrand::Rng,
+    pub(super) watch: Watch,
     /// Events that have happened, and that [`Self::step`] has yet to give.
     pub(super) unreported: VecDeque<(EventKind, Rank)>,
     ending: Option<Ending>,
@@ -90,8 +102,9 @@ impl Simulation {
     pub(super) fn new(plan: &Arc<Plan>, random: fastrand::Rng) -> Result<Self> {
         Ok(Self {
             plan: Arc::clone(plan),
-            state: State::new(&plan.model, plan.warm_up)?,
+            state: State::new(&plan.model, plan.laws.as_ref(), plan.warm_up)?,
             random,
+            watch: Watch::new(plan),
             unreported: VecDeque::new(),
             ending: None,
             failure: None,
@@ -153,10 +166,12 @@ impl Simulation {
         mut observe: impl FnMut(&Self, Event) -> Result<()>,
     ) -> Result<()> {
         let mut charged = 0;
-        let each_event = 1 + self.plan.condition.as_ref().map_or(0, Formula::size);
+        let tested = self.plan.predicates.iter().chain(&self.plan.condition);
+        let each_event =
+            1 + tested.map(Formula::size).sum::<usize>() + self.plan.distributions.len();
         while self.ending.is_none() {
             // Each firing in progress is an entry of a queue that grows by doubling.
-            let more = (64 * self.state.firings.len).saturating_sub(charged);
+            let more = (64 * (self.state.firings.len + self.watch.entries)).saturating_sub(charged);
             let allowed = meter
                 .spend(each_event + std::mem::take(&mut self.unpaid))
                 .and_then(|()| if more > 0 { meter.charge(more) } else { Ok(()) });
@@ -186,24 +201,30 @@ impl Simulation {
         if self.ending.is_some() {
             return Ok(());
         }
-        let is_past = |plan: &Plan, time| plan.horizon.is_some_and(|(last, _)| time > last);
-        let outcome = match self.state.ready.draw(&mut self.random) {
-            Some(_) if self.plan.model.by_steps && is_past(&self.plan, self.state.now + 1) => {
-                Err(Ending::Time)
-            }
-            Some(rank) => Ok(self.start::<REPORT>(rank)),
-            None => match self.state.next_due() {
-                Some(due) if is_past(&self.plan, due) => Err(Ending::Time),
-                Some(due) => Ok(self.wait::<REPORT>(due)),
-                None => Err(Ending::Dead),
-            },
-        };
-        match outcome {
-            Ok(Err(error)) => return Err(self.fail(error)),
-            Ok(Ok(())) => {}
-            Err(ending) => self.ending = Some(ending),
-        }
+        self.ending = self
+            .take_edge::<REPORT>()
+            .map_err(|error| self.fail(error))?;
         Ok(())
+    }
+
+    /// Starts a transition or lets time pass, unless the run ends for the reason that it gives.
+    #[inline]
+    pub(super) fn take_edge<const REPORT: bool>(&mut self) -> Result<Option<Ending>> {
+        let Plan { model, horizon, .. } = &*self.plan;
+        let is_past = |time| horizon.is_some_and(|(last, _)| time > last);
+        if let Some(rank) = self.state.choose(model, &mut self.random)? {
+            if model.by_steps && is_past(self.state.now + 1) {
+                return Ok(Some(Ending::Time));
+            }
+            return self.start::<REPORT>(rank).map(|()| None);
+        }
+        self.state.renew(model, Some(&mut self.random))?;
+        match self.state.next_due() {
+            Some(due) if is_past(due) => Ok(Some(Ending::Time)),
+            Some(LAST_TICK..) => Err(Error::too_large("the run's time would pass 10¹⁸ ms")),
+            Some(due) => self.wait::<REPORT>(due).map(|()| None),
+            None => Ok(Some(Ending::Dead)),
+        }
     }
 
     #[inline]
@@ -218,7 +239,7 @@ impl Simulation {
         let has_fired = |(rank, count): (Rank, u64)| self.state.activities[rank].starts >= count;
         if condition
             .as_ref()
-            .is_some_and(|condition| condition.holds(&model.net, self.marking()))
+            .is_some_and(|condition| self.state.satisfies(&model.net, condition))
         {
             return Some(Ending::Condition);
         }
@@ -231,6 +252,10 @@ impl Simulation {
         if !model.by_steps && self.starts - self.earlier_starts >= self.plan.instant_limit {
             return Err(no_time_passes(&model.net, self.latest.iter().copied()));
         }
+        if model.by_steps {
+            self.watch
+                .note(&self.plan, &self.state, || ticks_f64(self.state.now + 1));
+        }
         let kind = self.state.start(model, rank)?;
         self.latest[self.starts as usize % REMEMBERED] = model.rules[rank].id;
         self.starts += 1;
@@ -241,12 +266,20 @@ impl Simulation {
         Ok(())
     }
 
+    /// Lets time pass, and ends nothing.
+    #[inline]
+    pub(super) fn pass_to(&mut self, time: u128) {
+        if time > self.state.now {
+            self.earlier_starts = self.starts;
+            self.watch.note(&self.plan, &self.state, || ticks_f64(time));
+            self.state.move_to(time);
+        }
+    }
+
     #[inline]
     pub(super) fn wait<const REPORT: bool>(&mut self, due: u128) -> Result<()> {
-        if due > self.state.now {
-            self.earlier_starts = self.starts;
-        }
-        self.state.wait(&self.plan.model, due, |rank| {
+        self.pass_to(due);
+        self.state.end_due(&self.plan.model, due, |rank| {
             if REPORT {
                 self.unreported.push_back((EventKind::End, rank));
             }
@@ -256,7 +289,7 @@ impl Simulation {
     /// Says when the error came about and, if the run is short, by which starts.
     #[cold]
     fn fail(&mut self, cause: Error) -> Error {
-        let (time, starts) = (self.time().to_decimal(), self.starts);
+        let (time, starts) = (self.time_text(), self.starts);
         let mut error = Error::new(
             cause.kind(),
             format!("{cause} (at time {time}, after {starts} firings)"),
@@ -281,8 +314,14 @@ impl Simulation {
         }
     }
 
-    pub(super) fn sample(&self, end: f64) -> Option<Sample> {
-        self.state.sample(&self.plan.model, end)
+    pub(super) fn time_text(&self) -> String {
+        match self.plan.laws {
+            Some(_) => self
+                .plan
+                .milliseconds(ticks_f64(self.state.now))
+                .to_string(),
+            None => self.time().to_decimal(),
+        }
     }
 
     /// Looks ahead, since a run that was ended in a cycle without time has meaningless rates.
@@ -292,13 +331,9 @@ impl Simulation {
         let mut outcome = Ok(());
         while outcome.is_ok() && ahead.state.now == now {
             ahead.pay(meter)?;
-            outcome = match (
-                ahead.state.ready.draw(&mut ahead.random),
-                ahead.state.next_due(),
-            ) {
-                (Some(rank), _) => ahead.start::<false>(rank),
-                (None, Some(due)) => ahead.wait::<false>(due),
-                (None, None) => break,
+            outcome = match ahead.take_edge::<false>() {
+                Ok(Some(_)) => break,
+                taken => taken.map(drop),
             };
         }
         // Any other fault lies past the end of the run.

@@ -1,7 +1,10 @@
 //! The state of one run, with the sums that its statistics come from.
 
+use std::sync::Arc;
+
 use super::EventKind;
 use super::agenda::{Agenda, Entry};
+use super::race::{Laws, Race};
 use super::ready::Ready;
 use crate::Result;
 use crate::timed::model::{Model, Rank};
@@ -31,15 +34,21 @@ impl Area {
 pub(super) struct Activity {
     pub(super) starts: u64,
     measured_starts: u64,
-    in_progress: u64,
+    /// Its firings in progress, or the servers that wait out its delay.
+    pub(super) in_progress: u64,
     busy: Area,
 }
 
 /// What one run measured, per millisecond or step.
+#[derive(Default)]
 pub(super) struct Sample {
+    /// Not a number if it is unknown.
     pub(super) throughputs: Vec<f64>,
     pub(super) utilisations: Vec<f64>,
     pub(super) tokens: Vec<f64>,
+    pub(super) probabilities: Vec<f64>,
+    /// For each place that is watched, numbers of tokens with their shares of the time.
+    pub(super) distributions: Vec<Vec<(u64, f64)>>,
 }
 
 #[derive(Clone)]
@@ -47,7 +56,7 @@ pub(super) struct State {
     /// In ticks.
     pub(super) now: u128,
     /// The ticks since the end of the warm-up, or 0.
-    measured: f64,
+    pub(super) measured: f64,
     warm_up: f64,
     pub(super) counters: Vec<u64>,
     areas: Vec<Area>,
@@ -57,6 +66,7 @@ pub(super) struct State {
     stamps: Vec<u64>,
     clocks: Agenda,
     pub(super) firings: Agenda,
+    pub(super) race: Option<Box<Race>>,
     /// By rank.
     pub(super) activities: Vec<Activity>,
     ended: Vec<Rank>,
@@ -65,11 +75,13 @@ pub(super) struct State {
 impl State {
     /// About what a run and its statistics take, apart from the firings in progress.
     pub(super) fn bytes(model: &Model) -> usize {
-        320 * model.rules.len() + 48 * model.counters
+        512 * model.rules.len() + 128 * model.counters
     }
 
     /// `warm_up` is in ticks.
-    pub(super) fn new(model: &Model, warm_up: f64) -> Result<Self> {
+    pub(super) fn new(model: &Model, laws: Option<&Arc<Laws>>, warm_up: f64) -> Result<Self> {
+        let unit = 1_u128.checked_shl(model.grain).unwrap_or(u128::MAX);
+        let ticks = move |time: u64| unit.saturating_mul(time.into());
         let mut state = Self {
             now: 0,
             measured: 0.0,
@@ -79,20 +91,60 @@ impl State {
             values: model.net.initial_values().to_vec(),
             ready: Ready::new(model),
             stamps: vec![0; model.rules.len()],
-            clocks: Agenda::new(model.rules.iter().map(|rule| rule.enabling)),
-            firings: Agenda::new(model.rules.iter().map(|rule| rule.firing)),
+            clocks: Agenda::new(model.rules.iter().map(|rule| ticks(rule.enabling))),
+            firings: Agenda::new(model.rules.iter().map(|rule| ticks(rule.firing))),
+            race: laws.map(|laws| Race::new(laws).into()),
             activities: vec![Activity::default(); model.rules.len()],
             ended: Vec::new(),
         };
         model.initialise(&mut state).map(|()| state)
     }
 
-    fn move_to(&mut self, now: u128) {
+    pub(super) fn move_to(&mut self, now: u128) {
         self.now = now;
-        self.measured = (ticks_f64(now) - self.warm_up).max(0.0);
+        self.measured = (ticks_f64(self.now) - self.warm_up).max(0.0);
     }
 
-    /// Starts a ready transition. By steps, a tick passes first and it ends at once.
+    /// Draws the transition that starts next, if any is ready.
+    #[inline]
+    pub(super) fn choose(
+        &mut self,
+        model: &Model,
+        random: &mut fastrand::Rng,
+    ) -> Result<Option<Rank>> {
+        match &mut self.race {
+            Some(race) if !model.has_weights => race.choose(
+                model,
+                self.ready.foremost(),
+                &self.counters[..model.net.place_count()],
+                random,
+            ),
+            _ => Ok(self.ready.draw(random)),
+        }
+    }
+
+    /// Brings the random delays up to date, as is needed before time passes.
+    #[inline]
+    pub(super) fn renew(
+        &mut self,
+        model: &Model,
+        mut random: Option<&mut fastrand::Rng>,
+    ) -> Result<()> {
+        let Some(race) = &mut self.race else {
+            return Ok(());
+        };
+        while let Some(rank) = race.next_touched() {
+            let marking =
+                (self.stamps[rank] % 2 == 1).then(|| &self.counters[..model.net.place_count()]);
+            let activity = &mut self.activities[rank];
+            activity.busy.extend(activity.in_progress, self.measured);
+            activity.in_progress =
+                race.renew(model, rank, marking, self.now, random.as_deref_mut())?;
+        }
+        Ok(())
+    }
+
+    /// Starts a ready transition. By steps, a tick passes first.
     #[inline]
     pub(super) fn start(&mut self, model: &Model, rank: Rank) -> Result<EventKind> {
         if model.by_steps {
@@ -102,7 +154,7 @@ impl State {
         let activity = &mut self.activities[rank];
         activity.starts += 1;
         activity.measured_starts += u64::from(self.measured > 0.0 || self.warm_up == 0.0);
-        if model.by_steps {
+        if model.rules[rank].is_atomic {
             return Ok(EventKind::Fire);
         }
         activity.busy.extend(activity.in_progress, self.measured);
@@ -111,9 +163,16 @@ impl State {
         Ok(EventKind::Start)
     }
 
-    /// When a firing next ends or a clock runs out.
+    /// When a firing or a random delay next ends, or a clock runs out.
     #[inline]
     pub(super) fn next_due(&mut self) -> Option<u128> {
+        let raced = self.race.as_mut().and_then(|race| race.first_end());
+        self.next_fixed().into_iter().chain(raced).min()
+    }
+
+    /// When a firing next ends or a clock runs out.
+    #[inline]
+    pub(super) fn next_fixed(&mut self) -> Option<u128> {
         while self
             .clocks
             .take_if(|entry| entry.stamp != self.stamps[entry.rank])
@@ -123,19 +182,21 @@ impl State {
         firsts.map(|entry| entry.due).min()
     }
 
-    /// Lets time pass until `due`, and gives the firings that end then to `report`.
+    /// Ends what is `due`, and gives the firings among that to `report`.
     #[inline]
-    pub(super) fn wait(
+    pub(super) fn end_due(
         &mut self,
         model: &Model,
         due: u128,
         mut report: impl FnMut(Rank),
     ) -> Result<()> {
-        self.move_to(due);
         while let Some(Entry { rank, stamp, .. }) = self.clocks.take_if(|entry| entry.due == due) {
             if stamp == self.stamps[rank] {
                 self.ready.insert(rank);
             }
+        }
+        while let Some(rank) = self.race.as_mut().and_then(|race| race.take_ended(due)) {
+            self.ready.insert(rank);
         }
         while let Some(Entry { rank, .. }) = self.firings.take_if(|entry| entry.due == due) {
             let activity = &mut self.activities[rank];
@@ -177,6 +238,7 @@ impl State {
                 .map(|activity| mean(activity.busy, activity.in_progress))
                 .collect(),
             tokens: places.map(|(&area, &tokens)| mean(area, tokens)).collect(),
+            ..Sample::default()
         })
     }
 }
@@ -197,6 +259,9 @@ impl Store for State {
     fn set_count(&mut self, counter: usize, count: u64) {
         let before = std::mem::replace(&mut self.counters[counter], count);
         self.areas[counter].extend(before, self.measured);
+        if let Some(race) = &mut self.race {
+            race.notice(counter);
+        }
     }
 
     #[inline]
@@ -212,6 +277,9 @@ impl Store for State {
     #[inline]
     fn enable(&mut self, rank: Rank) {
         self.stamps[rank] += 1;
+        if self.race.as_mut().is_some_and(|race| race.void(rank)) {
+            return;
+        }
         if self.clocks.delay(rank) == 0 {
             return self.ready.insert(rank);
         }
@@ -227,5 +295,8 @@ impl Store for State {
     fn disable(&mut self, rank: Rank) {
         self.stamps[rank] += 1;
         self.ready.remove(rank);
+        if let Some(race) = &mut self.race {
+            race.void(rank);
+        }
     }
 }

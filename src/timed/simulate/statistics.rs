@@ -1,45 +1,56 @@
 //! Means over independent runs, with Student's confidence intervals.
 
-use std::f64::consts::FRAC_PI_2;
-use std::fmt;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::run::{Ending, Simulation};
-use super::state::ticks_f64;
+use super::moments::{Estimate, Moments, Ratio, student};
+use super::run::{Ending, Plan, Simulation};
+use super::state::{Sample, ticks_f64};
 use crate::base::{Meter, Stop};
+use crate::net::Net;
 use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
 
-/// The mean of a figure over the runs. It prints as `mean ± margin`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The mean.
-    pub mean: f64,
-    /// Half the width of the confidence interval. One run gives none.
-    pub margin: Option<f64>,
+/// The measures of where runs spent their time.
+#[derive(Clone, Debug, Default)]
+struct Occupancy {
+    throughputs: Vec<Moments>,
+    utilisations: Vec<Moments>,
+    /// The tokens of each place, above the rate at which they arrive.
+    places: Vec<Ratio>,
+    probabilities: Vec<Moments>,
+    distributions: Vec<BTreeMap<u64, Moments>>,
 }
 
-impl fmt::Display for Estimate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.mean.fmt(f)?;
-        self.margin.map_or(Ok(()), |margin| {
-            f.write_str(" ± ").and_then(|()| margin.fmt(f))
-        })
-    }
-}
-
-/// Welford's running mean and sum of squared deviations.
-#[derive(Clone, Copy, Debug, Default)]
-struct Moments {
-    mean: f64,
-    squares: f64,
-}
-
-impl Moments {
-    /// Takes in the value of run number `runs`, counted from 1.
-    fn add(&mut self, value: f64, runs: u64) {
-        let deviation = value - self.mean;
-        self.mean += deviation / runs as f64;
-        self.squares += deviation * (value - self.mean);
+impl Occupancy {
+    fn add(&mut self, net: &Net, sample: Sample) {
+        let mut arrivals = vec![0.0; net.place_count()];
+        for (transition, throughput) in net.transitions().zip(&sample.throughputs) {
+            for arc in net.outputs(transition) {
+                arrivals[arc.place.index()] += throughput * arc.weight as f64;
+            }
+        }
+        self.places.resize(arrivals.len(), Ratio::default());
+        for ((place, tokens), arrivals) in self.places.iter_mut().zip(sample.tokens).zip(arrivals) {
+            place.add(tokens, arrivals);
+        }
+        for (moments, values) in [
+            (&mut self.throughputs, sample.throughputs),
+            (&mut self.utilisations, sample.utilisations),
+            (&mut self.probabilities, sample.probabilities),
+        ] {
+            moments.resize(values.len(), Moments::default());
+            moments
+                .iter_mut()
+                .zip(values)
+                .for_each(|(moments, value)| moments.add(value));
+        }
+        self.distributions
+            .resize(sample.distributions.len(), BTreeMap::new());
+        for (moments, shares) in self.distributions.iter_mut().zip(sample.distributions) {
+            shares
+                .into_iter()
+                .for_each(|(tokens, share)| moments.entry(tokens).or_default().add(share));
+        }
     }
 }
 
@@ -55,25 +66,34 @@ pub struct Statistics {
     firings: u64,
     stop: Option<Stop>,
     by_steps: bool,
-    /// Turns the root of a sum of squares into a margin.
-    spread: Option<f64>,
+    is_instant: bool,
+    has_condition: bool,
+    places: Arc<[PlaceId]>,
+    level: f64,
+    /// Student's for the runs, if there are several.
+    quantile: Option<f64>,
     duration: Moments,
-    /// Throughputs, utilisations and mean tokens.
-    measures: Result<[Vec<Moments>; 3]>,
+    /// The durations of the runs that met their condition.
+    passage: Moments,
+    measures: Result<Occupancy>,
 }
 
 impl Statistics {
-    pub(super) fn new(by_steps: bool) -> Self {
-        let (duration, measures) = (Moments::default(), Ok(Default::default()));
+    pub(super) fn new(plan: &Plan) -> Self {
         Self {
             runs: 0,
             dead_runs: 0,
             firings: 0,
             stop: None,
-            by_steps,
-            spread: None,
-            duration,
-            measures,
+            by_steps: plan.model.by_steps,
+            is_instant: plan.is_instant,
+            has_condition: plan.condition.is_some(),
+            places: plan.distributions[..].into(),
+            level: 0.95,
+            quantile: None,
+            duration: Moments::default(),
+            passage: Moments::default(),
+            measures: Ok(Occupancy::default()),
         }
     }
 
@@ -101,9 +121,14 @@ impl Statistics {
         } else {
             end
         };
-        self.duration.add(run.plan.milliseconds(lasted), self.runs);
+        self.duration.add(run.plan.milliseconds(lasted));
+        if ending == Some(Ending::Condition) {
+            self.passage.add(run.plan.milliseconds(lasted));
+        }
+        if self.measures.is_err() {
+            return;
+        }
         if matches!(ending, None | Some(Ending::Firings))
-            && self.measures.is_ok()
             && let Err(error) = run.check_time_passes(meter)
         {
             match error.kind() {
@@ -111,32 +136,32 @@ impl Statistics {
                 _ => self.measures = Err(error),
             }
         }
-        match (run.sample(end), &mut self.measures) {
-            (Some(sample), Ok(measures)) => {
-                for (moments, values) in measures.iter_mut().zip([
-                    sample.throughputs,
-                    sample.utilisations,
-                    sample.tokens,
-                ]) {
-                    moments.resize(values.len(), Moments::default());
-                    moments
-                        .iter_mut()
-                        .zip(values)
-                        .for_each(|(moments, value)| moments.add(value, self.runs));
-                }
-            }
-            (None, Ok(_)) => {
-                self.measures = Err(self.stop.map_or_else(|| unmeasured(run), Error::from))
-            }
+        let sample = match self.is_instant {
+            true => self
+                .stop
+                .map_or_else(|| run.snapshot(), |stop| Err(stop.into())),
+            false => run
+                .sample(end)
+                .ok_or_else(|| self.stop.map_or_else(|| unmeasured(run), Error::from)),
+        };
+        match (sample, &mut self.measures) {
+            (Ok(sample), Ok(measures)) => measures.add(&run.plan.model.net, sample),
+            (Err(error), Ok(_)) => self.measures = Err(error),
             (_, Err(_)) => {}
         }
     }
 
-    pub(super) fn with_confidence(mut self, level: f64) -> Self {
-        let runs = self.runs as f64;
-        self.spread =
-            (self.runs > 1).then(|| student(level, self.runs - 1) / (runs * (runs - 1.0)).sqrt());
-        self
+    pub(super) fn set_confidence(&mut self, level: f64) {
+        self.level = level;
+        self.quantile = self.quantile_for(self.runs);
+    }
+
+    fn quantile_for(&self, count: u64) -> Option<f64> {
+        (count > 1).then(|| student(self.level, count - 1))
+    }
+
+    pub(super) fn stopped(self, stop: Option<Stop>) -> Self {
+        Self { stop, ..self }
     }
 
     /// The number of runs that the figures come from.
@@ -166,91 +191,118 @@ impl Statistics {
 
     /// The time at which a run died or met a stop condition.
     pub fn duration(&self) -> Estimate {
-        self.estimate(self.duration)
+        self.duration.estimate(self.quantile)
     }
 
-    /// The transition's starts per unit of time.
+    /// The transition's starts per unit of time. At a given time it is an error, unless the
+    /// transition is exponential or the net has only rates and immediate transitions.
     pub fn throughput(&self, transition: TransitionId) -> Result<Estimate> {
-        self.pick(0, transition.index())
+        let found = self.pick(|all| all.throughputs.get(transition.index()))?;
+        Some(found.estimate(self.quantile)).filter(|estimate| !estimate.mean.is_nan()).ok_or_else(|| {
+            Error::unsupported("this transition has no throughput at an instant: measure it over a stretch of time")
+        })
     }
 
-    /// The mean number of the transition's firings in progress.
+    /// The mean number of the transition's firings in progress, or of its busy servers.
     pub fn utilisation(&self, transition: TransitionId) -> Result<Estimate> {
-        self.pick(1, transition.index())
+        Ok(self
+            .pick(|all| all.utilisations.get(transition.index()))?
+            .estimate(self.quantile))
     }
 
     /// The mean number of tokens in the place.
     pub fn mean_tokens(&self, place: PlaceId) -> Result<Estimate> {
-        self.pick(2, place.index())
+        Ok(self
+            .pick(|all| all.places.get(place.index()))?
+            .above
+            .estimate(self.quantile))
     }
 
-    fn pick(&self, measure: usize, index: usize) -> Result<Estimate> {
-        let moments = self.measures.as_ref().map_err(Error::clone)?[measure].get(index);
-        moments
-            .map(|&moments| self.estimate(moments))
-            .ok_or_else(|| Error::invalid("the index is out of range"))
+    /// How long a token stays in the place on average, by Little's law. There is none if no token
+    /// arrived, and none at a given time.
+    pub fn waiting_time(&self, place: PlaceId) -> Result<Option<Estimate>> {
+        let ratio = self.pick(|all| all.places.get(place.index()))?;
+        Ok(ratio.estimate(self.quantile).filter(|_| !self.is_instant))
     }
 
-    fn estimate(&self, Moments { mean, squares }: Moments) -> Estimate {
-        Estimate {
-            mean,
-            margin: self.spread.map(|spread| spread * squares.sqrt()),
+    /// The probability of the predicate at `index` among those given to
+    /// [`Simulator::probability`](super::Simulator::probability).
+    pub fn probability(&self, index: usize) -> Result<Estimate> {
+        Ok(self.share(*self.pick(|all| all.probabilities.get(index))?))
+    }
+
+    /// Each number of tokens that the place was seen to hold, in order, with its probability. The
+    /// place must have been given to [`Simulator::distribution`](super::Simulator::distribution).
+    pub fn distribution(&self, place: PlaceId) -> Result<Vec<(u64, Estimate)>> {
+        let shares = self.shares(place)?.iter();
+        Ok(shares
+            .map(|(&tokens, moments)| (tokens, self.share(moments.padded(self.runs))))
+            .collect())
+    }
+
+    /// One probability of that [distribution](Self::distribution), also for a number never seen.
+    pub fn token_probability(&self, place: PlaceId, tokens: u64) -> Result<Estimate> {
+        let moments = self
+            .shares(place)?
+            .get(&tokens)
+            .copied()
+            .unwrap_or_default();
+        Ok(self.share(moments.padded(self.runs)))
+    }
+
+    fn shares(&self, place: PlaceId) -> Result<&BTreeMap<u64, Moments>> {
+        let position = self.places.iter().position(|&known| known == place);
+        let position = position
+            .ok_or_else(|| Error::invalid("the distribution of this place was not asked for"))?;
+        self.pick(|all| all.distributions.get(position))
+    }
+
+    /// The share of the runs that met their [condition](super::Simulator::until), if they had one.
+    pub fn reach_probability(&self) -> Option<Estimate> {
+        let reached = Moments::ones(self.passage.count()).padded(self.runs);
+        self.has_condition
+            .then(|| reached.proportion(self.quantile))
+    }
+
+    /// The mean time of the runs that met their condition, if any did.
+    pub fn mean_time(&self) -> Option<Estimate> {
+        let count = self.passage.count();
+        (count > 0).then(|| self.passage.estimate(self.quantile_for(count)))
+    }
+
+    /// How many predicates were measured.
+    pub(crate) fn predicate_count(&self) -> usize {
+        self.measures
+            .as_ref()
+            .map_or(0, |all| all.probabilities.len())
+    }
+
+    /// Whether the measures are those of one instant.
+    pub(crate) fn is_instant(&self) -> bool {
+        self.is_instant
+    }
+
+    /// The places whose distributions were asked for.
+    pub(crate) fn watched_places(&self) -> &[PlaceId] {
+        &self.places
+    }
+
+    fn share(&self, moments: Moments) -> Estimate {
+        match self.is_instant {
+            true => moments.proportion(self.quantile),
+            false => moments.estimate(self.quantile),
         }
+    }
+
+    fn pick<'a, T>(&'a self, pick: impl FnOnce(&'a Occupancy) -> Option<T>) -> Result<T> {
+        pick(self.measures.as_ref().map_err(Error::clone)?)
+            .ok_or_else(|| Error::invalid("the index is out of range"))
     }
 }
 
 fn unmeasured(run: &Simulation) -> Error {
-    let time = run.time().to_decimal();
+    let time = run.time_text();
     Error::invalid(format!(
         "a run ended at time {time}, with no time passed since its warm-up, so there are no measures over time"
     ))
-}
-
-/// The `t` for which Student's distribution has `level` of its mass within `-t..t`.
-fn student(level: f64, freedom: u64) -> f64 {
-    // Past this the distribution is normal to four digits, and the series only gets longer.
-    let freedom = freedom.min(100_000);
-    // With t = √freedom · tan(angle), the mass is a finite series in cos²(angle).
-    let mass = |angle: f64| {
-        let (sine, cosine) = angle.sin_cos();
-        let (mut term, mut sum) = (if freedom % 2 == 1 { cosine } else { 1.0 }, 0.0);
-        for power in (freedom % 2..freedom - 1).step_by(2) {
-            sum += term;
-            term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
-        }
-        if freedom % 2 == 1 {
-            (angle + sine * sum) / FRAC_PI_2
-        } else {
-            sine * sum
-        }
-    };
-    let (mut low, mut high) = (0.0, FRAC_PI_2);
-    for _ in 0..60 {
-        let middle = f64::midpoint(low, high);
-        *(if mass(middle) < level {
-            &mut low
-        } else {
-            &mut high
-        }) = middle;
-    }
-    (freedom as f64).sqrt() * low.tan()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn quantiles_match_the_tables() {
-        for (level, freedom, tabled) in [
-            (0.95, 1, 12.706),
-            (0.95, 2, 4.303),
-            (0.99, 9, 3.250),
-            (0.9, 30, 1.697),
-            (0.95, 1 << 40, 1.960),
-        ] {
-            assert!(
-                (super::student(level, freedom) - tabled).abs() < 1e-3,
-                "{level} {freedom}"
-            );
-        }
-    }
 }

@@ -62,7 +62,7 @@ pub(crate) enum Command {
     Soundness(soundness::Args),
     /// Replay a sequence of labels, through silent transitions
     Replay(replay::Args),
-    /// Compute the exact throughput, utilisation and mean tokens of a timed net
+    /// Compute the exact throughput, mean tokens and probabilities of a timed or stochastic net
     Timed(timed::Args),
     /// Follow random runs of a net: statistics, traces, plots and animations
     Simulate(Box<simulate::Args>),

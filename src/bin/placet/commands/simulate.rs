@@ -54,6 +54,18 @@ struct Runs {
     /// End each run once its marking satisfies this predicate
     #[arg(long, value_name = "FORMULA")]
     stop_when: Option<String>,
+    /// Measure at this time, in place of over each run
+    #[arg(long, value_name = "TIME", value_parser = time, conflicts_with_all = ["until", "firings", "until_fired", "stop_when", "warm_up"])]
+    at: Option<Fraction>,
+    /// Also estimate the probability of this predicate
+    #[arg(long, value_name = "PREDICATE", conflicts_with = "stop_when")]
+    probability: Option<String>,
+    /// Also estimate the probability of each number of tokens in this place. May repeat
+    #[arg(long, value_name = "PLACE")]
+    distribution: Vec<String>,
+    /// Go on until each margin is at most this share of its mean, such as 0.01 or 1%
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    precision: Option<f64>,
     /// The number of independent runs
     #[arg(long, value_name = "N", default_value_t = 10)]
     replications: u64,
@@ -104,6 +116,13 @@ fn window(text: &str) -> Result<(f64, f64), String> {
     Ok((time(from)?.to_f64(), time(to)?.to_f64()))
 }
 
+fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().map(|percent: f64| percent / 100.0),
+        None => text.parse(),
+    }
+}
+
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let (mut trace, mut pictures) = (self.runs.trace.clone(), self.pictures.clone());
@@ -136,7 +155,7 @@ impl Args {
         // A run that is over at once still has a length to report. Otherwise the warm-up is at fault.
         if statistics.stop().is_none() && statistics.dead_runs() == 0 && !self.runs.has_goal() {
             net.transitions()
-                .try_for_each(|id| statistics.throughput(id).map(drop))?;
+                .try_for_each(|id| statistics.utilisation(id).map(drop))?;
         }
         run.report(Report::statistics(&net, &statistics, self.runs.confidence))
     }
@@ -220,7 +239,18 @@ impl Runs {
             .seed(self.seed)
             .replications(self.replications)
             .confidence(self.confidence);
-        let default = (self.until.is_none() && !self.has_goal()).then_some(DEFAULT_FIRINGS);
+        simulator = self.at.iter().cloned().fold(simulator, Simulator::at);
+        simulator = self
+            .precision
+            .into_iter()
+            .fold(simulator, Simulator::precision);
+        let places = all_named(net, &self.distribution, place_named)?;
+        simulator = places.into_iter().fold(simulator, Simulator::distribution);
+        if let Some(text) = &self.probability {
+            simulator = simulator.probability(Formula::parse(text, net)?);
+        }
+        let has_end = self.until.is_some() || self.at.is_some() || self.precision.is_some();
+        let default = (!has_end && !self.has_goal()).then_some(DEFAULT_FIRINGS);
         if let Some(count) = self.firings.or(default) {
             simulator = simulator.until_firings(count);
         }
