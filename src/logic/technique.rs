@@ -34,6 +34,10 @@ impl Technique {
     pub const RANDOM_WALKS: Self = Self("random walks");
     /// Linear constraints that every reachable marking meets.
     pub const STATE_EQUATION: Self = Self("state equation");
+    /// Clauses that hold at the start, that every firing keeps, and that rule the goal out.
+    pub const INDUCTION: Self = Self("induction");
+    /// Short runs that lead from every reachable marking back to one and the same.
+    pub const HOME_MARKING: Self = Self("home marking");
     /// A search from the goal towards the initial marking.
     pub const BACKWARD_REACHABILITY: Self = Self("backward reachability");
     /// A SAT question on a complete prefix.

@@ -7,7 +7,7 @@ use super::Report;
 use crate::base::Budget;
 use crate::formats::{PropertyReader, Reader};
 use crate::logic::summary::{Outcome, Summary};
-use crate::logic::{Answer, Property, Reason, Verdict};
+use crate::logic::{Answer, Property, Reason, Technique, Verdict};
 use crate::net::Net;
 use crate::portfolio::Checker;
 use crate::{Error, Result};
@@ -57,15 +57,14 @@ impl Examination {
         self.name
     }
 
-    fn line(self, property: &Property, answer: &Answer) -> String {
+    fn line(self, net: &Net, property: &Property, answer: &Answer) -> String {
         let value = match (answer.value(), self.asks) {
             (Some(value), _) => value.to_string(),
             (None, Asks::Bounds) => "+inf".to_owned(),
             (None, _) => answer.verdict().to_string().to_uppercase(),
         };
-        let technique = answer.technique().unwrap_or_default();
-        let technique = technique.to_uppercase().replace(' ', "_");
-        format!("FORMULA {} {value} TECHNIQUES {technique}", property.name())
+        let words = techniques(net, answer.decided_by().unwrap_or(Technique::STRUCTURE));
+        format!("FORMULA {} {value} TECHNIQUES {words}", property.name())
     }
 }
 
@@ -165,7 +164,7 @@ impl Contest {
             }
         };
         let tell =
-            |index: usize, answer: &Answer| print(&examination.line(&properties[index], answer));
+            |index: usize, answer: &Answer| print(&examination.line(&net, &properties[index], answer));
         let (mut report, answers) = if self.is_certified {
             let certified = checker.certify_each(&properties, budget, tell)?;
             let mut report = Report::certified(&properties, &certified);
@@ -184,8 +183,31 @@ impl Contest {
     }
 }
 
+/// A technique in the words of the contest's submission manual.
+fn techniques(net: &Net, technique: Technique) -> String {
+    let words = match technique {
+        Technique::SKELETON => return "ABSTRACTIONS".to_owned(),
+        Technique::COLOURED_WALKS => return "EXPLICIT".to_owned(),
+        Technique::STRUCTURE | Technique::INITIAL_MARKING | Technique::TAUTOLOGY => "TOPOLOGICAL",
+        Technique::DECISION_DIAGRAMS => "DECISION_DIAGRAMS",
+        Technique::STATE_EQUATION | Technique::HOME_MARKING => "SAT_SMT TOPOLOGICAL",
+        Technique::INDUCTION => "SAT_SMT",
+        Technique::UNFOLDING => "NET_UNFOLDING SAT_SMT",
+        Technique::STUBBORN_SETS => "EXPLICIT STUBBORN_SETS",
+        Technique::BACKWARD_REACHABILITY | Technique::COVERABILITY_GRAPH => "ABSTRACTIONS",
+        Technique::EXPLICIT_SEARCH | Technique::STATE_GRAPH => "EXPLICIT STATE_COMPRESSION",
+        Technique::PARTS => "EXPLICIT SAT_SMT STRUCTURAL_REDUCTION",
+        _ => "EXPLICIT",
+    };
+    let unfolded = net.coloured().map_or("", |_| " UNFOLDING_TO_PT");
+    format!("{words}{unfolded}")
+}
+
 fn figures(net: &Net, summary: &Summary, print: &mut dyn FnMut(&str)) -> Report {
-    let technique = summary.nodes.map_or("EXPLICIT", |_| "DECISION_DIAGRAMS");
+    let technique = match summary.nodes {
+        Some(_) => techniques(net, Technique::DECISION_DIAGRAMS),
+        None => techniques(net, Technique::EXPLICIT_SEARCH),
+    };
     for (key, figure) in [
         ("STATES", &summary.states),
         ("TRANSITIONS", &summary.edges),

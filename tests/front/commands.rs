@@ -93,3 +93,32 @@ fn examinations_print_the_contests_lines() {
         assert!(output.stdout.starts_with(first.as_bytes()), "{output:?}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn benchkit_gets_an_answer_or_a_refusal() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("model.pnml");
+    json_of(&["convert", PHILOSOPHERS, model.to_str().unwrap()], b"", 0);
+    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_placet"));
+    let run = |examination: &str| {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/contest/BenchKit_head.sh");
+        let output = std::process::Command::new(script)
+            .current_dir(&folder)
+            .env("BK_BIN_PATH", binary.parent().unwrap())
+            .env("BK_EXAMINATION", examination)
+            .env("BK_TIME_CONFINEMENT", "60")
+            .env("BK_MEMORY_CONFINEMENT", "1024")
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let deadlock = "FORMULA ReachabilityDeadlock TRUE TECHNIQUES EXPLICIT STATE_COMPRESSION\n";
+    assert_eq!(run("ReachabilityDeadlock"), deadlock);
+    assert_eq!(run("UpperBounds"), "CANNOT_COMPUTE\n");
+    assert_eq!(run("Bisimulation"), "DO_NOT_COMPETE\n");
+    for examination in placet::report::Examination::ALL {
+        assert!(!run(examination.name()).contains("DO_NOT_COMPETE"));
+    }
+}

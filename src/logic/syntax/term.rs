@@ -15,6 +15,31 @@ pub(crate) enum Relation {
     Greater,
 }
 
+impl Relation {
+    /// The relation with its sides swapped.
+    pub(crate) fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Equal | Self::Unequal => self,
+            Self::AtLeast => Self::AtMost,
+            Self::Greater => Self::Less,
+        }
+    }
+
+    /// The relation, from the formula that the left side is at most the right side plus a number.
+    pub(crate) fn by(self, at_most: impl Fn(i128) -> Result<Formula>) -> Result<Formula> {
+        Ok(match self {
+            Self::Less => at_most(-1)?,
+            Self::AtMost => at_most(0)?,
+            Self::Equal => !at_most(-1)? & at_most(0)?,
+            Self::Unequal => at_most(-1)? | !at_most(0)?,
+            Self::AtLeast => !at_most(-1)?,
+            Self::Greater => !at_most(0)?,
+        })
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Summand {
     Place(PlaceId),
@@ -34,7 +59,20 @@ fn within_range(value: Option<i128>) -> Result<i128> {
     small.ok_or_else(|| Error::too_large("the number is too large"))
 }
 
+impl From<i128> for Linear {
+    fn from(constant: i128) -> Self {
+        Self {
+            terms: Vec::new(),
+            constant,
+        }
+    }
+}
+
 impl Linear {
+    pub(crate) fn as_constant(&self) -> Option<i128> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
     pub(crate) fn number(digits: &str) -> Result<Self> {
         let unsigned = digits.strip_prefix(['+', '-']).unwrap_or(digits);
         if unsigned.is_empty() || !unsigned.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -42,10 +80,7 @@ impl Linear {
                 "`{digits:.60}` is not a whole number"
             )));
         }
-        Ok(Self {
-            terms: Vec::new(),
-            constant: within_range(digits.parse().ok())?,
-        })
+        within_range(digits.parse().ok()).map(Self::from)
     }
 
     pub(crate) fn tokens(places: &[PlaceId]) -> Self {
