@@ -142,6 +142,32 @@ pub(crate) trait Sink {
 
     /// Offers to the other engines a simpler property with the same verdict.
     fn reword(&mut self, _position: usize, _simpler: Property, _technique: Technique) {}
+
+    /// The simplest wording so far, if the run is on the caller's net.
+    fn wording(&self, _position: usize) -> Option<Property> {
+        None
+    }
+
+    /// Whether there are other engines, whose estimates could meet this one's.
+    fn takes_estimates(&self) -> bool {
+        false
+    }
+
+    /// Offers a value for a bound that is known on one side only.
+    fn estimate(&mut self, _position: usize, _side: Estimate, _value: Answer) {}
+
+    /// The best estimate that any engine has offered, less the sum's initial value on the caller's
+    /// net. On a reduced net it is only a hint.
+    fn estimated(&self, _position: usize, _side: Estimate) -> Option<i128> {
+        None
+    }
+}
+
+/// What is known of a value for a bound. One that is both is the bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Estimate {
+    Reached,
+    NeverPassed,
 }
 
 /// What has been learnt about one net, kept by type for other runs and later calls.

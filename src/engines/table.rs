@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use super::{Row, backward, diagram, equation, explicit, guided, ltl, unfold, walks};
+use super::{Row, backward, diagram, equation, explicit, guided, induction, ltl, unfold, walks};
 use crate::base::Budget;
 use crate::logic::{Answer, Property};
 use crate::net::Net;
@@ -17,8 +17,10 @@ static ROWS: &[Row] = &[
     guided::ROW,
     diagram::ROW,
     explicit::ROW,
+    induction::ROW,
     backward::ROW,
     unfold::ROW,
+    equation::HOME,
     #[cfg(feature = "self-test")]
     super::toy::ROW,
 ];

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Net;
+use super::{ArcKind, MAX_TOKENS, Net, NetArc};
 use crate::{Error, Result, TransitionId};
 
 /// A sequence of firings from the initial marking, which may end in a part that repeats forever.
@@ -110,11 +110,42 @@ impl Net {
         mut state: Vec<u64>,
         steps: &[TransitionId],
     ) -> Result<Vec<u64>> {
-        for (done, &step) in steps.iter().enumerate() {
-            fire(self, step, &mut state)
-                .map_err(|error| error.with_trace(steps[..done].to_vec()))?;
+        let mut done = 0;
+        for repeats in steps.chunk_by(|one, next| one == next) {
+            let (step, end) = (repeats[0], done + repeats.len());
+            let mut may_leap = repeats.len() > 16 + state.len() / 32;
+            while done < end {
+                fire(self, step, &mut state)
+                    .map_err(|error| error.with_trace(steps[..done].to_vec()))?;
+                done += 1;
+                if std::mem::take(&mut may_leap) && self.leap(step, end - done - 1, &mut state) {
+                    done = end - 1;
+                }
+            }
         }
         Ok(state)
+    }
+
+    /// Repeats a transition that has just fired, if it is then still enabled. Each place's tokens
+    /// move in one direction, so it was enabled at every step between.
+    fn leap(&self, transition: TransitionId, times: usize, marking: &mut [u64]) -> bool {
+        if !self.aspects().is_empty() || !self.arcs(transition, ArcKind::Reset).is_empty() {
+            return false;
+        }
+        let mut later = marking.to_vec();
+        let mut shift = |arc: &NetArc, by: fn(u64, u64) -> Option<u64>| {
+            let tokens = &mut later[arc.place.index()];
+            let moved = (arc.weight.checked_mul(times as u64)).and_then(|all| by(*tokens, all));
+            moved.map(|moved| *tokens = moved).is_some()
+        };
+        let leaps = (self.outputs(transition).iter()).all(|arc| shift(arc, u64::checked_add))
+            && (self.inputs(transition).iter()).all(|arc| shift(arc, u64::checked_sub))
+            && later.iter().all(|&tokens| tokens <= MAX_TOKENS)
+            && self.is_enabled(transition, &later);
+        if leaps {
+            marking.copy_from_slice(&later);
+        }
+        leaps
     }
 
     /// An engine's claim that `steps` reach a `goal` marking, once the plain rule confirms it.

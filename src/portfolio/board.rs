@@ -1,11 +1,14 @@
 //! The properties of one call, and what is known of each. Every verdict is recorded here, once
 //! its evidence is checked.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::estimates::Estimates;
 use crate::base::{Meter, Stop};
+use crate::engines::Estimate;
 use crate::logic::{Answer, Property, Question, Reason, Verdict, evidence};
 use crate::net::{Aspect, Net};
 
@@ -37,6 +40,7 @@ struct Notes {
     unshown: Vec<(usize, Instant)>,
     /// Simpler wordings that the views have yet to take up.
     rewordings: Vec<(usize, Property)>,
+    estimates: HashMap<usize, Estimates>,
 }
 
 impl Board {
@@ -166,6 +170,21 @@ impl Board {
                 self.close(live, refuted.clone());
             }
         }
+    }
+
+    /// Takes an estimate of a bound on the caller's net, and gives the answer if that settles it.
+    pub(super) fn estimate(&self, index: usize, side: Estimate, value: Answer) -> Option<Answer> {
+        let Question::Bound(sum) = self.properties[index].question() else {
+            return None;
+        };
+        let mut notes = self.notes();
+        let start = || Estimates::new(sum.value(self.net.initial_marking()));
+        let estimates = notes.estimates.entry(index).or_insert_with(start);
+        estimates.take(side, value)
+    }
+
+    pub(super) fn estimated(&self, index: usize, side: Estimate) -> Option<i128> {
+        self.notes().estimates.get(&index)?.gain(side)
     }
 
     pub(super) fn reword(&self, index: usize, simpler: Property) {

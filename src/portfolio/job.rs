@@ -7,7 +7,7 @@ use super::team::Portfolio;
 use super::view::View;
 use crate::Result;
 use crate::base::{Meter, Stop};
-use crate::engines::{Flow, Row, Run, Sink, Task};
+use crate::engines::{Estimate, Flow, Row, Run, Sink, Task};
 use crate::logic::{Answer, Property, Reason, Technique, Verdict, shorten::shorten};
 
 /// What a job does.
@@ -141,6 +141,17 @@ struct Lifter<'a> {
     meter: &'a Meter,
 }
 
+impl Lifter<'_> {
+    /// Records an answer about the caller's net.
+    fn conclude(&mut self, index: usize, mut answer: Answer, is_shortest: bool) {
+        let Portfolio { checker, board, .. } = self.portfolio;
+        if checker.witnesses && !checker.is_nested && !is_shortest {
+            answer = shorten(&checker.net, board.property(index), answer, self.meter);
+        }
+        record(self.portfolio, index, answer, self.limits);
+    }
+}
+
 impl Sink for Lifter<'_> {
     fn is_open(&self, position: usize) -> bool {
         self.portfolio.board.is_open(self.indexes[position])
@@ -149,14 +160,13 @@ impl Sink for Lifter<'_> {
     fn report(&mut self, position: usize, answer: Answer) {
         let index = self.indexes[position];
         if self.is_open(position) && !(self.proofs_only && answer.witness().is_some()) {
-            let Portfolio { checker, board, .. } = self.portfolio;
             let is_shortest =
                 self.view.is_original() && answer.decided_by() == Some(Technique::EXPLICIT_SEARCH);
-            let mut answer = self.view.lift(index, answer, self.meter);
-            if checker.witnesses && !checker.is_nested && !is_shortest {
-                answer = shorten(&checker.net, board.property(index), answer, self.meter);
-            }
-            record(self.portfolio, index, answer, self.limits);
+            self.conclude(
+                index,
+                self.view.lift(index, answer, self.meter),
+                is_shortest,
+            );
         }
     }
 
@@ -172,14 +182,37 @@ impl Sink for Lifter<'_> {
             None => {}
         }
     }
+
+    fn wording(&self, position: usize) -> Option<Property> {
+        let latest = || self.portfolio.views.original();
+        (self.view.is_original()).then(|| latest().property(self.indexes[position]).clone())
+    }
+
+    fn takes_estimates(&self) -> bool {
+        true
+    }
+
+    fn estimate(&mut self, position: usize, side: Estimate, value: Answer) {
+        let (index, board) = (self.indexes[position], &self.portfolio.board);
+        let lifted = self.view.lift(index, value, self.meter);
+        if let Some(answer) = board.estimate(index, side, lifted) {
+            self.conclude(index, answer, false);
+        }
+    }
+
+    fn estimated(&self, position: usize, side: Estimate) -> Option<i128> {
+        self.portfolio.board.estimated(self.indexes[position], side)
+    }
 }
 
-/// What made a job give up on some property.
+/// What made a job give up on some property, and whether it has decided one.
 #[derive(Default)]
 pub(super) struct Limits {
     /// Whether the limits are tighter than the call's, and so nothing that the caller can raise.
     pub(super) are_own: bool,
     pub(super) met: Option<Stop>,
+    /// Whether it has decided a property since the schedule last looked.
+    pub(super) has_succeeded: bool,
 }
 
 fn record(portfolio: &Portfolio, index: usize, answer: Answer, limits: &mut Limits) {
@@ -190,6 +223,7 @@ fn record(portfolio: &Portfolio, index: usize, answer: Answer, limits: &mut Limi
             return;
         }
     }
+    limits.has_succeeded |= answer.is_decided();
     // The job's own time may be over, but an answer that was found is worth checking.
     portfolio
         .board

@@ -9,6 +9,7 @@ mod certify;
 mod checker;
 mod colour;
 mod counting;
+mod estimates;
 mod job;
 mod model_checker;
 mod opening;

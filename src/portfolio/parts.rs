@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use super::Checker;
 use super::team::Portfolio;
 use crate::base::{Meter, Stop};
-use crate::engines::walks::Survey;
-use crate::engines::{Flow, Run, Sink};
+use crate::engines::walks::Seeker;
+use crate::engines::{Estimate, Flow, Run, Sink};
 use crate::logic::{Answer, Formula, Goals, Node, Property, Question, Sum, Technique};
-use crate::net::{Net, Trace};
+use crate::net::Net;
 use crate::{Count, Result};
 
 /// How many parts are asked for together.
@@ -32,14 +32,13 @@ enum Split {
     /// Random walks meet most goals. `lead` is the time that they are owed.
     Goals {
         goals: Goals,
-        walks: Box<Survey>,
+        walks: Option<Box<Seeker>>,
         lead: Duration,
     },
     Bound {
         sum: Sum,
-        /// The largest value that was reached, by `trace`, and the least that is known not to be.
+        /// The largest value that was reached, and the least that is known not to be.
         reached: i128,
-        trace: Trace,
         beyond: Option<i128>,
     },
     /// A conjunction or a disjunction, of which some parts ask for reachability.
@@ -53,15 +52,20 @@ enum Split {
 
 impl Parts {
     pub(super) fn apply_to(net: &Net, property: &Property) -> bool {
-        Split::of(net, property).is_some()
+        match property.question() {
+            Question::Holds(formula) => Split::junction(net, formula, false).is_some(),
+            question => matches!(
+                question,
+                Question::Bound(_) | Question::QuasiLive | Question::StablePlace
+            ),
+        }
     }
 
     pub(super) fn new(checker: &Checker, property: &Property) -> Option<Self> {
         let split = Split::of(&checker.net, property)?;
         let witnesses = match split {
-            Split::Bound { .. } => true,
             Split::Goals { .. } => false,
-            Split::Junction { .. } => checker.witnesses,
+            Split::Bound { .. } | Split::Junction { .. } => checker.witnesses,
         };
         Some(Self {
             split,
@@ -78,12 +82,14 @@ impl Parts {
     }
 
     /// Gives the batch one slice. Once it has had enough, takes in its answers.
-    fn ask(&mut self, meter: &Meter) -> Result<Option<Answer>> {
+    fn ask(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Option<Answer>> {
         let (start, net) = (Instant::now(), &self.checker.net);
+        if self.split.catch_up(net, sink) {
+            self.batch = None;
+        }
         let (portfolio, meter, spent) = self.batch.get_or_insert_with(|| {
             let meter = meter.scoped();
             let portfolio = Portfolio::new(&self.checker, &self.split.next_batch(net), &meter);
-            portfolio.with_opening(&meter, || {});
             (portfolio, meter, Duration::ZERO)
         });
         let flow = portfolio.take_turn(meter);
@@ -118,7 +124,7 @@ impl Parts {
         {
             return Ok(Some(fault.clone()));
         }
-        if self.split.learn(net, &answers)? {
+        if self.split.learn(net, &answers, sink)? {
             self.abandoned = 0;
         } else if flow == Flow::Paused {
             self.patience += self.patience / 2;
@@ -145,13 +151,19 @@ impl Run for Parts {
                 && !lead.is_zero()
             {
                 let start = Instant::now();
-                walks.walk_until(start + *lead, meter)?;
+                let walks = match walks {
+                    Some(walks) => walks,
+                    none => none.insert(Box::new(Seeker::new(&self.checker.net, &[], 1, meter)?)),
+                };
+                walks.survey_until(goals, start + *lead, meter)?;
                 *lead = lead.saturating_sub(start.elapsed());
                 // The goals of a batch must stay where they are until it ends.
-                if self.batch.is_none() || goals.unmet().all(|index| walks.has_met(goals, index)) {
+                let is_met = |index| walks.has_met(goals, index);
+                if self.batch.is_none() || goals.unmet().take(BATCH).all(is_met) {
+                    self.batch = None;
                     walks.strike_off(goals);
                 }
-            } else if let Some(answer) = self.ask(meter)? {
+            } else if let Some(answer) = self.ask(sink, meter)? {
                 sink.report(0, answer);
                 return Ok(Flow::Finished);
             }
@@ -165,13 +177,12 @@ impl Split {
             Question::Bound(sum) => Some(Self::Bound {
                 reached: sum.value(net.initial_marking()),
                 sum: sum.clone(),
-                trace: Trace::default(),
                 beyond: None,
             }),
             Question::Holds(formula) => Self::junction(net, formula, false),
             question => Goals::of(net, question).map(|goals| Self::Goals {
                 goals,
-                walks: Box::new(Survey::new(net)),
+                walks: None,
                 lead: FIRST_PATIENCE / 4,
             }),
         }
@@ -220,11 +231,8 @@ impl Split {
                     Answer::decided(goals.verdict_if_all_met(), Technique::PARTS),
                 );
             }
-            Self::Bound { reached, trace, .. } => {
-                let bound =
-                    Answer::bound(Some(Count::from(reached.unsigned_abs())), Technique::PARTS);
-                sink.report(0, bound.with_witness(trace.clone()));
-            }
+            // The sink has both estimates.
+            Self::Bound { .. } => {}
             Self::Junction {
                 deciding, others, ..
             } => {
@@ -237,6 +245,26 @@ impl Split {
             }
         }
         true
+    }
+
+    /// Takes up what other engines know of a bound, and gives whether that is news.
+    fn catch_up(&mut self, net: &Net, sink: &dyn Sink) -> bool {
+        let Self::Bound {
+            sum,
+            reached,
+            beyond,
+        } = self
+        else {
+            return false;
+        };
+        let known = |side| Some(sum.value(net.initial_marking()) + sink.estimated(0, side)?);
+        let now = (
+            known(Estimate::Reached).unwrap_or(*reached),
+            known(Estimate::NeverPassed).map(|most| most + 1),
+        );
+        let is_news = now != (*reached, *beyond);
+        (*reached, *beyond) = now;
+        is_news
     }
 
     fn next_batch(&self, net: &Net) -> Vec<Property> {
@@ -281,7 +309,7 @@ impl Split {
     }
 
     /// Takes in the answers to [`Self::next_batch`], and gives whether they brought anything new.
-    fn learn(&mut self, net: &Net, answers: &[Answer]) -> Result<bool> {
+    fn learn(&mut self, net: &Net, answers: &[Answer], sink: &mut dyn Sink) -> Result<bool> {
         let witnesses = answers.iter().filter_map(Answer::witness);
         match self {
             Self::Goals { goals, walks, .. } => {
@@ -293,7 +321,7 @@ impl Split {
                     }
                 }
                 witnesses.for_each(|witness| goals.note_run(net, witness.steps()));
-                walks.strike_off(goals);
+                walks.iter().for_each(|walks| walks.strike_off(goals));
             }
             Self::Junction { searches, .. } => {
                 for answer in answers {
@@ -304,21 +332,25 @@ impl Split {
             Self::Bound {
                 sum,
                 reached,
-                trace,
                 beyond,
             } => {
-                let before = (*reached, *beyond);
-                let mut tried = values_to_try(*reached, *beyond).into_iter().zip(answers);
-                let refuted = tried.find(|(_, answer)| answer.verdict().to_bool() == Some(false));
-                *beyond = refuted.map(|(value, _)| value).or(*beyond);
-                for witness in witnesses {
-                    let value = sum.value(&net.replay(witness.steps())?);
-                    if value > *reached {
-                        (*reached, *trace) = (value, witness.clone());
+                let estimate = |value: i128| {
+                    Answer::bound(Some(Count::from(value.unsigned_abs())), Technique::PARTS)
+                };
+                for (value, answer) in values_to_try(*reached, *beyond).into_iter().zip(answers) {
+                    match (answer.verdict().to_bool(), answer.witness()) {
+                        (Some(true), Some(run)) => {
+                            let value = estimate(sum.value(&net.replay(run.steps())?));
+                            sink.estimate(0, Estimate::Reached, value.with_witness(run.clone()));
+                        }
+                        (Some(true), None) => sink.estimate(0, Estimate::Reached, estimate(value)),
+                        (Some(false), _) => {
+                            sink.estimate(0, Estimate::NeverPassed, estimate(value - 1));
+                        }
+                        (None, _) => {}
                     }
                 }
-                // A verdict whose witness was too long to keep is no progress.
-                return Ok(before != (*reached, *beyond));
+                return Ok(self.catch_up(net, sink));
             }
         }
         Ok(answers.iter().any(Answer::is_decided))

@@ -1,7 +1,8 @@
 //! Whose turn it is.
 //!
 //! Each plan of each engine is a lane, whose weight is its share of the time. The next slice goes to
-//! the lane that has had least for its weight, and there to the job that has had least.
+//! the lane that has had least for its weight, and there to the job that has had least. A lane
+//! that decides a property may soon decide another, and so goes on for twice as long as that took.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,7 +22,7 @@ const SLICES: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(4
 const REDUCING_A_NODE: Duration = Duration::from_micros(20);
 
 const REDUCE: Plan = Plan::new(Scope::Original, 4);
-const PARTS: Plan = Plan::new(Scope::EachOriginal, 6).only(Parts::apply_to);
+const PARTS: Plan = Plan::new(Scope::EachOriginal, 5).only(Parts::apply_to);
 
 pub(super) struct Schedule {
     lanes: Vec<Lane>,
@@ -37,6 +38,10 @@ struct Lane {
     plan: &'static Plan,
     /// The time that it has had, over its weight.
     used: Duration,
+    /// The time that it has had since it last closed a property, and the time that this has earned
+    /// it for nothing.
+    since_success: Duration,
+    credit: Duration,
     /// The view that its slots were last chosen from.
     source: Option<Arc<View>>,
     slots: Vec<Slot>,
@@ -90,6 +95,8 @@ impl Schedule {
             work,
             plan,
             used: Duration::ZERO,
+            since_success: Duration::ZERO,
+            credit: Duration::ZERO,
             source: None,
             slots: Vec::new(),
         };
@@ -218,11 +225,16 @@ impl Schedule {
     }
 
     /// Takes a job back. One that has finished frees its memory here.
-    pub(super) fn end_turn(&mut self, turn: Turn, flow: Flow, meter: &Meter) {
+    pub(super) fn end_turn(&mut self, mut turn: Turn, flow: Flow, meter: &Meter) {
         let (Some(lane), elapsed) = (self.lanes.get_mut(turn.lane), turn.start.elapsed()) else {
             return;
         };
-        lane.used += elapsed / lane.plan.weight;
+        lane.used += elapsed.saturating_sub(lane.credit) / lane.plan.weight;
+        lane.credit = lane.credit.saturating_sub(elapsed);
+        lane.since_success += elapsed;
+        if std::mem::take(&mut turn.job.limits.has_succeeded) {
+            lane.credit = lane.credit.max(2 * std::mem::take(&mut lane.since_success));
+        }
         let Some(slot) = lane.slots.iter_mut().find(|slot| slot.id == turn.id) else {
             return;
         };

@@ -163,8 +163,9 @@ impl Contest {
                     .read_file(file, budget)?
             }
         };
-        let tell =
-            |index: usize, answer: &Answer| print(&examination.line(&net, &properties[index], answer));
+        let tell = |index: usize, answer: &Answer| {
+            print(&examination.line(&net, &properties[index], answer))
+        };
         let (mut report, answers) = if self.is_certified {
             let certified = checker.certify_each(&properties, budget, tell)?;
             let mut report = Report::certified(&properties, &certified);

@@ -6,7 +6,7 @@ use crate::net::Net;
 use crate::{Error, Result, TransitionId};
 
 /// The most steps in a run that is spelled out.
-pub(super) const MOST_STEPS: usize = 1 << 22;
+pub(crate) const MOST_STEPS: usize = 1 << 22;
 
 pub(super) fn push_step(
     steps: &mut Vec<TransitionId>,

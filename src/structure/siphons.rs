@@ -1,9 +1,21 @@
 //! Siphons and traps: sets of places that stay empty, or stay marked.
 
-use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::{Effect, Lists, Net};
 use crate::solve::{Literal, Sat, TRUE};
+use crate::{PlaceId, TransitionId};
+
+impl Effect {
+    /// Whether firing can leave the place empty when it was not.
+    pub(crate) fn takes(&self) -> bool {
+        self.consume > 0 || self.reset
+    }
+
+    /// Whether the place is sure to be marked after a firing.
+    pub(crate) fn leaves_token(&self) -> bool {
+        self.apply(self.at_least.max(self.consume)) > 0
+    }
+}
 
 /// Both are sets in which each transition that one member obliges has a member that excuses it.
 pub(crate) struct Closure {
@@ -20,6 +32,7 @@ impl Closure {
     pub(crate) fn siphons(net: &Net) -> Self {
         Self::new(
             net,
+            net.transitions(),
             |effect| effect.produce > 0,
             |effect| effect.at_least > 0,
         )
@@ -27,15 +40,23 @@ impl Closure {
 
     /// What can take from a trap is sure to leave a token in it.
     pub(crate) fn traps(net: &Net) -> Self {
-        let leaves_token = |effect: &Effect| effect.apply(effect.at_least.max(effect.consume)) > 0;
-        Self::new(
-            net,
-            |effect| effect.consume > 0 || effect.reset,
-            leaves_token,
-        )
+        Self::traps_among(net, net.transitions())
     }
 
-    fn new(net: &Net, obliges: fn(&Effect) -> bool, excuses: fn(&Effect) -> bool) -> Self {
+    /// The traps of the net that has only these transitions.
+    pub(crate) fn traps_among(
+        net: &Net,
+        transitions: impl Iterator<Item = TransitionId> + Clone,
+    ) -> Self {
+        Self::new(net, transitions, Effect::takes, Effect::leaves_token)
+    }
+
+    fn new(
+        net: &Net,
+        transitions: impl Iterator<Item = TransitionId> + Clone,
+        obliges: fn(&Effect) -> bool,
+        excuses: fn(&Effect) -> bool,
+    ) -> Self {
         let places = |role: &dyn Fn(&Effect) -> bool| -> Lists<PlaceId> {
             let of = |transition| {
                 net.effects(transition)
@@ -43,7 +64,7 @@ impl Closure {
                     .filter(|effect| role(effect))
                     .map(|effect| effect.place)
             };
-            net.transitions().map(of).collect()
+            transitions.clone().map(of).collect()
         };
         let transposed = |lists: &Lists<PlaceId>| {
             let pairs = lists.iter().enumerate().flat_map(|(transition, places)| {

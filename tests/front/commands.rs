@@ -102,7 +102,10 @@ fn benchkit_gets_an_answer_or_a_refusal() {
     json_of(&["convert", PHILOSOPHERS, model.to_str().unwrap()], b"", 0);
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_placet"));
     let run = |examination: &str| {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/packaging/contest/BenchKit_head.sh");
+        let script = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/packaging/contest/BenchKit_head.sh"
+        );
         let output = std::process::Command::new(script)
             .current_dir(&folder)
             .env("BK_BIN_PATH", binary.parent().unwrap())

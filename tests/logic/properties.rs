@@ -139,7 +139,10 @@ fn what_no_formula_can_say_is_refused_by_name() {
     for (formula, complaint) in [
         ("(integer-le BOUND BOUND)", "<place-bound>"),
         ("(possibility (integer-le BOUND #1)))", "<place-bound>"),
-        ("(integer-le (integer-division #4) P) #1))", "positive number"),
+        (
+            "(integer-le (integer-division #4) P) #1))",
+            "positive number",
+        ),
         ("(is-live (transition u) (level l3))", "`l3`"),
         ("(all-paths (next (true) (steps 4000000000)))", "nested"),
         (

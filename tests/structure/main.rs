@@ -7,6 +7,7 @@ mod shapes;
 
 mod equation;
 mod invariants;
+mod provers;
 mod reduction;
 
 use common::{Naive, any_nets, formulas, predicates};

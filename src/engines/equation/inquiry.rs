@@ -2,14 +2,13 @@
 //!
 //! Every method gives `None` when its turn ends, and is then called again in the next.
 
+use super::bound::Bound;
 use super::endless::Emptiness;
+use super::hunt::Finding;
 use super::prover::Turn;
-use crate::logic::{
-    Answer, Formula, Goals, Property, Question, Reachability, Reason, Sum, Technique,
-};
+use crate::logic::{Answer, Formula, Goals, Property, Question, Reachability, Reason, Technique};
 use crate::net::Net;
-use crate::structure::schedule::schedule;
-use crate::{Count, ErrorKind, Result, TransitionId};
+use crate::{ErrorKind, Result};
 
 pub(super) const TECHNIQUE: Technique = Technique::STATE_EQUATION;
 
@@ -26,31 +25,15 @@ pub(super) enum Inquiry {
     Settled(Answer),
 }
 
-enum Finding {
-    Unreachable,
-    Reached(Vec<TransitionId>),
-    Neither,
-}
-
-fn undecided() -> Answer {
+pub(super) fn undecided() -> Answer {
     let why = "the state equation neither rules it out nor leads to a witness";
     Answer::unknown(Reason::Inconclusive(why.to_owned()))
 }
 
-fn find(goal: &Formula, turn: &mut Turn) -> Result<Option<Finding>> {
-    let net = &turn.prover.net;
-    turn.meter.spend(goal.size())?;
-    if goal.holds(net, net.initial_marking()) {
-        return Ok(Some(Finding::Reached(Vec::new())));
-    }
-    let Some(solution) = turn.solution(goal)? else {
-        return Ok(None);
-    };
-    let Some(firings) = solution else {
-        return Ok(Some(Finding::Unreachable));
-    };
-    let steps = schedule(&turn.prover.net, &firings, goal, turn.meter)?;
-    Ok(Some(steps.map_or(Finding::Neither, Finding::Reached)))
+/// A property's own goal is worth many solutions, and more where only the clock ends the work.
+pub(super) fn find(goal: &Formula, turn: &mut Turn) -> Result<Option<Finding>> {
+    let is_timed = turn.meter.time_left().is_some() && turn.meter.state_limit() == u64::MAX;
+    turn.find(goal, if is_timed { 64 } else { 4 })
 }
 
 /// Whether one of the goals is out of reach. It clears `all_reached` for any that stays open.
@@ -59,7 +42,7 @@ fn misses_one(goals: &mut Goals, all_reached: &mut bool, turn: &mut Turn) -> Res
         let Some(first) = goals.unmet().next() else {
             return Ok(Some(false));
         };
-        let steps = match find(&goals.goal(&turn.prover.net, first), turn)? {
+        let steps = match turn.find(&goals.goal(&turn.prover.net, first), 1)? {
             None => return Ok(None),
             Some(Finding::Unreachable) => return Ok(Some(true)),
             Some(Finding::Reached(steps)) => steps,
@@ -80,12 +63,7 @@ impl Inquiry {
         }
         match property.question() {
             Question::Holds(formula) => Self::Simplify(Simplification::of(formula)),
-            Question::Bound(sum) => Self::Bound(Bound {
-                possible: sum.value(net.initial_marking()),
-                sum: sum.clone(),
-                step: 1,
-                growing: true,
-            }),
+            Question::Bound(sum) => Self::Bound(Bound::new(net, sum)),
             Question::Live if net.transition_count() > 0 => Self::Live(None),
             question => match Goals::of(net, question) {
                 Some(goals) => Self::Goals(goals, true),
@@ -126,7 +104,7 @@ impl Inquiry {
                 let missed = misses_one(goals, &mut false, turn)?;
                 Ok(missed.map(|missed| if missed { decided(false) } else { undecided() }))
             }
-            Self::Live(goals) => match find(&Formula::deadlock(), turn)? {
+            Self::Live(goals) => match turn.find(&Formula::deadlock(), 1)? {
                 None => Ok(None),
                 Some(Finding::Reached(steps)) => {
                     let net = &turn.prover.net;
@@ -142,53 +120,6 @@ impl Inquiry {
                 Ok(simplification.advance(turn)?.map(|()| undecided()))
             }
         }
-    }
-}
-
-/// Finds the largest value that the equation allows, and then a run that reaches it.
-pub(super) struct Bound {
-    sum: Sum,
-    possible: i128,
-    /// It doubles while the values are allowed, and then halves.
-    step: i128,
-    growing: bool,
-}
-
-impl Bound {
-    fn advance(&mut self, turn: &mut Turn) -> Result<Option<Answer>> {
-        const HIGHEST: i128 = 1 << 48;
-        let at_least = |value| self.sum.clone().at_least_wide(value);
-        while self.step > 0 {
-            let allowed = match turn.solution(&at_least(self.possible + self.step)) {
-                Err(error) if error.kind() == ErrorKind::Overflow => return Ok(Some(undecided())),
-                Err(error) => return Err(error),
-                Ok(None) => return Ok(None),
-                Ok(Some(solution)) => solution.is_some(),
-            };
-            if allowed && self.step > HIGHEST {
-                return Ok(Some(undecided()));
-            }
-            self.growing &= allowed;
-            self.possible += if allowed { self.step } else { 0 };
-            self.step = if self.growing {
-                self.step * 2
-            } else {
-                self.step / 2
-            };
-        }
-        let steps = match find(&at_least(self.possible), turn)? {
-            None => return Ok(None),
-            Some(Finding::Reached(steps)) => steps,
-            Some(Finding::Unreachable | Finding::Neither) => return Ok(Some(undecided())),
-        };
-        let witness = turn
-            .prover
-            .net
-            .witness(steps, |marking| self.sum.value(marking) == self.possible)?;
-        let bound = Count::from(self.possible.unsigned_abs());
-        Ok(Some(
-            Answer::bound(Some(bound), TECHNIQUE).with_witness(witness),
-        ))
     }
 }
 

@@ -1,12 +1,17 @@
 //! Deciding properties from the state equation, without visiting states.
 
+mod bound;
 mod endless;
+mod home;
+mod hunt;
 mod inquiry;
+mod order;
 mod prover;
 mod query;
 mod run;
 mod system;
 
+pub(crate) use home::ROW as HOME;
 use run::EquationRun;
 pub(crate) use run::ROW;
 

@@ -1,5 +1,6 @@
 //! Puts predicates to one net's system, which lasts from one to the next.
 
+use super::hunt::Finding;
 use super::query::{Firings, Query};
 use super::system::System;
 use crate::Result;
@@ -10,6 +11,9 @@ use crate::net::Net;
 
 /// A larger system is not kept for later calls, since no call would be charged for it.
 const MOST_KEPT_BYTES: usize = 32 << 20;
+
+/// With more terms than this in a row, earlier pivots are more of a burden than a help.
+const DENSE: usize = 16;
 
 pub(super) struct Prover {
     pub(super) net: Net,
@@ -28,6 +32,8 @@ pub(super) struct Turn<'a> {
     pub(super) meter: &'a Meter,
     /// However short a turn is, it takes one step.
     pub(super) has_begun: bool,
+    /// For a bound, how far above its initial value other engines have got the sum.
+    pub(super) gained: i128,
 }
 
 impl Prover {
@@ -64,6 +70,27 @@ impl Prover {
 impl Turn<'_> {
     /// As [`Query::solution`]. After a pause, the next call must be for the same predicate.
     pub(super) fn solution(&mut self, predicate: &Formula) -> Result<Option<Option<Firings>>> {
+        self.ask(predicate, Query::solution)
+    }
+
+    /// As [`Query::find`], and likewise.
+    pub(super) fn find(&mut self, goal: &Formula, solutions: usize) -> Result<Option<Finding>> {
+        let net = &self.prover.net;
+        self.meter.spend(goal.size())?;
+        if goal.holds(net, net.initial_marking()) {
+            return Ok(Some(Finding::Reached(Vec::new())));
+        }
+        self.ask(goal, |query, system, work, meter| {
+            query.find(goal, solutions, system, work, meter)
+        })
+    }
+
+    /// Lets `step` work on the predicate's query, which is kept for the next turn if it pauses.
+    pub(super) fn ask<T>(
+        &mut self,
+        predicate: &Formula,
+        step: impl FnOnce(&mut Query, &mut System, &mut usize, &Meter) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
         if std::mem::replace(&mut self.has_begun, true)
             && (*self.work == 0 || self.meter.slice_is_over())
         {
@@ -83,9 +110,14 @@ impl Turn<'_> {
         };
         let mut query = match self.paused.take().filter(|query| query.belongs_to(&system)) {
             Some(query) => query,
-            None => Query::new(&mut system, predicate, &account)?,
+            None => {
+                if system.tableau.density() > DENSE {
+                    system.tableau.start_afresh(&account)?;
+                }
+                Query::new(&mut system, predicate, &account)?
+            }
         };
-        let solution = query.solution(&mut system, self.work, &account)?;
+        let solution = step(&mut query, &mut system, self.work, &account)?;
         *self.paused = solution.is_none().then_some(query);
         (prover.system, prover.account) = (Some(system), Some(account));
         Ok(solution)

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use dashu_base::Gcd;
 use foldhash::HashMap;
 
+use super::hunt::Hunt;
 use super::system::{System, narrow};
 use crate::base::Meter;
 use crate::logic::{Formula, Node, Sum};
@@ -43,15 +44,17 @@ pub(super) type Firings = Vec<(TransitionId, u64)>;
 pub(super) struct Query {
     system: Arc<()>,
     /// For the clauses, which go with the query. The system's tables outlive it.
-    meter: Meter,
+    pub(super) meter: Meter,
     sat: Sat,
     /// The literals for `variable <= bound`.
     comparisons: BTreeMap<(Variable, i64), Literal>,
-    /// The predicate, and then the splits on fractions.
+    /// The predicate, and then what has ruled out solutions.
     goals: Vec<Goal>,
     parts: Vec<Goal>,
     /// The bounds that the simplex was trying to meet when it paused.
     asked: Option<Asked>,
+    splits: usize,
+    pub(super) hunt: Hunt,
 }
 
 impl Query {
@@ -64,10 +67,31 @@ impl Query {
             goals: Vec::new(),
             parts: Vec::new(),
             asked: None,
+            splits: 0,
+            hunt: Hunt::default(),
         };
-        let goal = query.encode(predicate, true, system, meter)?;
-        query.require(goal)?;
+        query.require_also(predicate, system, meter)?;
         Ok(query)
+    }
+
+    pub(super) fn require_also(
+        &mut self,
+        predicate: &Formula,
+        system: &mut System,
+        meter: &Meter,
+    ) -> Result<()> {
+        let goal = self.encode(predicate, true, system, meter)?;
+        self.require(goal)
+    }
+
+    pub(super) fn require_one_of(&mut self, bounds: &[(Variable, Side, i64)]) -> Result<()> {
+        let goal = |&(variable, side, bound): &(_, _, i64)| match side {
+            Side::Upper => self.at_most(variable, bound.into(), true),
+            Side::Lower => self.at_most(variable, i128::from(bound) - 1, false),
+        };
+        let sides = bounds.iter().map(goal).collect::<Result<Vec<_>>>()?;
+        let any = self.junction(false, &sides)?;
+        self.require(any)
     }
 
     pub(super) fn belongs_to(&self, system: &System) -> bool {
@@ -228,18 +252,14 @@ impl Query {
             system.tableau.set_bound(trap, Side::Lower, Some(least));
             return Ok(true);
         }
-        let Some((variable, floor)) = system
-            .fractional()
-            .filter(|_| self.goals.len() <= MOST_SPLITS)
+        let Some((variable, floor)) = system.fractional().filter(|_| self.splits < MOST_SPLITS)
         else {
             return Ok(false);
         };
-        let sides = [
-            self.at_most(variable, floor, true)?,
-            self.at_most(variable, floor, false)?,
-        ];
-        let split = self.junction(false, &sides)?;
-        self.require(split).map(|()| true)
+        self.splits += 1;
+        let below = (variable, Side::Upper, narrow(floor)?);
+        let above = (variable, Side::Lower, narrow(floor + 1)?);
+        self.require_one_of(&[below, above]).map(|()| true)
     }
 
     /// As few bounds as make the goals true in the model.

@@ -7,7 +7,7 @@ use super::inquiry::{Inquiry, Simplification, TECHNIQUE};
 use super::prover::{Prover, Turn};
 use super::query::Query;
 use crate::base::{Meter, Stop};
-use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
+use crate::engines::{Estimate, Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::logic::{Answer, Automaton, Formula, Ltl, Property, Question};
 use crate::net::Net;
 use crate::structure::{Reduction, size_of_net};
@@ -22,7 +22,7 @@ pub(crate) const ROW: Row = Row {
     plans: &[
         Plan::new(Scope::Repeat, 1).only(|net, property| property.as_reachability(net).is_some()),
         Plan::new(Scope::Original, 2).only(is_temporal),
-        Plan::new(Scope::Reduced, 2),
+        Plan::new(Scope::Reduced, 5),
     ],
 };
 
@@ -174,7 +174,15 @@ impl EquationRun {
             work: &mut job.work,
             meter,
             has_begun: false,
+            gained: sink.estimated(job.position, Estimate::Reached).unwrap_or(0),
         });
+        if let Inquiry::Bound(bound) = inquiry
+            && let Some(most) = bound.take_news()
+        {
+            let lifted =
+                (job.smaller.as_ref()).map(|smaller| smaller.0.lift_within(0, &most, meter));
+            sink.estimate(job.position, Estimate::NeverPassed, lifted.unwrap_or(most));
+        }
         let Inquiry::Simplify(simplification) = inquiry else {
             return Ok(
                 answer?.map(|answer| match (&job.smaller, answer.verdict().to_bool()) {

@@ -22,6 +22,8 @@ pub(super) struct System {
     pub(super) identity: Arc<()>,
     pub(super) tableau: Tableau,
     sums: HashMap<Sum, Variable>,
+    /// How many sums of firings have a variable.
+    totals: usize,
     traps: Option<Closure>,
 }
 
@@ -38,9 +40,9 @@ impl System {
             net.initial_marking(),
             net.transitions().map(|transition| net.effects(transition)),
         );
-        for _ in net.transitions() {
-            let firings = tableau.variable(Vec::new(), meter)?;
-            tableau.set_bound(firings, Side::Lower, Some(0));
+        for &fires in &fires {
+            let firings = tableau.count(meter)?;
+            tableau.set_bound(firings, Side::Upper, (!fires).then_some(0));
         }
         for (place, mut row) in net.places().zip(incidence_rows(net)) {
             row.iter_mut()
@@ -64,13 +66,14 @@ impl System {
             identity: Arc::default(),
             tableau,
             sums: HashMap::default(),
+            totals: 0,
             traps: None,
         })
     }
 
     /// Whether so many sums of earlier questions have piled up that a new system would be quicker.
     pub(super) fn is_cluttered(&self) -> bool {
-        self.sums.len() > 64 + self.net.place_count()
+        self.sums.len() + 8 * self.totals > 64 + self.net.place_count()
     }
 
     pub(super) fn gain_of(&self, place: PlaceId) -> Variable {
@@ -94,14 +97,39 @@ impl System {
         Ok(variable)
     }
 
+    /// A variable for how often any of `transitions`, which are sorted and not none, has fired.
+    pub(super) fn total(
+        &mut self,
+        transitions: &[TransitionId],
+        meter: &Meter,
+    ) -> Result<Variable> {
+        let terms = Vec::from_iter(transitions.iter().map(|one| (one.index() as Variable, 1)));
+        if let [(only, _)] = terms[..] {
+            return Ok(only);
+        }
+        self.totals += 1;
+        self.tableau.variable(terms, meter)
+    }
+
+    /// The solution's tokens in a place, rounded down, and whether that is exact.
+    pub(super) fn tokens(&self, place: PlaceId) -> (i128, bool) {
+        let (gain, is_whole) = self.tableau.floor(self.gain_of(place));
+        (
+            gain + i128::from(self.net.initial_marking()[place.index()]),
+            is_whole,
+        )
+    }
+
+    pub(super) fn empty_places(&self) -> Vec<PlaceId> {
+        let is_empty = |place: &PlaceId| self.tokens(*place) == (0, true);
+        self.net.places().filter(is_empty).collect()
+    }
+
     /// If the solution empties a trap that starts marked: a variable, and the lower bound on it
     /// that keeps the trap marked.
     pub(super) fn emptied_trap(&mut self, meter: &Meter) -> Result<Option<(Variable, i64)>> {
         let (net, initial) = (&self.net, self.net.initial_marking());
-        let is_empty = |place: &PlaceId| {
-            self.tableau.floor(self.gain_of(*place)) == (-i128::from(initial[place.index()]), true)
-        };
-        let empty: Vec<PlaceId> = net.places().filter(is_empty).collect();
+        let empty = self.empty_places();
         let traps = self.traps.get_or_insert_with(|| Closure::traps(net));
         let largest = traps.largest(&empty, meter)?;
         let Some(&marked) = largest.iter().find(|place| initial[place.index()] > 0) else {

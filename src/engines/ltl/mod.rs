@@ -8,7 +8,6 @@ mod run;
 mod search;
 mod stubborn;
 mod system;
-mod tracker;
 mod walk;
 
 pub(crate) use run::{ROW, WALKS, lasso_within};

@@ -8,10 +8,10 @@
 //! runs: see Siegel, "What's wrong with on-the-fly partial order reduction" (CAV 2019).
 
 use super::system::Step;
-use super::tracker::Tracker;
 use crate::TransitionId;
 use crate::base::{Lists, Meter, Stop};
 use crate::engines::guided::Stubborn;
+use crate::engines::tracker::Tracker;
 use crate::logic::{Atom, Node};
 use crate::net::Net;
 

@@ -47,7 +47,11 @@ pub(super) fn option<T>(
     let value = |text| {
         read(text).ok_or_else(|| Error::unsupported(format!("<{name}> cannot be `{text:.60}`")))
     };
-    element.child(name).map(Element::text).map(value).transpose()
+    element
+        .child(name)
+        .map(Element::text)
+        .map(value)
+        .transpose()
 }
 
 #[cold]

@@ -157,6 +157,21 @@ impl Sat {
         work: &mut usize,
         meter: &Meter,
     ) -> Result<Option<bool>, Stop> {
+        self.solve_under(&[assumption], work, meter)
+    }
+
+    /// Whether the last refutation needed the variable of this assumption.
+    pub(crate) fn blames(&self, assumption: Literal) -> bool {
+        self.solver.unsat_core_contains_var(lit(assumption).var())
+    }
+
+    /// [`Self::solve`] for several assumptions, which are tried in order.
+    pub(crate) fn solve_under(
+        &mut self,
+        assumptions: &[Literal],
+        work: &mut usize,
+        meter: &Meter,
+    ) -> Result<Option<bool>, Stop> {
         if !self.hand_over(meter)? {
             return Ok(None);
         }
@@ -166,7 +181,8 @@ impl Sat {
         // After a pause the solver starts from its first decision, so pauses have to grow rare.
         watch.least = (2 * DECISION * self.variables as usize).max(self.paused_work / 8);
         watch.most = *work;
-        let verdict = self.solver.solve_limited(&[lit(assumption)]);
+        let assumed = Vec::from_iter(assumptions.iter().copied().map(lit));
+        let verdict = self.solver.solve_limited(&assumed);
         let watch = self.solver.cb_mut();
         let done = watch.done.take() + self.variables as usize;
         *work = work.saturating_sub(done);

@@ -3,6 +3,7 @@
 //! Rows have integer coefficients, and every bound is an integer. So a variable that is not basic
 //! always has an integer value, and a basic one is an integer over its row's divisor.
 
+mod dormant;
 mod refutation;
 
 use std::cmp::Reverse;
@@ -13,6 +14,7 @@ use dashu_base::Gcd;
 use super::sparse::{SparseVector, collect, combine};
 use crate::base::Meter;
 use crate::{Error, Result};
+use dormant::Sleep;
 
 pub(crate) type Variable = u32;
 
@@ -41,7 +43,7 @@ pub(crate) struct Blamed {
 
 /// Estimates of what the tableau allocates.
 const ENTRY_BYTES: usize = 48;
-const VARIABLE_BYTES: usize = 160;
+const VARIABLE_BYTES: usize = 208;
 
 /// `divisor * basic = terms`, with a positive divisor.
 struct Row {
@@ -57,7 +59,12 @@ struct Row {
 pub(crate) struct Tableau {
     /// Each variable as a sum of earlier ones, or empty for one that is free.
     definitions: Vec<SparseVector>,
+    /// For each variable, the definitions that have it, with its weight there.
+    uses: Vec<SparseVector>,
+    sleep: Vec<Sleep>,
     bounds: Vec<[Option<i64>; 2]>,
+    /// The variables whose bounds have changed since the last solving.
+    rebounded: Vec<Variable>,
     values: Vec<i64>,
     row_of: Vec<Option<u32>>,
     rows: Vec<Row>,
@@ -67,8 +74,13 @@ pub(crate) struct Tableau {
     violated: BinaryHeap<Reverse<(usize, Variable)>>,
     /// Since the last call of `solve` that did not pause.
     pivots: usize,
+    /// By variable, and all 0 between calls.
+    scratch: Vec<i128>,
+    defined: usize,
     entries: usize,
     listed: usize,
+    /// How often dormant variables have been woken since the last conflict or solution.
+    wakings: usize,
     charged: usize,
 }
 
@@ -99,7 +111,8 @@ impl Tableau {
             divisor = fits(divisor.checked_mul(row.divisor / common))?;
         }
         let (mut terms, mut distinct) = (Vec::new(), definition.len());
-        for &(part, weight) in &definition {
+        let is_awake = |term: &&(Variable, i64)| self.sleep[term.0 as usize] != Sleep::Dormant;
+        for &(part, weight) in definition.iter().filter(is_awake) {
             let itself = [(part, 1)];
             let (parts, own) =
                 row_of(part).map_or((&itself[..], 1), |row| (&row.terms, row.divisor));
@@ -114,6 +127,13 @@ impl Tableau {
             }
         }
         let terms = fits(collect(terms))?;
+        for &(part, weight) in &definition {
+            self.uses[part as usize].push((variable, weight));
+        }
+        self.defined += definition.len();
+        self.uses.push(Vec::new());
+        self.sleep.push(Sleep::Never);
+        self.scratch.push(0);
         self.bounds.push([None; 2]);
         self.values.push(0);
         self.columns.push(Vec::new());
@@ -144,11 +164,13 @@ impl Tableau {
 
     pub(crate) fn set_bound(&mut self, variable: Variable, side: Side, bound: Option<i64>) {
         self.bounds[variable as usize][side as usize] = bound;
+        self.rebounded.push(variable);
     }
 
     /// The value rounded down, and whether that is exact.
     pub(crate) fn floor(&self, variable: Variable) -> (i128, bool) {
         match self.row_of[variable as usize].map(|row| &self.rows[row as usize]) {
+            Some(row) if row.divisor == 1 => (row.total, true),
             Some(row) => (
                 row.total.div_euclid(row.divisor.into()),
                 row.total % i128::from(row.divisor) == 0,
@@ -159,22 +181,29 @@ impl Tableau {
 
     /// Moves to values within all bounds, and takes the steps that this needs from `work`.
     pub(crate) fn solve(&mut self, work: &mut usize, meter: &Meter) -> Result<Solved> {
-        spend(1 + self.values.len() / 4, work, meter)?;
-        for variable in 0..self.values.len() {
-            let ([lower, upper], value) = (self.bounds[variable], self.values[variable]);
+        spend(1 + self.rebounded.len(), work, meter)?;
+        while let Some(&variable) = self.rebounded.last() {
+            let index = variable as usize;
+            let ([lower, upper], value) = (self.bounds[index], self.values[index]);
             let (lower, upper) = (lower.unwrap_or(i64::MIN), upper.unwrap_or(i64::MAX));
             if lower > upper {
                 let both = [Side::Lower, Side::Upper].map(|side| Blamed {
-                    variable: variable as Variable,
+                    variable,
                     side,
                     weight: 1,
                 });
                 return Ok(Solved::Conflict(both.into()));
-            } else if self.row_of[variable].is_none() && !(lower..=upper).contains(&value) {
-                self.assign(variable as Variable, value.clamp(lower, upper))?;
+            }
+            self.rebounded.pop();
+            if lower != 0 {
+                self.wake(variable, work, meter)?;
+            }
+            match self.row_of[index] {
+                Some(number) => self.note_violation(number as usize),
+                None if (lower..=upper).contains(&value) => {}
+                None => self.assign(variable, value.clamp(lower, upper))?,
             }
         }
-        self.list_violations();
         while let Some(Reverse((rank, basic))) = self.violated.pop() {
             let Some(number) = self.row_of[basic as usize].map(|number| number as usize) else {
                 continue;
@@ -195,8 +224,17 @@ impl Tableau {
             };
             let Some(&(entering, _)) = row.terms.iter().filter(free).min_by_key(|term| cost(term))
             else {
-                let conflict = self.conflict(row, side, meter)?;
-                self.pivots = 0;
+                self.violated.push(Reverse((rank, basic)));
+                let Some(conflict) = self.conflict(number, side, work, meter)? else {
+                    match *work == 0 || meter.slice_is_over() {
+                        true => return Ok(Solved::Paused),
+                        false => continue,
+                    }
+                };
+                (self.pivots, self.wakings) = (0, 0);
+                if bland {
+                    self.list_violations();
+                }
                 return Ok(Solved::Conflict(conflict));
             };
             self.pivot(number, entering, side, work, meter)?;
@@ -208,7 +246,7 @@ impl Tableau {
                 return Ok(Solved::Paused);
             }
         }
-        self.pivots = 0;
+        (self.pivots, self.wakings) = (0, 0);
         Ok(Solved::Met)
     }
 
@@ -233,6 +271,13 @@ impl Tableau {
             .collect();
     }
 
+    fn note_violation(&mut self, number: usize) {
+        let row = &self.rows[number];
+        if self.violation(row).is_some() {
+            self.violated.push(Reverse((self.rank(row), row.basic)));
+        }
+    }
+
     fn violation(&self, row: &Row) -> Option<Side> {
         let scaled =
             |side| Some(i128::from(self.bound(row.basic, side)?) * i128::from(row.divisor));
@@ -250,10 +295,7 @@ impl Tableau {
                 &mut self.values[variable as usize],
                 value,
             ));
-        let column = &mut self.columns[variable as usize];
-        column.sort_unstable();
-        column.dedup();
-        for &number in &*column {
+        for number in self.column(variable) {
             let row = &mut self.rows[number as usize];
             let weight = coefficient(&row.terms, variable).unwrap_or(0);
             row.total = fits(
@@ -261,8 +303,17 @@ impl Tableau {
                     .checked_mul(weight.into())
                     .and_then(|step| step.checked_add(row.total)),
             )?;
+            self.note_violation(number as usize);
         }
         Ok(())
+    }
+
+    /// The rows that have the variable, each once, and some that had.
+    fn column(&mut self, variable: Variable) -> Vec<u32> {
+        let column = &mut self.columns[variable as usize];
+        column.sort_unstable();
+        column.dedup();
+        column.clone()
     }
 
     /// Swaps a row's basic variable, which goes to its bound on `side`, with `entering`.
@@ -336,15 +387,13 @@ impl Tableau {
         }
         self.entries = self.entries + terms.len() - row.terms.len();
         (row.divisor, row.terms, row.total) = (divisor, terms, total);
-        let row = &self.rows[number];
-        if self.violation(row).is_some() {
-            self.violated.push(Reverse((self.rank(row), row.basic)));
-        }
+        self.note_violation(number);
         Ok(())
     }
 
     fn charge(&mut self, meter: &Meter) -> Result<()> {
-        let bytes = self.entries * ENTRY_BYTES + self.values.len() * VARIABLE_BYTES;
+        let bytes =
+            (self.entries + self.defined) * ENTRY_BYTES + self.values.len() * VARIABLE_BYTES;
         if bytes > self.charged {
             meter.charge(bytes - self.charged)?;
             self.charged = bytes;

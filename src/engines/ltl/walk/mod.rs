@@ -9,9 +9,10 @@ mod habit;
 use fastrand::Rng;
 
 use super::system::IDLE;
-use super::tracker::Tracker;
 use crate::TransitionId;
 use crate::base::{Meter, Stop};
+use crate::engines::tracker::Tracker;
+use crate::engines::walks::mix;
 use crate::logic::{Atom, Automaton, Edge, Formula, Literal};
 use crate::net::{MAX_TOKENS, Net, Trace};
 use habit::Habit;
@@ -61,13 +62,6 @@ pub(super) struct LassoWalk {
     tries: usize,
     anchor: Vec<u64>,
     aim: Option<(u32, Formula)>,
-}
-
-fn mix(value: u64) -> u64 {
-    let value = (value ^ value >> 31)
-        .wrapping_add(1)
-        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (value ^ value >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) | 1
 }
 
 impl LassoWalk {

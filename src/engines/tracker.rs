@@ -10,28 +10,28 @@ use crate::net::Net;
 
 /// A transition needs `least..=least + range` tokens in some place.
 #[derive(Clone, Copy)]
-struct Threshold {
-    transition: u32,
-    least: u64,
+pub(crate) struct Threshold {
+    pub(crate) transition: u32,
+    pub(crate) least: u64,
     range: u64,
 }
 
 impl Threshold {
     #[inline]
-    fn allows(&self, tokens: u64) -> bool {
+    pub(crate) fn allows(&self, tokens: u64) -> bool {
         tokens.wrapping_sub(self.least) <= self.range
     }
 }
 
 /// What transitions ask of each place. All trackers of one net share it.
-pub(super) struct Thresholds {
+pub(crate) struct Thresholds {
     by_place: Lists<Threshold>,
     /// By place, the tokens from which more make no difference.
     plenty: Vec<u64>,
 }
 
 impl Thresholds {
-    pub(super) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
+    pub(crate) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
         let (mut all, mut plenty) = (Vec::new(), meter.filled(net.place_count(), 0)?);
         for transition in net.transitions() {
             meter.spend(1 + net.effects(transition).len())?;
@@ -121,7 +121,7 @@ fn raise(gates: &mut [Gate], mut gate: u32, mut amount: i128) {
     }
 }
 
-pub(super) struct Tracker {
+pub(crate) struct Tracker {
     thresholds: Arc<Thresholds>,
     marking: Vec<u64>,
     /// By transition: how many places hold it back, and its position in `enabled` if none does.
@@ -132,12 +132,14 @@ pub(super) struct Tracker {
     atom_gates: Vec<u32>,
     place_wires: Lists<(u32, i64)>,
     transition_wires: Lists<(u32, i8)>,
+    /// If it is given a list, it adds each transition that becomes enabled.
+    pub(crate) woken: Option<Vec<u32>>,
     work: usize,
 }
 
 impl Tracker {
     /// At the initial marking.
-    pub(super) fn new(
+    pub(crate) fn new(
         net: &Net,
         thresholds: Arc<Thresholds>,
         atoms: &[Atom],
@@ -163,6 +165,7 @@ impl Tracker {
             place_wires: Lists::grouped(net.place_count(), wiring.places),
             transition_wires: Lists::grouped(net.transition_count(), wiring.transitions),
             thresholds,
+            woken: None,
             work: 0,
         };
         for threshold in tracker.thresholds.by_place.items() {
@@ -182,39 +185,54 @@ impl Tracker {
     }
 
     #[inline]
-    pub(super) fn marking(&self) -> &[u64] {
+    pub(crate) fn marking(&self) -> &[u64] {
         &self.marking
     }
 
     /// For trying out a change, which must be undone before any other call.
-    pub(super) fn scratch_marking(&mut self) -> &mut [u64] {
+    pub(crate) fn scratch_marking(&mut self) -> &mut [u64] {
         &mut self.marking
     }
 
     #[inline]
-    pub(super) fn enabled(&self) -> &[u32] {
+    pub(crate) fn enabled(&self) -> &[u32] {
         &self.enabled
     }
 
     #[inline]
-    pub(super) fn is_enabled(&self, transition: u32) -> bool {
+    pub(crate) fn is_enabled(&self, transition: u32) -> bool {
         self.slots
             .get(transition as usize)
             .is_some_and(|slot| slot.0 == 0)
     }
 
     #[inline]
-    pub(super) fn holds(&self, atom: usize) -> bool {
-        self.gates[self.atom_gates[atom] as usize].level >= 0
+    pub(crate) fn holds(&self, atom: usize) -> bool {
+        self.slack(atom) >= 0
+    }
+
+    /// For an atom that compares a sum, by how much it holds.
+    #[inline]
+    pub(crate) fn slack(&self, atom: usize) -> i128 {
+        self.gates[self.atom_gates[atom] as usize].level
+    }
+
+    /// For each transition, how many places hold it back.
+    pub(crate) fn hindrances(&self) -> impl Iterator<Item = u32> {
+        self.slots.iter().map(|slot| slot.0)
+    }
+
+    pub(crate) fn thresholds(&self, place: usize) -> &[Threshold] {
+        &self.thresholds.by_place[place]
     }
 
     /// The work done since the last call, in a meter's units.
     #[inline]
-    pub(super) fn take_work(&mut self) -> usize {
+    pub(crate) fn take_work(&mut self) -> usize {
         std::mem::take(&mut self.work) / 8
     }
 
-    pub(super) fn move_to(&mut self, marking: &[u64]) {
+    pub(crate) fn move_to(&mut self, marking: &[u64]) {
         self.work += marking.len() / 4;
         for (place, &tokens) in marking.iter().enumerate() {
             if self.marking[place] != tokens {
@@ -224,7 +242,7 @@ impl Tracker {
     }
 
     #[inline]
-    pub(super) fn set(&mut self, place: usize, tokens: u64) {
+    pub(crate) fn set(&mut self, place: usize, tokens: u64) {
         let old = std::mem::replace(&mut self.marking[place], tokens);
         let change = i128::from(tokens) - i128::from(old);
         self.work += 4 + self.place_wires[place].len();
@@ -252,6 +270,9 @@ impl Tracker {
             if allows {
                 *position = self.enabled.len() as u32;
                 self.enabled.push(transition);
+                if let Some(woken) = &mut self.woken {
+                    woken.push(transition);
+                }
             } else {
                 let position = *position;
                 self.enabled.swap_remove(position as usize);
