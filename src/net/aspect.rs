@@ -16,7 +16,7 @@ const MOST_SKIPPED: usize = 20;
 #[non_exhaustive]
 pub enum Aspect {
     /// Enabling times, firing times and frequencies, and those [delays](super::Delay) that can rule
-    /// out an order of firings, such as constant and uniform ones.
+    /// out an order of firings, such as a constant one.
     Time,
     /// Predicates, and the variables and actions that they depend on.
     Guards,

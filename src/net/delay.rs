@@ -90,7 +90,7 @@ impl Delay {
 
     /// Whether it can rule out an order of firings that arcs and priorities allow.
     fn restricts_order(&self) -> bool {
-        matches!(self, Self::Drawn { distribution, .. } if !distribution.can_take_any_time())
+        matches!(self, Self::Drawn { distribution, .. } if !distribution.can_be_ever_shorter())
     }
 }
 

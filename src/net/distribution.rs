@@ -138,9 +138,13 @@ impl Distribution {
         }
     }
 
-    /// Whether every stretch of time has some chance.
-    pub(super) fn can_take_any_time(&self) -> bool {
+    /// Whether every short enough stretch of time has some chance. Among such delays, any sequence
+    /// of firings can happen, if quickly enough.
+    pub(super) fn can_be_ever_shorter(&self) -> bool {
         match self {
+            Self::Uniform(least, greatest) | Self::Triangular(least, _, greatest) => {
+                least.0.is_zero() && !greatest.0.is_zero()
+            }
             Self::Erlang(..) | Self::Gamma(..) | Self::Weibull(..) => true,
             Self::Normal(_, deviation) | Self::LogNormal(_, deviation) => !deviation.0.is_zero(),
             _ => false,

@@ -180,3 +180,43 @@ fn a_net_that_outgrows_the_address_space_stops_its_reader() {
         .unwrap();
     assert_eq!(output.status.code(), Some(3), "{output:?}");
 }
+
+#[test]
+fn commands_show_rates_and_heed_priorities() {
+    let run = |command: &[&str]| {
+        placet(
+            &[command, &["examples/nets/repair.PNPRO", "--json"]].concat(),
+            "",
+        )
+    };
+    let info = run(&["info"]).json();
+    assert_eq!(
+        (&info["exponential"], &info["immediate"]),
+        (&json!(4), &json!(2))
+    );
+    assert_eq!(info["delays"]["fail[x=m2]"], "rate 0.5 servers infinite");
+    for command in [
+        &["states"][..],
+        &["states", "--engine", "symbolic"],
+        &["states", "--variables"],
+        &["graph"],
+        &["graph", "--variables"],
+    ] {
+        let reply = run(command).json();
+        assert_eq!(
+            (&reply["states"], &reply["edges"]),
+            (&json!("7"), &json!("10")),
+            "{command:?}"
+        );
+    }
+    let free = run(&["states", "--ignore", "priorities"]).json();
+    assert_eq!(
+        (&free["states"], &free["ignored"]),
+        (&json!("8"), &json!(["priorities", "rates"]))
+    );
+    for command in ["coverability", "unfold"] {
+        assert!(run(&[command]).stderr.contains("priorities"), "{command}");
+    }
+    let picture = run(&["draw"]).json().to_string();
+    assert!(picture.contains("rate 0.25"), "{picture}");
+}

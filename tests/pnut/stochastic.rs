@@ -133,6 +133,14 @@ fn only_what_changes_the_order_of_firings_is_an_aspect() {
     let aspects = |text| read(text).unwrap().aspects();
     assert_eq!(aspects("-> rate 1; -> delay erlang(2, 1)"), []);
     assert_eq!(aspects("-> weight 1; -> weight 2"), []);
+    assert_eq!(
+        aspects("-> delay uniform(0, 1); -> delay uniform(0, 9)"),
+        []
+    );
+    assert_eq!(
+        aspects("-> delay uniform(0, 1); -> delay uniform(2, 9)"),
+        [Aspect::Time]
+    );
     assert_eq!(aspects("-> rate 1; -> weight 2"), [Aspect::Priorities]);
     assert_eq!(aspects("-> rate 1; -> delay constant(2)"), [Aspect::Time]);
     let net = read("-> rate 1; -> delay constant(2); -> weight 1").unwrap();
