@@ -164,7 +164,7 @@ fn a_stiff_chain_is_solved_at_any_time() {
 /// Too wide for elimination, so that these bounds are those of iteration.
 #[test]
 fn large_stiff_chains_stay_within_their_bounds() {
-    for (spread, digits) in [(1, 10), (3, 6)] {
+    for (spread, digits) in [(1, 10), (3, 6), (6, 9)] {
         let rates = Vec::from_iter(
             (0..12)
                 .map(|i| 10_f64.powi(spread * (i - 6) / 6))
@@ -186,6 +186,32 @@ fn large_stiff_chains_stay_within_their_bounds() {
             );
         }
     }
+}
+
+#[test]
+fn a_long_line_of_queues_matches_its_product_form() {
+    let (jobs, rates) = (36, [1.0, 1.5, 1.25, 3.0]);
+    let stations = rates
+        .iter()
+        .enumerate()
+        .map(|(i, rate)| format!("t{i}: q{i} -> q{} rate {rate}\n", (i + 1) % 4));
+    let net = pn(&format!("{}<q0({jobs})>", String::from_iter(stations)));
+    let mut sums = vec![0.0; jobs + 1];
+    sums[0] = 1.0;
+    for rate in rates {
+        (1..=jobs).for_each(|count| sums[count] += sums[count - 1] / rate);
+    }
+    let found = solve(approximate(&net).probability(formula(&net, "q3 = 36")));
+    assert_encloses(
+        found.throughput(transition(&net, "t2")).unwrap(),
+        sums[jobs - 1] / sums[jobs],
+        1e-10,
+    );
+    assert_encloses(
+        found.probability(0).unwrap(),
+        3_f64.powi(-36) / sums[jobs],
+        1e-10,
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::columns::{Columns, Entry};
 use super::enclose::{Enclosure, enclose};
 use super::markov::Edge;
 use super::part::Part;
+use super::wide::Wide;
 use crate::base::{Meter, Stop};
 
 /// Nodes move by less than this, and so stay near their neighbours in memory.
@@ -65,6 +66,15 @@ impl<'a> Closed<'a> {
         }
     }
 
+    /// The rates to 128 bits. Those of the returns are exact as they are.
+    pub(super) fn wide_rates(&self, meter: &Meter) -> Result<Vec<Wide>, Stop> {
+        let mut rates = self.part.task.chain.rates_as::<Wide>(meter)?;
+        let returning = &self.rates[rates.len()..];
+        meter.reserve(&mut rates, returning.len())?;
+        rates.extend(returning.iter().map(|&rate| Wide::from(rate)));
+        Ok(rates)
+    }
+
     /// The sojourns up to a factor, if any bound on them is found.
     pub(super) fn solve(&self, meter: &Meter) -> Result<Option<Enclosure>, Stop> {
         let scoped = meter.scoped();
@@ -80,7 +90,7 @@ impl<'a> Closed<'a> {
     fn solve_with<E: Entry>(&self, meter: &Meter) -> Result<Option<Enclosure>, Stop> {
         let (accuracy, numbers) = (self.part.task.accuracy, self.numbers(meter)?);
         let columns = Columns::<E>::new(self, &numbers, accuracy.threads, meter)?;
-        enclose(columns, &numbers, accuracy, meter)
+        enclose(self, columns, &numbers, accuracy, meter)
     }
 
     /// Numbers the nodes so that neighbours have as many sources before them, and as many after,

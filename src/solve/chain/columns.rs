@@ -6,6 +6,7 @@
 
 use super::bounded::{ROUNDING, UNDERFLOW};
 use super::closed::Closed;
+use super::levels::Level;
 use super::markov::Edge;
 use crate::base::{Lists, Meter, Stop, team};
 
@@ -112,6 +113,26 @@ impl<'a, E: Entry> Columns<'a, E> {
             let entry: u64 = entry.into();
             values[(entry >> bits) as usize - first] * rates[(entry & mask) as usize]
         }
+    }
+
+    /// The same chain, with a rate in each entry.
+    pub(super) fn level(&self, meter: &Meter) -> Result<Level, Stop> {
+        let (mut sources, parts) = (
+            Lists::default(),
+            &self.parts[..2 + usize::from(self.has_blocks())],
+        );
+        for node in 0..self.outflows.len() {
+            meter.tick()?;
+            let entries = parts.iter().flat_map(|part| &part[node]).map(|&entry| {
+                let (entry, mask): (u64, u64) = (entry.into(), (1 << self.class_bits) - 1);
+                (
+                    (entry >> self.class_bits) as u32,
+                    self.rates[(entry & mask) as usize],
+                )
+            });
+            sources.try_push(entries, meter)?;
+        }
+        Level::new(sources, meter)
     }
 
     /// One Gauss–Seidel sweep towards balance, which keeps positive values positive.

@@ -5,9 +5,12 @@
 //! `x` node by node. A second, rough iteration proposes such a `v`, and one pass that allows for
 //! all rounding checks it. Nothing rests on how either iteration behaved.
 
-use super::bounded::Bounded;
+use super::bounded::{Bounded, ROUNDING};
+use super::closed::Closed;
 use super::columns::{Columns, Entry};
-use super::krylov::{Krylov, RESTART, add_scaled, dot, norm};
+use super::corrector::Corrector;
+use super::fine::Fine;
+use super::krylov::{add_scaled, dot, norm};
 use super::part::Accuracy;
 use crate::base::{Meter, Stop};
 
@@ -15,6 +18,12 @@ use crate::base::{Meter, Stop};
 const FIRST_SWEEPS: usize = 6;
 /// Iteration has stalled after this many restarts in a row that fail to halve its residual.
 const PATIENCE: usize = 6;
+/// Above this imbalance the flows' sizes are still guesses, so restarts come early.
+const ROUGH: f64 = 1e-3;
+/// The most that one correction is asked to shrink an imbalance by.
+const MOST_GAIN: f64 = 1e-8;
+/// Bounds come out about so many times wider than the imbalance suggests, if the chain mixes well.
+const CAUTION: f64 = 16.0;
 /// If rare nodes matter, flows down to this share of the mean one are solved for as closely as any.
 const RAREST: f64 = 1e-40;
 
@@ -34,14 +43,25 @@ impl Enclosure {
 }
 
 struct Iteration<'a, E> {
-    columns: Columns<'a, E>,
+    corrector: Corrector<'a, E>,
+    /// The values in full, once rounding has stopped their progress.
+    fine: Option<Fine<'a>>,
     meter: &'a Meter,
-    krylov: Krylov,
-    /// By node: the flow against which its imbalance is weighed.
-    scales: Vec<f64>,
-    residual: Vec<f64>,
-    correction: Vec<f64>,
-    scratch: Vec<f64>,
+    /// By node: a bound on its imbalance.
+    needs: Vec<f64>,
+    /// Flows below this share of the mean count as that much.
+    floor: f64,
+    /// The share that the imbalance suggests for the bounds.
+    likely: f64,
+}
+
+/// Why the search for balance paused.
+enum Progress {
+    /// It came as near as was asked.
+    Open,
+    /// What is left of the imbalance is lost in rounding.
+    Rounded,
+    Stalled,
 }
 
 /// Tells when a figure has ceased to fall.
@@ -70,166 +90,191 @@ impl Headway {
 
 /// The sojourns of the nodes with these `numbers` up to a factor, if any bound is found.
 pub(super) fn enclose<E: Entry>(
+    closed: &Closed<'_>,
     columns: Columns<'_, E>,
     numbers: &[u32],
     accuracy: Accuracy,
     meter: &Meter,
 ) -> Result<Option<Enclosure>, Stop> {
-    let size = numbers.len();
-    let vector = || meter.filled(size, 0.0);
-    let (mut values, mut bounds, mut needs) = (vector()?, vector()?, vector()?);
-    let mut iteration = Iteration {
-        krylov: Krylov::new(size, meter)?,
-        scales: vector()?,
-        residual: vector()?,
-        correction: vector()?,
-        scratch: vector()?,
-        columns,
-        meter,
-    };
+    let (size, mut values) = (numbers.len(), meter.filled(numbers.len(), 0.0)?);
     values
         .iter_mut()
-        .zip(&iteration.columns.outflows)
+        .zip(&columns.outflows)
         .for_each(|(value, outflow)| *value = 1.0 / outflow);
-    let floor = if accuracy.minds_rare { RAREST } else { 1.0 };
-    for _ in 0..FIRST_SWEEPS {
-        iteration.columns.sweep(&mut values, meter)?;
-    }
-    let mut caution = 8.0;
-    let share = loop {
-        let can_improve = iteration.balance(&mut values, floor, accuracy.tolerance / caution)?;
-        if !iteration.bound(&values, &mut needs, &mut bounds)? {
-            return Ok(None);
+    (0..FIRST_SWEEPS).try_for_each(|_| columns.sweep(&mut values, meter))?;
+    let mut iteration = Iteration {
+        corrector: Corrector::new(columns, meter)?,
+        fine: None,
+        meter,
+        needs: meter.filled(size, 0.0)?,
+        floor: if accuracy.minds_rare { RAREST } else { 1.0 },
+        likely: 0.0,
+    };
+    let (mut bounds, mut caution, mut best) =
+        (meter.filled(size, 0.0)?, CAUTION, None::<Enclosure>);
+    meter.charge(size * size_of::<Bounded>())?;
+    loop {
+        let progress = iteration.balance(&mut values, accuracy.tolerance / caution)?;
+        if !iteration.bound(&values, &mut bounds)? {
+            if iteration.corrector.has_levels() {
+                return Ok(best);
+            }
+            iteration.fine = None;
+            iteration
+                .corrector
+                .smooth(&mut values, iteration.floor, true)?;
+            continue;
         }
-        let outflows = &iteration.columns.outflows;
+        let outflows = &iteration.corrector.columns.outflows;
         let share = dot(&bounds, outflows) / dot(&values, outflows);
-        if share <= accuracy.tolerance || !can_improve {
-            break share;
+        best.take_if(|best| share < best.share);
+        best.get_or_insert_with(|| {
+            let enclosed = |&number: &u32| {
+                let value = values[number as usize].max(0.0);
+                Bounded::rounded(value, bounds[number as usize] + ROUNDING * value)
+            };
+            Enclosure {
+                sojourns: numbers.iter().map(enclosed).collect(),
+                share,
+            }
+        });
+        match progress {
+            _ if share <= accuracy.tolerance => return Ok(best),
+            Progress::Open => {}
+            Progress::Rounded if iteration.fine.is_none() => {
+                iteration.fine = Some(Fine::new(closed, numbers, &mut values, meter)?);
+            }
+            _ => return Ok(best),
         }
-        caution *= 4.0 * share / accuracy.tolerance;
-    };
-    drop((iteration, needs));
-    let enclosed = |&number: &u32| Bounded {
-        value: values[number as usize].max(0.0),
-        error: bounds[number as usize],
-    };
-    Ok(Some(Enclosure {
-        sojourns: numbers.iter().map(enclosed).collect(),
-        share,
-    }))
+        caution = f64::max(2.0 * caution, 4.0 * share / iteration.likely);
+    }
 }
 
 impl<E: Entry> Iteration<'_, E> {
     /// Improves `values` until their bound is likely to be `tolerance`, or they improve no more.
-    /// It says whether they still could. Flows below `floor` times the mean count as that much.
-    fn balance(&mut self, values: &mut [f64], floor: f64, tolerance: f64) -> Result<bool, Stop> {
-        let (size, mut headway) = (values.len() as f64, Headway::START);
+    fn balance(&mut self, values: &mut [f64], tolerance: f64) -> Result<Progress, Stop> {
+        let (size, floor, mut headway) = (values.len() as f64, self.floor, Headway::START);
         loop {
-            let mean = dot(values, &self.columns.outflows) / size;
-            values.iter_mut().for_each(|value| *value /= mean);
-            let (mut imbalance, mut rounding, mut busiest) = (0.0, 0.0, 1.0_f64);
-            for (node, outflow) in self.columns.outflows.iter().enumerate() {
-                self.meter.tick()?;
-                let ((excess, error), flow) = (
-                    self.columns.excess(node, values),
-                    (values[node] * outflow).abs(),
-                );
-                (self.residual[node], self.scales[node]) = (excess, flow + floor);
-                imbalance += excess.abs() / (flow + floor) / size;
-                rounding += error / (flow + floor) / size;
-                busiest = busiest.max(flow);
-            }
+            let [imbalance, rounding, steps] = self.weigh(values)?;
             // An imbalance counts about once for each step between two visits to the pin.
-            let wanted = tolerance * busiest / size;
-            if imbalance <= rounding / 2.0 || imbalance <= wanted {
-                return Ok(imbalance > rounding / 2.0);
-            }
+            let wanted = tolerance / steps;
+            self.likely = (imbalance + rounding) * steps;
             // While rare nodes are far from their sizes, each restart finds some more digits of them.
-            let typical = || {
-                self.scales
-                    .iter()
-                    .map(|scale| scale.ln() / size)
-                    .sum::<f64>()
-                    .exp()
-            };
-            if headway.has_stalled(if floor < 1.0 {
-                imbalance * typical().powi(4)
-            } else {
-                imbalance
-            }) {
-                return Ok(false);
+            let logarithms = self
+                .corrector
+                .scales
+                .iter()
+                .filter(|_| floor < 1.0)
+                .map(|scale| scale.ln());
+            let distance = imbalance * (4.0 * logarithms.sum::<f64>() / size).exp();
+            if imbalance <= rounding {
+                return Ok(Progress::Rounded);
+            } else if imbalance <= wanted {
+                return Ok(Progress::Open);
+            } else if headway.has_stalled(distance) {
+                return Ok(if imbalance <= 1e3 * rounding {
+                    Progress::Rounded
+                } else {
+                    Progress::Stalled
+                });
             }
-            let gain = if imbalance > 1e-3 { 1e-3 } else { 0.0 };
-            let factor = (wanted.max(rounding / 4.0) / imbalance / 2.0).max(gain);
-            self.correct(
+            let is_rough = imbalance > ROUGH && self.fine.is_none();
+            let most = if is_rough { ROUGH } else { MOST_GAIN };
+            let factor = (wanted.max(rounding / 2.0) / imbalance / 2.0).max(most);
+            if self.fine.is_some() {
+                values.fill(0.0);
+            }
+            let is_quick = self.corrector.correct(
                 values,
                 |residual| norm(residual) / size,
                 |start| start * factor,
             )?;
-            if gain > 0.0 {
-                let sign = dot(values, &self.columns.outflows).signum();
-                values
-                    .iter_mut()
-                    .for_each(|value| *value = (*value * sign).max(0.0));
-                self.columns.sweep(values, self.meter)?;
+            let escalates = !is_quick && !self.corrector.has_levels();
+            if let Some(fine) = &mut self.fine {
+                fine.add(values, self.meter)?;
+            } else if is_rough || escalates {
+                self.corrector.smooth(values, floor, escalates)?;
+                headway = if escalates { Headway::START } else { headway };
             }
         }
     }
 
+    /// Sets the residual, the scales and the needs. It gives the mean imbalance and its mean error,
+    /// as shares of the scales, and the steps between two visits to the busiest node.
+    fn weigh(&mut self, values: &mut [f64]) -> Result<[f64; 3], Stop> {
+        if self.fine.is_none() {
+            self.corrector.normalise(values);
+        }
+        let Corrector {
+            columns,
+            scales,
+            residual,
+            ..
+        } = &mut self.corrector;
+        let (mut imbalance, mut rounding, mut busiest) = (0.0, 0.0, 1.0_f64);
+        for (node, outflow) in columns.outflows.iter().enumerate() {
+            self.meter.tick()?;
+            let (excess, error) = match &self.fine {
+                Some(fine) => fine.excess(node),
+                None => columns.excess(node, values),
+            };
+            let flow = (values[node] * outflow).abs();
+            (residual[node], scales[node], self.needs[node]) =
+                (excess, flow + self.floor, excess.abs() + error);
+            imbalance += excess.abs() / scales[node];
+            rounding += error / scales[node];
+            busiest = busiest.max(flow);
+        }
+        let size = values.len() as f64;
+        Ok([imbalance / size, rounding / size, size / busiest])
+    }
+
     /// Fills `bounds` with bounds on the errors of `values`, and says whether it could.
-    fn bound(
-        &mut self,
-        values: &[f64],
-        needs: &mut [f64],
-        bounds: &mut [f64],
-    ) -> Result<bool, Stop> {
-        let flow = |node: &usize| values[*node] * self.columns.outflows[*node];
+    fn bound(&mut self, values: &[f64], bounds: &mut [f64]) -> Result<bool, Stop> {
+        let Corrector {
+            columns,
+            scales,
+            residual,
+            ..
+        } = &mut self.corrector;
+        let flow = |node: &usize| values[*node] * columns.outflows[*node];
         let pin = (0..values.len())
             .max_by(|left, right| flow(left).total_cmp(&flow(right)))
             .unwrap_or(0);
-        if !(values[pin] > 0.0 && values[pin].is_finite()) {
+        let shares = self
+            .needs
+            .iter()
+            .zip(&*scales)
+            .map(|(need, scale)| need / scale);
+        let level = shares.sum::<f64>() / values.len() as f64;
+        if !(values[pin] > 0.0 && level.is_finite()) {
             return Ok(false);
         }
-        let mut level = 0.0;
-        for (node, need) in needs.iter_mut().enumerate() {
-            self.meter.tick()?;
-            let (excess, error) = self.columns.excess(node, values);
-            *need = excess.abs() + error;
-            level += *need / self.scales[node] / values.len() as f64;
-        }
         // The proposal aims past the need, so that a rough one will do.
-        self.scales
+        scales
             .iter_mut()
-            .zip(&*needs)
+            .zip(&self.needs)
             .for_each(|(scale, need)| *scale = level * *scale + need);
-        let total = norm(&self.scales) - self.scales[pin];
-        self.residual.copy_from_slice(&self.scales);
-        self.residual[pin] = -total;
+        let total = norm(scales) - scales[pin];
+        residual.copy_from_slice(scales);
+        residual[pin] = -total;
         bounds.fill(0.0);
         let (mut headway, mut slack) = (Headway::START, 1.0);
         loop {
-            let largest = |residual: &[f64]| {
-                residual.iter().fold(0.0, |most: f64, entry| {
-                    if entry.abs() > most {
-                        entry.abs()
-                    } else {
-                        most
-                    }
-                })
-            };
-            self.correct(bounds, largest, |_| slack)?;
+            let is_quick = self.corrector.correct(bounds, largest, |_| slack)?;
             add_scaled(bounds, -bounds[pin] / values[pin], values);
             bounds[pin] = 0.0;
+            let Corrector {
+                columns,
+                scales,
+                residual,
+                ..
+            } = &mut self.corrector;
             let (mut factor, mut worst) = (0.0_f64, 0.0_f64);
-            for (node, need) in needs.iter().enumerate() {
+            for (node, need) in self.needs.iter().enumerate() {
                 self.meter.tick()?;
-                let (excess, error) = self.columns.excess(node, bounds);
-                self.residual[node] = excess
-                    + if node == pin {
-                        -total
-                    } else {
-                        self.scales[node]
-                    };
+                let (excess, error) = columns.excess(node, bounds);
+                residual[node] = excess + if node == pin { -total } else { scales[node] };
                 if node != pin {
                     let covered = -excess - error;
                     factor = factor.max(if covered > 0.0 {
@@ -237,10 +282,13 @@ impl<E: Entry> Iteration<'_, E> {
                     } else {
                         f64::INFINITY
                     });
-                    worst = worst.max(self.residual[node].abs() / self.scales[node]);
+                    worst = worst.max(residual[node].abs() / scales[node]);
                 }
             }
-            if factor <= 2.0 || headway.has_stalled(worst) {
+            if factor <= 2.0
+                || headway.has_stalled(worst)
+                || !(is_quick || self.corrector.has_levels())
+            {
                 bounds
                     .iter_mut()
                     .for_each(|bound| *bound *= factor * (1.0 + 1e-9));
@@ -249,35 +297,14 @@ impl<E: Entry> Iteration<'_, E> {
             slack = (slack / 2.0).max(0.01);
         }
     }
+}
 
-    /// Adds to `values` what makes up for the residual, until its `size` has come to the `goal` for
-    /// its size at the start.
-    fn correct(
-        &mut self,
-        values: &mut [f64],
-        size: impl Fn(&[f64]) -> f64,
-        goal: impl FnOnce(f64) -> f64,
-    ) -> Result<(), Stop> {
-        let Self {
-            columns,
-            meter,
-            krylov,
-            scales,
-            residual,
-            correction,
-            scratch,
-        } = self;
-        columns.forward(scales, residual);
-        correction.fill(0.0);
-        let goal = goal(size(residual));
-        let apply = |vector: &[f64], image: &mut [f64]| {
-            columns.apply(scales, vector, image, scratch, meter)
-        };
-        krylov.improve(correction, residual, RESTART, apply, |residual, _| {
-            size(residual) <= goal
-        })?;
-        columns.backward(scales, correction, scratch, meter);
-        add_scaled(values, 1.0, scratch);
-        Ok(())
-    }
+fn largest(entries: &[f64]) -> f64 {
+    entries.iter().fold(0.0, |most, entry| {
+        if entry.abs() > most {
+            entry.abs()
+        } else {
+            most
+        }
+    })
 }

@@ -1,11 +1,13 @@
 //! BiCGSTAB with a symmetric Gauss–Seidel preconditioner, for what elimination leaves of a large system.
 
 use super::eliminate::System;
-use super::krylov::{Krylov, RESTART, add_scaled, norm};
+use super::krylov::{Krylov, add_scaled, norm};
 use crate::base::{Lists, Meter, Stop};
 
 /// The relative change under a sweep at which a solution is accepted.
 const TOLERANCE: f64 = 1e-13;
+/// Where probability drifts one way the recurrence loses its accuracy, and must begin afresh.
+const RESTART: usize = 200;
 /// Plain sweeps before each beginning, which damp what the recurrence handles worst.
 const SMOOTHING: usize = 10;
 

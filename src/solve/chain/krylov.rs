@@ -2,9 +2,6 @@
 
 use crate::base::{Meter, Stop};
 
-/// Where probability drifts one way the recurrence loses its accuracy, and must begin afresh.
-pub(super) const RESTART: usize = 200;
-
 /// The vectors that the method works in.
 pub(super) struct Krylov {
     random: fastrand::Rng,

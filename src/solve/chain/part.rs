@@ -235,6 +235,8 @@ impl Part<'_> {
                 share: 0.0,
             }));
         }
+        // Dividing by a power of two is exact.
+        let largest = f64::from_bits(largest.max(f64::MIN_POSITIVE).to_bits() >> 52 << 52);
         let closed = Closed::new(self, rates, entering.map(|part| part / largest), meter)?;
         Ok(closed.solve(meter)?.and_then(|mut found| {
             let outside = found.sojourns.pop()?;

@@ -223,9 +223,8 @@ impl Uniformised<'_> {
             let leaving = chain.edges[node]
                 .iter()
                 .map(|edge| &chances[edge.class as usize]);
-            leaving
-                .fold(Wide::default(), |sum, chance| sum + chance)
-                .complement()
+            // At twice the pace that is at least a half, so nothing cancels.
+            one.less(leaving.fold(Wide::default(), |sum, chance| sum + chance))
         }));
         let unit = |node: usize| {
             let mut values = vec![Wide::default(); chain.edges.len()];

@@ -61,9 +61,17 @@ impl Wide {
         }
     }
 
-    /// `1 − self`, for a number of at most a half, so that nothing cancels.
-    pub(super) fn complement(self) -> Self {
-        Self::new((1 << 127) - self.aligned(1), 1)
+    /// `self − other`, or 0 if that is less. It is off by a rounding of `self`, not of the result.
+    pub(super) fn less(self, other: Self) -> Self {
+        if self.is_zero() || other.is_zero() {
+            return self;
+        }
+        let exponent = self.exponent.max(other.exponent);
+        Self::new(
+            self.aligned(exponent)
+                .saturating_sub(other.aligned(exponent)),
+            exponent,
+        )
     }
 }
 
