@@ -2,6 +2,7 @@
 
 mod markov;
 pub(super) mod simulate;
+mod statistics;
 
 use std::mem::MaybeUninit;
 use std::sync::Arc;

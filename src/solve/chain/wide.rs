@@ -111,7 +111,7 @@ impl Mul<&Self> for Wide {
     #[inline]
     fn mul(self, other: &Self) -> Self {
         let mantissa = upper_product(self.mantissa(), other.mantissa());
-        Self::new(mantissa, self.exponent + other.exponent)
+        Self::new(mantissa, self.exponent.saturating_add(other.exponent))
     }
 }
 

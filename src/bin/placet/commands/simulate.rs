@@ -43,7 +43,7 @@ struct Runs {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// End each run at this time, such as 500, 30s or 2min (steps, in a net without times)
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = horizon)]
     until: Option<Fraction>,
     /// End each run after this many firings
     #[arg(long, visible_alias = "steps", value_name = "N")]
@@ -114,6 +114,11 @@ struct Pictures {
 fn window(text: &str) -> Result<(f64, f64), String> {
     let (from, to) = text.split_once("..").ok_or("expected FROM..TO")?;
     Ok((time(from)?.to_f64(), time(to)?.to_f64()))
+}
+
+/// `timed --until` takes a predicate, so one may be given here by mistake.
+fn horizon(text: &str) -> Result<Fraction, String> {
+    time(text).map_err(|fault| format!("{fault}; to end at a predicate, use --stop-when"))
 }
 
 fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
