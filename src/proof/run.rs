@@ -139,8 +139,11 @@ impl<'a> Replay<'a> {
         let (net, mut state) = (self.net, self.net.initial_state());
         self.meter.spend(state.len() / 8)?;
         visit(0, &state)?;
+        // A step copies the variables, and under priorities asks the other transitions.
+        let rivals = usize::from(!net.aspects().is_empty()) * net.transition_count();
+        let overhead = 4 + (net.initial_values().len() + rivals) / 16;
         for (count, &step) in (1..).zip(self.steps) {
-            (self.meter).spend(4 + net.inputs(step).len() + net.outputs(step).len())?;
+            (self.meter).spend(overhead + net.inputs(step).len() + net.outputs(step).len())?;
             let failed = |error: Error| format!("step {count} fails, as {}", error.message());
             (net.step(step, &mut state)).map_err(|error| Error::invalid(failed(error)))?;
             visit(count, &state)?;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::base::{Lists, Meter};
+use crate::logic::{Formula, Sum};
 use crate::net::{Effect, Net, NetBuilder, Unit};
-use crate::proof::{Literal, NO_LIMIT, System, Touch, Weights};
+use crate::proof::{Literal, NO_LIMIT, System, Term, Terms, Touch, Weights, word_goal};
 use crate::structure::firable::may_fire;
 use crate::structure::{room_for, size_of_net};
 use crate::{PlaceId, Result};
@@ -111,6 +112,42 @@ impl Image {
 
     pub(super) fn size(&self) -> usize {
         size_of_net(&self.net)
+    }
+
+    /// What holds here wherever `goal` holds in `net`, whose system is `whole`.
+    pub(super) fn goal(
+        &self,
+        net: &Net,
+        whole: &System,
+        goal: &Formula,
+        meter: &Meter,
+    ) -> Result<Formula> {
+        let meter = &meter.scoped();
+        let mut terms = Terms::new(self.ranges.len(), &[], meter)?;
+        let goal = word_goal(net, whole, self.fusion.as_deref(), goal, &mut terms, meter)?;
+        let mut conjunctions = HashMap::<u32, Formula>::default();
+        let formula = |literal: Literal, conjunctions: &HashMap<u32, Formula>| -> Result<Formula> {
+            if let Some(all) = conjunctions.get(&literal.term()) {
+                return Ok(if literal.sign() < 0 {
+                    all.clone()
+                } else {
+                    !all.clone()
+                });
+            }
+            let sum = terms.weights(literal.term())?;
+            let signed =
+                |part: &(u32, i64)| (PlaceId::new(part.0 as usize), part.1 * literal.sign());
+            Ok(Sum::new(sum.iter().map(signed)).at_most_wide(literal.bound))
+        };
+        for term in 0..terms.count() {
+            if let Some(Term::All(parts)) = terms.get(term) {
+                meter.charge(128 * parts.len())?;
+                let parts = parts.iter().map(|&part| formula(part, &conjunctions));
+                let all = Formula::all(parts.collect::<Result<Vec<_>>>()?);
+                conjunctions.insert(term, all);
+            }
+        }
+        formula(goal, &conjunctions)
     }
 
     pub(super) fn is_reset(&self, place: u32) -> bool {

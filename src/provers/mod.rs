@@ -4,6 +4,7 @@
 //! the whole net and on one that is fused for the goal, and take turns until the checker accepts
 //! what one of them has found.
 
+mod backward;
 mod congruence;
 mod equation;
 mod fusion;
@@ -13,6 +14,7 @@ mod refuter;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use backward::Backward;
 use fusion::Fuser;
 use image::Image;
 use refuter::Refuter;
@@ -41,6 +43,8 @@ enum Work {
     Equation(Option<Arc<Image>>, Option<Box<Refuter>>),
     Fuse(Option<Fuser>),
     Diagram(Arc<Image>, Box<Reachable>),
+    /// It goes on as the equation, which turns its clauses into a proof.
+    Backward(Arc<Image>, Option<Box<Backward>>),
 }
 
 struct Attempt {
@@ -211,6 +215,29 @@ impl<'a> Provers<'a> {
                 }
                 self.branch_out(goal, image.ok().flatten().map(Arc::new), whole);
             }
+            Work::Backward(image, search) => {
+                let search = match search {
+                    Some(search) => search,
+                    None => {
+                        let goal = image.goal(net, &whole.system, &predicate, meter)?;
+                        match Backward::new(image, &goal, meter) {
+                            // Each try gets longer than the last.
+                            Err(error) if error.kind() == ErrorKind::Stopped(Stop::Time) => {
+                                return Ok(meter.poll().map(|()| false)?);
+                            }
+                            new => search.insert(Box::new(new?)),
+                        }
+                    }
+                };
+                if let Some(clauses) = search.advance(meter)? {
+                    let image = Arc::clone(image);
+                    let mut refuter = Refuter::new(net, &whole.system, image, &predicate, meter)?;
+                    refuter.assume(&clauses, meter)?;
+                    attempt.work = Work::Equation(None, Some(Box::new(refuter)));
+                    attempt.weight = 6;
+                }
+                return Ok(false);
+            }
             Work::Diagram(image, reachable) => {
                 let Some(levels) = reachable.advance(meter)? else {
                     return Ok(false);
@@ -231,13 +258,14 @@ impl<'a> Provers<'a> {
             let reachable = Box::new(Reachable::new(&image.net));
             Work::Diagram(image, reachable)
         };
-        let mut shared = 3;
+        let (mut shared, mut smallest) = (3, Arc::clone(&whole));
         if let Some(image) = image.filter(|image| 4 * image.size() < 3 * whole.size()) {
             let equation = Work::Equation(Some(Arc::clone(&image)), None);
             self.start(Some(goal), equation, 3, Duration::ZERO);
-            self.start(Some(goal), diagram(image), 3, LEAST_SLICE);
-            shared = 1;
+            self.start(Some(goal), diagram(Arc::clone(&image)), 3, LEAST_SLICE);
+            (shared, smallest) = (1, image);
         }
+        self.start(Some(goal), Work::Backward(smallest, None), 1, LEAST_SLICE);
         match self.attempts.iter_mut().find(|one| one.goal.is_none()) {
             Some(attempt) => attempt.weight += shared,
             None if self.whole_diagram.is_none() => {

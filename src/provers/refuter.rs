@@ -238,7 +238,6 @@ impl Refuter {
     }
 
     /// Takes on to show that these clauses about the image are inductive, and may then use them.
-    #[allow(dead_code, reason = "no search gives clauses yet")]
     pub(super) fn assume(&mut self, clauses: &[Formula], meter: &Meter) -> Result<()> {
         let image = Arc::clone(&self.image);
         for clause in clauses {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use placet::certificate::Certificate;
-use placet::logic::{Ltl, Property};
+use placet::check::Engine;
+use placet::logic::{Formula, Ltl, Property, Verdict};
 use placet::net::{ArcKind, Fairness, Net, NetBuilder};
 use placet::{PlaceId, TransitionId};
 use proptest::prelude::*;
@@ -150,6 +151,46 @@ fn every_verdict_on_reachability_is_certified() {
     for word in ["fuse", "diagram", "by", "all", "loop", "ltl", "live"] {
         assert!(words.contains(word), "no certificate has `{word}`");
     }
+}
+
+/// With a counter in the goal no diagram ends, and the state equation misses the order of steps.
+#[test]
+fn what_a_backward_search_decides_is_certified() {
+    let (mut rng, mut with_clauses) = (Rng::with_seed(5), 0);
+    let backward = Engine::named("backward").unwrap();
+    for _ in 0..120 {
+        let bounded = processes(&mut rng);
+        let Some(space) = Naive::explore(&bounded, MOST_STATES) else {
+            continue;
+        };
+        let mut builder = bounded.to_builder();
+        let (count, tick) = (builder.place("count", 0), builder.transition("tick"));
+        builder.output(tick, count, 1);
+        let net = builder.build().unwrap();
+        let mut marked = || Formula::marked(PlaceId::new(rng.usize(..bounded.place_count())));
+        let goals = (0..12).map(|_| marked() & marked());
+        let goals = goals.filter(|goal| !space.reaches(&bounded, goal));
+        let properties =
+            Vec::from_iter(goals.map(|goal| Property::reachable(goal & Formula::marked(count))));
+        let answers = backward.check(&net, &properties, &budget());
+        if properties.is_empty()
+            || !answers
+                .iter()
+                .all(|answer| *answer.verdict() == Verdict::False)
+        {
+            continue;
+        }
+        let text = text_of(certify(&net, &properties).certificate());
+        assert_eq!(
+            checked(&text, &net).unwrap().claims().len(),
+            properties.len()
+        );
+        with_clauses += text
+            .lines()
+            .filter(|line| line.contains("always") && line.contains("||"))
+            .count();
+    }
+    assert!(with_clauses > 0);
 }
 
 fn mutated_net(net: &Net, rng: &mut Rng) -> Net {
