@@ -1,13 +1,15 @@
 //! One verdict, and the evidence that has been gathered for its parts.
 
-use std::time::Duration;
-
+use super::walk::Wanderer;
 use crate::base::{Lists, Meter, Stop};
 use crate::logic::{Answer, Formula, Ltl, Node, Property, Reason, Verdict};
 use crate::net::{ArcKind, Net, Trace};
 use crate::proof::{Claim, Evidence, Part, Replay, Statement};
 use crate::provers::Provers;
 use crate::{ErrorKind, Result};
+
+/// With more parts than this, a run is likely to show several.
+const MANY_PARTS: usize = 3;
 
 /// What is known of a part that is neither `All` nor `Any`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,9 +31,10 @@ pub(super) struct Case {
     watchers: Option<Lists<usize>>,
     /// Why a part was lost that may well hold.
     reason: Option<Reason>,
-    /// The part from which the next questions are taken, and the time that they get.
+    /// The part from which the next questions are taken.
     next: usize,
-    pub(super) patience: Duration,
+    /// While random runs still meet many goals.
+    wanderer: Option<Wanderer>,
 }
 
 fn goal_of(part: &Part) -> Option<&Formula> {
@@ -64,8 +67,10 @@ impl Case {
             watchers: None,
             reason: None,
             next: 0,
-            patience: Duration::from_millis(50),
+            wanderer: None,
         };
+        case.wanderer =
+            (case.states.len() > MANY_PARTS && net.aspects().is_empty()).then(Wanderer::default);
         let (all, none) = (Vec::from_iter(0..case.states.len()), Trace::default());
         case.note_run(net, answer.witness().unwrap_or(&none), &all, meter)?;
         // The engines have had their chance to find that one run.
@@ -107,7 +112,7 @@ impl Case {
     /// Keeps the run if it shows something new. It was found for the parts `aimed` at, but where
     /// there are many goals it meets others on its way.
     fn note_run(&mut self, net: &Net, trace: &Trace, aimed: &[usize], meter: &Meter) -> Result<()> {
-        let is_wide = self.states.len() > 3;
+        let is_wide = self.states.len() > MANY_PARTS;
         if is_wide && self.watchers.is_none() {
             self.watchers = Some(self.watchers(net));
         }
@@ -242,8 +247,7 @@ impl Case {
     }
 
     /// Questions for the engines about some parts that are open, each with its part.
-    pub(super) fn questions(&self) -> Vec<(usize, Property)> {
-        const MOST: usize = 256;
+    pub(super) fn questions(&self, most: usize) -> Vec<(usize, Property)> {
         let mut wanted = self.wanted();
         let passed = wanted.partition_point(|&(part, _)| part < self.next);
         wanted.rotate_left(passed);
@@ -256,7 +260,32 @@ impl Case {
             };
             Some((part, property))
         };
-        wanted.into_iter().filter_map(ask).take(MOST).collect()
+        wanted.into_iter().filter_map(ask).take(most).collect()
+    }
+
+    /// Tries a random run, unless the last two met no goal. That is far cheaper than questions.
+    pub(super) fn wander(&mut self, net: &Net, meter: &Meter) -> bool {
+        let Some(mut wanderer) = self.wanderer.take().filter(|_| !self.wanted().is_empty()) else {
+            return false;
+        };
+        let open = |states: &[State]| {
+            states
+                .iter()
+                .filter(|&&state| state == State::Unknown)
+                .count()
+        };
+        let before = open(&self.states);
+        // What fails here fails again with the questions, which give the reason.
+        let noted = wanderer
+            .run(net, meter)
+            .and_then(|run| self.note_run(net, &run, &[], meter));
+        wanderer.idle_runs = if open(&self.states) < before {
+            0
+        } else {
+            wanderer.idle_runs + 1
+        };
+        self.wanderer = (noted.is_ok() && wanderer.idle_runs < 2).then_some(wanderer);
+        true
     }
 
     /// Takes an engine's answer to one of the [`Self::questions`]. Tells whether that is news.
@@ -265,22 +294,30 @@ impl Case {
         net: &Net,
         part: usize,
         answer: &Answer,
+        was_cut_short: bool,
         meter: &Meter,
-    ) -> Result<bool> {
+    ) -> bool {
         self.next = part + 1;
         if self.states[part] != State::Unknown {
-            return Ok(true);
+            return true;
         }
-        let none = Trace::default();
+        let run = answer.witness();
         match (answer.verdict(), &self.statement.parts[part]) {
-            (Verdict::Unknown(Reason::Stopped(Stop::Time)), _) => return Ok(false),
+            (Verdict::Unknown(Reason::Stopped(Stop::Time)), _) => return false,
+            (Verdict::True, Part::Reach(_)) if run.is_none() && was_cut_short => return false,
             (Verdict::Unknown(reason), _) => self.reason = Some(reason.clone()),
             (Verdict::False, Part::Never(_)) => self.states[part] = State::Believed(None),
-            _ => self.note_run(net, answer.witness().unwrap_or(&none), &[part], meter)?,
+            _ => {
+                if let Err(error) =
+                    self.note_run(net, run.unwrap_or(&Trace::default()), &[part], meter)
+                {
+                    self.reason = Some(error.into());
+                }
+            }
         }
         if self.states[part] == State::Unknown {
             self.states[part] = State::Lost;
         }
-        Ok(true)
+        true
     }
 }

@@ -4,6 +4,7 @@
 //! provers, which get up to half of the time until the engines are done, and all of it after that.
 
 mod case;
+mod walk;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -23,6 +24,9 @@ use crate::provers::Provers;
 /// `LEAST_PATIENCE`.
 const PATIENCE: u32 = 10;
 const LEAST_PATIENCE: Duration = Duration::from_secs(10);
+/// How many questions about parts the engines get at once, and the time for the first of them.
+const MOST_QUESTIONS: usize = 256;
+const FIRST_PATIENCE: Duration = Duration::from_millis(100);
 
 impl Checker {
     /// [`Self::check`], which also gathers evidence for each verdict and has the checker of
@@ -69,6 +73,7 @@ impl Checker {
             provers: Provers::new(&checker.net, &meter),
             proving: Duration::ZERO,
             asking: Duration::ZERO,
+            patience: FIRST_PATIENCE,
             report: &mut report,
             meter: &meter,
         });
@@ -113,6 +118,8 @@ struct Gathering<'a> {
     /// The time that has gone to the provers, and to questions about parts.
     proving: Duration,
     asking: Duration,
+    /// What the next questions get.
+    patience: Duration,
     report: &'a mut dyn FnMut(usize, &Answer),
     meter: &'a Meter,
 }
@@ -146,50 +153,59 @@ impl Gathering<'_> {
         }
         let start = Instant::now();
         let may_ask = !self.provers.is_busy() || self.asking <= self.proving;
-        let mut questions = self.cases.iter().map(Case::questions).enumerate();
-        match may_ask
-            .then(|| questions.find(|(_, asked)| !asked.is_empty()))
-            .flatten()
-        {
-            Some((number, questions)) => {
-                let case = self.cases.remove(number);
-                self.ask(case, questions);
-                self.asking += start.elapsed();
+        if may_ask && self.ask() {
+            self.asking += start.elapsed();
+        } else if self.provers.is_busy() {
+            let has_news = self.provers.advance();
+            self.proving += start.elapsed();
+            if !has_news {
+                return true;
             }
-            None if self.provers.is_busy() => {
-                if self.provers.advance() {
-                    std::mem::take(&mut self.cases)
-                        .into_iter()
-                        .for_each(|case| self.review(case));
-                }
-                self.proving += start.elapsed();
-            }
-            None => return false,
+        } else {
+            return false;
+        }
+        for case in std::mem::take(&mut self.cases) {
+            self.review(case);
         }
         true
     }
 
-    fn ask(&mut self, mut case: Case, questions: Vec<(usize, Property)>) {
-        let (parts, properties): (Vec<_>, Vec<_>) = questions.into_iter().unzip();
+    /// Puts open parts of all the cases to the engines, if there are any.
+    fn ask(&mut self) -> bool {
+        let (net, meter) = (&self.checker.net, self.meter);
+        if self.cases.iter_mut().any(|case| case.wander(net, meter)) {
+            return true;
+        }
+        let (mut parts, mut properties) = (Vec::new(), Vec::new());
+        for (number, case) in self.cases.iter().enumerate() {
+            for (part, property) in case.questions(MOST_QUESTIONS.div_ceil(self.cases.len())) {
+                parts.push((number, part));
+                properties.push(property);
+            }
+        }
+        if parts.is_empty() {
+            return false;
+        }
         let checker = Checker {
             is_nested: true,
             ..self.checker.clone()
         };
-        let answers = checker.check(
-            &properties,
-            &self.meter.remaining().time_limit(case.patience),
-        );
-        let mut news = 0;
-        for (&part, answer) in parts.iter().zip(&answers) {
-            match case.note_answer(&checker.net, part, answer, self.meter) {
-                Ok(is_news) => news += usize::from(is_news),
-                Err(error) => return self.claims[case.position] = Some(Err(error.into())),
-            }
+        let end = Instant::now() + self.patience;
+        let answers = checker.check(&properties, &meter.remaining().time_limit(self.patience));
+        let (was_cut_short, mut news) = (Instant::now() >= end, 0);
+        for (&(number, part), answer) in parts.iter().zip(&answers) {
+            news += usize::from(self.cases[number].note_answer(
+                net,
+                part,
+                answer,
+                was_cut_short,
+                meter,
+            ));
         }
         if 4 * news < parts.len() {
-            case.patience *= 2;
+            self.patience *= 2;
         }
-        self.review(case);
+        true
     }
 
     fn finish(self, mut answers: Vec<Answer>) -> Certified {
