@@ -65,8 +65,7 @@ impl Equation {
     pub(super) fn new(image: Arc<Image>, meter: &Meter) -> Result<Self> {
         let (mut tableau, mut variables) = (Tableau::default(), HashMap::default());
         for _ in image.net.transitions() {
-            let firings = tableau.variable(Vec::new(), meter)?;
-            tableau.set_bound(firings, Side::Lower, Some(0));
+            tableau.count(meter)?;
         }
         for (place, row) in incidence_rows(&image.net).into_iter().enumerate() {
             let (tokens, (least, most)) = (image.system.initial[place], image.ranges[place]);

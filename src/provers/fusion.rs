@@ -261,7 +261,11 @@ impl Fuser {
                 let takes = |other: &Touch| other.change == -other.least;
                 others(|touch| touch.change > 0, (0, 1), takes).filter(|inputs| {
                     let is_simple = matches!(inputs[..], [Touch { least: 1, .. }]);
-                    self.initial[place] == 0 && (is_simple || !self.keeps_tests)
+                    // A token that was read could otherwise go back, and take another way.
+                    let is_read = users[place]
+                        .iter()
+                        .any(|(_, touch)| tests(touch) && !takes(touch));
+                    self.initial[place] == 0 && !is_read && (is_simple || !self.keeps_tests)
                 })
             };
             if let Some(targets) = hastened.or_else(postponed) {

@@ -4,7 +4,7 @@
 //! the whole net and on one that is fused for the goal, and take turns until the checker accepts
 //! what one of them has found.
 
-mod backward;
+mod clauses;
 mod congruence;
 mod equation;
 mod fusion;
@@ -14,7 +14,7 @@ mod refuter;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use backward::Backward;
+use clauses::{Search, Start};
 use fusion::Fuser;
 use image::Image;
 use refuter::Refuter;
@@ -27,6 +27,8 @@ use crate::proof::{Confirmed, Invariant, Proof};
 use crate::{Error, ErrorKind, Result};
 
 const LEAST_SLICE: Duration = Duration::from_millis(10);
+/// On a net with more nodes and arcs, one step of a search for clauses can take many slices.
+const MOST_FOR_CLAUSES: usize = 400_000;
 
 /// The number of the proof that excludes a goal, or why there is none.
 pub(crate) type Outcome = Result<usize, Reason>;
@@ -44,7 +46,7 @@ enum Work {
     Fuse(Option<Fuser>),
     Diagram(Arc<Image>, Box<Reachable>),
     /// It goes on as the equation, which turns its clauses into a proof.
-    Backward(Arc<Image>, Option<Box<Backward>>),
+    Clauses(Arc<Image>, Start, Option<Search>),
 }
 
 struct Attempt {
@@ -215,17 +217,17 @@ impl<'a> Provers<'a> {
                 }
                 self.branch_out(goal, image.ok().flatten().map(Arc::new), whole);
             }
-            Work::Backward(image, search) => {
+            Work::Clauses(image, start, search) => {
                 let search = match search {
                     Some(search) => search,
                     None => {
                         let goal = image.goal(net, &whole.system, &predicate, meter)?;
-                        match Backward::new(image, &goal, meter) {
+                        match start(image, &goal, meter) {
                             // Each try gets longer than the last.
                             Err(error) if error.kind() == ErrorKind::Stopped(Stop::Time) => {
                                 return Ok(meter.poll().map(|()| false)?);
                             }
-                            new => search.insert(Box::new(new?)),
+                            new => search.insert(new?),
                         }
                     }
                 };
@@ -265,7 +267,12 @@ impl<'a> Provers<'a> {
             self.start(Some(goal), diagram(Arc::clone(&image)), 3, LEAST_SLICE);
             (shared, smallest) = (1, image);
         }
-        self.start(Some(goal), Work::Backward(smallest, None), 1, LEAST_SLICE);
+        if smallest.size() <= MOST_FOR_CLAUSES {
+            for (search, weight) in [(Search::induction as Start, 2), (Search::backward, 1)] {
+                let work = Work::Clauses(Arc::clone(&smallest), search, None);
+                self.start(Some(goal), work, weight, LEAST_SLICE);
+            }
+        }
         match self.attempts.iter_mut().find(|one| one.goal.is_none()) {
             Some(attempt) => attempt.weight += shared,
             None if self.whole_diagram.is_none() => {

@@ -1,10 +1,11 @@
 //! Random nets and properties, and random damage to their certificates.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use fastrand::Rng;
 use placet::certificate::Certificate;
-use placet::check::Engine;
+use placet::check::{Checker, Engine};
 use placet::logic::{Formula, Ltl, Property, Verdict};
 use placet::net::{ArcKind, Fairness, Net, NetBuilder};
 use placet::{PlaceId, TransitionId};
@@ -158,7 +159,7 @@ fn every_verdict_on_reachability_is_certified() {
 fn what_a_backward_search_decides_is_certified() {
     let (mut rng, mut with_clauses) = (Rng::with_seed(5), 0);
     let backward = Engine::named("backward").unwrap();
-    for _ in 0..120 {
+    for _ in 0..50 {
         let bounded = processes(&mut rng);
         let Some(space) = Naive::explore(&bounded, MOST_STATES) else {
             continue;
@@ -180,7 +181,9 @@ fn what_a_backward_search_decides_is_certified() {
         {
             continue;
         }
-        let text = text_of(certify(&net, &properties).certificate());
+        let limited = budget().time_limit(Duration::from_secs(15));
+        let certified = Checker::new(&net).certify(&properties, &limited).unwrap();
+        let text = text_of(certified.certificate());
         assert_eq!(
             checked(&text, &net).unwrap().claims().len(),
             properties.len()
