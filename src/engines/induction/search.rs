@@ -22,7 +22,7 @@ const MOST_LEVELS: usize = 96;
 pub(crate) enum Conclusion {
     /// Predicates that hold at the start, that together every firing keeps, and that rule out the
     /// goal. Some need the net's other invariants for that.
-    Invariant(#[allow(dead_code)] Vec<Formula>),
+    Invariant(Vec<Formula>),
     Reached(Vec<TransitionId>),
 }
 
