@@ -2,10 +2,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod nets;
 
 use std::time::Duration;
 
-use common::{Naive, any_nets, net, predicates, seeded};
+use common::{Naive, any_nets, formulas, net, predicates, seeded};
 use placet::diagram::Symbolic;
 use placet::explore::Explorer;
 use placet::logic::{Formula, Property, Reason, Sum, Verdict};
@@ -14,27 +15,33 @@ use placet::run::{Budget, Stop};
 use placet::{Count, ErrorKind, PlaceId};
 use proptest::prelude::*;
 
-fn formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
-    predicates(net).prop_recursive(3, 8, 2, |inner| {
-        (inner.clone(), inner, 0..11).prop_map(|(one, other, operator)| match operator {
-            0 => one.ex(),
-            1 => one.ax(),
-            2 => one.ef(),
-            3 => one.af(),
-            4 => one.eg(),
-            5 => one.ag(),
-            6 => one.eu(other),
-            7 => one.au(other),
-            8 => !one,
-            9 => one & other,
-            _ => one | other,
-        })
-    })
+fn all_nets() -> impl Strategy<Value = Net> {
+    let units = prop::collection::vec(0..4usize, 12);
+    let hinted = (nets::processes(), prop::option::of(units)).prop_map(|(net, units)| {
+        let true_ones = Vec::from_iter((0..12).map(|place| place / 3));
+        nets::with_units(&net, &units.unwrap_or(true_ones))
+    });
+    prop_oneof![3 => any_nets(), 2 => nets::processes(), 1 => nets::flows(), 1 => hinted]
+}
+
+fn assert_counts(engine: &Symbolic, naive: &Naive) {
+    let counts = engine.count(&Budget::new()).unwrap();
+    let expected = [naive.markings.len(), naive.edges(), naive.deadlocks()];
+    assert_eq!(
+        [counts.states, counts.edges, counts.deadlocks].map(|count| count.to_u64()),
+        expected.map(|count| Some(count as u64))
+    );
+    let markings = naive.markings.iter();
+    assert_eq!(Some(&counts.max_in_place), markings.clone().flatten().max());
+    assert_eq!(
+        counts.max_per_marking.to_u64(),
+        markings.map(|marking| marking.iter().sum()).max()
+    );
 }
 
 /// A net, an order of its places, and questions.
 fn cases() -> impl Strategy<Value = (Net, Vec<PlaceId>, Vec<Formula>, Formula)> {
-    any_nets().prop_flat_map(|net| {
+    all_nets().prop_flat_map(|net| {
         let order = Just(Vec::from_iter(net.places())).prop_shuffle();
         (
             Just(net.clone()),
@@ -46,21 +53,25 @@ fn cases() -> impl Strategy<Value = (Net, Vec<PlaceId>, Vec<Formula>, Formula)> 
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
-    fn counts_agree_with_the_naive_explorer(net in any_nets()) {
+    fn counts_agree_with_the_naive_explorer(net in all_nets()) {
         if let Some(naive) = Naive::explore(&net, 500) {
-            let counts = Symbolic::new(&net).count(&Budget::new()).unwrap();
-            let expected = [naive.markings.len(), naive.edges(), naive.deadlocks()].map(|count| Some(count as u64));
-            prop_assert_eq!([counts.states, counts.edges, counts.deadlocks].map(|count| count.to_u64()), expected);
-            prop_assert_eq!(Some(&counts.max_in_place), naive.markings.iter().flatten().max());
-            prop_assert_eq!(counts.max_per_marking.to_u64(), naive.markings.iter().map(|marking| marking.iter().sum()).max());
+            assert_counts(&Symbolic::new(&net), &naive);
+            assert_counts(&Symbolic::new(&net).order(net.places()), &naive);
         }
     }
 
     #[test]
-    fn answers_agree_with_the_explicit_explorer((net, order, formulas, goal) in cases()) {
+    fn counts_through_reductions_agree_with_the_naive_explorer(net in nets::flows()) {
+        if let Some(naive) = Naive::explore(&net, 1500) {
+            assert_counts(&Symbolic::new(&net), &naive);
+        }
+    }
+
+    #[test]
+    fn answers_agree_with_the_explicit_explorer((net, order, formulas, goal) in cases(), is_ordered: bool) {
         if let Some(naive) = Naive::explore(&net, 500) {
             let mut properties = vec![
                 Property::reachable(goal.clone()),
@@ -72,16 +83,21 @@ proptest! {
                 Property::stable_place(),
                 Property::reversible(),
             ];
+            // Under `AG` a formula is worked out for all markings, and not by a search from the first.
+            properties.extend(formulas.iter().map(|formula| Property::holds((formula.clone() | goal.clone()).ag())));
             properties.extend(formulas.into_iter().map(Property::holds));
-            let found = Symbolic::new(&net).order(order).check(&properties, &Budget::new());
+            properties.reverse();
+            let engine = if is_ordered { Symbolic::new(&net).order(order) } else { Symbolic::new(&net) };
+            let found = engine.check(&properties, &Budget::new());
             let expected = Explorer::new(&net).check(&properties, &Budget::new());
             for ((property, found), expected) in properties.iter().zip(&found).zip(&expected) {
                 prop_assert!(found.verdict().to_bool().is_some());
                 prop_assert_eq!((found.verdict(), found.value()), (expected.verdict(), expected.value()), "{:?}", property);
             }
-            let reached = found[0].witness().map(|witness| goal.evaluate(&net, &net.replay(witness.steps()).unwrap()).unwrap());
+            let [.., bound, reachable] = &found[..] else { unreachable!() };
+            let reached = reachable.witness().map(|witness| goal.evaluate(&net, &net.replay(witness.steps()).unwrap()).unwrap());
             prop_assert_eq!(reached, naive.reaches(&net, &goal).then_some(true));
-            prop_assert!(found[1].witness().is_some());
+            prop_assert!(bound.witness().is_some());
         }
     }
 }
@@ -107,12 +123,76 @@ fn kanban_states(cards: u128) -> u128 {
 
 #[test]
 fn many_tokens_are_counted_exactly() {
-    let counts = Symbolic::new(&kanban(100)).count(&Budget::new()).unwrap();
-    assert_eq!(counts.states, Count::from(kanban_states(100)));
+    let counts = Symbolic::new(&kanban(4000)).count(&Budget::new()).unwrap();
+    assert_eq!(counts.states, Count::from(kanban_states(4000)));
     assert_eq!(
         (counts.max_in_place, counts.max_per_marking),
-        (100, Count::from(400u64))
+        (4000, Count::from(16_000u64))
     );
+}
+
+#[test]
+fn reductions_change_no_figure_of_a_large_space() {
+    let net = kanban(40);
+    let [mut reduced, whole] = [Symbolic::new(&net), Symbolic::new(&net).order(net.places())]
+        .map(|engine| engine.count(&Budget::new()).unwrap());
+    assert!(reduced.nodes < whole.nodes);
+    reduced.nodes = whole.nodes;
+    assert_eq!(reduced, whole);
+}
+
+#[test]
+fn orders_are_tuned_on_few_tokens() {
+    let net = kanban(100);
+    let answers = Symbolic::new(&net).check(&[Property::bound(net.places())], &Budget::new());
+    assert_eq!(answers[0].value(), Some(&Count::from(400u64)));
+}
+
+/// Each switch is read by a lamp at the other end of the order, so the tests that the lamps hand
+/// down combine in more ways than a level has contexts for.
+#[test]
+fn tests_that_combine_in_many_ways_are_fired_from_their_top() {
+    let each = |line: fn(usize) -> String| String::from_iter((0..11).map(line));
+    let switches = each(|i| format!("s{i}<=1; on{i}: -> s{i};"));
+    let net = net(&(switches + &each(|i| format!("l{i}<=1; light{i}: ?s{i} -> l{i};"))));
+    let counts = Symbolic::new(&net)
+        .order(net.places())
+        .count(&Budget::new())
+        .unwrap();
+    assert_eq!(
+        (counts.states.to_u64(), counts.deadlocks.to_u64()),
+        (Some(3u64.pow(11)), Some(1))
+    );
+}
+
+/// No order suits this net, so the race goes through many kinds of layout.
+#[test]
+fn a_tangle_of_forked_processes_is_counted() {
+    let mut text = "start0=1;".to_owned();
+    for i in 0..5 {
+        text += &format!(
+            "fork{i}: start{i} -> start{} a{i}; x{i}: a{i} -> b{i};",
+            i + 1
+        );
+        for j in (0..5).filter(|&j| j != i) {
+            let (one, other) = if (i * j + i) % 3 == 0 {
+                ("a", "d")
+            } else {
+                ("c", "a")
+            };
+            text += &format!(
+                "y{i}_{j}: b{i} {one}{j} -> c{i} {other}{j}; z{i}_{j}: d{i} ?b{j} -> b{i};"
+            );
+        }
+    }
+    let net = net(&text);
+    let [mut found, expected] = [
+        Symbolic::new(&net).count(&Budget::new()),
+        Explorer::new(&net).count(&Budget::new()),
+    ]
+    .map(Result::unwrap);
+    found.nodes = None;
+    assert_eq!(found, expected);
 }
 
 #[test]

@@ -1,47 +1,15 @@
-//! Counts, verdicts and witnesses from the diagram of the reachable markings.
+//! Verdicts and witnesses from the diagram of the reachable markings.
 
-use dashu_int::UBig;
-
-use super::forest::{EMPTY, Outcome};
+use super::forest::Outcome;
 use super::space::Space;
-use crate::Count;
-use crate::logic::summary::{self, Summary};
 use crate::logic::{Answer, Automaton, Property, Question, Sum, Technique};
 use crate::net::Trace;
 
 const TECHNIQUE: Technique = Technique::DECISION_DIAGRAMS;
 
-pub(super) fn counts(space: &mut Space) -> Outcome<Summary> {
-    let dead = space.disabled(space.reachable, space.net.clone().transitions())?;
-    let deadlocks = if dead == EMPTY {
-        UBig::ZERO
-    } else {
-        space.layers(dead)?.sizes()?.swap_remove(0)
-    };
-    let layers = space.layers(space.reachable)?;
-    let sizes = layers.sizes()?;
-    Ok(Summary {
-        outcome: summary::Outcome::Complete,
-        states: Count(sizes[0].clone()),
-        edges: Count(space.enablings(&layers, &sizes)?.iter().sum()),
-        deadlocks: Count(deadlocks),
-        max_in_place: layers
-            .ranges()
-            .map(|(_, most)| most.into())
-            .max()
-            .unwrap_or(0),
-        max_per_marking: layers
-            .best(|_, tokens| tokens.into())?
-            .0
-            .unsigned_abs()
-            .into(),
-        nodes: Some(layers.node_count()),
-    })
-}
-
 pub(super) fn decide(space: &mut Space, question: &Question) -> Outcome<Answer> {
     let holds = match question {
-        Question::Holds(formula) => space.holds(formula)?,
+        Question::Holds(formula) => space.holds_at_first(formula)?,
         Question::Ltl(formula) => match Automaton::of_counterexamples(formula, &space.forest.meter)
         {
             Ok(automaton) => {
@@ -58,14 +26,8 @@ pub(super) fn decide(space: &mut Space, question: &Question) -> Outcome<Answer> 
         }
         Question::Live => space.is_live()?,
         Question::QuasiLive => space.enables_all(space.reachable)?,
-        Question::OneSafe => space
-            .layers(space.reachable)?
-            .ranges()
-            .all(|(_, most)| most <= 1),
-        Question::StablePlace => space
-            .layers(space.reachable)?
-            .ranges()
-            .any(|(least, most)| least == most),
+        Question::OneSafe => space.ranges()?.iter().all(|&(_, most)| most <= 1),
+        Question::StablePlace => space.ranges()?.iter().any(|(least, most)| least == most),
         Question::Reversible => space.is_home(space.net.clone().initial_marking())?,
         Question::Faulty(_) => unreachable!("faulty properties are screened"),
     };

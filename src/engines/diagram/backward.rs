@@ -1,10 +1,12 @@
 //! Predecessors, and backward saturation. Both stay within a given set, whose edges supply the
 //! counts to try, so no transition has to be inverted.
 
+use smallvec::SmallVec;
+
 use super::cache::Operation;
 use super::forest::{Draft, EMPTY, Forest, Outcome, Set};
-use super::relation::{Branch, IDENTITY, Relation};
-use super::saturation::{Moves, Sweeps, UNSEEN, position};
+use super::relation::{Branch, IDENTITY, Matches, Moves, Relation};
+use super::saturation::{Sweeps, UNSEEN, position};
 
 impl Forest {
     /// The markings of `within` that `relation` takes into `target`. If `CLOSE`, also those that
@@ -39,14 +41,13 @@ impl Forest {
         if let Some(known) = self.cache.get(key) {
             return Ok(known);
         }
-        let width = self.start_draft(level, within)?;
-        for Branch { step, next } in moves.relations.branches(relation, level) {
-            self.spend(width)?;
-            for index in 0..width {
+        self.start_draft(level, within)?;
+        let mut matches = Matches::new(moves.relations.branches(relation, level));
+        while let Some((Branch { step, next }, allowed)) = matches.next(self.edges(within)) {
+            self.spend(allowed.len())?;
+            for index in allowed {
                 let edge = self.edge(within, index);
-                if step.allows(edge.tokens)
-                    && self.drafts[level as usize][index].child != edge.child
-                {
+                if self.drafts[level as usize][index].child != edge.child {
                     let after = self.child(target, step.apply(edge.tokens));
                     let found = self.before::<CLOSE>(level - 1, edge.child, after, next, moves)?;
                     self.grow_draft(level, index, found, || UNSEEN)?;
@@ -123,20 +124,28 @@ impl Forest {
     }
 
     fn close_draft(&mut self, level: u32, within: Set, moves: &Moves) -> Outcome {
-        let (branches, width) = (&moves.by_top[level as usize], self.edges(within).len());
+        if self.drafts[level as usize]
+            .iter()
+            .all(|edge| edge.child == EMPTY)
+        {
+            return self.finish_draft(level);
+        }
+        let mut matches = Matches::new(&moves.by_top[level as usize]);
+        let branches: SmallVec<[_; 4]> =
+            std::iter::from_fn(|| matches.next(self.edges(within))).collect();
         let mut sweeps = Sweeps::new(branches.len());
-        while let Some(branch) = sweeps.next()? {
-            let Branch { step, next } = branches[branch];
-            self.spend(width)?;
-            for turn in 0..width {
+        while let Some(number) = sweeps.next()? {
+            // The values of a shared level are numbered along the flow, which this goes against.
+            let (Branch { step, next }, allowed) = branches[branches.len() - 1 - number].clone();
+            self.spend(allowed.len())?;
+            for turn in 0..allowed.len() {
                 let index = if step.shift > 0 {
-                    width - 1 - turn
+                    allowed.end - 1 - turn
                 } else {
-                    turn
+                    allowed.start + turn
                 };
                 let (edge, draft) = (self.edge(within, index), &self.drafts[level as usize]);
-                if step.allows(edge.tokens)
-                    && draft[index].child != edge.child
+                if draft[index].child != edge.child
                     && let Ok(tokens) = u32::try_from(step.apply(edge.tokens))
                     && let Ok(after) = position(draft, tokens)
                     && sweeps.is_due(&draft[after])

@@ -1,9 +1,10 @@
 //! Results of operations. Few may be lost, since each loss repeats a whole recursion.
 
 use super::forest::Set;
-use crate::base::Meter;
+use super::pages::Pages;
+use crate::base::{Meter, Stop};
 
-/// An operation, with its relation if it has one, and two sets.
+/// An operation, with its relation if it has one, and two sets. A firing has a context for the second.
 pub(super) type Key = [u32; 3];
 
 #[derive(Clone, Copy)]
@@ -33,46 +34,38 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    key: Key,
-    result: Set,
+/// A key and its result.
+type Entry = [u32; 4];
+/// One cache line, newest entry first.
+type Bucket = [Entry; 4];
+
+#[inline]
+fn add(bucket: &mut Bucket, entry: Entry) {
+    let [first, second, third, _] = *bucket;
+    *bucket = [entry, first, second, third];
 }
 
-/// One cache line, newest entry first.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Bucket([Entry; 4]);
-
-impl Bucket {
-    #[inline]
-    fn add(&mut self, entry: Entry) {
-        let [first, second, third, _] = self.0;
-        self.0 = [entry, first, second, third];
-    }
-
-    fn oldest_first(self) -> impl Iterator<Item = Entry> {
-        self.0.into_iter().rev().filter(|entry| entry.key[0] != 0)
-    }
+fn oldest_first(bucket: Bucket) -> impl Iterator<Item = Entry> {
+    bucket.into_iter().rev().filter(|entry| entry[0] != 0)
 }
 
 const FIRST_BITS: u32 = 7;
 
 pub(super) struct Cache {
-    buckets: Vec<Bucket>,
+    buckets: Pages<Bucket>,
     shift: u32,
     until_growth: usize,
     most_bytes: usize,
 }
 
 impl Cache {
-    pub(super) fn new(most_bytes: usize) -> Self {
-        Self {
-            buckets: vec![Bucket::default(); 1 << FIRST_BITS],
+    pub(super) fn new(most_bytes: usize, meter: &Meter) -> Result<Self, Stop> {
+        Ok(Self {
+            buckets: Pages::zeroed(1 << FIRST_BITS, meter)?,
             shift: 64 - FIRST_BITS,
             until_growth: 2 << FIRST_BITS,
             most_bytes,
-        }
+        })
     }
 
     #[inline]
@@ -84,14 +77,10 @@ impl Cache {
 
     #[inline]
     pub(super) fn get(&self, key: Key) -> Option<Set> {
-        let same = |entry: &&Entry| {
-            (entry.key[0] ^ key[0]) | (entry.key[1] ^ key[1]) | (entry.key[2] ^ key[2]) == 0
-        };
-        self.buckets[self.slot(key)]
-            .0
-            .iter()
-            .find(same)
-            .map(|entry| entry.result)
+        let same =
+            |entry: &&Entry| (entry[0] ^ key[0]) | (entry[1] ^ key[1]) | (entry[2] ^ key[2]) == 0;
+        let bucket = &self.buckets[self.slot(key)];
+        bucket.iter().find(same).map(|entry| entry[3])
     }
 
     #[inline]
@@ -101,7 +90,7 @@ impl Cache {
             self.grow(meter);
         }
         let slot = self.slot(key);
-        self.buckets[slot].add(Entry { key, result });
+        add(&mut self.buckets[slot], [key[0], key[1], key[2], result]);
         result
     }
 
@@ -114,37 +103,32 @@ impl Cache {
         if bytes > self.most_bytes
             || meter.memory_left() / 2 < bytes as u64
             || !meter.process_has_room(bytes)
-            || meter.charge(bytes).is_err()
         {
             return;
         }
-        let mut larger = Vec::new();
-        if larger.try_reserve_exact(2 * old).is_err() {
-            return meter.release(bytes);
-        }
+        let Ok(mut larger) = Pages::zeroed(2 * old, meter) else {
+            return;
+        };
         self.shift -= 1;
-        for bucket in &self.buckets {
+        for (&bucket, pair) in self.buckets.iter().zip(larger.chunks_exact_mut(2)) {
             let mut halves = [Bucket::default(); 2];
-            bucket
-                .oldest_first()
-                .for_each(|entry| halves[self.slot(entry.key) % 2].add(entry));
-            larger.extend(halves);
+            for entry @ [operation, left, right, _] in oldest_first(bucket) {
+                add(&mut halves[self.slot([operation, left, right]) % 2], entry);
+            }
+            pair.copy_from_slice(&halves);
         }
-        self.buckets = larger;
-        meter.release(bytes / 2);
+        std::mem::replace(&mut self.buckets, larger).free(meter);
     }
 
     pub(super) fn forget_dead(&mut self, is_live: impl Fn(Set) -> bool) {
-        let is_useful = |entry: &Entry| {
-            [entry.key[1], entry.key[2], entry.result]
-                .into_iter()
-                .all(&is_live)
+        let is_useful = |&[operation, left, right, result]: &Entry| {
+            let has_context = operation % 16 == Operation::Fire as u32;
+            is_live(left) && is_live(result) && (has_context || is_live(right))
         };
-        for bucket in &mut self.buckets {
-            std::mem::take(bucket)
-                .oldest_first()
+        for bucket in self.buckets.iter_mut() {
+            oldest_first(std::mem::take(bucket))
                 .filter(is_useful)
-                .for_each(|entry| bucket.add(entry));
+                .for_each(|entry| add(bucket, entry));
         }
     }
 }

@@ -1,50 +1,58 @@
-//! CTL, bounds and the global properties, on the reachable markings.
+//! CTL and bounds, on the reachable markings.
 //!
 //! Each set that is returned here is pinned, until the next property begins.
 
-use dashu_int::UBig;
+use foldhash::HashMap;
 
 use super::forest::{EMPTY, Outcome, Set};
 use super::layers::Layers;
+use super::predicate::Weights;
 use super::space::Space;
 use crate::logic::{Formula, Node, Paths, Sum};
 
+/// With more formulas than this on record, the record is begun afresh.
+const MOST_KNOWN: usize = 1024;
+
+/// What has been worked out for earlier questions, or earlier tries. The forest keeps these sets.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// For each formula, a value and all the markings in which it has that.
+    pub(super) known: HashMap<Formula, (Set, bool)>,
+    dead: Option<Set>,
+    /// Markings that can each be reached from every reachable one.
+    pub(super) home: Option<Set>,
+    pub(super) has_sought_home: bool,
+}
+
 impl Space {
-    /// Lets go of every set but the reachable one.
+    /// Lets go of every set but the reachable one and the findings.
     pub(super) fn tidy(&mut self) -> Outcome<()> {
+        if self.findings.known.len() > MOST_KNOWN {
+            self.forget_formulas();
+        }
         self.forest.abandon_drafts();
         self.forest.pinned = vec![self.reachable];
         self.forest.collect_if_due()
+    }
+
+    pub(super) fn forget_formulas(&mut self) {
+        self.findings.known.clear();
+        let Findings { dead, home, .. } = self.findings;
+        self.forest.kept = dead.into_iter().chain(home).collect();
     }
 
     pub(super) fn layers(&self, set: Set) -> Outcome<Layers<'_>> {
         Layers::new(&self.forest, set, self.top())
     }
 
-    /// Whether the formula holds in the initial marking.
-    pub(super) fn holds(&mut self, formula: &Formula) -> Outcome<bool> {
-        match formula.node() {
-            Node::Not(inner) => Ok(!self.holds(inner)?),
-            Node::And(parts) | Node::Or(parts) => {
-                let deciding = matches!(formula.node(), Node::Or(_));
-                for part in predicates_first(parts) {
-                    if self.holds(part)? == deciding {
-                        return Ok(deciding);
-                    }
-                }
-                Ok(!deciding)
-            }
-            Node::Finally(Paths::Some, goal) => {
-                Ok(self.examples(goal, true, self.reachable)? != EMPTY)
-            }
-            Node::Globally(Paths::All, condition) => {
-                Ok(self.examples(condition, false, self.reachable)? == EMPTY)
-            }
-            _ => {
-                let initial = self.singleton(self.net.clone().initial_marking())?;
-                Ok(self.select(formula, true, initial)? != EMPTY)
-            }
+    /// The reachable markings that enable nothing.
+    pub(super) fn dead(&mut self) -> Outcome {
+        if let Some(dead) = self.findings.dead {
+            return Ok(dead);
         }
+        let dead = self.disabled(self.reachable, self.net.clone().transitions())?;
+        self.forest.kept.push(dead);
+        Ok(*self.findings.dead.insert(dead))
     }
 
     /// Some of the markings of `within` in which the formula has `value`, if it has any.
@@ -60,6 +68,13 @@ impl Space {
                 }
                 Ok(EMPTY)
             }
+            // These have the value where their goal has it, and nowhere if that has it nowhere.
+            (Node::Finally(_, goal) | Node::Until(_, _, goal), true)
+            | (Node::Globally(_, goal), false)
+                if within == self.reachable =>
+            {
+                self.examples(goal, value, within)
+            }
             _ => self.select(formula, value, within),
         }
     }
@@ -71,24 +86,14 @@ impl Space {
         }
         self.forest.collect_if_due()?;
         let pins = self.forest.pinned.len();
-        let (set, set_value) = match formula.node() {
-            Node::Constant(constant) => (within, *constant),
-            Node::AtMost(sum, bound) => (self.compare(within, sum, *bound, value)?, value),
-            Node::Enabled(transitions) => {
-                (self.disabled(within, transitions.iter().copied())?, false)
-            }
-            Node::Deadlock => (self.disabled(within, self.net.clone().transitions())?, true),
-            Node::Not(inner) => (self.select(inner, !value, within)?, value),
-            Node::And(parts) | Node::Or(parts) => {
-                let all = matches!(formula.node(), Node::And(_));
-                (
-                    predicates_first(parts)
-                        .try_fold(within, |rest, part| self.select(part, all, rest))?,
-                    all,
-                )
-            }
-            _ => self.temporal(formula, within)?,
+        let known = self.findings.known.get(formula).copied();
+        let (set, set_value) = match known {
+            Some(known) => known,
+            None => self.evaluate(formula, value, within)?,
         };
+        if known.is_none() && within == self.reachable {
+            self.remember(formula, set, set_value);
+        }
         let selected = if set_value == value {
             self.forest.intersection(within, set)?
         } else {
@@ -98,7 +103,58 @@ impl Space {
         Ok(self.forest.pin(selected))
     }
 
-    /// A set that is exact inside `within`, and the value that the formula has on it.
+    fn remember(&mut self, formula: &Formula, set: Set, value: bool) {
+        if self.findings.known.len() <= MOST_KNOWN {
+            self.forest.kept.push(set);
+            self.findings.known.insert(formula.clone(), (set, value));
+        }
+    }
+
+    /// A set that is exact inside `within`, and the value that the formula has on it. That is the
+    /// `wanted` one if it makes no difference.
+    fn evaluate(&mut self, formula: &Formula, wanted: bool, within: Set) -> Outcome<(Set, bool)> {
+        Ok(match formula.node() {
+            Node::Constant(constant) => (within, *constant),
+            Node::AtMost(sum, bound) => (self.compare(within, sum, *bound, wanted)?, wanted),
+            Node::Enabled(transitions) => {
+                (self.disabled(within, transitions.iter().copied())?, false)
+            }
+            Node::Deadlock => (self.dead()?, true),
+            Node::Not(inner) => (self.select(inner, !wanted, within)?, wanted),
+            Node::And(parts) | Node::Or(parts) => {
+                let all = matches!(formula.node(), Node::And(_));
+                (
+                    predicates_first(parts)
+                        .try_fold(within, |rest, part| self.select(part, all, rest))?,
+                    all,
+                )
+            }
+            _ => match self.at_once(formula, within)? {
+                Some(decided) => decided,
+                None => self.temporal(formula, within)?,
+            },
+        })
+    }
+
+    /// Like [`Self::evaluate`], if no marking of `within` has to look at its successors.
+    fn at_once(&mut self, formula: &Formula, within: Set) -> Outcome<Option<(Set, bool)>> {
+        let (through, goal, value) = match formula.node() {
+            Node::Finally(_, goal) => (None, goal, true),
+            Node::Globally(_, goal) => (None, goal, false),
+            Node::Until(_, through, goal) => (Some(through), goal, true),
+            _ => return Ok(None),
+        };
+        if within == self.reachable || goal.is_temporal() {
+            return Ok(None);
+        }
+        let mut open = self.select(goal, !value, within)?;
+        let elsewhere = (open, !value);
+        if let Some(through) = through.filter(|through| !through.is_temporal()) {
+            open = self.select(through, true, open)?;
+        }
+        Ok((open == EMPTY).then_some(elsewhere))
+    }
+
     fn temporal(&mut self, formula: &Formula, within: Set) -> Outcome<(Set, bool)> {
         let all = self.reachable;
         Ok(match formula.node() {
@@ -110,7 +166,9 @@ impl Space {
             Node::Finally(Paths::Some, inner) | Node::Globally(Paths::All, inner) => {
                 let value = matches!(formula.node(), Node::Finally(..));
                 let target = self.select(inner, value, all)?;
-                (self.until(all, target)?, value)
+                let reaching = self.until(all, target)?;
+                self.remember(formula, reaching, value);
+                (reaching, value)
             }
             Node::Globally(Paths::Some, inner) | Node::Finally(Paths::All, inner) => {
                 let value = matches!(formula.node(), Node::Globally(..));
@@ -121,7 +179,9 @@ impl Space {
                 let goal = self.select(goal, true, all)?;
                 let through =
                     self.select(through, true, if goal == EMPTY { EMPTY } else { all })?;
-                (self.until(through, goal)?, true)
+                let reaching = self.until(through, goal)?;
+                self.remember(formula, reaching, true);
+                (reaching, true)
             }
             Node::Until(Paths::All, through, goal) => {
                 let waiting = self.select(goal, false, all)?;
@@ -141,10 +201,8 @@ impl Space {
         if allowed == self.reachable {
             return Ok(allowed);
         }
-        let (dead, any_move) = (
-            self.disabled(allowed, self.net.clone().transitions())?,
-            self.any_move()?,
-        );
+        let (dead, any_move) = (self.dead()?, self.any_move()?);
+        let dead = self.forest.intersection(dead, allowed)?;
         self.forest.pin(dead);
         let pins = self.forest.pinned.len();
         while self.forest.intersection(allowed, within)? != EMPTY {
@@ -161,88 +219,34 @@ impl Space {
 
     /// The greatest value of the sum, and a marking that has it.
     pub(super) fn most(&self, sum: &Sum) -> Outcome<(i128, Vec<u64>)> {
-        let weights = self.weights(sum);
-        let (most, marking) = self
-            .layers(self.reachable)?
-            .best(|level, tokens| weights[level as usize] * i128::from(tokens))?;
-        Ok((most, self.by_place(&marking)))
-    }
-
-    pub(super) fn by_place(&self, by_level: &[u32]) -> Vec<u64> {
-        self.levels
-            .iter()
-            .map(|&level| by_level[level as usize - 1].into())
-            .collect()
-    }
-
-    /// By transition, the number of markings in `layers` that enable it.
-    pub(super) fn enablings(&self, layers: &Layers<'_>, sizes: &[UBig]) -> Outcome<Vec<UBig>> {
-        layers.passing(
-            &Vec::from_iter(
-                self.net
-                    .transitions()
-                    .map(|transition| self.guards(transition)),
-            ),
-            sizes,
-        )
-    }
-
-    pub(super) fn enables_all(&self, set: Set) -> Outcome<bool> {
-        let layers = self.layers(set)?;
-        Ok(!self
-            .enablings(&layers, &layers.sizes()?)?
-            .contains(&UBig::ZERO))
-    }
-
-    /// Whether `marking` can be reached from every reachable one.
-    pub(super) fn is_home(&mut self, marking: &[u64]) -> Outcome<bool> {
-        let target = self.singleton(marking)?;
-        Ok(self.until(self.reachable, target)? == self.reachable)
-    }
-
-    pub(super) fn is_live(&mut self) -> Outcome<bool> {
-        if self.net.transition_count() == 0 {
-            return Ok(true);
-        }
-        // A long walk usually ends among the markings that a net keeps returning to.
-        let late = self.walk()?;
-        let future = self.reach(&late)?;
-        if !self.enables_all(future)?
-            || self.disabled(self.reachable, self.net.clone().transitions())? != EMPTY
-        {
-            return Ok(false);
-        }
-        if self.is_home(&late)? {
-            return Ok(true);
-        }
-        for transition in self.net.clone().transitions() {
-            self.tidy()?;
-            if !self.holds(&Formula::enabled([transition]).ef().ag())? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn walk(&self) -> Outcome<Vec<u64>> {
-        let (mut random, mut marking) = (
-            fastrand::Rng::with_seed(1),
-            self.net.initial_marking().to_vec(),
+        let (weights, layers) = (
+            Weights::new(&self.layout, sum, 1),
+            self.layers(self.reachable)?,
         );
-        for _ in 0..(256 * self.net.transition_count()).min(1 << 20) {
-            self.forest.meter.tick()?;
-            let transition = crate::TransitionId::new(random.usize(..self.net.transition_count()));
-            if self.net.is_enabled(transition, &marking)
-                && self.net.fire(transition, &mut marking).is_err()
+        let (most, values) = layers.best(|level, value| weights.at(level, value))?;
+        Ok((most, self.layout.decode(&values)))
+    }
+
+    /// By place, the fewest and the most tokens that it holds.
+    pub(super) fn ranges(&self) -> Outcome<Vec<(u32, u32)>> {
+        let (layers, layout) = (self.layers(self.reachable)?, &self.layout);
+        let mut ranges = vec![(0, 0); self.net.place_count()];
+        for level in 1..=self.top() {
+            let values = layers.values(level)?;
+            for (place, most) in values
+                .iter()
+                .filter_map(|&value| layout.marked(level, value))
             {
-                break;
+                let ends = [values[0], values[values.len() - 1]];
+                let [first, last] = ends.map(|value| layout.tokens(place, value));
+                ranges[place.index()] = (first.min(last), most);
             }
         }
-        Ok(marking)
+        Ok(ranges)
     }
 }
 
-fn predicates_first(parts: &[Formula]) -> impl Iterator<Item = &Formula> {
+pub(super) fn predicates_first(parts: &[Formula]) -> impl Iterator<Item = &Formula> {
     let temporal = parts.iter().filter(|part| part.is_temporal());
     parts
         .iter()

@@ -46,7 +46,8 @@ fn levels(space: &Space, meter: &Meter) -> Result<Vec<Level>> {
             });
             nodes.try_push(edges, meter)?;
         }
-        let places = vec![space.order[level as usize - 1].index() as u32];
+        let places = space.layout.places(level).iter();
+        let places = places.map(|place| place.index() as u32).collect();
         levels.push(Level { places, nodes });
         sets = below;
     }

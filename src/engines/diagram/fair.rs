@@ -36,8 +36,7 @@ impl Space {
     /// By state of the automaton, the markings from which it accepts some fair run.
     pub(super) fn accepting(&mut self, automaton: &Automaton) -> Outcome<Sets> {
         let any_move = self.any_move()?;
-        let dead = self.disabled(self.reachable, self.net.clone().transitions())?;
-        self.forest.pin(dead);
+        let dead = self.dead()?;
         let pins = self.forest.pinned.len();
         let mut accepting = vec![EMPTY; automaton.state_count()];
         let mut order: Vec<usize> = (0..accepting.len()).collect();

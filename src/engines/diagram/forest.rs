@@ -1,11 +1,12 @@
 //! The store of nodes.
 //!
-//! A node is a set of markings of the places at its level and below. It has an edge for each count
-//! of tokens that occurs in its own place, so no bound has to be known. No level is skipped.
+//! A node is a set of markings of the places at its level and below. It has an edge for each value
+//! that occurs at its own level, so no bound has to be known. No level is skipped.
 
 use std::ops::Range;
 
 use super::cache::Cache;
+use super::pages::Pages;
 use crate::base::{Meter, Stop};
 
 pub(super) type Set = u32;
@@ -15,6 +16,7 @@ pub(super) const FULL: Set = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Edge {
+    /// The level's value, which counts tokens unless the level is shared.
     pub(super) tokens: u32,
     pub(super) child: Set,
 }
@@ -32,7 +34,7 @@ pub(super) enum Halt {
     Stopped(Stop),
     /// The work that was allowed is done. The caches keep most of it for another try.
     Paused,
-    /// The place at this level would hold more than `u32::MAX` tokens.
+    /// This level would need a value past `u32::MAX`, or a second token if it is shared.
     Overflow(u32),
 }
 
@@ -45,10 +47,12 @@ impl From<Stop> for Halt {
 pub(super) type Outcome<T = Set> = Result<T, Halt>;
 
 /// Garbage is collected only inside [`Self::collect_if_due`]. A set survives that if it is below
-/// one in `pinned` or `drafts`.
+/// one in `kept`, `pinned` or `drafts`.
 pub(super) struct Forest {
     pub(super) meter: Meter,
     pub(super) cache: Cache,
+    /// What outlives the question at hand.
+    pub(super) kept: Vec<Set>,
     pub(super) pinned: Vec<Set>,
     /// By level, the node that saturation is building there.
     pub(super) drafts: Vec<Vec<Draft>>,
@@ -61,7 +65,7 @@ pub(super) struct Forest {
     edges: Vec<Edge>,
     free: Vec<Set>,
     /// Open addressing. An entry is a node's hash and the node.
-    table: Vec<(u32, Set)>,
+    table: Pages<[u32; 2]>,
     collect_at: usize,
 }
 
@@ -78,7 +82,8 @@ impl Forest {
         let meter = meter.scoped();
         let quarter = usize::try_from(meter.memory_left() / 4).unwrap_or(usize::MAX);
         Ok(Self {
-            cache: Cache::new(quarter.min(1 << 30)),
+            cache: Cache::new(quarter.min(1 << 30), &meter)?,
+            kept: Vec::new(),
             pinned: Vec::new(),
             drafts: meter.filled(levels + 1, Vec::new())?,
             stack: Vec::new(),
@@ -87,7 +92,7 @@ impl Forest {
             nodes: meter.filled(2, 0..0)?,
             edges: Vec::new(),
             free: Vec::new(),
-            table: meter.filled(256, (0, EMPTY))?,
+            table: Pages::zeroed(512, &meter)?,
             collect_at: quarter.min(1 << 29),
             meter,
         })
@@ -102,6 +107,11 @@ impl Forest {
     /// Makes operations pause after this much more work.
     pub(super) fn allow(&mut self, work: u64) {
         self.work_limit = self.work.saturating_add(work);
+    }
+
+    /// The work that is left before the next pause.
+    pub(super) fn allowance(&self) -> u64 {
+        self.work_limit.saturating_sub(self.work)
     }
 
     #[inline]
@@ -190,8 +200,8 @@ impl Forest {
         let mut slot = hash as usize & mask;
         let set = loop {
             match self.table[slot] {
-                (_, EMPTY) => break self.add(start, hash, slot)?,
-                (other, set) if other == hash && self.edges(set) == edges => break set,
+                [_, EMPTY] => break self.add(start, hash, slot)?,
+                [other, set] if other == hash && self.edges(set) == edges => break set,
                 _ => slot = (slot + 1) & mask,
             }
         };
@@ -206,7 +216,7 @@ impl Forest {
         self.meter.reserve(&mut self.edges, edges.len())?;
         self.meter.reserve(&mut self.nodes, 1)?;
         let larger = (2 * live > self.table.len())
-            .then(|| self.meter.filled(2 * self.table.len(), (0, EMPTY)))
+            .then(|| Pages::zeroed(2 * self.table.len(), &self.meter))
             .transpose()?;
         let set = self.free.pop().unwrap_or_else(|| {
             self.nodes.push(0..0);
@@ -214,21 +224,21 @@ impl Forest {
         });
         self.nodes[set as usize] = self.edges.len() as u32..end;
         self.edges.extend_from_slice(edges);
-        self.table[slot] = (hash, set);
+        self.table[slot] = [hash, set];
         if let Some(larger) = larger {
             let old = std::mem::replace(&mut self.table, larger);
             old.iter()
-                .filter(|entry| entry.1 != EMPTY)
+                .filter(|entry| entry[1] != EMPTY)
                 .for_each(|&entry| self.enter(entry));
-            self.meter.free(old);
+            old.free(&self.meter);
         }
         Ok(set)
     }
 
-    fn enter(&mut self, entry: (u32, Set)) {
+    fn enter(&mut self, entry: [u32; 2]) {
         let mask = self.table.len() - 1;
-        let mut slot = entry.0 as usize & mask;
-        while self.table[slot].1 != EMPTY {
+        let mut slot = entry[0] as usize & mask;
+        while self.table[slot][1] != EMPTY {
             slot = (slot + 1) & mask;
         }
         self.table[slot] = entry;
@@ -269,7 +279,7 @@ impl Forest {
         };
         let drafted = self.drafts.iter().flatten().map(|edge| edge.child);
         drafted
-            .chain(self.pinned.iter().copied())
+            .chain(self.pinned.iter().chain(&self.kept).copied())
             .for_each(|set| mark(&mut live, set));
         let mut visited = 0;
         while let Some(&set) = live.get(visited) {
@@ -296,7 +306,7 @@ impl Forest {
 
     fn compact(&mut self, mut live: Vec<Set>) {
         live.sort_unstable_by_key(|&set| self.nodes[set as usize].start);
-        self.table.fill((0, EMPTY));
+        self.table.fill([0, EMPTY]);
         let mut kept = 0;
         for set in live {
             let Range { start, end } = self.nodes[set as usize];
@@ -304,7 +314,7 @@ impl Forest {
                 .copy_within(start as usize..end as usize, kept as usize);
             self.nodes[set as usize] = kept..kept + (end - start);
             kept += end - start;
-            self.enter((hash(self.edges(set)), set));
+            self.enter([hash(self.edges(set)), set]);
         }
         self.edges.truncate(kept as usize);
     }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use dashu_int::UBig;
+use foldhash::HashSet;
 
-use super::forest::{EMPTY, Forest, Outcome, Set};
+use super::forest::{EMPTY, Edge, Forest, Outcome, Set};
 use super::relation::Step;
 
 /// The nodes of a set, numbered from the top down.
@@ -52,7 +53,22 @@ impl<'a> Layers<'a> {
         self.nodes.len()
     }
 
-    /// The tokens on each edge of a node, and the number of its child.
+    /// The numbers of the nodes at a level.
+    pub(super) fn span(&self, level: u32) -> Range<usize> {
+        self.spans[level as usize].clone()
+    }
+
+    #[inline]
+    pub(super) fn stored_edges(&self, number: usize) -> &'a [Edge] {
+        self.forest.edges(self.nodes[number])
+    }
+
+    #[inline]
+    pub(super) fn number(&self, set: Set) -> usize {
+        self.numbers[set as usize] as usize
+    }
+
+    /// The value on each edge of a node, and the number of its child.
     #[inline]
     fn edges(&self, number: usize) -> impl Iterator<Item = (u32, usize)> {
         self.forest
@@ -99,19 +115,19 @@ impl<'a> Layers<'a> {
         })
     }
 
-    /// By level from 1 up, the fewest and the most tokens in its place.
-    pub(super) fn ranges(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.spans[1..].iter().map(|span| {
-            let edges = self.nodes[span.clone()]
-                .iter()
-                .map(|&node| self.forest.edges(node));
-            edges.fold((u32::MAX, 0), |(low, high), edges| {
-                (
-                    low.min(edges[0].tokens),
-                    high.max(edges[edges.len() - 1].tokens),
-                )
-            })
-        })
+    /// The values that occur at a level, in order.
+    pub(super) fn values(&self, level: u32) -> Outcome<Vec<u32>> {
+        let (mut values, mut sorted) = (Vec::new(), 0);
+        for number in self.span(level) {
+            self.spend_on(number)?;
+            values.extend(self.stored_edges(number).iter().map(|edge| edge.tokens));
+            if values.len() > 2 * sorted || number + 1 == self.span(level).end {
+                values.sort();
+                values.dedup();
+                sorted = values.len();
+            }
+        }
+        Ok(values)
     }
 
     /// The largest total of `score(level, tokens)` over a marking, and that marking from level 1 up.
@@ -130,74 +146,29 @@ impl<'a> Layers<'a> {
         Ok((best[0], marking))
     }
 
-    /// For each list of tests, sorted from the top down, how many markings pass all of it.
-    pub(super) fn passing(&self, tests: &[Vec<Step>], sizes: &[UBig]) -> Outcome<Vec<UBig>> {
-        // Each node gets two more counts, and each list one, none longer than the whole set's.
-        let counts = 2 * self.nodes.len() + tests.len();
-        self.forest
-            .meter
-            .expect(counts * (size_of::<UBig>() + size_of_val(sizes[0].as_words())))?;
-        let mut paths = vec![UBig::ZERO; self.nodes.len()];
-        paths[0] = UBig::ONE;
-        for number in 0..self.nodes.len() {
-            self.spend_on(number)?;
-            let own = paths[number].clone();
-            self.edges(number)
-                .for_each(|(_, child)| paths[child] += &own);
-        }
-        // Lists that end alike come together, and each reuses the lower levels of the one before.
-        let mut order: Vec<usize> = (0..tests.len()).collect();
-        order.sort_by(|&one, &other| tests[one].iter().rev().cmp(tests[other].iter().rev()));
-        let (mut passed, mut totals) = (sizes.to_vec(), vec![sizes[0].clone(); tests.len()]);
-        let mut previous: &[Step] = &[];
-        for index in order.into_iter().filter(|&index| !tests[index].is_empty()) {
-            let tests = &tests[index];
-            self.filter(tests, first_difference(previous, tests), sizes, &mut passed)?;
-            let span = self.spans[tests[0].level as usize].clone();
-            totals[index] = span.fold(UBig::ZERO, |sum, number| {
-                sum + &paths[number] * &passed[number]
-            });
-            previous = tests;
-        }
-        Ok(totals)
-    }
-
-    /// Counts for each node, from level `from` to the highest test, the markings that pass `tests`.
-    fn filter(
-        &self,
-        tests: &[Step],
-        from: u32,
-        sizes: &[UBig],
-        passed: &mut [UBig],
-    ) -> Outcome<()> {
-        let lowest = tests[tests.len() - 1].level;
-        for level in from.max(lowest)..=tests[0].level {
-            let test = tests
-                .binary_search_by(|test| level.cmp(&test.level))
-                .ok()
-                .map(|index| &tests[index]);
-            for number in self.spans[level as usize].clone() {
-                self.spend_on(number)?;
-                let below = if level == lowest { sizes } else { &*passed };
-                let allowed = self
-                    .edges(number)
-                    .filter(|&(tokens, _)| test.is_none_or(|test| test.allows(tokens)));
-                passed[number] = allowed.fold(UBig::ZERO, |sum, (_, child)| sum + &below[child]);
+    /// Whether some marking passes all the tests, which are sorted from the top down.
+    pub(super) fn any_passes(&self, tests: &[Step]) -> Outcome<bool> {
+        let Some(first) = tests.first() else {
+            return Ok(true);
+        };
+        let mut seen = HashSet::default();
+        for start in self.span(first.level) {
+            let mut open = vec![(start, first.level, tests)];
+            while let Some((number, level, tests)) = open.pop() {
+                let Some((test, later)) = tests.split_first() else {
+                    return Ok(true);
+                };
+                let (mut edges, mut rest) = (self.stored_edges(number), tests);
+                if test.level == level {
+                    edges = &edges[edges.partition_point(|edge| edge.tokens < test.at_least)..];
+                    edges = &edges[..edges.partition_point(|edge| edge.tokens <= test.at_most)];
+                    rest = later;
+                }
+                self.forest.meter.spend(1 + edges.len())?;
+                let fresh = edges.iter().filter(|edge| seen.insert(edge.child));
+                open.extend(fresh.map(|edge| (self.number(edge.child), level - 1, rest)));
             }
         }
-        Ok(())
-    }
-}
-
-/// The lowest level at which the counts for `previous` do not serve for `tests`.
-fn first_difference(previous: &[Step], tests: &[Step]) -> u32 {
-    match previous
-        .iter()
-        .rev()
-        .zip(tests.iter().rev())
-        .find(|(one, other)| one != other)
-    {
-        Some((one, other)) => one.level.min(other.level),
-        None => previous.first().map_or(0, |highest| highest.level + 1),
+        Ok(false)
     }
 }

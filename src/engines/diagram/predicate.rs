@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::cache::Operation;
 use super::forest::{EMPTY, Forest, Outcome, Set};
-use super::relation::{IDENTITY, Relation, Relations};
+use super::layout::Layout;
+use super::relation::{IDENTITY, Relation, Relations, Step};
 use super::space::Space;
 use crate::TransitionId;
 use crate::logic::Sum;
@@ -22,6 +23,11 @@ impl Space {
         let guards: Vec<_> = transitions
             .map(|transition| self.guards(transition))
             .collect();
+        self.failing(set, &guards)
+    }
+
+    /// The markings of `set` that pass none of `guards`, each of which goes from the top down.
+    pub(super) fn failing(&mut self, set: Set, guards: &[Vec<Step>]) -> Outcome {
         match self
             .moves
             .relations
@@ -34,34 +40,16 @@ impl Space {
         }
     }
 
-    /// The sum's weights, by level.
-    pub(super) fn weights(&self, sum: &Sum) -> Vec<i128> {
-        let mut weights = vec![0; self.order.len() + 1];
-        for &(place, weight) in sum.terms() {
-            weights[self.levels[place.index()] as usize] = weight.into();
-        }
-        weights
-    }
-
     /// The markings of `set` in which `sum <= bound` is `value`.
     pub(super) fn compare(&mut self, set: Set, sum: &Sum, bound: i128, value: bool) -> Outcome {
-        let (mut weights, mut bound) = (self.weights(sum), bound);
-        if !value {
-            weights.iter_mut().for_each(|weight| *weight = -*weight);
-            bound = !bound;
-        }
-        let lowest = weights
-            .iter()
-            .position(|&weight| weight != 0)
-            .unwrap_or(usize::MAX);
+        let (sign, bound) = if value { (1, bound) } else { (-1, !bound) };
         let mut comparison = Comparison {
-            weights,
-            lowest,
+            weights: Weights::new(&self.layout, sum, sign),
             ranges: HashMap::default(),
             known: HashMap::default(),
             charged: 0,
         };
-        let top = self.top() as usize;
+        let top = self.layout.top();
         // No sum comes near these limits, and within them nothing overflows.
         let result = comparison.at_most(
             &mut self.forest,
@@ -90,9 +78,17 @@ impl Forest {
             return Ok(known);
         }
         let result = self.map_edges(set, |forest, tokens, child| {
-            let mut passed = relations
-                .branches(guards, level)
-                .filter(|branch| branch.step.allows(tokens));
+            let branches = relations.branches(guards, level);
+            let (broad, picking) =
+                branches.split_at(branches.partition_point(|one| !one.step.picks));
+            let first = picking.partition_point(|one| one.step.at_least < tokens);
+            let picked = picking[first..]
+                .iter()
+                .take_while(|one| one.step.at_least == tokens);
+            let mut passed = broad
+                .iter()
+                .chain(picked)
+                .filter(|one| one.step.allows(tokens));
             if passed.clone().any(|branch| branch.next == IDENTITY) {
                 return Ok(EMPTY);
             }
@@ -104,24 +100,58 @@ impl Forest {
     }
 }
 
-struct Comparison {
-    weights: Vec<i128>,
-    lowest: usize,
+/// A sum of tokens, as what each level adds to it.
+pub(super) struct Weights<'a> {
+    layout: &'a Layout,
+    by_place: Vec<i64>,
+    sign: i128,
+    /// No level below this adds anything.
+    lowest: u32,
+}
+
+impl<'a> Weights<'a> {
+    pub(super) fn new(layout: &'a Layout, sum: &Sum, sign: i128) -> Self {
+        let places = sum.terms().iter().map(|term| term.0);
+        let mut by_place = vec![0; places.clone().max().map_or(0, |last| last.index() + 1)];
+        for &(place, weight) in sum.terms() {
+            by_place[place.index()] = weight;
+        }
+        Self {
+            layout,
+            by_place,
+            sign,
+            lowest: (places.map(|place| layout.level(place)).min()).unwrap_or(u32::MAX),
+        }
+    }
+
+    #[inline]
+    pub(super) fn at(&self, level: u32, value: u32) -> i128 {
+        self.layout
+            .marked(level, value)
+            .map_or(0, |(place, tokens)| {
+                let weight = self.by_place.get(place.index()).copied().unwrap_or(0);
+                self.sign * i128::from(weight) * i128::from(tokens)
+            })
+    }
+}
+
+struct Comparison<'a> {
+    weights: Weights<'a>,
     /// The least and the greatest value of the sum's lower terms in a node.
     ranges: HashMap<Set, (i128, i128)>,
     known: HashMap<(Set, i128), Set>,
     charged: usize,
 }
 
-impl Comparison {
+impl Comparison<'_> {
     fn charge_entry(&mut self, forest: &Forest) -> Outcome<()> {
         forest.meter.charge(ENTRY_BYTES)?;
         self.charged += ENTRY_BYTES;
         Ok(())
     }
 
-    fn range(&mut self, forest: &mut Forest, level: usize, set: Set) -> Outcome<(i128, i128)> {
-        if level < self.lowest {
+    fn range(&mut self, forest: &mut Forest, level: u32, set: Set) -> Outcome<(i128, i128)> {
+        if level < self.weights.lowest {
             return Ok((0, 0));
         }
         if let Some(&known) = self.ranges.get(&set) {
@@ -132,7 +162,7 @@ impl Comparison {
         for position in forest.edge_positions(set) {
             let edge = forest.edge_at(position);
             let (own, (low, high)) = (
-                self.weights[level] * i128::from(edge.tokens),
+                self.weights.at(level, edge.tokens),
                 self.range(forest, level - 1, edge.child)?,
             );
             range = (range.0.min(own + low), range.1.max(own + high));
@@ -142,7 +172,7 @@ impl Comparison {
         Ok(range)
     }
 
-    fn at_most(&mut self, forest: &mut Forest, level: usize, set: Set, bound: i128) -> Outcome {
+    fn at_most(&mut self, forest: &mut Forest, level: u32, set: Set, bound: i128) -> Outcome {
         let (low, high) = self.range(forest, level, set)?;
         if high <= bound || low > bound {
             return Ok(if high <= bound { set } else { EMPTY });
@@ -150,14 +180,9 @@ impl Comparison {
         if let Some(&known) = self.known.get(&(set, bound)) {
             return Ok(known);
         }
-        let weight = self.weights[level];
-        let result = forest.map_edges(set, |forest, tokens, child| {
-            self.at_most(
-                forest,
-                level - 1,
-                child,
-                bound - weight * i128::from(tokens),
-            )
+        let result = forest.map_edges(set, |forest, value, child| {
+            let rest = bound - self.weights.at(level, value);
+            self.at_most(forest, level - 1, child, rest)
         })?;
         self.charge_entry(forest)?;
         self.known.insert((set, bound), result);

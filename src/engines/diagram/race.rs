@@ -1,118 +1,194 @@
-//! Races several orders of the places against each other.
+//! Races several layouts against each other.
 //!
-//! The order decides whether a diagram takes a millisecond or a year, and no rule finds the best.
-//! So each gets a share of work that doubles in every round, and the first to finish wins.
+//! The layout decides whether a diagram takes a millisecond or a year, and no rule finds the best.
+//! So layouts climb a ladder, each rung of which doubles their work. A higher rung has room for
+//! fewer, and takes those that showed the most promise on the rung below.
 
 use super::forest::Halt;
-use super::order::{self, Order, Tuner};
+use super::layout::Layout;
+use super::order::{Candidates, Tuner};
+use super::skeleton::Skeleton;
 use super::space::Space;
 use crate::base::{Meter, Stop};
 use crate::net::Net;
+use crate::structure::{room_for, size_of_net};
 use crate::{Error, Result};
 
-/// The work for the leading order in the first round: about a millisecond.
-const FIRST_SHARE: u64 = 1 << 15;
-/// Only this many keep their diagrams between rounds. The others start afresh each time.
-const LEADERS: usize = 4;
+/// The work on the first rung, for a small net: about a millisecond.
+const FIRST_WORK: u64 = 1 << 15;
+/// How many runners each rung has room for, from the top down. The lower ones take all.
+const ROOM: [usize; 8] = [1, 2, 2, 3, 5, 8, 13, 21];
+/// Runners this far below the top rung keep their diagrams. The others start afresh when they climb.
+const KEPT_RUNGS: u32 = 3;
 
 struct Runner {
-    order: Order,
+    layout: Layout,
     space: Option<Space>,
-}
-
-/// Which orders have joined.
-enum Field {
-    Empty,
-    /// Just the one that is quick to find.
-    Quick,
-    Full(Option<Tuner>),
+    rung: u32,
+    /// The logarithm of the markings that it had found when it paused.
+    found: f64,
+    /// What that would be two rungs later, at the same rate. Many a bad layout starts well and stalls.
+    promise: f64,
+    /// Whether the tuner has chosen it, whose measurements say more than any promise.
+    is_tuned: bool,
 }
 
 pub(super) struct Race {
     net: Net,
-    field: Field,
-    /// The most promising first.
+    /// Made in the first slice.
+    skeleton: Option<Skeleton>,
+    candidates: Option<Candidates>,
+    tuner: Option<Tuner>,
     runners: Vec<Runner>,
-    share: u64,
-    /// Whose turn it is in this round.
-    rank: usize,
+    first_work: u64,
+    /// By rung below the top one, the most promise with which a runner has left it.
+    records: Vec<f64>,
 }
 
 impl Race {
-    /// A race among several orders, or a run under the `given` one.
-    pub(super) fn new(net: &Net, given: Option<Order>) -> Self {
-        let (field, share) = match given {
-            Some(_) => (Field::Full(None), u64::MAX),
-            None => (Field::Empty, FIRST_SHARE + 64 * net.place_count() as u64),
-        };
+    /// A race among several layouts, or a run under the `given` one.
+    pub(super) fn new(net: &Net, given: Option<Layout>) -> Self {
         Self {
             net: net.clone(),
-            field,
+            skeleton: None,
+            candidates: given.is_none().then(Candidates::default),
+            tuner: None,
+            first_work: match given {
+                Some(_) => u64::MAX,
+                None => FIRST_WORK + 12 * size_of_net(net) as u64,
+            },
             runners: given.into_iter().map(Runner::new).collect(),
-            share,
-            rank: 0,
+            records: vec![f64::INFINITY],
         }
     }
 
     /// The space with its reachable markings, unless the slice ends first.
     pub(super) fn advance(&mut self, meter: &Meter) -> Result<Option<Space>> {
+        let skeleton = match self.skeleton.take() {
+            Some(skeleton) => skeleton,
+            None => room_for(&self.net, 128, meter).map(|()| Skeleton::new(&self.net))?,
+        };
+        let space = self.run(&skeleton, meter);
+        self.skeleton = Some(skeleton);
+        space
+    }
+
+    fn run(&mut self, skeleton: &Skeleton, meter: &Meter) -> Result<Option<Space>> {
         while !meter.slice_is_over() {
-            let rank = self.rank as u64;
-            let work = self.share / (rank + 1).pow(2).min(2 * rank + 1);
-            if self.rank >= self.runners.len() || work < FIRST_SHARE / 2 {
-                self.begin_round(meter)?;
-            } else if let Some(space) = self.take_turn(work, meter)? {
-                self.runners.clear();
-                return Ok(Some(space));
+            if self.has_room(1) && self.climber(1).is_none() {
+                self.recruit(skeleton, meter)?;
+            }
+            match (1..=self.top_rung()).find_map(|rung| self.climber(rung)) {
+                Some(runner) => {
+                    if let Some(space) = self.take_turn(runner, skeleton, meter)? {
+                        (self.runners, self.candidates, self.tuner) = (Vec::new(), None, None);
+                        return Ok(Some(space));
+                    }
+                }
+                None => self.add_rung(skeleton, meter)?,
             }
         }
         Ok(None)
     }
 
-    fn begin_round(&mut self, meter: &Meter) -> Result<()> {
-        let net = &self.net;
-        if let Field::Empty = self.field {
-            if let Some(order) = meter.try_in_slice(|meter| order::quick(net, meter))? {
-                (self.field, self.runners) = (Field::Quick, vec![Runner::new(order)]);
+    fn top_rung(&self) -> u32 {
+        self.records.len() as u32
+    }
+
+    fn has_room(&self, rung: u32) -> bool {
+        let arrived = self.runners.iter().filter(|runner| runner.rung >= rung);
+        (ROOM.get((self.top_rung() - rung) as usize)).is_none_or(|&room| arrived.count() < room)
+    }
+
+    /// The runner that climbs to this rung next, if any does. One that breaks a record needs no room.
+    fn climber(&self, rung: u32) -> Option<usize> {
+        let below = (0..self.runners.len()).filter(|&index| self.runners[index].rung + 1 == rung);
+        let promise = |index: &usize| self.runners[*index].promise;
+        let best = below.min_by(|one, other| promise(other).total_cmp(&promise(one)));
+        best.filter(|index| self.has_room(rung) || promise(index) > self.records[rung as usize - 1])
+    }
+
+    /// All the work up to a rung.
+    fn work(&self, rung: u32) -> u64 {
+        (self.first_work).saturating_mul(2u64.saturating_pow(rung - 1))
+    }
+
+    fn recruit(&mut self, skeleton: &Skeleton, meter: &Meter) -> Result<()> {
+        let work = self.work(self.top_rung());
+        if let Some(candidates) = &mut self.candidates
+            && let Some(Some(layout)) =
+                meter.try_in_slice(|meter| candidates.next(skeleton, work, meter))?
+        {
+            if let Some(tuner) = &mut self.tuner {
+                tuner.offer(layout.clone());
             }
-            return Ok(());
-        }
-        // Until there is time to find the others, the quick order runs on.
-        if let Field::Quick = self.field
-            && let Some(orders) = meter.try_in_slice(|meter| order::candidates(net, meter))?
-        {
-            self.field = Field::Full(Tuner::new(net, &orders)?);
-            self.runners = orders.into_iter().map(Runner::new).collect();
-        }
-        (self.share, self.rank) = (self.share.saturating_mul(2), 0);
-        if let Field::Full(Some(tuner)) = &mut self.field
-            && let Some(better) = tuner.improve(self.share, meter)?
-        {
-            self.runners.retain(|runner| runner.order != better);
-            self.runners.insert(0, Runner::new(better));
-            self.runners
-                .iter_mut()
-                .skip(LEADERS)
-                .for_each(|runner| runner.space = None);
+            self.runners.push(Runner::new(layout));
         }
         Ok(())
     }
 
-    fn take_turn(&mut self, work: u64, meter: &Meter) -> Result<Option<Space>> {
-        let runner = &mut self.runners[self.rank];
-        let mut space = match runner.space.take() {
-            Some(space) => space,
-            None => Space::new(&self.net, runner.order.clone(), meter).map_err(stopped)?,
+    fn add_rung(&mut self, skeleton: &Skeleton, meter: &Meter) -> Result<()> {
+        let Some(first) = self.runners.first() else {
+            return Ok(());
         };
-        match space.explore(work) {
+        let rung = self.top_rung();
+        if rung == 1 {
+            self.tuner = Tuner::new(skeleton, first.layout.clone())?;
+        }
+        let work = self.work(rung);
+        if let Some(tuner) = &mut self.tuner
+            && let Some(better) = tuner.improve(work, meter)?
+        {
+            let same = self
+                .runners
+                .iter_mut()
+                .find(|runner| runner.layout == better);
+            let space = same.and_then(|runner| runner.space.take());
+            (self.runners).retain(|runner| !runner.is_tuned && runner.layout != better);
+            self.runners.push(Runner {
+                space,
+                rung,
+                promise: f64::INFINITY,
+                is_tuned: true,
+                ..Runner::new(better)
+            });
+        }
+        self.records.push(0.0);
+        for runner in &mut self.runners {
+            runner.space.take_if(|_| runner.rung + KEPT_RUNGS <= rung);
+        }
+        Ok(())
+    }
+
+    fn take_turn(
+        &mut self,
+        index: usize,
+        skeleton: &Skeleton,
+        meter: &Meter,
+    ) -> Result<Option<Space>> {
+        let (work, top_rung) = (self.work(self.runners[index].rung + 1), self.top_rung());
+        let runner = &mut self.runners[index];
+        let record = &mut self.records[runner.rung as usize];
+        *record = record.max(runner.promise);
+        let fresh = || Space::new(skeleton, runner.layout.clone(), meter);
+        let mut space = match runner.space.take().map_or_else(fresh, Ok) {
+            Ok(space) => space,
+            Err(Halt::Stopped(Stop::Memory)) => return self.make_room(index, Stop::Memory),
+            Err(Halt::Stopped(stop)) => return Err(stop.into()),
+            Err(_) => return Err(Error::internal("a diagram failed before it began")),
+        };
+        match space.explore(work.saturating_sub(space.forest.work)) {
             Ok(()) => return Ok(Some(space)),
             Err(Halt::Paused) => {
-                runner.space = (self.rank < LEADERS).then_some(space);
-                self.rank += 1;
+                runner.climb(space.forest.progress().unwrap_or(0.0));
+                runner.space = (runner.rung + KEPT_RUNGS >= top_rung).then_some(space);
+            }
+            Err(Halt::Overflow(level)) if runner.layout.is_shared(level) => {
+                runner.layout = runner.layout.taken_apart();
             }
             Err(Halt::Stopped(stop @ (Stop::Memory | Stop::States))) => {
                 drop(space);
-                self.make_room(stop)?;
+                return self.make_room(index, stop);
             }
             Err(halt) => return Err(space.explain(halt)),
         }
@@ -120,29 +196,42 @@ impl Race {
     }
 
     /// Drops the diagrams of the rivals, or, if the runner already ran alone, the runner.
-    fn make_room(&mut self, stop: Stop) -> Result<(), Stop> {
+    fn make_room(&mut self, index: usize, stop: Stop) -> Result<Option<Space>> {
         let spaces = self.runners.iter_mut();
         let dropped = spaces.filter_map(|runner| runner.space.take()).count();
         if dropped == 0 || stop == Stop::States {
-            self.runners.remove(self.rank);
+            self.runners.remove(index);
         }
         if self.runners.is_empty() {
-            Err(stop)
+            Err(stop.into())
         } else {
-            Ok(())
+            Ok(None)
         }
     }
 }
 
 impl Runner {
-    fn new(order: Order) -> Self {
-        Self { order, space: None }
+    fn new(layout: Layout) -> Self {
+        Self {
+            layout,
+            space: None,
+            rung: 0,
+            found: 0.0,
+            promise: 0.0,
+            is_tuned: false,
+        }
     }
-}
 
-fn stopped(halt: Halt) -> Error {
-    match halt {
-        Halt::Stopped(stop) => stop.into(),
-        _ => Error::internal("a diagram failed before it began"),
+    fn climb(&mut self, markings: f64) {
+        let found = markings.clamp(1.0, f64::MAX).ln();
+        let gain = if self.rung == 0 {
+            0.0
+        } else {
+            (found - self.found).max(0.0)
+        };
+        (self.rung, self.found) = (self.rung + 1, found);
+        if !self.is_tuned {
+            self.promise = found + 2.0 * gain;
+        }
     }
 }

@@ -2,22 +2,23 @@
 
 use std::collections::VecDeque;
 
-use super::answers::{counts, decide, witnessed};
+use super::answers::{decide, witnessed};
+use super::census::Census;
 use super::forest::Halt;
-use super::order::Order;
+use super::layout::Layout;
 use super::race::Race;
 use super::space::Space;
 use crate::Result;
 use crate::base::{Meter, stack};
-use crate::engines::{Counting, Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Answer, Formula, Summary};
+use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
+use crate::logic::{Answer, Formula};
 
 pub(crate) const ROW: Row = Row {
     name: "symbolic",
     summary: "Build a decision diagram of all markings",
     accepts: |_, _| Ok(()),
     start: |task| Box::new(DiagramRun::new(task, None)),
-    count: Some(|task| Box::new(DiagramRun::new(task, None))),
+    count: Some(|task| Box::new(Census::new(task, None))),
     plans: &[
         Plan::new(Scope::Reduced, 6),
         Plan::new(Scope::EachReduced, 2),
@@ -38,9 +39,9 @@ pub(super) struct DiagramRun {
 }
 
 impl DiagramRun {
-    pub(super) fn new(task: Task, order: Option<Order>) -> Self {
+    pub(super) fn new(task: Task, layout: Option<Layout>) -> Self {
         Self {
-            race: Race::new(&task.net, order),
+            race: Race::new(&task.net, layout),
             space: None,
             waiting: (0..task.properties.len())
                 .map(|position| (position, FIRST_WORK))
@@ -50,7 +51,7 @@ impl DiagramRun {
     }
 
     /// Runs `job` on the reachable markings, unless the slice ends before they are known.
-    fn with_space<T>(
+    pub(super) fn with_space<T>(
         &mut self,
         meter: &Meter,
         job: impl FnOnce(&mut Self, &mut Space) -> Result<T>,
@@ -82,14 +83,23 @@ impl DiagramRun {
                 continue;
             }
             let has_no_rival = self.waiting.is_empty() && !meter.has_slices();
+            let property = &self.task.properties[position];
+            if work > FIRST_WORK && property.is_branching(&space.net) {
+                // A home only speeds things up, so a failure to find one decides nothing.
+                space.forest.allow(work / 4);
+                _ = space.tidy().and_then(|()| space.seek_home());
+            }
             space
                 .forest
                 .allow(if has_no_rival { u64::MAX } else { work });
-            let question = self.task.properties[position].question();
+            let question = property.question();
             match space.tidy().and_then(|()| decide(space, question)) {
                 Ok(answer) => answers.push((position, answer)),
                 Err(Halt::Paused) => self.waiting.push_back((position, work.saturating_mul(3))),
-                Err(halt) => sink.report(position, Answer::unknown(space.explain(halt))),
+                Err(halt) => {
+                    space.forget_formulas();
+                    sink.report(position, Answer::unknown(space.explain(halt)));
+                }
             }
         }
         for (position, mut answer) in answers {
@@ -101,6 +111,9 @@ impl DiagramRun {
                 answer = witnessed(space, &self.task.properties[position], answer);
             }
             sink.report(position, answer);
+        }
+        if self.waiting.is_empty() {
+            space.forget_formulas();
         }
     }
 }
@@ -115,15 +128,6 @@ impl Run for DiagramRun {
             Flow::Finished
         } else {
             Flow::Paused
-        })
-    }
-}
-
-impl Counting for DiagramRun {
-    fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>> {
-        self.with_space(meter, |_, space| {
-            space.forest.allow(u64::MAX);
-            counts(space).map_err(|halt| space.explain(halt))
         })
     }
 }

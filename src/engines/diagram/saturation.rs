@@ -2,15 +2,9 @@
 //! it is stored, so that the sets in between stay about as small as the result.
 
 use super::cache::Operation;
+use super::context::{Context, Contexts};
 use super::forest::{Draft, EMPTY, FULL, Forest, Halt, Outcome, Set};
-use super::relation::{Branch, IDENTITY, Relation, Relations, Step};
-
-/// A net's transitions under one order of the places.
-pub(super) struct Moves {
-    pub(super) relations: Relations,
-    /// By level, the transitions that change something and touch nothing higher.
-    pub(super) by_top: Vec<Vec<Branch>>,
-}
+use super::relation::{Branch, IDENTITY, Matches, Moves, Relation, Step};
 
 /// Takes a level's branches in turn, until none has an edge that grew since its last sweep.
 ///
@@ -43,6 +37,12 @@ impl Sweeps {
             .then(|| ((self.current - 1) % self.branches) as usize))
     }
 
+    /// Passes over so many branches, none of which has anything to do.
+    #[inline]
+    fn skip(&mut self, branches: usize) {
+        self.current += branches as u32;
+    }
+
     #[inline]
     pub(super) fn is_due(&self, edge: &Draft) -> bool {
         edge.grown + self.branches > self.current
@@ -59,56 +59,158 @@ impl Sweeps {
 /// The mark of an edge that every branch has yet to see.
 pub(super) const UNSEEN: u32 = 1;
 
-impl Forest {
+pub(super) struct Saturation<'a> {
+    pub(super) forest: &'a mut Forest,
+    pub(super) moves: &'a Moves,
+    pub(super) contexts: &'a mut Contexts,
+}
+
+impl Saturation<'_> {
     /// The markings that can be reached from one, given by level from 1 up.
-    pub(super) fn reach(&mut self, marking: &[u32], moves: &Moves) -> Outcome {
-        self.abandon_drafts();
+    pub(super) fn reach(&mut self, marking: &[u32]) -> Outcome {
+        self.forest.abandon_drafts();
         let mut child = FULL;
         for (level, &tokens) in (1..).zip(marking) {
-            self.meter.push(
-                &mut self.drafts[level as usize],
-                Draft {
-                    tokens,
-                    child,
-                    grown: UNSEEN,
-                },
-            )?;
-            child = self.saturate_draft(level, moves)?;
+            // The draft keeps the child alive, and shows how far the search has come.
+            (self.forest).add_to_draft(level, tokens.into(), child, || UNSEEN)?;
+            child = self.fire_towards(level, level, tokens.into(), child, IDENTITY)?;
+            self.forest.drafts[level as usize][0].child = child;
+            child = self.saturate_draft(level, level)?;
         }
         Ok(child)
     }
 
-    /// The saturated successors of a saturated set.
+    /// The successors of a saturated child, fit to be the child at `value` of a node in `context`.
     #[inline]
-    fn fire(&mut self, level: u32, set: Set, relation: Relation, moves: &Moves) -> Outcome {
-        if relation == IDENTITY {
-            return Ok(set);
+    fn fire_towards(
+        &mut self,
+        level: u32,
+        context: Context,
+        value: u64,
+        child: Set,
+        relation: Relation,
+    ) -> Outcome {
+        let below = match u32::try_from(value) {
+            Ok(value) => (self.contexts).below(context, level, value, self.moves, self.forest)?,
+            Err(_) => level - 1,
+        };
+        if relation == IDENTITY && below == level - 1 {
+            return Ok(child);
         }
-        match self.cache.get(Operation::Fire.key(relation, set, EMPTY)) {
+        let key = Operation::Fire.key(relation, child, below);
+        match self.forest.cache.get(key) {
             Some(known) => Ok(known),
-            None => self.fire_afresh(level, set, relation, moves),
+            None => self.fire_afresh(level - 1, below, child, relation),
         }
     }
 
-    fn fire_afresh(&mut self, level: u32, set: Set, relation: Relation, moves: &Moves) -> Outcome {
-        self.collect_if_due()?;
-        let width = self.edges(set).len();
-        for Branch { step, next } in moves.relations.branches(relation, level) {
-            self.spend(4 + width)?;
-            for index in 0..width {
-                let edge = self.edge(set, index);
-                if step.allows(edge.tokens) {
-                    let child = self.fire(level - 1, edge.child, next, moves)?;
-                    self.add_to_draft(level, step.apply(edge.tokens), child, || UNSEEN)?;
-                }
+    fn fire_afresh(
+        &mut self,
+        level: u32,
+        context: Context,
+        set: Set,
+        relation: Relation,
+    ) -> Outcome {
+        self.forest.collect_if_due()?;
+        self.forest.spend(4)?;
+        let mut matches = Matches::new(self.moves.relations.branches(relation, level));
+        while let Some((Branch { step, next }, allowed)) = matches.next(self.forest.edges(set)) {
+            self.forest.spend(1 + allowed.len())?;
+            for index in allowed {
+                let edge = self.forest.edge(set, index);
+                let value = step.apply(edge.tokens);
+                let child = self.fire_towards(level, context, value, edge.child, next)?;
+                self.forest.add_to_draft(level, value, child, || UNSEEN)?;
             }
         }
-        let result = self.saturate_draft(level, moves)?;
-        Ok(self.cache.put(
-            Operation::Fire.key(relation, set, EMPTY),
-            result,
-            &self.meter,
-        ))
+        let result = self.saturate_draft(level, context)?;
+        let Forest { cache, meter, .. } = &mut *self.forest;
+        if context != level && result != EMPTY && (relation, set) != (IDENTITY, result) {
+            cache.put(
+                Operation::Fire.key(IDENTITY, result, context),
+                result,
+                meter,
+            );
+        }
+        Ok(cache.put(Operation::Fire.key(relation, set, context), result, meter))
+    }
+
+    fn saturate_draft(&mut self, level: u32, context: Context) -> Outcome {
+        if self.forest.drafts[level as usize].is_empty() {
+            return Ok(EMPTY);
+        }
+        let fired = self.contexts.fired(context);
+        let mut sweeps = Sweeps::new(fired.len());
+        while let Some(number) = sweeps.next()? {
+            let later = &self.contexts.branches()[fired.start + number..fired.end];
+            let (Branch { step, next }, draft) = (later[0], &self.forest.drafts[level as usize]);
+            let (Ok(first) | Err(first)) = position(draft, step.at_least);
+            match draft.get(first) {
+                None => sweeps.skip(later.len() - 1),
+                Some(edge) if step.picks && edge.tokens > step.at_most => {
+                    let idle = later.partition_point(|branch| branch.step.at_least < edge.tokens);
+                    sweeps.skip(idle - 1);
+                }
+                Some(_) if step.shift < 0 && !step.picks => {
+                    let last =
+                        position(draft, step.at_most).unwrap_or_else(|end| end.wrapping_sub(1));
+                    self.sweep::<true>(level, context, step, next, last, &mut sweeps)?;
+                }
+                Some(_) => self.sweep::<false>(level, context, step, next, first, &mut sweeps)?,
+            }
+        }
+        self.forest.finish_draft(level)
+    }
+
+    /// Fires a branch on the edges from `index` on that it allows and has yet to see.
+    #[inline]
+    fn sweep<const DOWNWARDS: bool>(
+        &mut self,
+        level: u32,
+        context: Context,
+        step: Step,
+        next: Relation,
+        mut index: usize,
+        sweeps: &mut Sweeps,
+    ) -> Outcome<()> {
+        while let Some(&edge) = self.forest.drafts[level as usize].get(index)
+            && step.allows(edge.tokens)
+        {
+            self.forest.spend(1)?;
+            if sweeps.is_due(&edge) {
+                let value = step.apply(edge.tokens);
+                let child = self.fire_towards(level, context, value, edge.child, next)?;
+                let growth = || sweeps.growth(&step);
+                let inserted = self.forest.add_to_draft(level, value, child, growth)?;
+                index += usize::from(inserted && value < edge.tokens.into());
+            }
+            index = index.wrapping_add_signed(if DOWNWARDS { -1 } else { 1 });
+        }
+        Ok(())
+    }
+}
+
+impl Forest {
+    /// About the most markings that a halted saturation has in one of its drafts.
+    pub(super) fn progress(&self) -> Outcome<f64> {
+        let scratch = self.meter.scoped();
+        let mut sizes = scratch.filled(self.capacity(), 0.0)?;
+        sizes[FULL as usize] = 1.0;
+        self.drafts.iter().try_fold(0.0, |most: f64, draft| {
+            let parts = draft
+                .iter()
+                .map(|edge| self.rough_size(edge.child, &mut sizes));
+            Ok(most.max(parts.sum::<Outcome<f64>>()?))
+        })
+    }
+
+    fn rough_size(&self, set: Set, sizes: &mut [f64]) -> Outcome<f64> {
+        if sizes[set as usize] == 0.0 {
+            self.meter.spend(self.edges(set).len())?;
+            let parts = (self.edges(set).iter()).map(|edge| self.rough_size(edge.child, sizes));
+            sizes[set as usize] = parts.sum::<Outcome<f64>>()?;
+        }
+        Ok(sizes[set as usize])
     }
 
     /// Tells whether that took a new edge.
@@ -152,36 +254,6 @@ impl Forest {
                 self.spend(moved / 32).map(|()| true)
             }
         }
-    }
-
-    fn saturate_draft(&mut self, level: u32, moves: &Moves) -> Outcome {
-        let branches = &moves.by_top[level as usize];
-        let mut sweeps = Sweeps::new(branches.len());
-        while !self.drafts[level as usize].is_empty()
-            && let Some(branch) = sweeps.next()?
-        {
-            let Branch { step, next } = branches[branch];
-            let downwards = step.shift < 0;
-            let mut index = if downwards {
-                self.drafts[level as usize].len() - 1
-            } else {
-                0
-            };
-            while let Some(&edge) = self.drafts[level as usize].get(index) {
-                self.spend(1)?;
-                if step.allows(edge.tokens) && sweeps.is_due(&edge) {
-                    let (tokens, child) = (
-                        step.apply(edge.tokens),
-                        self.fire(level - 1, edge.child, next, moves)?,
-                    );
-                    let inserted =
-                        self.add_to_draft(level, tokens, child, || sweeps.growth(&step))?;
-                    index += usize::from(inserted && tokens < edge.tokens.into());
-                }
-                index = index.wrapping_add_signed(if downwards { -1 } else { 1 });
-            }
-        }
-        self.finish_draft(level)
     }
 }
 

@@ -1,74 +1,52 @@
-//! A net's reachable markings under one order of its places.
+//! A net's reachable markings under one layout of its places.
 
+use super::check::Findings;
+use super::context::Contexts;
 use super::forest::{EMPTY, FULL, Forest, Halt, Outcome, Set};
-use super::relation::{Relation, Relations, Step};
-use super::saturation::Moves;
+use super::layout::Layout;
+use super::relation::{Moves, Relation, Step};
+use super::saturation::Saturation;
+use super::skeleton::Skeleton;
 use crate::base::Meter;
 use crate::net::{Lists, Net};
-use crate::{Error, PlaceId, TransitionId};
+use crate::{Error, TransitionId};
 
 pub(super) struct Space {
     pub(super) net: Net,
     pub(super) forest: Forest,
     pub(super) moves: Moves,
-    /// The places from level 1 up.
-    pub(super) order: Vec<PlaceId>,
-    /// By place.
-    pub(super) levels: Vec<u32>,
-    /// By transition, from the top down.
+    contexts: Contexts,
+    pub(super) layout: Layout,
+    /// By transition, from the top down. They are right for reachable markings only.
     pub(super) steps: Lists<Step>,
     /// Empty until [`Self::explore`] has finished.
     pub(super) reachable: Set,
+    pub(super) findings: Findings,
+    any_move: Option<Relation>,
 }
 
 impl Space {
-    pub(super) fn new(net: &Net, order: Vec<PlaceId>, meter: &Meter) -> Outcome<Self> {
-        let mut levels = vec![0; order.len()];
-        (1..)
-            .zip(&order)
-            .for_each(|(level, place)| levels[place.index()] = level);
-        let steps_of = |transition| {
-            let mut steps: Vec<Step> = net
-                .effects(transition)
-                .iter()
-                .map(|effect| Step::new(levels[effect.place.index()], effect))
-                .collect();
-            steps.sort_unstable_by(|one, other| other.cmp(one));
-            steps
-        };
-        let steps: Lists<Step> = net.transitions().map(steps_of).collect();
-        meter.spend(4 * steps.items().len())?;
-        let changing = steps.iter().filter(|steps| steps.iter().any(Step::changes));
-        let by_top = Lists::grouped(
-            order.len() + 1,
-            changing.map(|steps| (steps[0].level as usize, steps)),
-        );
-        let mut moves = Moves {
-            relations: Relations::new(),
-            by_top: Vec::new(),
-        };
-        for (level, transitions) in (0..).zip(by_top.iter()) {
-            let relation = moves.relations.union(transitions.to_vec())?;
-            moves.by_top.push(
-                relation
-                    .into_iter()
-                    .flat_map(|relation| moves.relations.branches(relation, level))
-                    .collect(),
-            );
-        }
+    pub(super) fn new(skeleton: &Skeleton, layout: Layout, meter: &Meter) -> Outcome<Self> {
+        meter.spend(4 * skeleton.effects.items().len())?;
+        let effects = skeleton.effects.iter();
+        let steps: Lists<Step> = effects.map(|effects| layout.steps(effects)).collect();
+        let moves = Moves::new(layout.top(), &steps)?;
+        let mut forest = Forest::new(layout.top() as usize, meter)?;
         Ok(Self {
-            net: net.clone(),
-            forest: Forest::new(order.len(), meter)?,
+            net: skeleton.net.clone(),
+            contexts: Contexts::new(&moves, &mut forest)?,
+            forest,
             moves,
-            order,
-            levels,
+            layout,
             steps,
             reachable: EMPTY,
+            findings: Findings::default(),
+            any_move: None,
         })
     }
 
     pub(super) fn top(&self) -> u32 {
-        self.order.len() as u32
+        self.layout.top()
     }
 
     /// Finds the reachable markings, or pauses after `work` more steps.
@@ -80,35 +58,31 @@ impl Space {
         Ok(())
     }
 
-    fn by_level(&self, marking: &[u64]) -> Outcome<Vec<u32>> {
-        let narrow = |place: &PlaceId| {
-            u32::try_from(marking[place.index()])
-                .map_err(|_| Halt::Overflow(self.levels[place.index()]))
-        };
-        self.order.iter().map(narrow).collect()
-    }
-
     pub(super) fn reach(&mut self, marking: &[u64]) -> Outcome {
-        self.forest.reach(&self.by_level(marking)?, &self.moves)
+        let mut saturation = Saturation {
+            forest: &mut self.forest,
+            moves: &self.moves,
+            contexts: &mut self.contexts,
+        };
+        saturation.reach(&self.layout.encode(marking)?)
     }
 
     pub(super) fn singleton(&mut self, marking: &[u64]) -> Outcome {
         let start = self.forest.stack.len();
-        let set = self
-            .by_level(marking)?
-            .into_iter()
-            .try_fold(FULL, |child, tokens| {
-                self.forest.push_edge(tokens, child);
-                self.forest.finish(start)
-            })?;
+        let mut values = self.layout.encode(marking)?.into_iter();
+        let set = values.try_fold(FULL, |child, value| {
+            self.forest.push_edge(value, child);
+            self.forest.finish(start)
+        })?;
         Ok(self.forest.pin(set))
     }
 
     pub(super) fn contains(&self, set: Set, marking: &[u64]) -> bool {
-        let descend = |set, place: &PlaceId| {
-            Some(self.forest.child(set, marking[place.index()])).filter(|&child| child != EMPTY)
+        let descend = |set, level| {
+            let value = self.layout.value(level, marking)?;
+            Some(self.forest.child(set, value.into())).filter(|&child| child != EMPTY)
         };
-        self.order.iter().rev().try_fold(set, descend) == Some(FULL)
+        (1..=self.top()).rev().try_fold(set, descend) == Some(FULL)
     }
 
     pub(super) fn guards(&self, transition: TransitionId) -> Vec<Step> {
@@ -120,7 +94,10 @@ impl Space {
 
     /// Every transition in one relation.
     pub(super) fn any_move(&mut self) -> Outcome<Option<Relation>> {
-        self.moves.relations.union(self.steps.iter().collect())
+        if self.any_move.is_none() {
+            self.any_move = self.moves.relations.union(self.steps.iter().collect())?;
+        }
+        Ok(self.any_move)
     }
 
     /// The markings of `within` that have a successor in `target`. Both must be pinned.
@@ -142,6 +119,12 @@ impl Space {
     /// The markings that reach `target` through `through`.
     pub(super) fn until(&mut self, through: Set, target: Set) -> Outcome {
         let within = self.forest.union(through, target)?;
+        if within == self.reachable
+            && let Some(home) = self.findings.home
+            && self.forest.intersection(home, target)? != EMPTY
+        {
+            return Ok(within);
+        }
         self.forest.pinned.extend([within, target]);
         let closed = self.forest.close(self.top(), within, target, &self.moves)?;
         Ok(self.forest.pin(closed))
@@ -152,7 +135,7 @@ impl Space {
             Halt::Stopped(stop) => stop.into(),
             Halt::Paused => Error::internal("a diagram was left unfinished"),
             Halt::Overflow(level) => {
-                let place = self.order[level as usize - 1];
+                let place = self.layout.places(level)[0];
                 let name = self.net.place_name(place);
                 Error::unsupported(format!("place `{name}` can hold more than {} tokens, which is the most for decision diagrams", u32::MAX)).with_place(place)
             }

@@ -1,7 +1,8 @@
 //! The engine as a caller sees it.
 
 use super::ROW;
-use super::order::Order;
+use super::census::Census;
+use super::layout::Layout;
 use super::run::DiagramRun;
 use crate::base::{Budget, Meter};
 use crate::engines::{Counting, Task};
@@ -51,7 +52,7 @@ impl Symbolic {
             )));
         }
         let task = Task::new(&self.net, Vec::new());
-        DiagramRun::new(task, self.levels()?).finish(&Meter::new(budget))
+        Census::new(task, self.levels()?).finish(&Meter::new(budget))
     }
 
     /// One answer for each property, of any kind.
@@ -68,7 +69,7 @@ impl Symbolic {
         }
     }
 
-    fn levels(&self) -> Result<Option<Order>> {
+    fn levels(&self) -> Result<Option<Layout>> {
         let Some(places) = &self.order else {
             return Ok(None);
         };
@@ -77,6 +78,6 @@ impl Symbolic {
         if !sorted.into_iter().eq(self.net.places()) {
             return Err(Error::invalid("an order has to list each place once"));
         }
-        Ok(Some(places.iter().rev().copied().collect()))
+        Ok(Some(Layout::apart(places.iter().rev().copied())))
     }
 }

@@ -19,11 +19,15 @@ type Onward = (TransitionId, usize);
 impl Space {
     /// Firings from the initial marking into `goal`, which is pinned and not empty.
     pub(super) fn run_into(&mut self, goal: Set) -> Outcome<Vec<TransitionId>> {
-        let initial = self.net.initial_marking();
-        let nearness = |level: u32, tokens: u32| {
-            -i128::from(initial[self.order[level as usize - 1].index()].abs_diff(tokens.into()))
+        let initial = self.layout.encode(self.net.initial_marking())?;
+        let nearness = |level: u32, value: u32| {
+            let start = initial[level as usize - 1];
+            -i128::from(match start.abs_diff(value) {
+                1.. if self.layout.is_shared(level) => start.min(1) + value.min(1),
+                distance => distance,
+            })
         };
-        let nearest = self.by_place(&self.layers(goal)?.best(nearness)?.1);
+        let nearest = self.layout.decode(&self.layers(goal)?.best(nearness)?.1);
         match self.retrace(nearest)? {
             Some(steps) => Ok(steps),
             None => self.descend_rings(goal),

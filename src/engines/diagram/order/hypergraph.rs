@@ -1,8 +1,10 @@
-//! The sets of places that ought to be close to each other.
+//! The sets of levels that ought to be close to each other.
 
 use super::sifting::positions;
+use crate::PlaceId;
 use crate::base::{Meter, Stop};
-use crate::net::{Lists, Net};
+use crate::engines::diagram::layout::Layout;
+use crate::net::{Effect, Lists, Net};
 
 pub(super) struct Hypergraph {
     /// Each has at least two vertices.
@@ -33,29 +35,25 @@ impl Hypergraph {
         }
     }
 
-    /// An edge for each transition that changes something, over the places that can change.
-    pub(super) fn of_transitions(net: &Net) -> Self {
-        let mut varies = vec![false; net.place_count()];
-        let effects = || net.transitions().map(|transition| net.effects(transition));
-        effects()
-            .flatten()
-            .for_each(|effect| varies[effect.place.index()] |= effect.changes());
-        let members = |effects: &[crate::net::Effect]| {
-            let places = effects.iter().map(|effect| effect.place.index());
+    /// An edge for each transition that changes something, over the levels that can change.
+    pub(super) fn of_transitions<'a>(
+        transitions: impl Iterator<Item = &'a [Effect]>,
+        layout: &Layout,
+    ) -> Self {
+        let vertex = |effect: &Effect| layout.level(effect.place) - 1;
+        let changing = transitions.filter(|effects| effects.iter().any(Effect::changes));
+        let (changing, mut varies) = (Vec::from_iter(changing), vec![false; layout.top() as usize]);
+        for effect in changing.iter().copied().flatten() {
+            varies[vertex(effect) as usize] |= effect.changes();
+        }
+        let edge = |effects: &[Effect]| {
+            let members = effects.iter().map(vertex);
             (
-                places
-                    .filter(|&place| varies[place])
-                    .map(|place| place as u32)
-                    .collect(),
+                members.filter(|&vertex| varies[vertex as usize]).collect(),
                 1,
             )
         };
-        Self::new(
-            net.place_count(),
-            effects()
-                .filter(|effects| effects.iter().any(|effect| effect.changes()))
-                .map(members),
-        )
+        Self::new(varies.len(), changing.into_iter().map(edge))
     }
 
     fn weighted_edges(&self) -> impl Iterator<Item = (Vec<u32>, i64)> {
@@ -67,16 +65,23 @@ impl Hypergraph {
 
     /// Adds the net's units and invariants. A diagram has to remember a partial sum at each level
     /// that such a set spans, so together they weigh as much as all the transitions.
-    pub(super) fn with_invariants(&self, net: &Net, meter: &Meter) -> Result<Self, Stop> {
+    pub(super) fn with_invariants(
+        &self,
+        net: &Net,
+        semiflows: &[Vec<u32>],
+        layout: &Layout,
+    ) -> Self {
         const SCALE: i64 = 8;
-        let units = net.units().iter().map(|unit| {
-            unit.places
-                .iter()
-                .map(|place| place.index() as u32)
-                .collect()
-        });
-        let mut sets: Vec<Vec<u32>> = units.filter(|unit: &Vec<u32>| unit.len() > 1).collect();
-        let mut flows = crate::structure::semiflow_supports(net, 1 << 20, meter)?;
+        let vertex = |place: PlaceId| layout.level(place) - 1;
+        let spreads = |set: &Vec<u32>| set.iter().any(|&member| member != set[0]);
+        let units =
+            (net.units().iter()).map(|unit| unit.places.iter().copied().map(vertex).collect());
+        let mut sets: Vec<Vec<u32>> = units.filter(spreads).collect();
+        let levels = |flow: &Vec<u32>| {
+            let places = flow.iter().map(|&place| PlaceId::new(place as usize));
+            places.map(vertex).collect()
+        };
+        let mut flows: Vec<Vec<u32>> = semiflows.iter().map(levels).filter(spreads).collect();
         flows.sort_by_key(Vec::len);
         sets.extend(flows.into_iter().take(net.place_count()));
         let weight =
@@ -84,42 +89,9 @@ impl Hypergraph {
         let transitions = self
             .weighted_edges()
             .map(|(members, weight)| (members, weight * SCALE));
-        Ok(Self::new(
+        Self::new(
             self.incident.len(),
             transitions.chain(sets.into_iter().map(|set| (set, weight))),
-        ))
-    }
-
-    /// The graph with each unit as one vertex, and the places of each vertex.
-    pub(super) fn by_units(&self, net: &Net) -> (Self, Vec<Vec<u32>>) {
-        let mut group_of = vec![None; net.place_count()];
-        let mut groups: Vec<Vec<u32>> = Vec::new();
-        let units = net.units().iter().map(|unit| unit.places.clone());
-        for places in units.chain(net.places().map(|place| vec![place])) {
-            let number = groups.len() as u32;
-            let mut is_free =
-                |place: &u32| *group_of[*place as usize].get_or_insert(number) == number;
-            let mut members: Vec<u32> = places
-                .iter()
-                .map(|place| place.index() as u32)
-                .filter(&mut is_free)
-                .collect();
-            members.sort_unstable();
-            members.dedup();
-            groups.extend((!members.is_empty()).then_some(members));
-        }
-        let contract = |(members, weight): (Vec<u32>, i64)| {
-            (
-                members
-                    .iter()
-                    .filter_map(|&place| group_of[place as usize])
-                    .collect(),
-                weight,
-            )
-        };
-        (
-            Self::new(groups.len(), self.weighted_edges().map(contract)),
-            groups,
         )
     }
 
@@ -192,9 +164,9 @@ impl Hypergraph {
     }
 }
 
-/// The places as a walk through the tree of units meets them, if the net has units.
-pub(super) fn unit_order(net: &Net) -> Option<Vec<u32>> {
-    let units = Some(net.units()).filter(|units| units.len() > 1)?;
+/// The places as a walk through the tree of units meets them, and then all again in the file's order.
+pub(super) fn unit_order(net: &Net) -> Vec<PlaceId> {
+    let units = net.units();
     let mut is_nested = vec![false; units.len()];
     units
         .iter()
@@ -211,14 +183,6 @@ pub(super) fn unit_order(net: &Net) -> Option<Vec<u32>> {
             open.extend(units[unit].children.iter().rev());
         }
     }
-    let mut listed = vec![false; net.place_count()];
-    let all = places
-        .into_iter()
-        .chain(net.places())
-        .map(crate::PlaceId::index);
-    Some(
-        all.filter(|&place| !std::mem::replace(&mut listed[place], true))
-            .map(|place| place as u32)
-            .collect(),
-    )
+    places.extend(net.places());
+    places
 }

@@ -1,103 +1,144 @@
-//! Improves an order by measuring it on the same net with fewer tokens.
+//! Improves a layout by measuring it on the same net with fewer tokens.
 //!
 //! That takes a fraction of a millisecond, and an order that wins there wins by far more on the
 //! real marking, where each needless dependence costs a factor of the number of tokens.
 
-use super::Order;
-use crate::Result;
 use crate::base::{Meter, Stop};
 use crate::engines::diagram::forest::Halt;
+use crate::engines::diagram::layout::Layout;
+use crate::engines::diagram::skeleton::Skeleton;
 use crate::engines::diagram::space::Space;
 use crate::net::Net;
+use crate::{PlaceId, Result};
 
-/// The tokens in the fullest place of the small net, unless its arcs need more.
-const FEW_TOKENS: u64 = 6;
+/// The tokens in the fullest place of the first small net, unless its arcs need more.
+const FEWEST_TOKENS: u64 = 2;
+/// The small net grows while so many measurements of it fit in the work of one call.
+const MEASUREMENTS: u64 = 256;
 
 pub(in crate::engines::diagram) struct Tuner {
-    small: Net,
-    /// The orders to measure before any is varied, last first.
-    untried: Vec<Order>,
+    net: Net,
+    small: Skeleton,
+    /// In the fullest place of the small net, and of the real one.
+    tokens: u64,
+    most_tokens: u64,
+    /// The layouts to measure before any is varied, last first.
+    untried: Vec<Layout>,
+    /// The measurements since the last gain.
     tried: usize,
-    best: Option<(u64, Order)>,
-    /// The work of the order that was last handed out.
-    reported: u64,
+    best: Option<(u64, Layout)>,
+    /// By how much the best has improved since it was last handed out.
+    gain: f64,
     random: fastrand::Rng,
 }
 
 impl Tuner {
     /// `None` if the net has few tokens anyway.
     pub(in crate::engines::diagram) fn new(
-        net: &Net,
-        candidates: &[Order],
+        skeleton: &Skeleton,
+        first: Layout,
     ) -> Result<Option<Self>> {
-        let initial = net.initial_marking();
-        let most = initial.iter().copied().max().unwrap_or(0);
-        if most < 2 * FEW_TOKENS {
+        let net = &skeleton.net;
+        let most_tokens = net.initial_marking().iter().copied().max().unwrap_or(0);
+        if most_tokens < 3 * FEWEST_TOKENS {
             return Ok(None);
         }
-        let scaled = |place: crate::PlaceId| {
-            let needs = net
+        let mut tuner = Self {
+            net: net.clone(),
+            small: Skeleton {
+                net: net.clone(),
+                effects: skeleton.effects.clone(),
+            },
+            tokens: 0,
+            most_tokens,
+            untried: vec![first],
+            tried: 0,
+            best: None,
+            gain: f64::INFINITY,
+            random: fastrand::Rng::with_seed(1),
+        };
+        tuner.scale_to(FEWEST_TOKENS)?;
+        Ok(Some(tuner))
+    }
+
+    fn scale_to(&mut self, tokens: u64) -> Result<()> {
+        let net = &self.net;
+        let scaled = |place: PlaceId| {
+            let effects = net
                 .neighbours(place)
                 .iter()
                 .filter_map(|&transition| net.effect(transition, place));
-            let needed = needs.map(|effect| effect.at_least).max().unwrap_or(0);
-            let tokens = initial[place.index()];
-            tokens
-                .div_ceil(most / FEW_TOKENS)
+            let needed = effects.map(|effect| effect.at_least).max().unwrap_or(0);
+            let real = net.initial_marking()[place.index()];
+            let share = real.div_ceil(self.most_tokens / tokens);
+            share
                 .max(needed.saturating_mul(2))
-                .max(3)
-                .min(tokens)
+                .max(tokens / 2)
+                .min(real)
         };
-        Ok(Some(Self {
-            small: net.with_initial_marking(&Vec::from_iter(net.places().map(scaled)))?,
-            untried: candidates.iter().rev().cloned().collect(),
-            tried: 0,
-            best: None,
-            reported: u64::MAX,
-            random: fastrand::Rng::with_seed(1),
-        }))
+        self.small.net = net.with_initial_marking(&Vec::from_iter(net.places().map(scaled)))?;
+        self.untried
+            .extend(self.best.take().map(|(_, layout)| layout));
+        (self.tokens, self.tried) = (tokens, 0);
+        Ok(())
     }
 
-    /// Spends about `work`, and gives an order if it is clearly better than the last one given.
+    pub(in crate::engines::diagram) fn offer(&mut self, layout: Layout) {
+        self.untried.push(layout);
+    }
+
+    /// Spends about `work`, and gives a layout if it is clearly better than the last one given.
     pub(in crate::engines::diagram) fn improve(
         &mut self,
         work: u64,
         meter: &Meter,
-    ) -> Result<Option<Order>, Stop> {
-        let mut spent = 0;
-        // Long after the last gain, more tries are unlikely to bring one.
-        while spent < work && self.tried < 64 * self.small.place_count() {
-            let Some(order) = self.untried.pop().or_else(|| self.vary()) else {
+    ) -> Result<Option<Layout>> {
+        let (mut spent, places) = (0, self.net.place_count());
+        // A net that is still too large gets a look now and then.
+        while spent < if self.best.is_some() { work } else { work / 4 } {
+            let larger = self.tokens + self.tokens.div_ceil(2);
+            if let Some((cost, _)) = self.best
+                && self.tried >= 4 * places
+                && cost * MEASUREMENTS < work
+                && 2 * larger <= self.most_tokens
+            {
+                self.scale_to(larger)?;
+            }
+            // Long after the last gain, more tries are unlikely to bring one.
+            let Some(layout) = self
+                .untried
+                .pop()
+                .or_else(|| self.vary().filter(|_| self.tried < 32 * places))
+            else {
                 break;
             };
-            let limit = self.best.as_ref().map_or(work, |(best, _)| *best);
-            let cost = self.measure(&order, limit, meter)?;
-            spent +=
-                cost.unwrap_or(limit) + 32 * (order.len() + self.small.transition_count()) as u64;
-            self.tried = if cost.is_some_and(|cost| cost < limit - limit / 50) {
-                0
-            } else {
-                self.tried + 1
-            };
+            let best = self.best.as_ref().map(|(best, _)| *best);
+            let limit = best.unwrap_or(work / 4);
+            let cost = self.measure(&layout, limit, meter)?;
+            spent += cost.unwrap_or(limit) + 32 * (places + self.small.effects.len()) as u64;
+            let is_gain = cost.is_some_and(|cost| cost < limit - limit / 50);
+            self.tried = if is_gain { 0 } else { self.tried + 1 };
             match cost {
-                Some(cost) => self.best = Some((cost, order)),
-                None if self.best.is_none() => self.untried.insert(0, order),
+                Some(cost) => {
+                    self.gain *= best.unwrap_or(cost) as f64 / cost as f64;
+                    self.best = Some((cost, layout));
+                }
+                None if best.is_none() => self.untried.insert(0, layout),
                 None => {}
             }
         }
-        let better = self
-            .best
-            .clone()
-            .filter(|(cost, _)| *cost < self.reported - self.reported / 8);
-        Ok(better.map(|(cost, order)| {
-            self.reported = cost;
-            order
-        }))
+        let Some((_, layout)) = self.best.as_ref().filter(|_| self.gain > 1.1) else {
+            return Ok(None);
+        };
+        self.gain = 1.0;
+        Ok(Some(layout.clone()))
     }
 
-    fn measure(&self, order: &Order, limit: u64, meter: &Meter) -> Result<Option<u64>, Stop> {
-        let explored = Space::new(&self.small, order.clone(), meter)
-            .and_then(|mut space| space.explore(limit).map(|()| space.forest.work));
+    fn measure(&self, layout: &Layout, limit: u64, meter: &Meter) -> Result<Option<u64>, Stop> {
+        let explored = Space::new(&self.small, layout.clone(), meter).and_then(|mut space| {
+            space.explore(limit.saturating_sub(space.forest.work))?;
+            Ok(space.forest.work)
+        });
         match explored {
             Ok(work) => Ok(Some(work)),
             Err(Halt::Stopped(stop @ (Stop::Time | Stop::Cancelled))) => Err(stop),
@@ -105,27 +146,10 @@ impl Tuner {
         }
     }
 
-    /// The best order with one stretch of it reversed or rotated.
-    fn vary(&mut self) -> Option<Order> {
-        let mut order = self
-            .best
-            .as_ref()
-            .map(|(_, order)| order.clone())
-            .filter(|order| order.len() > 1)?;
-        let longest = if self.random.bool() {
-            order.len().min(5)
-        } else {
-            order.len()
-        };
-        let length = self.random.usize(2..=longest);
-        let start = self.random.usize(..=order.len() - length);
-        let stretch = &mut order[start..start + length];
-        match self.random.u8(..4) {
-            0 => stretch.reverse(),
-            1 => stretch.rotate_left(1),
-            2 => stretch.rotate_right(1),
-            _ => stretch.rotate_left(self.random.usize(1..length)),
-        }
-        Some(order)
+    fn vary(&mut self) -> Option<Layout> {
+        let (_, best) = self.best.as_ref().filter(|(_, best)| best.top() > 1)?;
+        let mut order: Vec<u32> = (0..best.top()).collect();
+        super::vary(&mut order, self.random.bool(), &mut self.random);
+        Some(best.permuted(&order))
     }
 }
