@@ -28,6 +28,29 @@ impl<T> Lists<T> {
         Self::from_sorted(lists, keyed, |&(key, _)| key, |(_, item)| item)
     }
 
+    /// [`Self::grouped`] in linear time and within a budget, for items that can be listed twice.
+    pub(crate) fn counted(
+        lists: usize,
+        keyed: impl Iterator<Item = (usize, T)> + Clone,
+        meter: &Meter,
+    ) -> Result<Self, Stop>
+    where
+        T: Copy,
+    {
+        let mut starts = meter.filled(lists + 2, 0)?;
+        keyed.clone().for_each(|(key, _)| starts[key + 2] += 1);
+        (2..starts.len()).for_each(|list| starts[list] += starts[list - 1]);
+        let count = starts.pop().unwrap_or(0);
+        meter.spend(count / 2)?;
+        let filler = keyed.clone().next();
+        let mut items = filler.map_or(Ok(Vec::new()), |(_, item)| meter.filled(count, item))?;
+        keyed.for_each(|(key, item)| {
+            items[starts[key + 1]] = item;
+            starts[key + 1] += 1;
+        });
+        Ok(Self { starts, items })
+    }
+
     /// [`Self::grouped`] for entries that are sorted by key. It reuses their memory if it can.
     pub(crate) fn from_sorted<E>(
         lists: usize,

@@ -1,6 +1,7 @@
 //! Questions about a net, and their answers.
 
 mod answer;
+mod bounding;
 mod coloured;
 pub(crate) mod evidence;
 mod formula;
@@ -10,6 +11,7 @@ mod ltl;
 pub(crate) mod model_evidence;
 mod property;
 pub(crate) mod pump;
+mod rewrite;
 pub(crate) mod shorten;
 mod substitute;
 mod sum;
@@ -20,6 +22,7 @@ mod valuation;
 mod view;
 
 pub use answer::{Answer, Reason, Verdict};
+pub(crate) use bounding::Limit;
 pub use formula::Formula;
 pub(crate) use formula::{Node, Paths};
 pub(crate) use goals::Goals;

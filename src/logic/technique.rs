@@ -44,6 +44,8 @@ impl Technique {
     pub const UNFOLDING: Self = Self("unfolding");
     /// Several questions of reachability, each decided by any engine.
     pub const PARTS: Self = Self("searches for its parts");
+    /// Proofs that parts of a temporal formula never change their value.
+    pub const LEMMAS: Self = Self("lemmas");
     /// A coloured net with its colours forgotten, which can do all that the net can.
     pub const SKELETON: Self = Self("skeleton");
     /// Random runs of a coloured net that is not unfolded.

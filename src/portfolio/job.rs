@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::lemmas::Lemmas;
 use super::parts::Parts;
 use super::team::Portfolio;
 use super::view::View;
@@ -17,6 +18,8 @@ pub(super) enum Work {
     Reduce,
     /// Splits a property into questions of reachability.
     Parts,
+    /// Proves parts of temporal formulas to be constant.
+    Lemmas,
     Engine(&'static Row),
 }
 
@@ -114,6 +117,12 @@ impl Job {
                 && !matches!(self.work, Work::Engine(row) if !accepts(row))
         });
         let first = view.property(*self.indexes.first()?);
+        if let Work::Lemmas = self.work {
+            return Some(Box::new(Lemmas::new(
+                &portfolio.checker,
+                self.indexes.len(),
+            )));
+        }
         let Work::Engine(row) = self.work else {
             return Some(Box::new(Parts::new(&portfolio.checker, first)?));
         };

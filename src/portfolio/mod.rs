@@ -7,10 +7,12 @@
 mod board;
 mod certify;
 mod checker;
+mod claims;
 mod colour;
 mod counting;
 mod estimates;
 mod job;
+mod lemmas;
 mod model_checker;
 mod opening;
 mod parts;

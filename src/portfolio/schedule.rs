@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::job::{Job, Work};
+use super::lemmas::Lemmas;
 use super::parts::Parts;
 use super::team::Portfolio;
 use super::view::View;
@@ -22,6 +23,7 @@ const SLICES: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(4
 const REDUCING_A_NODE: Duration = Duration::from_micros(20);
 
 const REDUCE: Plan = Plan::new(Scope::Original, 4);
+const LEMMAS: Plan = Plan::new(Scope::Original, 10).only(Lemmas::apply_to);
 const PARTS: Plan = Plan::new(Scope::EachOriginal, 5).only(Parts::apply_to);
 
 pub(super) struct Schedule {
@@ -84,7 +86,7 @@ impl Schedule {
             .flat_map(|(_, row)| row.plans.iter().map(move |plan| (Work::Engine(row), plan)));
         let engines =
             engines.filter(|(_, plan)| !matches!(plan.scope, Scope::Glance | Scope::Repeat));
-        let all = [(Work::Reduce, &REDUCE)]
+        let all = [(Work::Lemmas, &LEMMAS), (Work::Reduce, &REDUCE)]
             .into_iter()
             .chain(engines)
             .chain([(Work::Parts, &PARTS)]);

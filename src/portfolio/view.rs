@@ -7,10 +7,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::board::Board;
 use crate::base::{Meter, Stop};
 use crate::engines::Knowledge;
-use crate::logic::{Answer, Property};
+use crate::logic::{Answer, Property, Question, evidence};
 use crate::net::Net;
-use crate::structure::Reduction;
+use crate::structure::{Facts, Reduction};
 use crate::{ErrorKind, Result};
+
+/// The operations on words that the facts about the caller's net may take: some 0.1 s.
+const WORK_FOR_FACTS: usize = 1 << 27;
+/// Past so many nodes, a reduced net is copied only for a gain of one node in [`LEAST_GAIN`].
+const LARGE: usize = 2000;
+const LEAST_GAIN: usize = 16;
 
 /// A net, and what some of the board's properties say of it.
 pub(super) struct View {
@@ -18,8 +24,15 @@ pub(super) struct View {
     pub(super) knowledge: Arc<Knowledge>,
     /// Sorted by their index on the board.
     pub(super) properties: Vec<(usize, Property)>,
-    /// The way back to a larger net.
-    source: Option<(Reduction, Arc<View>)>,
+    source: Source,
+}
+
+/// What a view was made from.
+enum Source {
+    Caller,
+    /// The caller's own wordings, which this view has simpler ones for.
+    Wordings(Arc<View>),
+    Larger(Box<Reduction>, Arc<View>),
 }
 
 impl View {
@@ -32,24 +45,40 @@ impl View {
     }
 
     pub(super) fn is_original(&self) -> bool {
-        self.source.is_none()
+        !matches!(self.source, Source::Larger(..))
+    }
+
+    fn size(&self) -> usize {
+        self.net.place_count() + self.net.transition_count()
     }
 
     /// Whether starting again here is likely to beat carrying on with `other`.
     pub(super) fn is_much_smaller_than(&self, other: &Self) -> bool {
-        let size = |view: &Self| view.net.place_count() + view.net.transition_count();
-        size(self) * 10 < size(other) * 9
+        self.size() * 10 < other.size() * 9
     }
 
     /// An answer about this net, as one about the caller's.
     pub(super) fn lift(&self, index: usize, answer: Answer, meter: &Meter) -> Answer {
         match &self.source {
-            Some((reduction, larger)) => larger.lift(
+            Source::Larger(reduction, larger) => larger.lift(
                 index,
                 reduction.lift_within(self.position(index), &answer, meter),
                 meter,
             ),
-            None => answer,
+            Source::Wordings(caller) => {
+                // A run that shows a simpler formula need not follow the given one.
+                let shows = |view: &Self| {
+                    evidence::check(&self.net, view.property(index), &answer, meter).is_ok()
+                };
+                let is_astray =
+                    self.property(index) != caller.property(index) && !shows(caller) && shows(self);
+                if is_astray {
+                    answer.without_witness()
+                } else {
+                    answer
+                }
+            }
+            Source::Caller => answer,
         }
     }
 
@@ -64,13 +93,24 @@ impl View {
             .iter()
             .map(|&index| self.property(index).clone())
             .collect();
-        let reduction = Reduction::new(&self.net, &asked, &meter.within_slice())?;
+        let facts = self.knowledge.get::<Arc<Facts>>();
+        let is_second_try = !self.is_original() && facts.is_none();
+        let most_nodes = match is_second_try && self.size() > LARGE {
+            true => self.size() - self.size() / LEAST_GAIN,
+            false => usize::MAX,
+        };
+        let budget = meter.within_slice();
+        let reduction =
+            Reduction::down_to(most_nodes, &self.net, &asked, facts.as_deref(), &budget)?;
+        let Some(reduction) = reduction else {
+            return Ok(Arc::clone(self));
+        };
         let reworded = reduction.properties().iter().cloned();
         let view = Arc::new(Self {
             net: reduction.net().clone(),
             knowledge: Arc::default(),
             properties: indexes.iter().copied().zip(reworded).collect(),
-            source: Some((reduction, Arc::clone(self))),
+            source: Source::Larger(Box::new(reduction), Arc::clone(self)),
         });
         for (index, property) in &view.properties {
             if let Some(answer) = property.screen(&view.net) {
@@ -99,6 +139,35 @@ impl View {
     }
 }
 
+/// What plainly holds in every reachable marking. It is found once for each net.
+pub(super) fn facts_of(
+    net: &Net,
+    knowledge: &Knowledge,
+    meter: &Meter,
+) -> Result<Arc<Facts>, Stop> {
+    if let Some(facts) = knowledge.get() {
+        return Ok(facts);
+    }
+    let facts = Arc::new(Facts::of(net, WORK_FOR_FACTS, meter)?);
+    knowledge.put(Arc::clone(&facts));
+    Ok(facts)
+}
+
+/// Whether a wording is worth taking up. Several runs offer some, each from the one that it began with.
+fn is_progress(known: &Property, offered: &Property, net: &Net) -> bool {
+    let weight = |property: &Property| match property.question() {
+        Question::Holds(formula) => Some(formula.weight()),
+        Question::Ltl(formula) => Some(formula.0.weight() + 1),
+        _ => None,
+    };
+    let is_lighter = match (known.question(), offered.question()) {
+        // Its normal form can be longer, and still be easier.
+        (Question::Ltl(_), Question::Ltl(_)) => weight(offered) <= weight(known).map(|own| 2 * own),
+        _ => weight(offered) <= weight(known),
+    };
+    is_lighter && known.question() != offered.question() && offered.fault(net).is_none()
+}
+
 pub(super) struct Views(Mutex<Current>);
 
 struct Current {
@@ -106,7 +175,26 @@ struct Current {
     shared: Arc<View>,
     /// The original view that `shared` was made from, and how many properties were closed by then.
     shared_for: Option<(Arc<View>, usize)>,
+    /// Whether a shared net has been reduced with the help of facts, which the first is not.
+    has_used_facts: bool,
     singles: HashMap<usize, Arc<View>>,
+}
+
+impl Current {
+    /// The view to reduce for these properties: the shared one, if it has their latest wordings.
+    fn start_for(&self, indexes: &[usize], board: &Board) -> Arc<View> {
+        let is_recent = self.shared_for.as_ref().is_some_and(|(source, _)| {
+            let is_same = |index| source.property(index) == self.original.property(index);
+            indexes
+                .iter()
+                .all(|&index| board.is_open(index) && is_same(index))
+        });
+        Arc::clone(if is_recent {
+            &self.shared
+        } else {
+            &self.original
+        })
+    }
 }
 
 impl Views {
@@ -118,12 +206,13 @@ impl Views {
             net: net.clone(),
             knowledge: Arc::clone(knowledge),
             properties: open.collect(),
-            source: None,
+            source: Source::Caller,
         });
         Self(Mutex::new(Current {
             shared: Arc::clone(&original),
             original,
             shared_for: None,
+            has_used_facts: false,
             singles: HashMap::new(),
         }))
     }
@@ -147,40 +236,61 @@ impl Views {
         let mut rewordings = board.take_rewordings();
         let mut current = self.current();
         let old = Arc::clone(&current.original);
-        rewordings.retain(|(index, simpler)| old.property(*index).question() != simpler.question());
+        rewordings.retain(|(index, simpler)| is_progress(old.property(*index), simpler, &old.net));
         if rewordings.is_empty() {
             return;
         }
         let mut properties = old.properties.clone();
         for (index, simpler) in rewordings {
-            current.singles.remove(&index);
-            properties[old.position(index)].1 = simpler;
+            let known = &mut properties[old.position(index)].1;
+            if is_progress(known, &simpler, &old.net) {
+                current.singles.remove(&index);
+                *known = simpler;
+            }
         }
         current.original = Arc::new(View {
             net: old.net.clone(),
             knowledge: Arc::clone(&old.knowledge),
             properties,
-            source: None,
+            source: Source::Wordings(Arc::clone(match &old.source {
+                Source::Wordings(caller) => caller,
+                _ => &old,
+            })),
         });
     }
 
     /// Whether fewer or simpler properties might now allow a smaller shared net.
     pub(super) fn is_outdated(&self, board: &Board) -> bool {
         let current = self.current();
-        !current.shared_for.as_ref().is_some_and(|(source, closed)| {
-            Arc::ptr_eq(source, &current.original) && *closed == board.closed()
-        })
+        !current.has_used_facts
+            || !current.shared_for.as_ref().is_some_and(|(source, closed)| {
+                Arc::ptr_eq(source, &current.original) && *closed == board.closed()
+            })
     }
 
     /// Reduces the shared net anew. It gives false if that needs a longer slice.
     pub(super) fn update_shared(&self, board: &Board, meter: &Meter) -> Result<bool> {
         let (original, closed) = (self.original(), board.closed());
         let open: Vec<usize> = board.open().map(|(index, _)| index).collect();
-        let Some(shared) = original.try_reduced(&open, board, meter)? else {
+        let (larger, wants_facts) = {
+            let current = self.current();
+            let is_second = current.shared_for.is_some() && !current.has_used_facts;
+            (current.start_for(&open, board), is_second)
+        };
+        // Without them the net can still be reduced.
+        if wants_facts
+            && let Err(stop @ (Stop::Time | Stop::Cancelled)) =
+                facts_of(&larger.net, &larger.knowledge, meter)
+        {
+            return Err(stop.into());
+        }
+        let has_facts = wants_facts || larger.knowledge.get::<Arc<Facts>>().is_some();
+        let Some(shared) = larger.try_reduced(&open, board, meter)? else {
             return Ok(false);
         };
         let mut current = self.current();
         current.singles.retain(|&index, _| board.is_open(index));
+        current.has_used_facts |= has_facts;
         (current.shared, current.shared_for) = (shared, Some((original, closed)));
         Ok(true)
     }
@@ -197,15 +307,16 @@ impl Views {
             if let Some(view) = current.singles.get(&index) {
                 return Ok(Some(Arc::clone(view)));
             }
-            // The shared net is the cheaper start, if it has the property's latest wording.
-            let is_recent = current.shared_for.as_ref().is_some_and(|(source, _)| {
-                source.property(index) == current.original.property(index)
-            });
-            Arc::clone(if is_recent && board.is_open(index) {
-                &current.shared
-            } else {
-                &current.original
-            })
+            // Where every step counts, the rules can do little that they have not done for all.
+            let (latest, shared) = (current.original.property(index), &current.shared);
+            if matches!(latest.question(), Question::Holds(formula) if formula.counts_steps())
+                && latest.is_branching(&current.original.net)
+                && shared.size() > LARGE
+                && board.is_open(index)
+            {
+                return Ok(Some(Arc::clone(shared)));
+            }
+            current.start_for(&[index], board)
         };
         let view = larger.try_reduced(&[index], board, meter)?;
         self.current()

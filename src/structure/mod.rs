@@ -15,6 +15,7 @@ pub use crate::engines::equation::StateEquation;
 pub use analysis::{Invariant, Structure};
 pub(crate) use bounds::{PlaceBounds, semiflow_supports};
 pub(crate) use implied::{MODULUS, implied_places};
+pub(crate) use reduce::Facts;
 pub use reduce::Reduction;
 
 use crate::base::{Meter, Stop};

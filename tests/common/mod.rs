@@ -114,6 +114,57 @@ pub fn nets_with(extra: &[ArcKind], capacities: bool) -> impl Strategy<Value = N
         })
 }
 
+/// Three processes of four places each, which meet, test each other and share places 12 and 13.
+pub fn process_nets() -> impl Strategy<Value = Net> {
+    use ArcKind::{Inhibitor, Input, Output, Read, Reset};
+    let kinds = vec![Input, Input, Output, Output, Read, Inhibitor, Reset];
+    let shared = (prop::sample::select(kinds), 12..14usize, 1..3u64);
+    let step = (
+        (0..12usize, prop_oneof![2 => Just(1usize), 1 => 0..4usize]),
+        prop::option::weighted(0.3, (0..12usize, 0..4usize)),
+        prop::option::weighted(0.15, shared),
+    );
+    let tokens = prop::collection::vec(prop_oneof![5 => Just(1u64), 1 => Just(2)], 4);
+    (prop::collection::vec(step, 5..17), tokens).prop_map(|(steps, tokens)| {
+        let mut builder = NetBuilder::new();
+        for place in 0..14 {
+            let tokens = if place % 4 == 0 { tokens[place / 4] } else { 0 };
+            builder.place(&format!("p{place}"), tokens);
+        }
+        for (number, ((from, stride), meeting, shared)) in steps.into_iter().enumerate() {
+            let transition = builder.transition(&format!("t{number}"));
+            // The first steps lead each process on from where it starts.
+            let from = if number < 9 {
+                number % 3 * 4 + number / 3
+            } else {
+                from
+            };
+            let meeting = meeting.filter(|(other, _)| other / 4 != from / 4);
+            for (from, stride) in meeting.into_iter().chain([(from, stride)]) {
+                let to = from / 4 * 4 + (from + stride) % 4;
+                builder.input(PlaceId::new(from), transition, 1);
+                builder.output(transition, PlaceId::new(to), 1);
+            }
+            if let Some((kind, place, weight)) = shared {
+                builder.arc(kind, PlaceId::new(place), transition, weight);
+            }
+        }
+        builder.build().unwrap()
+    })
+}
+
+/// Random CTL formulas whose atoms each name one place or transition, as the contest's do.
+pub fn narrow_formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
+    let (places, transitions) = (net.place_count(), net.transition_count());
+    let enabled =
+        move |pick: usize| Formula::enabled(pick.checked_rem(transitions).map(TransitionId::new));
+    formulas_over(prop_oneof![
+        4 => (0..places).prop_map(|place| Formula::marked(PlaceId::new(place))),
+        4 => (0..64usize).prop_map(enabled),
+        1 => predicates(net),
+    ])
+}
+
 /// Random predicates on the markings of `net`.
 pub fn predicates(net: &Net) -> impl Strategy<Value = Formula> + use<> {
     let (places, transitions) = (net.place_count(), net.transition_count());
@@ -135,6 +186,10 @@ pub fn predicates(net: &Net) -> impl Strategy<Value = Formula> + use<> {
 
 /// Random CTL formulas about `net`.
 pub fn formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
+    formulas_over(predicates(net))
+}
+
+fn formulas_over(atoms: impl Strategy<Value = Formula> + 'static) -> BoxedStrategy<Formula> {
     let unary: [fn(Formula) -> Formula; 7] = [
         |formula| !formula,
         Formula::ex,
@@ -146,12 +201,14 @@ pub fn formulas(net: &Net) -> impl Strategy<Value = Formula> + use<> {
     ];
     let binary: [fn(Formula, Formula) -> Formula; 4] =
         [Formula::eu, Formula::au, |a, b| a & b, |a, b| a | b];
-    predicates(net).prop_recursive(4, 12, 2, move |inner| {
-        prop_oneof![
-            (0..7usize, inner.clone()).prop_map(move |(pick, a)| unary[pick](a)),
-            (0..4usize, inner.clone(), inner).prop_map(move |(pick, a, b)| binary[pick](a, b)),
-        ]
-    })
+    atoms
+        .prop_recursive(4, 12, 2, move |inner| {
+            prop_oneof![
+                (0..7usize, inner.clone()).prop_map(move |(pick, a)| unary[pick](a)),
+                (0..4usize, inner.clone(), inner).prop_map(move |(pick, a, b)| binary[pick](a, b)),
+            ]
+        })
+        .boxed()
 }
 
 /// A state space in breadth-first order, from the plain firing rule.

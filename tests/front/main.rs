@@ -6,6 +6,7 @@ mod command;
 mod common;
 
 mod commands;
+mod ctl;
 mod outputs;
 mod table;
 mod threads;
@@ -96,7 +97,7 @@ fn local_search_shows_its_paths_on_an_endless_net() {
         ("AG (wait -> AF done)", false, "ask retry", Some(1)),
         ("E [!done U EX done]", true, "ask grant", None),
         (
-            "EF (AG lines >= 1 || EX lines >= 2)",
+            "EF (EG lines >= 3 || EX lines >= 2)",
             true,
             "ask grant log log",
             None,

@@ -10,7 +10,7 @@ mod invariants;
 mod provers;
 mod reduction;
 
-use common::{Naive, any_nets, formulas, predicates};
+use common::{Naive, any_nets, formulas, narrow_formulas, predicates, process_nets};
 use placet::PlaceId;
 use placet::explore::Explorer;
 use placet::logic::{Answer, Formula, Property};
@@ -71,14 +71,15 @@ fn flowing_nets() -> impl Strategy<Value = Net> {
 }
 
 fn bounded_nets() -> impl Strategy<Value = Net> {
-    prop_oneof![1 => any_nets(), 3 => flowing_nets()]
+    prop_oneof![1 => any_nets(), 3 => flowing_nets(), 2 => process_nets()]
         .prop_filter("too many states", |net| Naive::explore(net, 400).is_some())
 }
 
 /// One property of each kind.
 fn properties(net: &Net) -> impl Strategy<Value = Vec<Property>> + use<> {
     let place = (0..net.place_count()).prop_map(PlaceId::new);
-    (predicates(net), formulas(net), place.clone(), place).prop_map(|(goal, formula, a, b)| {
+    let formulas = prop_oneof![formulas(net), narrow_formulas(net)];
+    (predicates(net), formulas, place.clone(), place).prop_map(|(goal, formula, a, b)| {
         let marked = Formula::marked;
         vec![
             Property::reachable(goal),
@@ -93,6 +94,9 @@ fn properties(net: &Net) -> impl Strategy<Value = Vec<Property>> + use<> {
             Property::one_safe(),
             Property::stable_place(),
             Property::reversible(),
+            Property::reachable(Formula::deadlock() & !marked(a)),
+            Property::reachable(marked(a) & !marked(b)),
+            Property::holds((marked(a).ag() | (!marked(a)).eg()).af()),
         ]
     })
 }

@@ -1,5 +1,7 @@
 //! Reduced nets give the answers of the given ones.
 
+use placet::explore::GuidedSearch;
+use placet::formats::{Format, Reader};
 use placet::logic::{Answer, Formula, Property, Verdict};
 use placet::net::Net;
 use placet::run::Budget;
@@ -36,10 +38,10 @@ fn widened(net: &Net) -> Net {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(400))]
 
     #[test]
-    fn answers_stay_the_same((properties, net) in cases(), partner in 0..12usize) {
+    fn answers_stay_the_same((properties, net) in cases(), partner in 0..15usize) {
         let expected = explore(&net, &properties);
         for (property, expected) in properties.iter().zip(&expected) {
             for asked in [vec![property.clone()], vec![property.clone(), properties[partner].clone()]] {
@@ -134,6 +136,127 @@ fn each_rule_does_its_work() {
             "{net}"
         );
     }
+}
+
+#[test]
+fn pools_guards_bundles_and_short_cuts_go() {
+    let ring = "a=3; ab: a -> b; bc: b -> c; ca: c -> a; ba: b -> a; cb: c -> b; ac: a -> c";
+    for (net, formula, places, transitions) in [
+        (format!("{ring}; t: b*2 c -> d"), "EF d", 2, 1),
+        (format!("{ring}; t: b c -> d a"), "EF AG d >= 2", 2, 2),
+        // `w` is marked whenever `c` is.
+        (
+            "a=1; s: a -> b w; t: b -> c; u: c w -> a".into(),
+            "EF (c && !a && !b)",
+            3,
+            3,
+        ),
+        (
+            "a=1; s: a -> b*3; t: b*3 -> c*2; u: c*2 -> d a".into(),
+            "EF d",
+            1,
+            1,
+        ),
+        ("k=1; make: -> a*2 b; t: a*5 b k -> c".into(), "EF c", 2, 1),
+        (
+            "a=1; s: a -> b; t: b -> c; both: a -> c; u: c -> a".into(),
+            "EF (c && !a && !b)",
+            3,
+            3,
+        ),
+        // Only pairs of places show that `t` never fires.
+        (
+            "a=1; s: a -> b; r: b -> a; t: ?a ?b -> c; u: b -> d".into(),
+            "EF (d && !c)",
+            2,
+            1,
+        ),
+        (
+            "a=2; b=1; s: a b -> c b; t: a -> d; u: c d -> e; v: d*2 -> e".into(),
+            "EF deadlock",
+            0,
+            0,
+        ),
+    ] {
+        let parsed = common::net(&net);
+        let asked = [Property::holds(Formula::parse(formula, &parsed).unwrap())];
+        let budget = Budget::new();
+        let reduction = Reduction::new(&parsed, &asked, &budget).unwrap();
+        let smaller = reduction.net();
+        assert!(
+            smaller.place_count() <= places && smaller.transition_count() <= transitions,
+            "{net}: {}",
+            sketch(smaller)
+        );
+        let answers = GuidedSearch::new(smaller).check(reduction.properties(), &budget);
+        let lifted = reduction.lift(0, &answers[0]);
+        assert_eq!(lifted.verdict(), &Verdict::True, "{net}");
+        assert!(
+            parsed.replay(lifted.witness().unwrap().steps()).is_ok(),
+            "{net}"
+        );
+    }
+}
+
+/// The file puts `a` and `b` in one unit and `c` in another, both inside that of `start`.
+#[test]
+fn units_bound_their_places_only_if_the_arcs_agree() {
+    for (extra, verdict) in [
+        ("", false),
+        ("<arc id='e' source='back' target='c'/>", true),
+    ] {
+        let arcs = [
+            ("start", "fork"),
+            ("fork", "a"),
+            ("fork", "c"),
+            ("a", "go"),
+            ("go", "b"),
+            ("b", "back"),
+            ("back", "a"),
+        ];
+        let arcs =
+            arcs.map(|(from, to)| format!("<arc id='{from}-{to}' source='{from}' target='{to}'/>"));
+        let unit = |id, places, units| {
+            format!("<unit id='{id}'><places>{places}</places><subunits>{units}</subunits></unit>")
+        };
+        let text = format!(
+            "<pnml><net id='n'><page id='g'><place id='start'><initialMarking><text>2</text></initialMarking></place>\
+             <place id='a'/><place id='b'/><place id='c'/><transition id='fork'/><transition id='go'/><transition id='back'/>\
+             {}{extra}<toolspecific tool='nupn' version='1.1'><structure units='3' root='u'>{}{}{}</structure></toolspecific>\
+             </page></net></pnml>",
+            arcs.concat(),
+            unit("u", "start", "v w"),
+            unit("v", "a b", ""),
+            unit("w", "c", ""),
+        );
+        let budget = Budget::new();
+        let net = Reader::new()
+            .format(Format::Pnml)
+            .read_bytes(text.as_bytes(), &budget)
+            .unwrap();
+        let asked = [Property::holds(
+            Formula::parse("EF (c >= 3 || b >= 3)", &net).unwrap(),
+        )];
+        let reduction = Reduction::new(&net, &asked, &budget).unwrap();
+        assert_eq!(reduction.net().units().len(), 3);
+        let answers = GuidedSearch::new(reduction.net()).check(reduction.properties(), &budget);
+        assert_eq!(
+            reduction.lift(0, &answers[0]).verdict().to_bool(),
+            Some(verdict)
+        );
+    }
+}
+
+#[test]
+fn a_cycle_that_fills_a_dropped_place_still_gives_its_verdict() {
+    let net = common::net("a=1; s: a -> b log; t: b -> a; u: b -> c");
+    let asked = [Property::holds(
+        Formula::parse("EG (!c && EX true)", &net).unwrap(),
+    )];
+    assert_eq!(
+        through_reduction(&net, &asked).1[0].verdict(),
+        &Verdict::True
+    );
 }
 
 #[test]

@@ -1,20 +1,29 @@
 //! Searches that head for one marking, and leave most of the state space unseen.
 
 mod ctl;
+mod cursor;
 mod distance;
+mod habit;
 mod nearest;
+mod progress;
+mod pull;
+mod roles;
+mod scout;
 mod stubborn;
 
 pub(crate) use distance::prospect;
+pub(crate) use progress::Progress;
+pub(crate) use scout::Scout;
 pub(crate) use stubborn::Stubborn;
 
 use super::{Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Property, Question};
+use crate::logic::{Answer, Formula, Property, Question, Technique};
 use crate::net::Net;
 use crate::{Error, Result};
 use ctl::LocalSearch;
 use nearest::NearestFirst;
+use roles::Roles;
 
 pub(crate) const ROW: Row = Row {
     name: "guided",
@@ -32,10 +41,18 @@ pub(crate) const ROW: Row = Row {
     },
     count: None,
     plans: &[
-        Plan::new(Scope::EachOriginal, 4).only(|net, property| property.is_branching(net)),
+        Plan::new(Scope::EachOriginal, 20).only(|net, property| property.is_branching(net)),
+        Plan::new(Scope::EachReduced, 3).only(shrinks_well),
         Plan::new(Scope::EachReduced, 3).only(|net, property| !property.is_branching(net)),
     ],
 };
+
+/// Whether it is CTL that does not count steps, which lets reductions fuse transitions.
+fn shrinks_well(net: &Net, property: &Property) -> bool {
+    let is_blind =
+        matches!(property.question(), Question::Holds(formula) if !formula.counts_steps());
+    is_blind && property.is_branching(net)
+}
 
 fn not_a_formula() -> Error {
     Error::unsupported("this engine only looks for one marking or one path")
@@ -81,6 +98,11 @@ impl GuidedSearch {
 trait Pursuit: Send {
     /// The answer, unless the slice ends first.
     fn advance(&mut self) -> Result<Option<Answer>>;
+
+    /// A formula with the same verdict, if parts of the given one were decided since the last call.
+    fn take_residue(&mut self) -> Option<Formula> {
+        None
+    }
 }
 
 /// Takes the properties one after another.
@@ -97,9 +119,12 @@ impl GuidedRun {
         }
         let (net, rest) = (&self.task.net, &self.task.properties[self.position..]);
         let meter = meter.part(meter.share(1.0 / rest.len() as f64, 1.0));
+        let roles = Roles::shared(net, &self.task.knowledge, &meter)?;
         let pursuit: Box<dyn Pursuit> = match (rest[0].as_reachability(net), rest[0].question()) {
-            (Some(search), _) => Box::new(NearestFirst::new(net, search, meter)?),
-            (None, Question::Holds(formula)) => Box::new(LocalSearch::new(net, formula, meter)?),
+            (Some(search), _) => Box::new(NearestFirst::new(net, search, roles, meter)?),
+            (None, Question::Holds(formula)) => {
+                Box::new(LocalSearch::new(&self.task, formula, roles, meter)?)
+            }
             _ => return Err(not_a_formula()),
         };
         self.current.insert(pursuit).advance()
@@ -110,6 +135,11 @@ impl Run for GuidedRun {
     fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
         while self.position < self.task.properties.len() {
             let Some(outcome) = self.pursue(meter).transpose() else {
+                if let Some(residue) = self.current.as_mut().and_then(|run| run.take_residue()) {
+                    let name = self.task.properties[self.position].name();
+                    let simpler = Property::holds(residue).named(name);
+                    sink.reword(self.position, simpler, Technique::LOCAL_SEARCH);
+                }
                 return Ok(Flow::Paused);
             };
             sink.report(self.position, outcome.unwrap_or_else(Answer::unknown));

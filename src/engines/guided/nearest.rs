@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::Pursuit;
 use super::distance::distance;
+use super::roles::Roles;
 use super::stubborn::Stubborn;
 use crate::base::{Markings, Meter, Stop};
 use crate::logic::{Answer, Reachability, Technique};
@@ -24,13 +25,18 @@ pub(super) struct NearestFirst {
 }
 
 impl NearestFirst {
-    pub(super) fn new(net: &Net, search: Reachability, meter: Meter) -> Result<Self, Stop> {
+    pub(super) fn new(
+        net: &Net,
+        search: Reachability,
+        roles: Roles,
+        meter: Meter,
+    ) -> Result<Self, Stop> {
         let mut seen = Markings::of_states(net.place_count());
         seen.insert(net.initial_marking(), &meter)?;
         Ok(Self {
             net: net.clone(),
             search,
-            stubborn: Stubborn::new(net, &meter)?,
+            stubborn: Stubborn::with_roles(net, roles, &meter)?,
             meter,
             seen,
             origins: vec![None],

@@ -3,72 +3,30 @@
 //! Every run to the goal fires a transition of the set, and the first such firing can be moved to
 //! the front of the run. So it is enough to fire the set's enabled transitions.
 
+use super::roles::{Role, Roles};
+use crate::TransitionId;
 use crate::base::{Meter, Stop};
 use crate::logic::{Formula, Node};
-use crate::net::{Effect, Lists, Net};
-use crate::{PlaceId, TransitionId};
-
-/// What a transition has to do with a place.
-#[derive(Clone, Copy)]
-enum Role {
-    Raises,
-    Lowers,
-    NeedsTokens,
-    NeedsRoom,
-    Resets,
-    Touches,
-}
-
-impl Role {
-    const ALL: [Self; 6] = [
-        Self::Raises,
-        Self::Lowers,
-        Self::NeedsTokens,
-        Self::NeedsRoom,
-        Self::Resets,
-        Self::Touches,
-    ];
-
-    fn fits(self, effect: &Effect) -> bool {
-        match self {
-            Self::Raises => effect.produce > if effect.reset { 0 } else { effect.consume },
-            Self::Lowers => effect.reset || effect.produce < effect.consume,
-            Self::NeedsTokens => effect.at_least > 0,
-            Self::NeedsRoom => effect.at_most != u64::MAX,
-            Self::Resets => effect.reset,
-            Self::Touches => true,
-        }
-    }
-
-    /// The position of the list of transitions that have this role for `place`.
-    fn list(self, place: PlaceId) -> usize {
-        place.index() * Self::ALL.len() + self as usize
-    }
-}
+use crate::net::Net;
 
 pub(crate) struct Stubborn {
-    lists: Lists<TransitionId>,
+    lists: Roles,
     /// Lists and transitions belong to the current set if their stamp is `round`.
     round: u64,
     list_stamps: Vec<u64>,
     stamps: Vec<u64>,
     pending: Vec<TransitionId>,
     enabled: Vec<TransitionId>,
+    /// How many transitions have been looked at.
+    pub(super) looks: u64,
 }
 
 impl Stubborn {
     pub(crate) fn new(net: &Net, meter: &Meter) -> Result<Self, Stop> {
-        let mut lists = Lists::default();
-        for place in net.places() {
-            meter.spend(4 * net.neighbours(place).len())?;
-            for role in Role::ALL {
-                let has_role = |&transition: &TransitionId| {
-                    net.effect(transition, place)
-                        .is_some_and(|effect| role.fits(effect))
-                };
-                lists.push(net.neighbours(place).iter().copied().filter(has_role));
-            }
-        }
+        Self::with_roles(net, Roles::new(net, meter)?, meter)
+    }
+
+    pub(super) fn with_roles(net: &Net, lists: Roles, meter: &Meter) -> Result<Self, Stop> {
         let (list_stamps, stamps) = (
             meter.filled(lists.len(), 0)?,
             meter.filled(net.transition_count(), 0)?,
@@ -80,6 +38,7 @@ impl Stubborn {
             stamps,
             pending: Vec::new(),
             enabled: Vec::new(),
+            looks: 0,
         })
     }
 
@@ -128,6 +87,7 @@ impl Stubborn {
     ) -> Result<Option<&[TransitionId]>, Stop> {
         while let Some(transition) = self.pending.pop() {
             meter.tick()?;
+            self.looks += 1;
             if !net.allows(transition, marking) {
                 self.add_enablers(net, transition, marking);
                 continue;
@@ -155,7 +115,7 @@ impl Stubborn {
         Ok(Some(&self.enabled))
     }
 
-    fn add(&mut self, list: usize) {
+    pub(super) fn add(&mut self, list: usize) {
         if std::mem::replace(&mut self.list_stamps[list], self.round) != self.round {
             let is_new = |transition: &&TransitionId| {
                 std::mem::replace(&mut self.stamps[transition.index()], self.round) != self.round
@@ -165,7 +125,13 @@ impl Stubborn {
     }
 
     /// Adds transitions of which one must fire before the predicate has the `wanted` value.
-    fn add_needed(&mut self, net: &Net, predicate: &Formula, wanted: bool, marking: &[u64]) {
+    pub(super) fn add_needed(
+        &mut self,
+        net: &Net,
+        predicate: &Formula,
+        wanted: bool,
+        marking: &[u64],
+    ) {
         predicate.descend(|| match predicate.node() {
             Node::AtMost(sum, _) => {
                 for &(place, weight) in sum.terms() {
@@ -208,10 +174,6 @@ impl Stubborn {
 
     /// Adds the transitions that can mend one reason why `transition` is disabled.
     fn add_enablers(&mut self, net: &Net, transition: TransitionId, marking: &[u64]) {
-        let remedy = |effect: &Effect| match marking[effect.place.index()] {
-            tokens if tokens < effect.at_least => Some(Role::Raises.list(effect.place)),
-            tokens => (tokens > effect.at_most).then(|| Role::Lowers.list(effect.place)),
-        };
         let cost = |&list: &usize| {
             if self.list_stamps[list] == self.round {
                 0
@@ -222,7 +184,7 @@ impl Stubborn {
         if let Some(list) = net
             .effects(transition)
             .iter()
-            .filter_map(remedy)
+            .filter_map(|effect| Role::remedy(effect, marking))
             .min_by_key(cost)
         {
             self.add(list);
@@ -236,18 +198,7 @@ impl Stubborn {
         among: impl Iterator<Item = TransitionId>,
         marking: &[u64],
     ) {
-        let threats = |transition: TransitionId| {
-            net.effects(transition).iter().flat_map(|effect| {
-                let fewer = Role::NeedsTokens
-                    .fits(effect)
-                    .then(|| Role::Lowers.list(effect.place));
-                fewer.into_iter().chain(
-                    Role::NeedsRoom
-                        .fits(effect)
-                        .then(|| Role::Raises.list(effect.place)),
-                )
-            })
-        };
+        let threats = |transition| net.effects(transition).iter().flat_map(Role::threats);
         let cost = |&transition: &TransitionId| {
             threats(transition)
                 .map(|list| self.lists[list].len())

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{Draft, Fate, Transition, bytes_of, tests};
-use super::steps::Sequence;
+use super::draft::{Draft, Fate, Transition, tests};
 use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::{Effect, MAX_TOKENS};
@@ -138,18 +137,6 @@ impl Draft<'_> {
         }
     }
 
-    fn meaning(&self, transition: usize) -> Sequence {
-        self.transitions[transition]
-            .as_ref()
-            .expect("a kept transition")
-            .meaning
-    }
-
-    fn retire(&mut self, transition: usize, meter: &Meter) {
-        meter.release(bytes_of(self.effects(transition)));
-        self.remove(transition);
-    }
-
     fn passage(&self, place: PlaceId) -> Option<Passage> {
         let (mut feeders, mut takers) = (Vec::new(), Vec::new());
         self.is_hidden(place).then_some(())?;
@@ -165,11 +152,6 @@ impl Draft<'_> {
             feeders,
             takers,
         })
-    }
-
-    /// Whether the place is invisible, and extra tokens in it do no harm.
-    fn is_hidden(&self, place: PlaceId) -> bool {
-        self.places[place.index()].plain && !self.places[place.index()].visible
     }
 
     fn stays_small(
@@ -212,8 +194,21 @@ impl Draft<'_> {
     }
 
     /// Feeders that only move tokens from hidden places into this one can wait until a taker fires.
-    fn can_postpone_feeders(&self, Passage { place, feeders, .. }: &Passage) -> bool {
-        let needs = self.needs;
+    fn can_postpone_feeders(
+        &self,
+        Passage {
+            place,
+            feeders,
+            takers,
+        }: &Passage,
+    ) -> bool {
+        let needs = &self.needs;
+        // Then a feeder is enabled just when a fused transition is.
+        let are_takers_ready = needs.deadlocks
+            && takers.iter().all(|&taker| {
+                let mut tested = self.effects(taker).iter().filter(|effect| tests(effect));
+                tested.all(|effect| effect.place == *place)
+            });
         let can_wait = |&(feeder, tokens): &(usize, u64)| {
             let mut others = self
                 .effects(feeder)
@@ -230,11 +225,13 @@ impl Draft<'_> {
             };
             tokens == 1
                 && (!needs.deadlocks || others.clone().next().is_some())
-                && others.all(|effect| only_takes(effect) && (!needs.deadlocks || private(effect)))
+                && others.all(|effect| {
+                    only_takes(effect) && (!needs.deadlocks || are_takers_ready || private(effect))
+                })
         };
         self.places[place.index()].tokens == 0
             && !needs.branching
-            && (feeders.len() == 1 || !needs.transitions)
+            && (feeders.len() == 1 || !needs.transitions || are_takers_ready)
             && feeders.iter().all(can_wait)
     }
 
@@ -301,7 +298,7 @@ fn fits(count: Option<u64>) -> Option<u64> {
 
 /// The effects of firing `first` and then `second`, on all places that are not gone. The places
 /// that both touch are plain, and `second` is repeated only if it tests none.
-fn sequence(
+pub(super) fn sequence(
     first: &[Effect],
     second: &[Effect],
     times: u64,

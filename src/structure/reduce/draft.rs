@@ -1,9 +1,10 @@
 //! A net that rules can edit. Nodes keep their numbers until it is finished.
 
+use super::facts::Facts;
 use super::questions::{Needs, Outcome};
 use super::steps::{Sequence, Steps};
 use crate::base::{Meter, Stop};
-use crate::net::{Effect, MAX_TOKENS, Net, NetBuilder};
+use crate::net::{Effect, MAX_TOKENS, Net, NetBuilder, Unit};
 use crate::structure::room_for;
 use crate::{PlaceId, Result, TransitionId};
 
@@ -48,24 +49,31 @@ pub(super) fn tests(effect: &Effect) -> bool {
 }
 
 /// What a transition takes up, in its own list and in its places'.
-pub(super) fn bytes_of(effects: &[Effect]) -> usize {
+fn bytes_of(effects: &[Effect]) -> usize {
     size_of_val(effects) + 2 * effects.len() * size_of::<usize>()
 }
 
 pub(super) struct Draft<'a> {
     pub(super) given: &'a Net,
-    pub(super) needs: &'a Needs,
+    pub(super) needs: Needs,
     pub(super) places: Vec<Place>,
     pub(super) transitions: Vec<Option<Transition>>,
     /// For a given transition that was dropped for being the same as another, that one.
     pub(super) twins: Vec<Option<usize>>,
     pub(super) steps: Steps,
     pub(super) has_dead_transition: bool,
+    /// Whether some transition is enabled in every marking.
+    pub(super) is_never_dead: bool,
     pub(super) changes: usize,
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(given: &'a Net, needs: &'a Needs, meter: &Meter) -> Result<Self, Stop> {
+    pub(super) fn new(
+        given: &'a Net,
+        needs: Needs,
+        facts: Option<&Facts>,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         room_for(given, 192, meter)?;
         let place = |(&tokens, &visible): (&u64, &bool)| Place {
             tokens,
@@ -77,24 +85,39 @@ impl<'a> Draft<'a> {
         };
         let mut draft = Self {
             given,
-            needs,
             places: given
                 .initial_marking()
                 .iter()
                 .zip(&needs.visible)
                 .map(place)
                 .collect(),
+            needs,
             transitions: Vec::new(),
             twins: vec![None; given.transition_count()],
             steps: Steps::new(given.transition_count()),
             has_dead_transition: false,
+            is_never_dead: false,
             changes: 0,
         };
         for transition in given.transitions() {
-            let (effects, meaning) = (
+            let (mut effects, meaning) = (
                 given.effects(transition).to_vec(),
                 Sequence(transition.index()),
             );
+            if let Some(facts) = facts {
+                if !facts.allows(&effects) {
+                    (draft.has_dead_transition, draft.changes) = (true, draft.changes + 1);
+                    meter.push(&mut draft.transitions, None)?;
+                    continue;
+                }
+                // An upper limit that is never met only keeps rules from applying.
+                let is_idle = |effect: &&mut Effect| {
+                    (facts.most(effect.place)..u64::MAX).contains(&effect.at_most)
+                };
+                for effect in effects.iter_mut().filter(is_idle) {
+                    (effect.at_most, draft.changes) = (u64::MAX, draft.changes + 1);
+                }
+            }
             draft.add(Transition { effects, meaning }, meter)?;
         }
         Ok(draft)
@@ -124,6 +147,29 @@ impl<'a> Draft<'a> {
         self.changes += 1;
     }
 
+    /// [`Self::remove`] for a transition that makes way for new ones.
+    pub(super) fn retire(&mut self, transition: usize, meter: &Meter) {
+        meter.release(bytes_of(self.effects(transition)));
+        self.remove(transition);
+    }
+
+    pub(super) fn meaning(&self, transition: usize) -> Sequence {
+        let kept = self.transitions[transition].as_ref();
+        kept.expect("a kept transition").meaning
+    }
+
+    /// Whether the place is kept but invisible, and extra tokens in it do no harm.
+    pub(super) fn is_hidden(&self, place: PlaceId) -> bool {
+        let place = &self.places[place.index()];
+        place.plain && !place.visible && place.fate == Fate::Kept
+    }
+
+    /// The nodes that are left.
+    pub(super) fn size(&self) -> usize {
+        let kept = self.places.iter().filter(|place| place.fate == Fate::Kept);
+        kept.count() + self.kept_transitions().count()
+    }
+
     /// Its effects go at the next [`Self::tidy`].
     pub(super) fn remove_place(&mut self, place: PlaceId, fate: Fate) {
         self.places[place.index()].fate = fate;
@@ -141,7 +187,10 @@ impl<'a> Draft<'a> {
                 continue;
             };
             meter.spend(1 + effects.len())?;
-            effects.retain(|effect| self.places[effect.place.index()].fate == Fate::Kept);
+            effects.retain(|effect| {
+                self.places[effect.place.index()].fate == Fate::Kept
+                    && (tests(effect) || effect.changes())
+            });
             for (position, effect) in (0..).zip(effects) {
                 let place = &mut self.places[effect.place.index()];
                 place.plain &= !effect.reset && effect.at_most == u64::MAX;
@@ -181,26 +230,22 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn finish(mut self, meter: &Meter) -> Result<Outcome> {
-        room_for(self.given, 128, meter)?;
-        let mut builder = NetBuilder::new();
-        builder.name(self.given.name());
-        let mut place_ids = vec![None; self.places.len()];
-        for place in self.kept_places() {
-            let tokens = self.places[place.index()].tokens;
-            place_ids[place.index()] = Some(builder.place(self.given.place_name(place), tokens));
+        let (mut place_ids, mut transition_ids) = (
+            vec![None; self.places.len()],
+            vec![None; self.transitions.len()],
+        );
+        for (id, place) in self.kept_places().into_iter().enumerate() {
+            place_ids[place.index()] = Some(PlaceId::new(id));
         }
-        let (mut transition_ids, mut meanings) = (vec![None; self.transitions.len()], Vec::new());
+        let mut meanings = Vec::new();
         for (number, transition) in self.kept_transitions() {
-            meter.spend(4 + transition.effects.len())?;
-            let id = builder.transition(&format!("t{number}"));
-            for effect in &transition.effects {
-                place_ids[effect.place.index()]
-                    .into_iter()
-                    .for_each(|place| add_arcs(&mut builder, place, id, effect));
-            }
-            transition_ids[number] = Some(id);
+            transition_ids[number] = Some(TransitionId::new(meanings.len()));
             meanings.push(transition.meaning);
         }
+        let net = match self.changes {
+            0 => self.given.clone(),
+            _ => self.build(&place_ids, meter)?,
+        };
         let twin_of =
             |number| std::iter::successors(Some(number), |&number| *self.twins.get(number)?).last();
         let transitions = (0..self.twins.len())
@@ -213,12 +258,44 @@ impl<'a> Draft<'a> {
             .collect();
         self.steps.meanings = meanings;
         Ok(Outcome {
-            net: builder.build()?,
+            net,
+            needs: self.needs,
+            is_never_dead: self.is_never_dead,
             steps: self.steps,
             places,
             transitions,
             has_dead_transition: self.has_dead_transition,
         })
+    }
+
+    fn build(&self, place_ids: &[Option<PlaceId>], meter: &Meter) -> Result<Net> {
+        room_for(self.given, 128, meter)?;
+        let mut builder = NetBuilder::new();
+        builder.name(self.given.name());
+        for place in self.kept_places() {
+            builder.place(
+                self.given.place_name(place),
+                self.places[place.index()].tokens,
+            );
+        }
+        for (number, transition) in self.kept_transitions() {
+            meter.spend(4 + transition.effects.len())?;
+            let id = builder.transition(&format!("t{number}"));
+            for effect in &transition.effects {
+                place_ids[effect.place.index()]
+                    .into_iter()
+                    .for_each(|place| add_arcs(&mut builder, place, id, effect));
+            }
+        }
+        let smaller = |unit: &Unit| Unit {
+            name: unit.name.clone(),
+            places: (unit.places.iter())
+                .filter_map(|place| *place_ids.get(place.index())?)
+                .collect(),
+            children: unit.children.clone(),
+        };
+        builder.units(self.given.units().iter().map(smaller).collect());
+        builder.build()
     }
 
     fn resolve(&self, mut place: PlaceId, ids: &[Option<PlaceId>]) -> (Option<PlaceId>, i128) {

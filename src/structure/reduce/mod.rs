@@ -2,22 +2,29 @@
 
 mod agglomerate;
 mod draft;
+mod facts;
+mod implicit;
+mod pairs;
+mod pools;
 mod questions;
 mod rules;
 mod steps;
+mod units;
 
 use draft::Draft;
+pub(crate) use facts::Facts;
 use questions::Needs;
 use steps::Steps;
 
 use super::schedule::{Policy, fire_all};
+use super::size_of_net;
 use crate::base::{Budget, Meter};
-use crate::logic::{Answer, Node, Property, Question, Reason, evidence};
+use crate::logic::{Answer, Formula, Property, Question, Reachability, Reason, evidence};
 use crate::net::{Net, Trace};
 use crate::{Count, Error, ErrorKind, Result};
 
-/// Each round is linear, and later ones find little.
-const MAX_ROUNDS: usize = 40;
+/// The work for each node and arc that [`Reduction::new`] puts into facts about the whole net.
+const WORK_FOR_FACTS: usize = 512;
 
 /// A smaller net, and properties of it that have the same answers as some given ones.
 ///
@@ -60,6 +67,30 @@ impl Reduction {
     /// Reduces `net` as far as all of `properties` allow.
     pub fn new(net: &Net, properties: &[Property], budget: &Budget) -> Result<Self> {
         let meter = Meter::new(budget);
+        Self::admit(net, properties)?;
+        let facts = Facts::of(net, WORK_FOR_FACTS * size_of_net(net), &meter)?;
+        let (draft, folded) = Self::draft(net, properties, Some(&facts), &meter)?;
+        Self::finish(draft, properties, &folded, &meter)
+    }
+
+    /// [`Self::new`] with such facts as are known, unless over `most_nodes` would be left.
+    pub(crate) fn down_to(
+        most_nodes: usize,
+        net: &Net,
+        properties: &[Property],
+        facts: Option<&Facts>,
+        budget: &Budget,
+    ) -> Result<Option<Self>> {
+        let meter = Meter::new(budget);
+        Self::admit(net, properties)?;
+        let (draft, folded) = Self::draft(net, properties, facts, &meter)?;
+        let is_small = draft.size() <= most_nodes;
+        is_small
+            .then(|| Self::finish(draft, properties, &folded, &meter))
+            .transpose()
+    }
+
+    fn admit(net: &Net, properties: &[Property]) -> Result<()> {
         if !net.aspects().is_empty() {
             return Err(Error::unsupported(
                 "a net with times or guards cannot be reduced",
@@ -71,23 +102,43 @@ impl Reduction {
                 "a net cannot be reduced for LTL under fairness or with `fires`, as transitions merge",
             ));
         }
-        let needs = Needs::of(net, properties);
-        let mut draft = Draft::new(net, &needs, &meter)?;
-        for _ in 0..MAX_ROUNDS {
-            let before = draft.changes;
-            draft.apply_rules(&meter)?;
-            if draft.changes == before {
-                break;
-            }
-        }
-        let outcome = draft.finish(&meter)?;
-        let (reduced, offsets) = properties
-            .iter()
-            .map(|property| {
-                meter
-                    .poll()
-                    .map(|()| outcome.translate(net, property, &needs))
+        Ok(())
+    }
+
+    /// The net after all rules, and the properties that they have kept.
+    fn draft<'a>(
+        net: &'a Net,
+        properties: &[Property],
+        facts: Option<&Facts>,
+        meter: &Meter,
+    ) -> Result<(Draft<'a>, Vec<Property>)> {
+        let fold = |property: &Property| {
+            meter.poll()?;
+            Ok(match facts {
+                _ if property.screen(net).is_some() => {
+                    Property::holds(Formula::constant(true)).named(property.name())
+                }
+                Some(facts) => facts.applied_to(net, property),
+                None => property.clone(),
             })
+        };
+        let folded = properties.iter().map(fold).collect::<Result<Vec<_>>>()?;
+        let mut draft = Draft::new(net, Needs::of(net, &folded), facts, meter)?;
+        draft.apply_rules(meter)?;
+        Ok((draft, folded))
+    }
+
+    fn finish(
+        draft: Draft,
+        properties: &[Property],
+        folded: &[Property],
+        meter: &Meter,
+    ) -> Result<Self> {
+        let net = draft.given;
+        let outcome = draft.finish(meter)?;
+        let (reduced, offsets) = folded
+            .iter()
+            .map(|property| meter.poll().map(|()| outcome.translate(net, property)))
             .collect::<Result<_, _>>()?;
         Ok(Self {
             original: net.clone(),
@@ -96,7 +147,7 @@ impl Reduction {
             offsets,
             net: outcome.net,
             steps: outcome.steps,
-            keeps_deadlocks: needs.deadlocks,
+            keeps_deadlocks: outcome.needs.deadlocks,
         })
     }
 
@@ -185,17 +236,19 @@ impl Reduction {
             _ => Error::internal(format!("a reduced net's witness does not replay: {error}")),
         })?;
         let stops = found.loop_start() == Some(found.steps().len());
-        let ends_dead = match &search {
-            Some(search) => *search.goal.node() == Node::Deadlock,
-            None => {
-                self.keeps_deadlocks
-                    && (stops || found.loop_start().is_none())
-                    && self
-                        .net
-                        .replay(found.steps())
-                        .is_ok_and(|end| self.net.is_dead(&end))
-            }
-        };
+        // A place that is gone may grow in each turn of a cycle, which then shows nothing of CTL.
+        if let Some(start) = trace.loop_start()
+            && matches!(self.asked[index].question(), Question::Holds(_))
+            && net.replay(&steps[..start])? != marking
+        {
+            return Ok(None);
+        }
+        let seeks_deadlock = |search: &Reachability| search.goal.asks_for_deadlock();
+        let is_dead = |end: Vec<u64>| self.net.is_dead(&end);
+        let ends_dead = self.keeps_deadlocks
+            && search.as_ref().is_none_or(seeks_deadlock)
+            && (stops || found.loop_start().is_none())
+            && self.net.replay(found.steps()).is_ok_and(is_dead);
         if !ends_dead {
             return Ok(Some(trace));
         }

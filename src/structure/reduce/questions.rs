@@ -13,10 +13,12 @@ const MOST_NAMED: usize = 10_000;
 #[derive(Default)]
 pub(super) struct Needs {
     pub(super) visible: Vec<bool>,
-    /// Whether a deadlock is reachable.
+    /// Which values of the visible places a dead marking can have.
     pub(super) deadlocks: bool,
     /// Whether all transitions are live, or all can fire.
     pub(super) transitions: bool,
+    /// In which orders the visible places change, on runs that are as long as they can be.
+    pub(super) runs: bool,
     /// Which choices are open when, up to steps that change nothing visible.
     pub(super) branching: bool,
     /// Every single step.
@@ -32,13 +34,16 @@ impl Needs {
             ..Self::default()
         };
         let mut named = Vec::new();
-        for property in properties
-            .iter()
-            .filter(|property| property.screen(net).is_none())
-        {
+        for property in properties {
             match property.question() {
                 Question::Holds(formula) => match property.as_reachability(net) {
-                    Some(search) if *search.goal.node() == Node::Deadlock => needs.deadlocks = true,
+                    Some(search) if only_seeks_deadlock(&search.goal, true) => {
+                        search.goal.for_each_node(&mut |node| match node {
+                            Node::Deadlock => needs.deadlocks = true,
+                            _ => needs.note(node, &mut named),
+                        });
+                    }
+                    _ if formula.as_constant().is_some() => {}
                     search => {
                         needs.branching |= search.is_none();
                         formula.for_each_node(&mut |node| needs.note(node, &mut named));
@@ -46,7 +51,7 @@ impl Needs {
                 },
                 // With deadlocks, the rules keep each run up to steps that change nothing visible.
                 Question::Ltl(formula) => {
-                    needs.deadlocks = true;
+                    (needs.deadlocks, needs.runs) = (true, true);
                     formula
                         .0
                         .for_each_node(&mut |node| needs.note(node, &mut named));
@@ -78,6 +83,11 @@ impl Needs {
         needs
     }
 
+    /// Whether all that counts is which markings are reachable, and which of them are dead.
+    pub(super) fn is_about_markings(&self) -> bool {
+        !(self.runs || self.branching || self.transitions)
+    }
+
     fn note(&mut self, node: &Node, named: &mut Vec<TransitionId>) {
         match node {
             Node::AtMost(sum, _) => self.see(sum),
@@ -104,8 +114,21 @@ impl Needs {
     }
 }
 
+/// Whether no part of the predicate needs a marking not to be dead for the `wanted` value.
+fn only_seeks_deadlock(predicate: &Formula, wanted: bool) -> bool {
+    predicate.descend(|| match predicate.node() {
+        Node::Deadlock => wanted,
+        Node::Not(inner) => only_seeks_deadlock(inner, !wanted),
+        node => node
+            .children()
+            .all(|part| only_seeks_deadlock(part, wanted)),
+    })
+}
+
 pub(super) struct Outcome {
     pub(super) net: Net,
+    pub(super) needs: Needs,
+    pub(super) is_never_dead: bool,
     pub(super) steps: Steps,
     /// For each visible place of the given net: its tokens, as those of a place plus a constant.
     pub(super) places: Vec<(Option<PlaceId>, i128)>,
@@ -116,19 +139,11 @@ pub(super) struct Outcome {
 
 impl Outcome {
     /// The property for the smaller net, and what to add to its value if it is a bound.
-    pub(super) fn translate(
-        &self,
-        net: &Net,
-        property: &Property,
-        needs: &Needs,
-    ) -> (Property, i128) {
+    pub(super) fn translate(&self, net: &Net, property: &Property) -> (Property, i128) {
         let constant = |value| Question::Holds(Formula::constant(value));
-        if property.screen(net).is_some() {
-            return (Property::new(property.name(), constant(true)), 0);
-        }
         let (question, offset) = match property.question() {
-            Question::Holds(formula) => (Question::Holds(self.formula(net, formula, needs)), 0),
-            Question::Ltl(formula) => (Question::Ltl(Ltl(self.formula(net, &formula.0, needs))), 0),
+            Question::Holds(formula) => (Question::Holds(self.formula(net, formula)), 0),
+            Question::Ltl(formula) => (Question::Ltl(Ltl(self.formula(net, &formula.0))), 0),
             Question::Bound(sum) => {
                 let (sum, offset) = self.sum(sum);
                 (Question::Bound(sum), offset)
@@ -146,25 +161,19 @@ impl Outcome {
         (Property::new(property.name(), question), offset)
     }
 
-    fn formula(&self, net: &Net, formula: &Formula, needs: &Needs) -> Formula {
+    fn formula(&self, net: &Net, formula: &Formula) -> Formula {
         formula.substitute(&mut |part| match part.node() {
             Node::AtMost(sum, bound) => {
                 let (sum, offset) = self.sum(sum);
                 Some(sum.at_most_wide(bound - offset))
             }
-            Node::Enabled(named) if needs.steps => {
-                let left: Vec<_> = named
-                    .iter()
-                    .filter_map(|transition| self.transitions[transition.index()])
-                    .collect();
-                Some(if left.is_empty() {
-                    Formula::constant(false)
-                } else {
-                    Formula::enabled(left)
-                })
+            Node::Enabled(named) if self.needs.steps => {
+                let left = named.iter().filter_map(|one| self.transitions[one.index()]);
+                Some(Formula::some_enabled(left))
             }
+            Node::Deadlock if self.is_never_dead => Some(Formula::constant(false)),
             Node::Enabled(named) => {
-                Some(self.formula(net, &Formula::enabling(net, named.iter().copied()), needs))
+                Some(self.formula(net, &Formula::enabling(net, named.iter().copied())))
             }
             _ => None,
         })

@@ -1,13 +1,14 @@
-//! The rules that only remove nodes. Each leaves the draft to be tidied.
+//! The order of the rules, and the quick ones that only remove nodes. Each leaves the draft to be
+//! tidied.
 
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use super::draft::{Draft, Fate, tests};
+use super::draft::{Draft, Fate, Transition, tests};
 use crate::PlaceId;
-use crate::base::{Meter, Stop};
+use crate::base::{Meter, Partition, Stop};
 use crate::net::Effect;
 use crate::structure::firable::may_fire;
 use crate::structure::room_for;
@@ -15,29 +16,72 @@ use crate::structure::room_for;
 /// How many earlier nodes of the same effect a node is compared with.
 const MOST_RIVALS: usize = 16;
 
-impl Draft<'_> {
+/// Each round is linear, and later ones find little.
+const MOST_ROUNDS: usize = 40;
+/// A round that removes less than one node in so many counts as having found nothing.
+const LEAST_YIELD: usize = 2000;
+
+/// What a transition does to the places that it changes, whatever it needs.
+pub(super) fn changes(effects: &[Effect]) -> impl Iterator<Item = (PlaceId, bool, i64)> {
+    let changing = effects.iter().filter(|effect| effect.changes());
+    changing.map(|effect| match effect.reset {
+        true => (effect.place, true, effect.produce as i64),
+        false => (effect.place, false, effect.delta()),
+    })
+}
+
+type Rule<'a> = fn(&mut Draft<'a>, &Meter) -> Result<(), Stop>;
+
+impl<'a> Draft<'a> {
+    /// Applies the quick rules while they find something, and then the others.
     pub(super) fn apply_rules(&mut self, meter: &Meter) -> Result<(), Stop> {
-        let rules = [
+        let quick: [Rule<'a>; 6] = [
             Self::drop_dead_transitions,
             Self::drop_idle_places,
             Self::drop_irrelevant_transitions,
             Self::drop_redundant_transitions,
             Self::drop_parallel_places,
+            Self::agglomerate,
         ];
+        let others: [Rule<'a>; 6] = [
+            Self::drop_implicit_places,
+            Self::count_bundles,
+            Self::merge_pools,
+            Self::drop_endless_places,
+            Self::fire_openers,
+            Self::drop_short_cuts,
+        ];
+        let others = &others[..match (self.needs.places, self.needs.steps) {
+            (true, _) => 0,
+            (false, true) => 1,
+            (false, false) => others.len(),
+        }];
         self.tidy(meter)?;
+        for _ in 0..MOST_ROUNDS {
+            let least = self.size() / LEAST_YIELD;
+            if self.apply(&quick, meter)? <= least && self.apply(others, meter)? <= least {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the number of changes.
+    fn apply(&mut self, rules: &[Rule<'a>], meter: &Meter) -> Result<usize, Stop> {
+        let start = self.changes;
+        room_for(self.given, 64, meter)?;
         for rule in rules {
             let before = self.changes;
-            room_for(self.given, 64, meter)?;
-            rule(self);
+            rule(self, meter)?;
             meter.spend(self.transitions.len())?;
             if self.changes > before {
                 self.tidy(meter)?;
             }
         }
-        self.agglomerate(meter)
+        Ok(self.changes - start)
     }
 
-    fn drop_dead_transitions(&mut self) {
+    fn drop_dead_transitions(&mut self, _: &Meter) -> Result<(), Stop> {
         let initial: Vec<u64> = self.places.iter().map(|place| place.tokens).collect();
         let fires = may_fire(
             &initial,
@@ -47,15 +91,15 @@ impl Draft<'_> {
             self.has_dead_transition = true;
             self.remove(dead);
         }
+        Ok(())
     }
 
     /// Places that never change, and invisible ones that never hold a transition back.
-    fn drop_idle_places(&mut self) {
-        for id in self
-            .kept_places()
-            .into_iter()
-            .filter(|_| !self.needs.places)
-        {
+    fn drop_idle_places(&mut self, _: &Meter) -> Result<(), Stop> {
+        if self.needs.places {
+            return Ok(());
+        }
+        for id in self.kept_places() {
             let place = &self.places[id.index()];
             let effects = || self.uses(id).map(|(_, effect)| effect);
             let never_blocks = |effect: &Effect| {
@@ -66,29 +110,40 @@ impl Draft<'_> {
             };
             if effects().all(|effect| !effect.changes() && effect.allows(place.tokens)) {
                 self.remove_place(id, Fate::Implied(None, place.tokens.into()));
-            } else if !place.visible && !self.needs.steps && effects().all(never_blocks) {
+            } else if !place.visible && effects().all(never_blocks) {
                 self.remove_place(id, Fate::Dropped);
             }
         }
+        Ok(())
     }
 
-    /// Keeps only what changes a visible place, and what can help to enable that.
-    fn drop_irrelevant_transitions(&mut self) {
-        if self.needs.deadlocks {
-            return;
+    /// Keeps only what changes a visible place, and what can help to enable that. Where deadlocks
+    /// count, it also keeps what may fire for ever, and all that can enable or disable what is kept.
+    fn drop_irrelevant_transitions(&mut self, meter: &Meter) -> Result<(), Stop> {
+        if !self.needs.is_about_markings() {
+            return Ok(());
         }
-        let mut relevant = vec![false; self.transitions.len()];
+        let is_source =
+            |(_, transition): (usize, &Transition)| !transition.effects.iter().any(tests);
+        if self.needs.deadlocks && self.kept_transitions().any(is_source) {
+            (self.is_never_dead, self.needs.deadlocks) = (true, false);
+        }
+        let mut relevant = match self.needs.deadlocks {
+            true => self.restless(meter)?,
+            false => vec![false; self.transitions.len()],
+        };
         let mut needed: Vec<bool> = self.places.iter().map(|place| place.visible).collect();
-        let mut waiting: Vec<PlaceId> = self
-            .kept_places()
-            .into_iter()
-            .filter(|place| needed[place.index()])
-            .collect();
+        for number in (0..relevant.len()).filter(|&number| relevant[number]) {
+            let tested = self.effects(number).iter().filter(|effect| tests(effect));
+            tested.for_each(|effect| needed[effect.place.index()] = true);
+        }
+        let mut waiting = self.kept_places();
+        waiting.retain(|place| needed[place.index()]);
         while let Some(id) = waiting.pop() {
             let place = &self.places[id.index()];
-            let matters = |effect: &Effect| {
-                effect.changes() && (place.visible || !place.plain || effect.delta() > 0)
-            };
+            let every_change_matters = place.visible || !place.plain || self.needs.deadlocks;
+            let matters =
+                |effect: &Effect| effect.changes() && (every_change_matters || effect.delta() > 0);
             for (transition, _) in self.uses(id).filter(|(_, effect)| matters(effect)) {
                 if !std::mem::replace(&mut relevant[transition], true) {
                     let tested = self
@@ -105,51 +160,76 @@ impl Draft<'_> {
         (0..relevant.len())
             .filter(|&number| !relevant[number])
             .for_each(|number| self.remove(number));
+        Ok(())
+    }
+
+    /// For each transition, whether it uses nothing up, or lies on a cycle of transitions that each
+    /// fill a place that the next one drains. The others cannot fire for ever by themselves.
+    fn restless(&self, meter: &Meter) -> Result<Vec<bool>, Stop> {
+        let count = self.transitions.len();
+        let fills =
+            |effect: &&Effect| effect.produce > if effect.reset { 0 } else { effect.consume };
+        let drains = |effect: &Effect| effect.delta() < 0 && !fills(&effect);
+        let successors = |node: u32| {
+            let place = (node as usize).checked_sub(count).map(PlaceId::new);
+            let own = if place.is_none() {
+                self.effects(node as usize)
+            } else {
+                &[]
+            };
+            let filled = own
+                .iter()
+                .filter(fills)
+                .map(|effect| count + effect.place.index());
+            let users = place.into_iter().flat_map(|place| self.uses(place));
+            let drainers = users
+                .filter(|(_, effect)| drains(effect))
+                .map(|(user, _)| user);
+            filled.chain(drainers).map(|node| node as u32)
+        };
+        let cycles = Partition::new(count + self.places.len(), successors, &meter.scoped())?;
+        let is_restless = |number: usize| {
+            let component = cycles.numbers[number] as usize;
+            cycles.starts[component + 1] - cycles.starts[component] > 1
+                || !self.effects(number).iter().any(drains)
+        };
+        Ok((0..count).map(is_restless).collect())
     }
 
     /// Of two transitions with the same effect, one that is never enabled without the other.
-    fn drop_redundant_transitions(&mut self) {
+    fn drop_redundant_transitions(&mut self, _: &Meter) -> Result<(), Stop> {
         let only_twins = self.needs.transitions || self.needs.steps;
-        let mut by_effect = HashMap::<Vec<_>, Vec<usize>>::default();
-        by_effect.reserve(self.kept_transitions().count());
-        let mut redundant = Vec::new();
-        let mut all: Vec<_> = self.kept_transitions().collect();
-        all.sort_by_key(|(_, transition)| transition.effects.len());
-        for (number, transition) in all {
-            let change = |effect: &Effect| {
-                (
-                    effect.place,
-                    effect.reset,
-                    if effect.reset {
-                        effect.produce as i64
-                    } else {
-                        effect.delta()
-                    },
-                )
-            };
-            let changes = transition
-                .effects
-                .iter()
-                .filter(|effect| effect.changes())
-                .map(change);
-            let rivals = by_effect.entry(changes.collect()).or_default();
-            let serves = |&&rival: &&usize| {
-                self.is_enabled_with(rival, number)
-                    && (!only_twins || self.is_enabled_with(number, rival))
-            };
-            match rivals.iter().find(serves) {
-                Some(&rival) => redundant.push((number, rival)),
-                None if rivals.len() < MOST_RIVALS => rivals.push(number),
-                None => {}
+        let key = |(number, transition): (usize, &Transition)| {
+            let hash = |hash: u64, change| FixedState::default().hash_one((hash, change));
+            (
+                changes(&transition.effects).fold(0, hash),
+                transition.effects.len(),
+                number,
+            )
+        };
+        let mut all: Vec<_> = self.kept_transitions().map(key).collect();
+        all.sort_unstable();
+        let mut rivals = Vec::new();
+        for alike in all.chunk_by(|one, other| one.0 == other.0) {
+            rivals.clear();
+            for &(_, _, number) in alike {
+                let serves = |&&rival: &&usize| {
+                    self.is_enabled_with(rival, number)
+                        && (!only_twins || self.is_enabled_with(number, rival))
+                        && changes(self.effects(rival)).eq(changes(self.effects(number)))
+                };
+                match rivals.iter().find(serves) {
+                    Some(&rival) => {
+                        let twin = self.twins.get_mut(number);
+                        twin.into_iter().for_each(|twin| *twin = Some(rival));
+                        self.remove(number);
+                    }
+                    None if rivals.len() < MOST_RIVALS => rivals.push(number),
+                    None => {}
+                }
             }
         }
-        for (number, rival) in redundant {
-            self.twins
-                .get_mut(number)
-                .into_iter()
-                .for_each(|twin| *twin = Some(rival));
-            self.remove(number);
-        }
+        Ok(())
     }
 
     /// Whether `transition` is enabled wherever `other` is.
@@ -187,7 +267,7 @@ impl Draft<'_> {
     }
 
     /// Of two places that change alike, one that never blocks a transition which the other allows.
-    fn drop_parallel_places(&mut self) {
+    fn drop_parallel_places(&mut self, _: &Meter) -> Result<(), Stop> {
         let mut by_change = HashMap::<Vec<_>, Vec<PlaceId>>::default();
         let mut places = self.places_that_may_change_alike();
         places.retain(|place| self.places[place.index()].plain && !self.needs.places);
@@ -223,5 +303,6 @@ impl Draft<'_> {
                 None => {}
             }
         }
+        Ok(())
     }
 }

@@ -31,8 +31,20 @@ impl Steps {
     }
 
     pub(super) fn join(&mut self, first: Sequence, then: Sequence, times: u64) -> Sequence {
+        if times == 0 {
+            return first;
+        }
         self.joined.push((first, then, times));
         Sequence(self.given + self.joined.len() - 1)
+    }
+
+    /// `first` so many times, and `then` once.
+    pub(super) fn prefix(&mut self, first: Sequence, times: u64, then: Sequence) -> Sequence {
+        let Some(more) = times.checked_sub(1) else {
+            return then;
+        };
+        let repeated = self.join(first, first, more);
+        self.join(repeated, then, 1)
     }
 
     pub(super) fn expand(&self, trace: &Trace, meter: &Meter) -> Result<Trace> {

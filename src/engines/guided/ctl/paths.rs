@@ -1,36 +1,39 @@
-//! The searches for `EX`, `E U` and `EG`.
+//! How `EX` and `E U` spend their effort, and the check of a path that was found on trust.
 
-use std::collections::VecDeque;
-
-use hashbrown::{HashMap, HashSet};
-
-use super::LocalSearch;
-use super::terms::TermId;
+use super::terms::{Term, TermId, Until};
+use super::{LEAST_EFFORT, LocalSearch};
+use crate::base::Stop;
 use crate::{Result, TransitionId};
 
-/// What a search keeps for each state that it enters, apart from the moves.
-const VISIT_BYTES: usize = 96;
+/// A state of a path, and the step that leaves it.
+pub(super) type Step = (u32, TransitionId);
 
-/// A state on the stack of a search for an endless path.
-struct Frame {
-    state: u32,
-    /// The moves that are left. The last is being tried.
-    moves: Vec<TransitionId>,
-    /// Whether a path from here was given up with no value.
-    doubtful: bool,
+/// What a search does in a state where it takes another search to tell if the path may go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Caution {
+    /// Goes on, and looks only once the whole path is found.
+    Trusts,
+    /// Looks at once.
+    Checks,
+    /// Goes elsewhere.
+    Avoids,
 }
 
-impl LocalSearch {
-    /// Charges `bytes` for as long as the current search runs.
-    fn borrow_memory(&mut self, bytes: usize) -> Result<()> {
-        self.space.meter.charge(bytes)?;
-        self.loaned += bytes;
-        Ok(())
+impl Caution {
+    pub(super) fn any(random: &mut fastrand::Rng) -> Self {
+        [Self::Trusts, Self::Trusts, Self::Checks, Self::Avoids][random.usize(..4)]
     }
+}
 
-    /// Into how many shares a search cuts its effort, for the operands in each state.
-    fn any_parts(&mut self) -> u64 {
-        2 << self.space.random.u32(..7)
+/// How many earlier terms [`LocalSearch::carry`] looks at.
+const CARRIED: usize = 32;
+
+impl LocalSearch {
+    /// Efforts that grow eightfold and fit in `limit` together, so that an easy answer costs little.
+    pub(super) fn stages(&self, limit: u64) -> impl Iterator<Item = u64> + use<> {
+        let left = self.left(limit);
+        let count = (left / (4 * LEAST_EFFORT)).max(1).ilog2() / 3;
+        (0..=count).rev().map(move |stage| left >> (3 * stage))
     }
 
     pub(super) fn next(
@@ -40,156 +43,188 @@ impl LocalSearch {
         state: u32,
         limit: u64,
     ) -> Result<Option<bool>> {
-        let (preference, parts) = (self.space.any_preference(), self.any_parts());
-        let mut moves = self
-            .space
-            .moves(state, preference, self.terms.gist(inner))?;
-        let mut none = Some(false);
-        while let Some(transition) = moves.pop() {
-            if self.space.work > limit {
-                return Ok(None);
-            }
-            let next = self.space.fire(state, transition)?;
-            match self.value(
-                inner,
-                next,
-                self.share(limit, parts.min(moves.len() as u64 + 1)),
-            )? {
-                Some(true) => {
-                    return Ok(self
-                        .learn_step(term, state, (transition, next))
-                        .map(|()| Some(true))?);
+        let Some(first) = self.cursor.any_enabled() else {
+            return Ok(Some(false));
+        };
+        // One step often does, and is much cheaper than the list of all.
+        if self.step_shows(term, inner, (state, first), None)? == Some(true) {
+            return Ok(Some(true));
+        }
+        let mut open = self.cursor.enabled().to_vec();
+        self.cursor.random.shuffle(&mut open);
+        // A look at each successor is worth going somewhat past the limit.
+        let last_look = limit + 2 * self.left(limit) + 8 * LEAST_EFFORT;
+        for parts in [None, Some(4 * self.any_parts()), Some(self.any_parts() / 2)] {
+            for position in (0..open.len()).rev() {
+                if !self.has_effort(parts.map_or(last_look, |_| limit))? {
+                    return Ok(None);
                 }
-                Some(false) => {}
-                None => none = None,
+                // The first search of a successor leaves most of the effort for the second.
+                let share = parts.map(|parts| match parts > 4 {
+                    true => self.share(limit, parts.min(2 * position as u64 + 2)),
+                    false => self.share(limit, parts.min(position as u64 + 1)),
+                });
+                match self.step_shows(term, inner, (state, open[position]), share)? {
+                    Some(true) => return Ok(Some(true)),
+                    Some(false) => drop(open.swap_remove(position)),
+                    None => {}
+                }
             }
         }
-        Ok(none)
+        Ok(open.is_empty().then_some(false))
     }
 
+    /// The value of `inner` after the step: at a glance, or within a `limit`.
+    fn step_shows(
+        &mut self,
+        term: TermId,
+        inner: TermId,
+        (state, transition): Step,
+        limit: Option<u64>,
+    ) -> Result<Option<bool>> {
+        self.fire(transition)?;
+        let found = match limit {
+            Some(limit) => self.value_here(inner, limit)?,
+            None => self.glance(inner, None),
+        };
+        if found == Some(true) {
+            let next = self.here()?;
+            self.link(term, &[(state, transition)], next)?;
+        }
+        self.cursor.undo();
+        Ok(found)
+    }
+
+    /// Walks find paths, and sweeps find that there is none.
     pub(super) fn until(
         &mut self,
         term: TermId,
-        (hold, goal): (TermId, TermId),
-        start: u32,
+        until: &Until,
+        state: u32,
         limit: u64,
     ) -> Result<Option<bool>> {
-        let (preference, parts) = (self.space.any_preference(), self.any_parts());
-        let broad = self.space.random.u8(..5) == 0;
-        let mut origins: HashMap<u32, Option<(u32, TransitionId)>> = HashMap::from([(start, None)]);
-        let (mut pending, mut state, mut none) = (VecDeque::new(), start, Some(false));
-        loop {
-            let known = self.known(term, state);
-            let reached = match known {
-                None => self.value(goal, state, self.share(limit, parts))?,
-                known => known,
-            };
-            if reached == Some(true) {
-                self.learn(term, state, true)?;
-                while let Some((parent, transition)) = origins[&state] {
-                    self.learn_step(term, parent, (transition, state))?;
-                    state = parent;
-                }
-                return Ok(reached);
-            }
-            let passable = match known {
-                None => self.value(hold, state, self.share(limit, parts))?,
-                known => known,
-            };
-            none = none.filter(|_| reached.is_some() && passable.is_some());
-            if passable == Some(true) {
-                let moves = self.space.moves(state, preference, self.terms.gist(goal))?;
-                self.borrow_memory(VISIT_BYTES + 16 * moves.len())?;
-                pending.extend(moves.into_iter().map(|transition| (state, transition)));
-            }
-            state = loop {
-                let step = if broad {
-                    pending.pop_front()
-                } else {
-                    pending.pop_back()
-                };
-                let Some((parent, transition)) = step else {
-                    for &state in origins.keys().filter(|_| none.is_some()) {
-                        self.learn(term, state, false)?;
-                    }
-                    return Ok(none);
-                };
-                if self.space.work > limit {
-                    return Ok(None);
-                }
-                let next = self.space.fire(parent, transition)?;
-                if origins.try_insert(next, Some((parent, transition))).is_ok() {
-                    break next;
-                }
-            };
+        if self.is_dead(state) {
+            return self.value(until.goal, state, limit);
         }
+        // The first sweep is a broad one, so that a goal nearby gets a short witness.
+        if !self.records[term].has_searched
+            && let Some(holds) = self.sweep(term, until, state, self.share(limit, 2))?
+        {
+            return Ok(Some(holds));
+        }
+        for effort in self.stages(limit) {
+            let stop = limit.min(self.cursor.work + effort);
+            if self.value(until.goal, state, self.share(stop, 8))? == Some(true) {
+                return Ok(Some(true));
+            }
+            if let Some(hold) = until.hold
+                && self.value(hold, state, self.share(stop, 6))? == Some(false)
+            {
+                return self.value(until.goal, state, limit);
+            }
+            let walks_first = self.records[term].lucky_walk.is_some();
+            if walks_first && self.walks(term, until, state, self.share(stop, 2))? {
+                return Ok(Some(true));
+            }
+            if self.is_doomed(term, until.goal, state, self.share(stop, 6))? {
+                return Ok(Some(false));
+            }
+            let parts = if walks_first { 2 } else { 3 };
+            if let Some(holds) = self.sweep(term, until, state, self.share(stop, parts))? {
+                self.records[term].lucky_walk = None;
+                return Ok(Some(holds));
+            }
+            if self.walks(term, until, state, stop)? {
+                return Ok(Some(true));
+            }
+        }
+        Ok(None)
     }
 
-    /// Any edge back to the stack ends the search, so what leaves the stack has no endless path.
-    pub(super) fn always(
+    /// Notes that the term holds along `path`, which leads to `end`.
+    pub(super) fn link(&mut self, term: TermId, path: &[Step], mut end: u32) -> Result<(), Stop> {
+        for &(state, transition) in path.iter().rev() {
+            let leap = [(transition, 1)];
+            self.labels.link((term, state), &leap, end, &self.meter)?;
+            end = state;
+        }
+        self.cursor.work += 4 * path.len() as u64;
+        Ok(())
+    }
+
+    /// The last position of a path to `end` at which `hold` is not shown, and its value there.
+    pub(super) fn weak_point(
+        &mut self,
+        hold: TermId,
+        path: &[Step],
+        mut end: u32,
+        limit: u64,
+    ) -> Result<Option<(usize, Option<bool>)>> {
+        if self.terms.is_predicate(hold) {
+            return Ok(None);
+        }
+        let onwards = path.iter().skip(1).map(|step| step.0).chain([end]);
+        for (&(state, _), next) in path.iter().zip(onwards) {
+            self.carry_forward(hold, state, next)?;
+        }
+        for (position, &step) in path.iter().enumerate().rev() {
+            self.cursor.pay(&self.meter)?;
+            self.carry(hold, step, end)?;
+            match self.value(hold, step.0, self.share(limit, 2))? {
+                Some(true) => end = step.0,
+                value => return Ok(Some((position, value))),
+            }
+        }
+        Ok(None)
+    }
+
+    /// What is out of reach in one state is so in the next.
+    fn carry_forward(&mut self, last: TermId, state: u32, next: u32) -> Result<(), Stop> {
+        self.cursor.work += 2;
+        for term in last.saturating_sub(CARRIED)..=last {
+            if let Term::Until(Until { hold: None, .. }) = self.terms.term(term)
+                && self.known(term, state) == Some(false)
+            {
+                self.learn(term, next, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lengthens by one step the known paths from `next`, for the terms up to `last`.
+    fn carry(&mut self, last: TermId, step: Step, next: u32) -> Result<(), Stop> {
+        self.go_to(step.0);
+        self.cursor.work += 4;
+        for term in last.saturating_sub(CARRIED)..=last {
+            let (onwards, hold) = match *self.terms.term(term) {
+                Term::Next(inner) => (inner, None),
+                Term::Until(Until { hold, .. }) => (term, hold),
+                Term::Always(hold) => (term, Some(hold)),
+                Term::Predicate(_) | Term::Not(_) | Term::All(_) => continue,
+            };
+            if self.known(onwards, next) == Some(true)
+                && hold.is_none_or(|hold| self.glance(hold, Some(step.0)) == Some(true))
+            {
+                self.link(term, &[step], next)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a path of `E U` to `end`, where the term holds, and gives whether all of it is good.
+    pub(super) fn confirm(
         &mut self,
         term: TermId,
-        hold: TermId,
-        start: u32,
+        hold: Option<TermId>,
+        (path, end): (&[Step], u32),
         limit: u64,
-    ) -> Result<Option<bool>> {
-        let (preference, parts) = (self.space.any_preference(), self.any_parts());
-        let (mut stack, mut state) = (Vec::<Frame>::new(), start);
-        let (mut entered, mut given_up) = (HashSet::new(), HashSet::new());
-        loop {
-            let mut outcome = self.known(term, state);
-            if outcome.is_none() && !given_up.contains(&state) {
-                outcome = match entered.insert(state) {
-                    true => self.value(hold, state, self.share(limit, parts))?,
-                    false => return self.learn_path(term, &stack, state),
-                };
-                if outcome == Some(true) {
-                    let moves = self.space.moves(state, preference, self.terms.gist(hold))?;
-                    self.borrow_memory(VISIT_BYTES + 8 * moves.len())?;
-                    if let Some(&first) = moves.last() {
-                        if self.space.work > limit {
-                            return Ok(None);
-                        }
-                        stack.push(Frame {
-                            state,
-                            moves,
-                            doubtful: false,
-                        });
-                        state = self.space.fire(state, first)?;
-                        continue;
-                    }
-                }
-            }
-            if outcome == Some(true) {
-                return self.learn_path(term, &stack, state);
-            }
-            state = loop {
-                match outcome {
-                    Some(_) => self.learn(term, state, false)?,
-                    None => drop(given_up.insert(state)),
-                }
-                let Some(frame) = stack.last_mut() else {
-                    return Ok(outcome);
-                };
-                frame.doubtful |= outcome.is_none();
-                frame.moves.pop();
-                match frame.moves.last() {
-                    Some(_) if self.space.work > limit => return Ok(None),
-                    Some(&transition) => break self.space.fire(frame.state, transition)?,
-                    None => (state, outcome) = (frame.state, (!frame.doubtful).then_some(false)),
-                }
-                stack.pop();
-            };
-        }
-    }
-
-    /// Notes that the term holds along the stack, which leads to `end`.
-    fn learn_path(&mut self, term: TermId, stack: &[Frame], mut end: u32) -> Result<Option<bool>> {
+    ) -> Result<bool> {
         self.learn(term, end, true)?;
-        for frame in stack.iter().rev() {
-            self.learn_step(term, frame.state, (frame.moves[frame.moves.len() - 1], end))?;
-            end = frame.state;
-        }
-        Ok(Some(true))
+        let weak = match hold {
+            Some(hold) => self.weak_point(hold, path, end, limit)?,
+            None => None,
+        };
+        self.link(term, &path[weak.map_or(0, |weak| weak.0 + 1)..], end)?;
+        Ok(weak.is_none())
     }
 }
