@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Checker;
+use super::decline::Decline;
 use super::lemmas::Lemmas;
 use super::parts::Parts;
 use super::team::Portfolio;
@@ -9,7 +11,7 @@ use super::view::View;
 use crate::Result;
 use crate::base::{Meter, Stop};
 use crate::engines::{Estimate, Flow, Row, Run, Sink, Task};
-use crate::logic::{Answer, Property, Reason, Technique, Verdict, shorten::shorten};
+use crate::logic::{Answer, Property, Question, Reason, Technique, Verdict, shorten::shorten};
 
 /// What a job does.
 #[derive(Clone, Copy)]
@@ -20,6 +22,8 @@ pub(super) enum Work {
     Parts,
     /// Proves parts of temporal formulas to be constant.
     Lemmas,
+    /// Asks whether a transition is dead after a walk.
+    Decline,
     Engine(&'static Row),
 }
 
@@ -93,7 +97,15 @@ impl Job {
         {
             return Ok(Flow::Finished);
         }
-        if self.run.is_none() {
+        if let (Work::Decline, None) = (self.work, &self.run)
+            && *view.property(self.indexes[0]).question() == Question::Live
+        {
+            let checker = Checker {
+                net: view.net.clone(),
+                ..portfolio.checker.clone()
+            };
+            self.run = Some(Box::new(Decline::new(&checker, &self.meter)?));
+        } else if self.run.is_none() {
             self.run = self.start(&view, portfolio);
         }
         let Some(run) = &mut self.run else {

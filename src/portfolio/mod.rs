@@ -10,6 +10,7 @@ mod checker;
 mod claims;
 mod colour;
 mod counting;
+mod decline;
 mod estimates;
 mod job;
 mod lemmas;

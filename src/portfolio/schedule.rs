@@ -14,7 +14,7 @@ use super::team::Portfolio;
 use super::view::View;
 use crate::base::{CancelToken, Meter, SliceTimes, Stop};
 use crate::engines::{Flow, Plan, Scope};
-use crate::logic::Property;
+use crate::logic::{Property, Question};
 
 /// A job's slices grow from the first length to the second, so that each starts soon, and later
 /// on few of them begin with a cold cache.
@@ -24,6 +24,8 @@ const REDUCING_A_NODE: Duration = Duration::from_micros(20);
 
 const REDUCE: Plan = Plan::new(Scope::Original, 4);
 const LEMMAS: Plan = Plan::new(Scope::Original, 10).only(Lemmas::apply_to);
+const DECLINE: Plan =
+    Plan::new(Scope::EachReduced, 4).only(|_, property| *property.question() == Question::Live);
 const PARTS: Plan = Plan::new(Scope::EachOriginal, 5).only(Parts::apply_to);
 
 pub(super) struct Schedule {
@@ -89,7 +91,7 @@ impl Schedule {
         let all = [(Work::Lemmas, &LEMMAS), (Work::Reduce, &REDUCE)]
             .into_iter()
             .chain(engines)
-            .chain([(Work::Parts, &PARTS)]);
+            .chain([(Work::Parts, &PARTS), (Work::Decline, &DECLINE)]);
         // Reductions and parts know nothing of guards.
         let is_plain = portfolio.checker.net.aspects().is_empty();
         let all = all.filter(|(work, _)| is_plain || matches!(work, Work::Engine(_)));

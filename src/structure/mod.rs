@@ -15,8 +15,8 @@ pub use crate::engines::equation::StateEquation;
 pub use analysis::{Invariant, Structure};
 pub(crate) use bounds::{PlaceBounds, semiflow_supports};
 pub(crate) use implied::{MODULUS, implied_places};
-pub(crate) use reduce::Facts;
 pub use reduce::Reduction;
+pub(crate) use reduce::{Facts, Pairs};
 
 use crate::base::{Meter, Stop};
 use crate::net::{ArcKind, Net};

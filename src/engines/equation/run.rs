@@ -8,9 +8,9 @@ use super::prover::{Prover, Turn};
 use super::query::Query;
 use crate::base::{Meter, Stop};
 use crate::engines::{Estimate, Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Answer, Automaton, Formula, Ltl, Property, Question};
+use crate::logic::{Answer, Automaton, Formula, Ltl, Property, Question, Technique};
 use crate::net::Net;
-use crate::structure::{Reduction, size_of_net};
+use crate::structure::{Facts, Reduction, size_of_net};
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) const ROW: Row = Row {
@@ -25,6 +25,9 @@ pub(crate) const ROW: Row = Row {
         Plan::new(Scope::Reduced, 5),
     ],
 };
+
+/// Operations on words for finding the bounds of places: some tens of milliseconds.
+const FACT_WORK: usize = 1 << 27;
 
 fn accepts(_: &Net, property: &Property) -> Result<()> {
     let is_known = matches!(
@@ -54,6 +57,7 @@ pub(super) struct EquationRun {
     /// The properties that are left, the one whose turn it is first.
     jobs: VecDeque<Job>,
     only_simplifies: bool,
+    has_offered_ceilings: bool,
 }
 
 struct Job {
@@ -92,6 +96,7 @@ impl EquationRun {
             prover: Prover::new(&task.net),
             jobs: (0..task.properties.len()).map(job).collect(),
             only_simplifies: false,
+            has_offered_ceilings: false,
             task,
         }
     }
@@ -102,6 +107,24 @@ impl EquationRun {
             only_simplifies: true,
             ..Self::new(task)
         }
+    }
+
+    /// Most bounds are a place's plain one, which takes no solving.
+    fn offer_ceilings(&self, sink: &mut dyn Sink, meter: &Meter) -> Result<()> {
+        let mut facts = None;
+        for (position, property) in self.task.properties.iter().enumerate() {
+            if let Question::Bound(sum) = property.question() {
+                let facts = match &facts {
+                    Some(facts) => facts,
+                    None => facts.insert(Facts::of(&self.task.net, FACT_WORK, meter)?),
+                };
+                if let Some(most) = facts.ceiling(sum, meter)? {
+                    let most = Answer::bound(Some(most.into()), Technique::STRUCTURE);
+                    sink.estimate(position, Estimate::NeverPassed, most);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn take_turns(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
@@ -263,6 +286,9 @@ impl EquationRun {
 
 impl Run for EquationRun {
     fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
+        if sink.takes_estimates() && !std::mem::replace(&mut self.has_offered_ceilings, true) {
+            self.offer_ceilings(sink, &meter.scoped())?;
+        }
         self.prover.borrow_from(&self.task.knowledge, meter);
         let flow = self.take_turns(sink, meter);
         self.prover.leave_in(&self.task.knowledge);

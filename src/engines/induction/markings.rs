@@ -8,11 +8,12 @@ use crate::logic::{Formula, Node, Sum};
 use crate::net::Net;
 use crate::solve::{FALSE, Literal, Sat, TRUE};
 use crate::structure::siphons::Closure;
-use crate::structure::{PlaceBounds, room_for, size_of_net};
+use crate::structure::{Pairs, PlaceBounds, room_for, size_of_net};
 use crate::{Error, PlaceId, Result};
 
-/// Steps for finding invariants.
+/// Steps for finding invariants, and operations on words for finding pairs.
 const INVARIANT_WORK: usize = 1 << 20;
+const PAIR_WORK: usize = 1 << 26;
 /// The most literals for a comparison of a sum, which is spelt out token by token.
 const MOST_GATES: i128 = 1 << 17;
 
@@ -24,6 +25,7 @@ pub(super) struct Markings {
     /// By place, the literals for "at least so many tokens". They are made as they are needed.
     ladders: Vec<BTreeMap<i128, Literal>>,
     traps: Closure,
+    pairs: Option<Pairs>,
     /// The cubes of empty traps, and of pairs that are never marked, that the solver was told of.
     pub(super) excluded: Vec<Cube>,
     pub(super) exclusive: Vec<Vec<PlaceId>>,
@@ -33,7 +35,16 @@ impl Markings {
     pub(super) fn new(net: &Net, meter: Meter) -> Result<Self> {
         room_for(net, 256, &meter)?;
         meter.charge(128 * size_of_net(net))?;
-        let PlaceBounds { most, exclusive } = PlaceBounds::of(net, INVARIANT_WORK, &meter)?;
+        let PlaceBounds {
+            mut most,
+            exclusive,
+        } = PlaceBounds::of(net, INVARIANT_WORK, &meter)?;
+        let pairs = Pairs::of(net, PAIR_WORK, &meter)?;
+        for (place, most) in net.places().zip(&mut most) {
+            if let Some(pairs) = pairs.as_ref().filter(|pairs| !pairs.together(place, place)) {
+                *most = Some(most.unwrap_or(1).min(pairs.may_mark(place).into()));
+            }
+        }
         let mut markings = Self {
             net: net.clone(),
             sat: Sat::new(),
@@ -41,6 +52,7 @@ impl Markings {
             most,
             ladders: vec![BTreeMap::new(); net.place_count()],
             traps: Closure::traps(net),
+            pairs,
             excluded: Vec::new(),
             exclusive: Vec::new(),
         };
@@ -167,9 +179,19 @@ impl Markings {
 
     /// Cubes that hold the marking and no reachable one: pairs, or else a trap that it empties.
     fn flaws(&self, marking: &[u64]) -> Result<Vec<Cube>> {
-        let (_, empty): (Vec<_>, Vec<_>) =
+        let (marked, empty): (Vec<_>, Vec<_>) =
             (self.net.places()).partition(|place| marking[place.index()] > 0);
         let mut flaws = Vec::new();
+        if let Some(pairs) = &self.pairs {
+            self.meter.spend(marked.len().pow(2) / 16)?;
+            for (position, &one) in marked.iter().enumerate() {
+                let rivals = marked[..position]
+                    .iter()
+                    .filter(|&&other| !pairs.together(one, other));
+                let both = |&other| [other, one].map(|place| Limit::new(place, true, 1)).into();
+                flaws.extend(rivals.take(4).map(both));
+            }
+        }
         if flaws.is_empty() {
             let largest = self.traps.largest(&empty, &self.meter)?;
             let seed = largest

@@ -48,6 +48,32 @@ impl Facts {
         self.most[place.index()]
     }
 
+    /// A value that a sum with positive weights never passes.
+    pub(crate) fn ceiling(&self, sum: &Sum, meter: &Meter) -> Result<Option<u128>, Stop> {
+        // Of a set of places that are never marked in pairs, only the fullest counts.
+        let mut sets = Vec::<(Vec<PlaceId>, u128)>::new();
+        for (position, &(place, weight)) in sum.terms().iter().enumerate() {
+            if self.most(place) == u64::MAX {
+                return Ok(None);
+            }
+            let most = u128::from(self.most(place)) * u128::from(weight.unsigned_abs());
+            let pairs = self.pairs.as_ref();
+            meter.spend(pairs.map_or(1, |_| position / 8))?;
+            let apart = pairs.and_then(|pairs| {
+                let is_apart = |other: &PlaceId| !pairs.together(place, *other);
+                sets.iter_mut().find(|set| set.0.iter().all(is_apart))
+            });
+            match apart {
+                Some((places, fullest)) => {
+                    places.push(place);
+                    *fullest = most.max(*fullest);
+                }
+                None => sets.push((vec![place], most)),
+            }
+        }
+        Ok(Some(sets.iter().map(|set| set.1).sum()))
+    }
+
     /// False if a transition with these effects is never enabled.
     pub(super) fn allows(&self, effects: &[Effect]) -> bool {
         let fits = |effect: &Effect| effect.at_least <= self.most(effect.place);

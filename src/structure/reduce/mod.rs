@@ -13,6 +13,7 @@ mod units;
 
 use draft::Draft;
 pub(crate) use facts::Facts;
+pub(crate) use pairs::Pairs;
 use questions::Needs;
 use steps::Steps;
 
