@@ -197,7 +197,7 @@ fn techniques(net: &Net, technique: Technique) -> String {
         Technique::STUBBORN_SETS => "EXPLICIT STUBBORN_SETS",
         Technique::BACKWARD_REACHABILITY | Technique::COVERABILITY_GRAPH => "ABSTRACTIONS",
         Technique::EXPLICIT_SEARCH | Technique::STATE_GRAPH => "EXPLICIT STATE_COMPRESSION",
-        Technique::PARTS => "EXPLICIT SAT_SMT STRUCTURAL_REDUCTION",
+        Technique::PARTS | Technique::LEMMAS => "EXPLICIT SAT_SMT STRUCTURAL_REDUCTION",
         _ => "EXPLICIT",
     };
     let unfolded = net.coloured().map_or("", |_| " UNFOLDING_TO_PT");
