@@ -9,11 +9,11 @@ use std::process::Command;
 
 const STORM: &str = r#"
 import sys, stormpy
-program = stormpy.parse_prism_program(sys.argv[1], prism_compat=True)
-program = program.define_constants(stormpy.parse_constants_string(program.expression_manager, "t=" + sys.argv[2]))
+program = stormpy.parse_prism_program(sys.argv[1], prism_compatibility=True)
+program, _ = stormpy.instantiate_constants(program, "t=" + sys.argv[2])
 properties = stormpy.parse_properties('R{"throughput"}=? [ S ]', program)
 model = stormpy.build_model(program, properties)
-print(stormpy.model_checking(model, properties[0], only_initial_states=True).at(model.initial_states[0]))
+print(stormpy.model_checking(model, properties[0], only_initial_states=True)[model.initial_states[0]])
 "#;
 
 fn main() {
