@@ -82,8 +82,8 @@ impl Facts {
             return self.assume(open, meter).map(drop);
         }
         meter.charge(96 + size_of_val(clause))?;
-        for slot in 0..2 {
-            self.watches[(!open[slot]).side as usize].push((self.clauses.len(), slot));
+        for (slot, &watched) in open.iter().enumerate().take(2) {
+            self.watches[(!watched).side as usize].push((self.clauses.len(), slot));
         }
         Ok(meter.push(&mut self.clauses, (open, 2))?)
     }

@@ -180,6 +180,7 @@ impl Table {
             members.into_iter().partition(|row| row.entry(column) > 0);
         let multiplies = above.len() > 1 && below.len() > 1;
         if multiplies {
+            self.work += self.live.len() / 8;
             self.live.retain(|&row| self.rows[row].is_some());
         }
         let pairs = if crowded {

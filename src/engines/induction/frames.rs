@@ -10,8 +10,9 @@ use crate::{Error, Result, TransitionId};
 
 /// The work for one question to the solver, after which the answer is taken to be "perhaps".
 const QUESTION_WORK: usize = 1 << 20;
-/// The most questions for one cube, which cannot pause.
-const MOST_QUESTIONS: usize = 1 << 15;
+/// The most work for one cube, and for enlarging it. Neither can pause.
+const ENTRY_WORK: usize = 1 << 26;
+const ENLARGING_WORK: usize = 1 << 23;
 /// How many limits may prove to be needed before the rest of a cube is kept untried.
 const MOST_NEEDED: usize = 6;
 
@@ -27,7 +28,8 @@ pub(super) struct Frames {
     /// By level: a literal that switches on its cubes and all later ones, and those cubes. Level 0
     /// is the initial marking, and has none.
     pub(super) levels: Vec<(Literal, Vec<Cube>)>,
-    questions: usize,
+    /// What the solver has done in all.
+    work: usize,
     random: fastrand::Rng,
 }
 
@@ -36,7 +38,7 @@ impl Frames {
         let mut frames = Self {
             markings,
             levels: vec![(TRUE, Vec::new())],
-            questions: 0,
+            work: 0,
             random: fastrand::Rng::with_seed(1),
         };
         frames.add_level()?;
@@ -82,12 +84,12 @@ impl Frames {
                 .position(|limit| !limit.allows(initial))
                 .map(|at| vec![at]));
         }
-        self.questions += 1;
         let literals = limits.iter().map(|&limit| markings.literal(limit));
         let switch = [Ok(self.levels[level].0)].into_iter();
         let assumed: Vec<Literal> = switch.chain(literals).collect::<Result<_>>()?;
         let mut work = QUESTION_WORK;
         let is_refuted = matches!(markings.solve(&assumed, &mut work)?, Some(None));
+        self.work += QUESTION_WORK - work;
         Ok(is_refuted.then(|| {
             let mut blamed = Vec::<usize>::new();
             for at in (0..limits.len()).filter(|at| markings.sat.blames(assumed[at + 1])) {
@@ -117,7 +119,7 @@ impl Frames {
         );
         // The limits that matter are at the front of `order`.
         let (mut done, mut mattering, mut before) = (0, 1, Vec::new());
-        self.questions = 0;
+        let end = self.work + ENTRY_WORK;
         while done < mattering {
             let entered = order[done];
             done += 1;
@@ -140,7 +142,7 @@ impl Frames {
                         mattering += 1;
                     }
                 }
-                if self.questions > MOST_QUESTIONS {
+                if self.work > end {
                     return Err(Error::too_large("the cubes grow too large for induction"));
                 }
             }
@@ -154,9 +156,11 @@ impl Frames {
     pub(super) fn generalise(&mut self, mut cube: Cube, mut level: usize) -> Result<usize> {
         let (mut doubtful, mut needed) = (cube.clone(), 0);
         self.random.shuffle(&mut doubtful);
+        let end = self.work + ENLARGING_WORK;
         for limit in doubtful {
             let rest: Cube = cube.iter().copied().filter(|&kept| kept != limit).collect();
             if needed == MOST_NEEDED
+                || self.work > end
                 || rest.len() == cube.len()
                 || contains(&rest, self.markings.net.initial_marking())
             {
@@ -168,6 +172,7 @@ impl Frames {
             }
         }
         while level < self.top()
+            && self.work <= end
             && let Entry::Closed(larger) = self.entry(&cube, level + 1)?
         {
             (cube, level) = (larger, level + 1);

@@ -15,7 +15,7 @@ use crate::{Error, PlaceId, Result};
 const INVARIANT_WORK: usize = 1 << 20;
 const PAIR_WORK: usize = 1 << 26;
 /// The most literals for a comparison of a sum, which is spelt out token by token.
-const MOST_GATES: i128 = 1 << 17;
+const MOST_GATES: i128 = 1 << 14;
 
 pub(super) struct Markings {
     pub(super) net: Net,

@@ -8,6 +8,8 @@ use crate::net::Net;
 /// How many moves of a run are read, and the most in one round of a pump.
 const MOVES: usize = 2048;
 const ROUND: usize = 256;
+/// So many firings take about a slice to replay.
+pub(super) const LONG_RUN: u64 = 1 << 16;
 
 /// For a net in which more tokens never hinder, and nothing is reset.
 ///
@@ -48,8 +50,16 @@ pub(super) fn unbounded(
                 .iter()
                 .for_each(|&place| is_endless[place] |= gains[place] > 0);
             if sum.terms().iter().any(|term| is_endless[term.0.index()]) {
-                let pump =
-                    Pump::confirm(net, &moves[..start].concat(), &moves[start..end].concat());
+                // A transition that pumps by itself need fire only once in a round.
+                let round = match moves[start..end] {
+                    [only] => only[..1].to_vec(),
+                    ref several => several.concat(),
+                };
+                let stem = moves[..start].concat();
+                let is_short = ((stem.len() + round.len()) as u64) < LONG_RUN;
+                let pump = is_short
+                    .then(|| Pump::confirm(net, &stem, &round))
+                    .flatten();
                 let answer = Answer::bound(None, Technique::UNBOUNDEDNESS);
                 let lasso = pump.map(|pump| pump.trace().clone());
                 return Ok(Some(lasso.into_iter().fold(answer, Answer::with_witness)));

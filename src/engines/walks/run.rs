@@ -1,7 +1,7 @@
 //! Random walks as an engine: each quest aims at one property, and all are watched.
 
 use super::Seeker;
-use super::growth::unbounded;
+use super::growth::{LONG_RUN, unbounded};
 use super::walk::Walk;
 use crate::base::{Meter, Stop};
 use crate::engines::{Estimate, Flow, Plan, Row, Run, Scope, Sink, Task};
@@ -208,16 +208,21 @@ impl WalksRun {
             let (Target::Highest(climb), Some(peak)) = (target, peak) else {
                 continue;
             };
-            // Each report takes a replay, so it waits until the peak has stopped rising.
+            // Each report takes a replay, so it waits until the peak has stopped rising, and that
+            // of a long run until it settles the bound.
             let is_steady = std::mem::replace(&mut climb.highest, peak.slack) == peak.slack;
-            if is_steady && std::mem::replace(&mut climb.reported, peak.slack) != peak.slack {
+            let ceiling = sink.estimated(*position, Estimate::NeverPassed);
+            let gain = peak.slack - climb.sum.value(net.initial_marking());
+            meter.poll()?;
+            if is_steady
+                && (peak.firings < LONG_RUN || ceiling.is_some_and(|ceiling| gain >= ceiling))
+                && std::mem::replace(&mut climb.reported, peak.slack) != peak.slack
+            {
                 let value = Answer::bound(Some(Count::from(peak.slack.unsigned_abs())), TECHNIQUE);
                 let run = Trace::new(walk.steps_to(peak));
                 sink.estimate(*position, Estimate::Reached, value.with_witness(run));
             }
-            if peak.slack > climb.suspicious
-                && sink.estimated(*position, Estimate::NeverPassed).is_none()
-            {
+            if peak.slack > climb.suspicious && ceiling.is_none() {
                 climb.suspicious = peak.slack + peak.slack / 4;
                 if let Some(answer) = unbounded(net, &climb.sum, &walk.steps_to(peak), meter)? {
                     sink.report(*position, answer);

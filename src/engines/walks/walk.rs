@@ -45,6 +45,7 @@ impl Seen {
 pub(super) struct Peak {
     pub(super) atom: usize,
     pub(super) slack: i128,
+    pub(super) firings: u64,
     /// The run is `saved`, or else this many moves of the present one.
     depth: usize,
     saved: Option<Vec<Move>>,
@@ -96,6 +97,7 @@ impl Walk {
         self.peaks.push(Peak {
             atom,
             slack: self.tracker.slack(atom),
+            firings: self.firings,
             depth: self.depth(),
             saved: None,
         });
@@ -194,6 +196,7 @@ impl Walk {
             let slack = self.tracker.slack(peak.atom);
             if slack > peak.slack {
                 (peak.slack, peak.depth, peak.saved) = (slack, self.moves.len(), None);
+                peak.firings = self.firings;
             }
         }
         Ok(true)

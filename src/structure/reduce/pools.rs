@@ -212,7 +212,8 @@ impl Draft<'_> {
             {
                 continue;
             }
-            for effect in effects.to_vec() {
+            let effects = effects.to_vec();
+            for effect in effects {
                 let tokens = &mut self.places[effect.place.index()].tokens;
                 *tokens = *tokens - times * effect.consume + times * effect.produce;
                 let users = self.uses(effect.place).take(4).map(|(user, _)| user);

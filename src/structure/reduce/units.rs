@@ -66,9 +66,11 @@ pub(super) fn bound_by_units(net: &Net, most: &mut [u64], meter: &Meter) -> Resu
     Ok(())
 }
 
-/// For each unit, the processes that it is a part of. And the units from the outside in, each with
-/// the one around it.
-fn spans(net: &Net) -> (Vec<Range<usize>>, Vec<(usize, Option<usize>)>) {
+/// A unit, and the one around it.
+type Nesting = (usize, Option<usize>);
+
+/// For each unit, the processes that it is a part of. And the units from the outside in.
+fn spans(net: &Net) -> (Vec<Range<usize>>, Vec<Nesting>) {
     let units = net.units();
     let mut is_taken = vec![false; units.len()];
     let children = |unit: usize| {

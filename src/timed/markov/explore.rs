@@ -45,6 +45,9 @@ impl Cursor {
     }
 }
 
+/// Puts a cursor at the state of a node.
+type ReadNode = dyn Fn(usize, &mut Cursor);
+
 /// A chain whose nodes are the states of a net.
 pub(super) struct Explored {
     pub(super) chain: Chain,
@@ -53,7 +56,7 @@ pub(super) struct Explored {
     pub(super) goals: Vec<u32>,
     /// By node, the one from which it was found.
     parents: Vec<u32>,
-    pub(super) read: Box<dyn Fn(usize, &mut Cursor)>,
+    pub(super) read: Box<ReadNode>,
     bytes: u64,
 }
 

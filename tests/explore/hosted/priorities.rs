@@ -52,8 +52,8 @@ impl Ranked {
                 .filter(|_| kind == 2 && random.u8(..5) == 0)
             {
                 builder.priority_over(TransitionId::new(high), id);
-                for other in 0..count {
-                    above[low][other] |= other == high || above[high][other];
+                for (other, is_above) in above[high].clone().into_iter().enumerate() {
+                    above[low][other] |= other == high || is_above;
                 }
             }
         }
