@@ -120,7 +120,7 @@ impl Swept {
         let names = || quantities.iter().map(|wanted| wanted.text.as_str());
         let (mut report, mut list, mut rows) = (Report::new(), Vec::new(), Vec::new());
         for (definitions, point) in self.definitions().zip(&self.points) {
-            let mut entry = json!({ "value": definitions[0].1.to_string(), "values": definitions_json(&definitions) });
+            let mut entry = json!({ "value": definitions[0].1.to_string() });
             let mut cells = Vec::from_iter(definitions.iter().map(|(_, value)| value.to_decimal()));
             match point {
                 Ok(Point { measures, residual }) => {
@@ -142,6 +142,7 @@ impl Swept {
                     report.is_answered = false;
                 }
             }
+            entry["values"] = definitions_json(&definitions);
             list.push(entry);
             rows.push(cells);
         }

@@ -168,7 +168,13 @@ impl Reduction {
     pub fn lift(&self, index: usize, answer: &Answer) -> Answer {
         // A host can pass any answer. One that is not about the smaller net is the host's fault.
         let meter = Meter::unlimited();
-        let shows = |property| evidence::check(&self.net, property, answer, &meter).is_ok();
+        let shows = |property: &Property| {
+            let known = property.screen(&self.net);
+            let known = known.and_then(|known| known.verdict().to_bool());
+            let verdicts = known.zip(answer.verdict().to_bool());
+            verdicts.is_none_or(|(known, given)| known == given)
+                && evidence::check(&self.net, property, answer, &meter).is_ok()
+        };
         match self.properties.get(index).is_some_and(shows) {
             true => self.lift_within(index, answer, &meter),
             false => not_ours(),
