@@ -9,6 +9,8 @@ mod equation;
 mod invariants;
 mod provers;
 mod reduction;
+#[cfg(feature = "self-test")]
+mod rules;
 
 use common::{Naive, any_nets, formulas, narrow_formulas, predicates, process_nets};
 use placet::PlaceId;

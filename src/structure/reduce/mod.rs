@@ -15,6 +15,7 @@ use draft::Draft;
 pub(crate) use facts::Facts;
 pub(crate) use pairs::Pairs;
 use questions::Needs;
+use rules::{ALL_RULES, Rules};
 use steps::Steps;
 
 use super::schedule::{Policy, fire_all};
@@ -70,8 +71,20 @@ impl Reduction {
         let meter = Meter::new(budget);
         Self::admit(net, properties)?;
         let facts = Facts::of(net, WORK_FOR_FACTS * size_of_net(net), &meter)?;
-        let (draft, folded) = Self::draft(net, properties, Some(&facts), &meter)?;
+        let (draft, folded) = Self::draft(net, properties, Some(&facts), ALL_RULES, &meter)?;
         Self::finish(draft, properties, &folded, &meter)
+    }
+
+    /// The reduction by no rule, and then those by each rule alone.
+    #[cfg(feature = "self-test")]
+    #[doc(hidden)]
+    pub fn by_each_rule(net: &Net, properties: &[Property]) -> Result<Vec<Self>> {
+        let meter = Meter::unlimited();
+        let by = |shift: u32| {
+            let (draft, folded) = Self::draft(net, properties, None, 1 << shift >> 1, &meter)?;
+            Self::finish(draft, properties, &folded, &meter)
+        };
+        (0..=ALL_RULES.count_ones()).map(by).collect()
     }
 
     /// [`Self::new`] with such facts as are known, unless over `most_nodes` would be left.
@@ -84,7 +97,7 @@ impl Reduction {
     ) -> Result<Option<Self>> {
         let meter = Meter::new(budget);
         Self::admit(net, properties)?;
-        let (draft, folded) = Self::draft(net, properties, facts, &meter)?;
+        let (draft, folded) = Self::draft(net, properties, facts, ALL_RULES, &meter)?;
         let is_small = draft.size() <= most_nodes;
         is_small
             .then(|| Self::finish(draft, properties, &folded, &meter))
@@ -106,11 +119,12 @@ impl Reduction {
         Ok(())
     }
 
-    /// The net after all rules, and the properties that they have kept.
+    /// The net after the rules, and the properties that they have kept.
     fn draft<'a>(
         net: &'a Net,
         properties: &[Property],
         facts: Option<&Facts>,
+        rules: Rules,
         meter: &Meter,
     ) -> Result<(Draft<'a>, Vec<Property>)> {
         let fold = |property: &Property| {
@@ -125,7 +139,7 @@ impl Reduction {
         };
         let folded = properties.iter().map(fold).collect::<Result<Vec<_>>>()?;
         let mut draft = Draft::new(net, Needs::of(net, &folded), facts, meter)?;
-        draft.apply_rules(meter)?;
+        draft.apply_rules(rules, meter)?;
         Ok((draft, folded))
     }
 

@@ -16,6 +16,8 @@ use crate::structure::room_for;
 /// How many earlier nodes of the same effect a node is compared with.
 const MOST_RIVALS: usize = 16;
 
+/// How many of the rules are quick.
+const QUICK_RULES: usize = 6;
 /// Each round is linear, and later ones find little.
 const MOST_ROUNDS: usize = 40;
 /// A round that removes less than one node in so many counts as having found nothing.
@@ -32,18 +34,20 @@ pub(super) fn changes(effects: &[Effect]) -> impl Iterator<Item = (PlaceId, bool
 
 type Rule<'a> = fn(&mut Draft<'a>, &Meter) -> Result<(), Stop>;
 
+/// A set of rules, as a bit for each in the order in which they are tried.
+pub(super) type Rules = u16;
+pub(super) const ALL_RULES: Rules = (1 << 12) - 1;
+
 impl<'a> Draft<'a> {
     /// Applies the quick rules while they find something, and then the others.
-    pub(super) fn apply_rules(&mut self, meter: &Meter) -> Result<(), Stop> {
-        let quick: [Rule<'a>; 6] = [
+    pub(super) fn apply_rules(&mut self, chosen: Rules, meter: &Meter) -> Result<(), Stop> {
+        let rules: [Rule<'a>; ALL_RULES.count_ones() as usize] = [
             Self::drop_dead_transitions,
             Self::drop_idle_places,
             Self::drop_irrelevant_transitions,
             Self::drop_redundant_transitions,
             Self::drop_parallel_places,
             Self::agglomerate,
-        ];
-        let others: [Rule<'a>; 6] = [
             Self::drop_implicit_places,
             Self::count_bundles,
             Self::merge_pools,
@@ -51,15 +55,19 @@ impl<'a> Draft<'a> {
             Self::fire_openers,
             Self::drop_short_cuts,
         ];
-        let others = &others[..match (self.needs.places, self.needs.steps) {
-            (true, _) => 0,
-            (false, true) => 1,
-            (false, false) => others.len(),
-        }];
+        let sound = match (self.needs.places, self.needs.steps) {
+            (true, _) => QUICK_RULES,
+            (false, true) => QUICK_RULES + 1,
+            (false, false) => rules.len(),
+        };
+        let [quick, others] = [0..QUICK_RULES, QUICK_RULES..sound].map(|numbers| {
+            let numbers = numbers.filter(|number| chosen >> number & 1 == 1);
+            Vec::from_iter(numbers.map(|number| rules[number]))
+        });
         self.tidy(meter)?;
         for _ in 0..MOST_ROUNDS {
             let least = self.size() / LEAST_YIELD;
-            if self.apply(&quick, meter)? <= least && self.apply(others, meter)? <= least {
+            if self.apply(&quick, meter)? <= least && self.apply(&others, meter)? <= least {
                 break;
             }
         }
