@@ -5279,6 +5279,17 @@ enum placet_status placet_report_of_examination(struct placet_str folder,
                                                 struct placet_error **error);
 
 /**
+ * The same, with only the verdicts whose evidence was checked, as `placet mcc --certified` does.
+ */
+enum placet_status placet_report_of_certified_examination(struct placet_str folder,
+                                                          struct placet_str examination,
+                                                          size_t threads,
+                                                          const struct placet_output_callbacks *output,
+                                                          const struct placet_budget *budget,
+                                                          struct placet_report **out,
+                                                          struct placet_error **error);
+
+/**
  * Lends the text for people, which later versions may change.
  */
 struct placet_str placet_report_text(const struct placet_report *report);

@@ -225,21 +225,47 @@ pub unsafe extern "C" fn placet_report_of_examination(
     // SAFETY: the caller's table is valid. It is taken over first, to be destroyed whatever fails.
     let sink = (!output.is_null()).then(|| unsafe { Sink::new(output) });
     create_report(out, error, || {
-        let (sink, contest) = (
-            sink.transpose()?,
-            Contest::new(folder.text()?).threads(threads),
-        );
-        let (examination, failed) = (examination.text()?.parse()?, crate::run::CancelToken::new());
-        let budget = placet_budget::or_unlimited(budget).cancel_token(&failed);
-        let Some(sink) = sink else {
-            return contest.examine(examination, &budget, |_| {});
-        };
-        sink.fill(|to| {
-            contest.examine(examination, &budget, |line| {
-                if writeln!(to, "{line}").and_then(|()| to.flush()).is_err() {
-                    failed.cancel();
-                }
-            })
+        let (sink, contest) = (sink.transpose()?, Contest::new(folder.text()?));
+        examine(&contest.threads(threads), examination.text()?, sink, budget)
+    })
+}
+
+/// The same, with only the verdicts whose evidence was checked, as `placet mcc --certified` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn placet_report_of_certified_examination(
+    folder: placet_str,
+    examination: placet_str,
+    threads: usize,
+    output: *const placet_output_callbacks,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_report>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    // SAFETY: the caller's table is valid. It is taken over first, to be destroyed whatever fails.
+    let sink = (!output.is_null()).then(|| unsafe { Sink::new(output) });
+    create_report(out, error, || {
+        let (sink, contest) = (sink.transpose()?, Contest::new(folder.text()?));
+        let contest = contest.threads(threads).certified(true);
+        examine(&contest, examination.text()?, sink, budget)
+    })
+}
+
+fn examine(
+    contest: &Contest,
+    examination: &str,
+    sink: Option<Sink>,
+    budget: Option<&placet_budget>,
+) -> crate::Result<Report> {
+    let (examination, failed) = (examination.parse()?, crate::run::CancelToken::new());
+    let budget = placet_budget::or_unlimited(budget).cancel_token(&failed);
+    let Some(sink) = sink else {
+        return contest.examine(examination, &budget, |_| {});
+    };
+    sink.fill(|to| {
+        contest.examine(examination, &budget, |line| {
+            if writeln!(to, "{line}").and_then(|()| to.flush()).is_err() {
+                failed.cancel();
+            }
         })
     })
 }

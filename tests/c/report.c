@@ -76,6 +76,9 @@ static void contest_lines(void) {
   OK(placet_report_of_examination, placet_cstr("tests/c/contest"), placet_cstr("StateSpace"), 1, &output, NULL, &report);
   CHECK(lines == 4 && holds(placet_report_text(report), "STATE_SPACE STATES 2 TECHNIQUES"));
   placet_report_free(report);
+  OK(placet_report_of_certified_examination, placet_cstr("tests/c/contest"), placet_cstr("OneSafe"), 1, NULL, NULL, &report);
+  CHECK(holds(placet_report_text(report), "FORMULA OneSafe TRUE"));
+  placet_report_free(report);
 }
 
 int main(void) {
