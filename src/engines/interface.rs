@@ -8,9 +8,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
-use crate::base::Meter;
+use crate::base::{Meter, Stop};
 use crate::logic::{Answer, Property, Summary, Technique};
 use crate::net::Net;
+use crate::structure::Facts;
+
+/// The operations on words that the facts about a net may take: some 0.1 s.
+const WORK_FOR_FACTS: usize = 1 << 27;
 
 /// An engine, as the table lists it.
 pub(crate) struct Row {
@@ -191,5 +195,15 @@ impl Knowledge {
 
     pub(crate) fn get<T: Any + Clone>(&self) -> Option<T> {
         self.lock().get(&TypeId::of::<T>())?.downcast_ref().cloned()
+    }
+
+    /// What plainly holds in every reachable marking. It is found once.
+    pub(crate) fn facts(&self, net: &Net, meter: &Meter) -> Result<Arc<Facts>, Stop> {
+        if let Some(facts) = self.get() {
+            return Ok(facts);
+        }
+        let facts = Arc::new(Facts::of(net, WORK_FOR_FACTS, meter)?);
+        self.put(Arc::clone(&facts));
+        Ok(facts)
     }
 }

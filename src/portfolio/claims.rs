@@ -5,7 +5,6 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::Checker;
-use super::view::facts_of;
 use crate::base::{Meter, Stop, stack};
 use crate::engines::guided::Progress;
 use crate::logic::{Formula, Limit, Node, Paths};
@@ -59,7 +58,7 @@ impl Claims {
         let progress = Progress::new(net, knowledge, meter)?;
         Ok(Self {
             net: net.clone(),
-            facts: facts_of(net, knowledge, meter)?,
+            facts: knowledge.facts(net, meter)?,
             always_ends: progress.always_ends(meter)?,
             progress,
             wants_witnesses: checker.witnesses,

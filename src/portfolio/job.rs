@@ -41,6 +41,8 @@ pub(super) struct Job {
     /// Whether answers that come with a witness are left to other engines.
     pub(super) proofs_only: bool,
     pub(super) limits: Limits,
+    /// Whether it has decided a property since the schedule last looked.
+    pub(super) has_succeeded: bool,
 }
 
 impl Job {
@@ -60,6 +62,7 @@ impl Job {
             meter,
             proofs_only: false,
             limits: Limits::default(),
+            has_succeeded: false,
         }
     }
 
@@ -97,16 +100,8 @@ impl Job {
         {
             return Ok(Flow::Finished);
         }
-        if let (Work::Decline, None) = (self.work, &self.run)
-            && *view.property(self.indexes[0]).question() == Question::Live
-        {
-            let checker = Checker {
-                net: view.net.clone(),
-                ..portfolio.checker.clone()
-            };
-            self.run = Some(Box::new(Decline::new(&checker, &self.meter)?));
-        } else if self.run.is_none() {
-            self.run = self.start(&view, portfolio);
+        if self.run.is_none() {
+            self.run = self.start(&view, portfolio)?;
         }
         let Some(run) = &mut self.run else {
             return Ok(Flow::Finished);
@@ -117,38 +112,43 @@ impl Job {
             indexes: &self.indexes,
             proofs_only: self.proofs_only,
             limits: &mut self.limits,
+            has_succeeded: &mut self.has_succeeded,
             meter: &self.meter,
         };
         run.advance(&mut sink, &self.meter)
     }
 
-    fn start(&mut self, view: &View, portfolio: &Portfolio) -> Option<Box<dyn Run>> {
+    /// `None` if nothing is left for it to do.
+    fn start(&mut self, view: &View, portfolio: &Portfolio) -> Result<Option<Box<dyn Run>>> {
         self.indexes.retain(|&index| {
             let accepts = |row: &Row| (row.accepts)(&view.net, view.property(index)).is_ok();
             portfolio.board.is_open(index)
                 && !matches!(self.work, Work::Engine(row) if !accepts(row))
         });
-        let first = view.property(*self.indexes.first()?);
-        if let Work::Lemmas = self.work {
-            return Some(Box::new(Lemmas::new(
-                &portfolio.checker,
-                self.indexes.len(),
-            )));
-        }
-        let Work::Engine(row) = self.work else {
-            return Some(Box::new(Parts::new(&portfolio.checker, first)?));
+        let properties = self.indexes.iter().map(|&index| view.property(index));
+        let (checker, Some(first)) = (&portfolio.checker, properties.clone().next()) else {
+            return Ok(None);
         };
-        let properties = self
-            .indexes
-            .iter()
-            .map(|&index| view.property(index).clone());
-        Some((row.start)(Task {
-            witnesses: portfolio.checker.witnesses,
-            threads: self.threads,
-            knowledge: Arc::clone(&view.knowledge),
-            keeps_space: view.is_original() && portfolio.has_kept_space(),
-            ..Task::new(&view.net, properties.collect())
-        }))
+        Ok(match self.work {
+            Work::Engine(row) => Some((row.start)(Task {
+                witnesses: checker.witnesses,
+                threads: self.threads,
+                knowledge: Arc::clone(&view.knowledge),
+                keeps_space: view.is_original() && portfolio.has_kept_space(),
+                ..Task::new(&view.net, properties.cloned().collect())
+            })),
+            Work::Lemmas => Some(Box::new(Lemmas::new(checker, self.indexes.len()))),
+            Work::Parts => Parts::new(checker, first).map(|parts| Box::new(parts) as _),
+            Work::Decline if *first.question() == Question::Live => {
+                let net = view.net.clone();
+                let checker = Checker {
+                    net,
+                    ..checker.clone()
+                };
+                Some(Box::new(Decline::new(&checker, &self.meter)?))
+            }
+            Work::Decline | Work::Reduce => None,
+        })
     }
 }
 
@@ -159,6 +159,7 @@ struct Lifter<'a> {
     indexes: &'a [usize],
     proofs_only: bool,
     limits: &'a mut Limits,
+    has_succeeded: &'a mut bool,
     meter: &'a Meter,
 }
 
@@ -170,6 +171,7 @@ impl Lifter<'_> {
             answer = shorten(&checker.net, board.property(index), answer, self.meter);
         }
         record(self.portfolio, index, answer, self.limits);
+        *self.has_succeeded |= !board.is_open(index);
     }
 }
 
@@ -226,14 +228,12 @@ impl Sink for Lifter<'_> {
     }
 }
 
-/// What made a job give up on some property, and whether it has decided one.
+/// What made a job give up on some property.
 #[derive(Default)]
 pub(super) struct Limits {
     /// Whether the limits are tighter than the call's, and so nothing that the caller can raise.
     pub(super) are_own: bool,
     pub(super) met: Option<Stop>,
-    /// Whether it has decided a property since the schedule last looked.
-    pub(super) has_succeeded: bool,
 }
 
 fn record(portfolio: &Portfolio, index: usize, answer: Answer, limits: &mut Limits) {
@@ -244,7 +244,6 @@ fn record(portfolio: &Portfolio, index: usize, answer: Answer, limits: &mut Limi
             return;
         }
     }
-    limits.has_succeeded |= answer.is_decided();
     // The job's own time may be over, but an answer that was found is worth checking.
     portfolio
         .board

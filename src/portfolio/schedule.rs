@@ -236,7 +236,7 @@ impl Schedule {
         lane.used += elapsed.saturating_sub(lane.credit) / lane.plan.weight;
         lane.credit = lane.credit.saturating_sub(elapsed);
         lane.since_success += elapsed;
-        if std::mem::take(&mut turn.job.limits.has_succeeded) {
+        if std::mem::take(&mut turn.job.has_succeeded) {
             lane.credit = lane.credit.max(2 * std::mem::take(&mut lane.since_success));
         }
         let Some(slot) = lane.slots.iter_mut().find(|slot| slot.id == turn.id) else {

@@ -12,8 +12,6 @@ use crate::net::Net;
 use crate::structure::{Facts, Reduction};
 use crate::{ErrorKind, Result};
 
-/// The operations on words that the facts about the caller's net may take: some 0.1 s.
-const WORK_FOR_FACTS: usize = 1 << 27;
 /// Past so many nodes, a reduced net is copied only for a gain of one node in [`LEAST_GAIN`].
 const LARGE: usize = 2000;
 const LEAST_GAIN: usize = 16;
@@ -137,20 +135,6 @@ impl View {
             },
         }
     }
-}
-
-/// What plainly holds in every reachable marking. It is found once for each net.
-pub(super) fn facts_of(
-    net: &Net,
-    knowledge: &Knowledge,
-    meter: &Meter,
-) -> Result<Arc<Facts>, Stop> {
-    if let Some(facts) = knowledge.get() {
-        return Ok(facts);
-    }
-    let facts = Arc::new(Facts::of(net, WORK_FOR_FACTS, meter)?);
-    knowledge.put(Arc::clone(&facts));
-    Ok(facts)
 }
 
 /// Whether a wording is worth taking up. Several runs offer some, each from the one that it began with.
@@ -280,7 +264,7 @@ impl Views {
         // Without them the net can still be reduced.
         if wants_facts
             && let Err(stop @ (Stop::Time | Stop::Cancelled)) =
-                facts_of(&larger.net, &larger.knowledge, meter)
+                larger.knowledge.facts(&larger.net, meter)
         {
             return Err(stop.into());
         }

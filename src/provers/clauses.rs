@@ -44,7 +44,7 @@ impl Search {
                     }
                 }
                 Self::Induction(search) => match search.advance(meter)? {
-                    Some(Conclusion::Invariant(clauses)) => break Some(clauses),
+                    Some(Conclusion::Closed(level)) => break Some(search.invariant(level)),
                     Some(Conclusion::Reached(_)) => break None,
                     None => {}
                 },

@@ -10,7 +10,7 @@ use crate::base::{Meter, Stop};
 use crate::engines::{Estimate, Flow, Plan, Row, Run, Scope, Sink, Task};
 use crate::logic::{Answer, Automaton, Formula, Ltl, Property, Question, Technique};
 use crate::net::Net;
-use crate::structure::{Facts, Reduction, size_of_net};
+use crate::structure::{Reduction, size_of_net};
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) const ROW: Row = Row {
@@ -25,9 +25,6 @@ pub(crate) const ROW: Row = Row {
         Plan::new(Scope::Reduced, 5),
     ],
 };
-
-/// Operations on words for finding the bounds of places: some tens of milliseconds.
-const FACT_WORK: usize = 1 << 27;
 
 fn accepts(_: &Net, property: &Property) -> Result<()> {
     let is_known = matches!(
@@ -111,13 +108,9 @@ impl EquationRun {
 
     /// Most bounds are a place's plain one, which takes no solving.
     fn offer_ceilings(&self, sink: &mut dyn Sink, meter: &Meter) -> Result<()> {
-        let mut facts = None;
         for (position, property) in self.task.properties.iter().enumerate() {
             if let Question::Bound(sum) = property.question() {
-                let facts = match &facts {
-                    Some(facts) => facts,
-                    None => facts.insert(Facts::of(&self.task.net, FACT_WORK, meter)?),
-                };
+                let facts = self.task.knowledge.facts(&self.task.net, meter)?;
                 if let Some(most) = facts.ceiling(sum, meter)? {
                     let most = Answer::bound(Some(most.into()), Technique::STRUCTURE);
                     sink.estimate(position, Estimate::NeverPassed, most);

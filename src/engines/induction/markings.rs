@@ -41,9 +41,8 @@ impl Markings {
         } = PlaceBounds::of(net, INVARIANT_WORK, &meter)?;
         let pairs = Pairs::of(net, PAIR_WORK, &meter)?;
         for (place, most) in net.places().zip(&mut most) {
-            if let Some(pairs) = pairs.as_ref().filter(|pairs| !pairs.together(place, place)) {
-                *most = Some(most.unwrap_or(1).min(pairs.may_mark(place).into()));
-            }
+            let by_pairs = pairs.as_ref().and_then(|pairs| pairs.most(place));
+            *most = most.iter().copied().chain(by_pairs).min();
         }
         let mut markings = Self {
             net: net.clone(),

@@ -60,7 +60,7 @@ impl InductionRun {
             }
         };
         Ok(search.advance(meter)?.map(|conclusion| match conclusion {
-            Conclusion::Invariant(_) => question.absent(Technique::INDUCTION),
+            Conclusion::Closed(_) => question.absent(Technique::INDUCTION),
             Conclusion::Reached(steps) => {
                 Answer::decided(question.verdict_if_found, Technique::INDUCTION)
                     .with_witness(Trace::new(steps))

@@ -20,9 +20,8 @@ const DEFAULT_STEPS: u64 = 20_000;
 const MOST_LEVELS: usize = 96;
 
 pub(crate) enum Conclusion {
-    /// Predicates that hold at the start, that together every firing keeps, and that rule out the
-    /// goal. Some need the net's other invariants for that.
-    Invariant(Vec<Formula>),
+    /// The cubes above this level are out of reach, and the goal with them.
+    Closed(usize),
     Reached(Vec<TransitionId>),
 }
 
@@ -103,7 +102,7 @@ impl Induction {
                 markings.reasons(&self.goal.0, true, &marking, &mut limits);
                 self.oblige(tidied(limits), None, top)?;
             }
-            Some(None) if !markings.sat.blames(switch) => return Ok(Some(self.invariant(top))),
+            Some(None) if !markings.sat.blames(switch) => return Ok(Some(Conclusion::Closed(top))),
             Some(None) if top == MOST_LEVELS => {
                 return Err(Error::unsupported(
                     "no invariant of a few clauses was found",
@@ -165,15 +164,17 @@ impl Induction {
             }
             self.pushing = Some((level, cubes));
         } else if self.frames.levels[level].1.is_empty() {
-            return Ok(Some(self.invariant(level)));
+            return Ok(Some(Conclusion::Closed(level)));
         } else if level + 1 < self.frames.top() {
             self.pushing = Some((level + 1, self.frames.levels[level + 1].1.clone()));
         }
         Ok(None)
     }
 
-    /// With the cubes above `level`.
-    fn invariant(&self, level: usize) -> Conclusion {
+    /// For the level at which the search has closed: predicates that hold at the start, that
+    /// together every firing keeps, and that rule out the goal. Some need the net's other
+    /// invariants for that.
+    pub(crate) fn invariant(&self, level: usize) -> Vec<Formula> {
         let markings = &self.frames.markings;
         let bounds = markings.net.places().zip(&markings.most);
         let bounds =
@@ -186,7 +187,7 @@ impl Induction {
         let outside =
             |cube: &Cube| Formula::any(cube.iter().map(|limit| limit.negated().formula()));
         let clauses = markings.excluded.iter().chain(cubes).map(outside);
-        Conclusion::Invariant(bounds.chain(exclusive).chain(clauses).collect())
+        bounds.chain(exclusive).chain(clauses).collect()
     }
 }
 

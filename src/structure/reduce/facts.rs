@@ -28,11 +28,8 @@ impl Facts {
     /// What about `work` operations on words find.
     pub(crate) fn of(net: &Net, work: usize, meter: &Meter) -> Result<Self, Stop> {
         let pairs = Pairs::of(net, work, meter)?;
-        let by_pairs = |place| match &pairs {
-            Some(pairs) if !pairs.may_mark(place) => 0,
-            Some(pairs) if !pairs.together(place, place) => 1,
-            _ => u64::MAX,
-        };
+        let by_pairs = |place| pairs.as_ref().and_then(|pairs| pairs.most(place));
+        let by_pairs = |place| by_pairs(place).unwrap_or(u64::MAX);
         let mut most: Vec<u64> = net.places().map(by_pairs).collect();
         bound_by_units(net, &mut most, meter)?;
         if most.contains(&u64::MAX) {

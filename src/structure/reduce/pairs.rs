@@ -123,7 +123,12 @@ impl Pairs {
         &self.rows[place.index() * self.width..][..self.width]
     }
 
-    pub(crate) fn may_mark(&self, place: PlaceId) -> bool {
+    /// The most tokens in a place that never has two.
+    pub(crate) fn most(&self, place: PlaceId) -> Option<u64> {
+        (!self.together(place, place)).then(|| self.may_mark(place).into())
+    }
+
+    fn may_mark(&self, place: PlaceId) -> bool {
         has(&self.marked, place.index())
     }
 
