@@ -1857,6 +1857,34 @@ typedef struct placet_model_callbacks {
 } placet_model_callbacks;
 
 /**
+ * A point of a drawing, or an offset. `x` grows to the right and `y` downward.
+ */
+typedef struct placet_position {
+  /**
+   * How far to the right.
+   */
+  double x;
+  /**
+   * How far down.
+   */
+  double y;
+} placet_position;
+
+/**
+ * Where a place or a transition is drawn.
+ */
+typedef struct placet_spot {
+  /**
+   * The middle of the node.
+   */
+  struct placet_position centre;
+  /**
+   * From there to its name. Zero leaves that to whoever draws.
+   */
+  struct placet_position label;
+} placet_spot;
+
+/**
  * A variable or an array of a net.
  */
 typedef struct placet_variable {
@@ -3116,6 +3144,12 @@ enum placet_status placet_reader_set_format(struct placet_reader *reader,
  */
 enum placet_status placet_reader_keep_folded(struct placet_reader *reader,
                                              struct placet_error **error);
+
+/**
+ * Also reads the drawing of a PNML, GreatSPN or PEP file: see `placet_net_place_spot`.
+ */
+enum placet_status placet_reader_keep_placement(struct placet_reader *reader,
+                                                struct placet_error **error);
 
 /**
  * Overrides a constant of a `.pn` or TAPAAL file.
@@ -4467,6 +4501,68 @@ enum placet_status placet_model_new(const struct placet_model_callbacks *callbac
                                     struct placet_error **error);
 
 /**
+ * The diameter of a place in the net's drawing, or 0 if the net has none.
+ */
+double placet_net_node_size(const struct placet_net *net);
+
+/**
+ * Whether the net has a drawing and the place. If so, its spot is stored in `spot`.
+ */
+bool placet_net_place_spot(const struct placet_net *net, size_t place, struct placet_spot *spot);
+
+/**
+ * Whether the net has a drawing and the transition. If so, its spot is stored in `spot`.
+ */
+bool placet_net_transition_spot(const struct placet_net *net,
+                                size_t transition,
+                                struct placet_spot *spot);
+
+/**
+ * Whether the arc of one of the kinds `PLACET_ARC_*` has a bend number `index`, which is then stored
+ * in `bend`. Bends count from the transition for an output, and from the place for other kinds.
+ */
+bool placet_net_bend(const struct placet_net *net,
+                     uint32_t kind,
+                     size_t place,
+                     size_t transition,
+                     size_t index,
+                     struct placet_position *bend);
+
+/**
+ * Draws the place around `x` and `y`, with its name at an offset, which may be zero. Once one
+ * node has a spot, those without go in rows under the others.
+ */
+enum placet_status placet_builder_set_place_spot(struct placet_builder *builder,
+                                                 size_t place,
+                                                 double x,
+                                                 double y,
+                                                 double label_x,
+                                                 double label_y,
+                                                 struct placet_error **error);
+
+/**
+ * Draws the transition around `x` and `y`, with its name at an offset, which may be zero.
+ */
+enum placet_status placet_builder_set_transition_spot(struct placet_builder *builder,
+                                                      size_t transition,
+                                                      double x,
+                                                      double y,
+                                                      double label_x,
+                                                      double label_y,
+                                                      struct placet_error **error);
+
+/**
+ * Gives the arc of one of the kinds `PLACET_ARC_*` a bend after those that it has.
+ */
+enum placet_status placet_builder_add_bend(struct placet_builder *builder,
+                                           uint32_t kind,
+                                           size_t place,
+                                           size_t transition,
+                                           double x,
+                                           double y,
+                                           struct placet_error **error);
+
+/**
  * Sets a transition's enabling time, firing time and frequency from text such as "1 sec", "106.7"
  * (milliseconds) or "1/3". An empty text takes the default: 0, 0 and 1. A mistake in this call or
  * the next four is reported by `placet_builder_build`.
@@ -4977,6 +5073,15 @@ enum placet_status placet_picture_set_labels(struct placet_picture *picture,
 enum placet_status placet_picture_set_direction(struct placet_picture *picture,
                                                 uint32_t direction,
                                                 struct placet_error **error);
+
+/**
+ * The same net with a new drawing, laid out in one of the `PLACET_DIRECTION_*`.
+ */
+enum placet_status placet_net_lay_out(const struct placet_net *net,
+                                      uint32_t direction,
+                                      const struct placet_budget *budget,
+                                      struct placet_net **out,
+                                      struct placet_error **error);
 
 /**
  * Replaces the heading.

@@ -86,6 +86,15 @@ pub extern "C" fn placet_reader_keep_folded(
     guard(error, || placet_reader::change(reader, Reader::folded))
 }
 
+/// Also reads the drawing of a PNML, GreatSPN or PEP file: see `placet_net_place_spot`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_reader_keep_placement(
+    reader: Option<&mut placet_reader>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || placet_reader::change(reader, Reader::placed))
+}
+
 /// Overrides a constant of a `.pn` or TAPAAL file.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_reader_define(

@@ -7,6 +7,7 @@ pub(super) mod fairness;
 pub(super) mod labels;
 pub(super) mod model;
 pub(super) mod model_callbacks;
+pub(super) mod placement;
 pub(super) mod timing;
 pub(super) mod trace;
 

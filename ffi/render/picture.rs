@@ -14,7 +14,7 @@ use crate::ffi::graph::placet_graph;
 use crate::ffi::net::placet_net;
 use crate::ffi::rewrite::petri_graph::placet_petri_graph;
 use crate::net::Trace;
-use crate::render::{Direction, Picture};
+use crate::render::{Direction, Picture, lay_out};
 use crate::{PlaceId, Result, TransitionId};
 
 /// A picture of something, which it keeps alive. Options that do not apply to it are ignored.
@@ -227,10 +227,33 @@ pub extern "C" fn placet_picture_set_direction(
     direction: u32,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
-    guard(error, || match direction {
-        PLACET_DIRECTION_DOWN => set(picture, |own| own.direction(Direction::Down)),
-        PLACET_DIRECTION_RIGHT => set(picture, |own| own.direction(Direction::Right)),
+    guard(error, || {
+        let direction = direction_of(direction)?;
+        set(picture, move |own| own.direction(direction))
+    })
+}
+
+fn direction_of(direction: u32) -> Result<Direction> {
+    match direction {
+        PLACET_DIRECTION_DOWN => Ok(Direction::Down),
+        PLACET_DIRECTION_RIGHT => Ok(Direction::Right),
         _ => Err(bad_argument(format!("there is no direction {direction}"))),
+    }
+}
+
+/// The same net with a new drawing, laid out in one of the `PLACET_DIRECTION_*`.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_net_lay_out(
+    net: Option<&placet_net>,
+    direction: u32,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_net>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create(out, error, || {
+        let (net, budget) = (&required(net)?.0, placet_budget::or_unlimited(budget));
+        let placement = lay_out(net, direction_of(direction)?, &budget)?;
+        net.clone().with_placement(placement).map(placet_net)
     })
 }
 

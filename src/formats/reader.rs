@@ -32,6 +32,7 @@ pub struct Reader {
     pub(super) ignored: Vec<Aspect>,
     pub(super) chosen_net: Option<String>,
     keeps_folded: bool,
+    pub(super) keeps_placement: bool,
 }
 
 impl Reader {
@@ -76,6 +77,13 @@ impl Reader {
     /// [`Aspect::Colours`], so single engines give no verdict on it.
     pub fn folded(mut self) -> Self {
         self.keeps_folded = true;
+        self
+    }
+
+    /// Also reads the drawing of a PNML, GreatSPN or PEP file, as [`Net::placement`]. A PNML file that
+    /// has one then takes about twice as long.
+    pub fn placed(mut self) -> Self {
+        self.keeps_placement = true;
         self
     }
 
@@ -146,7 +154,7 @@ impl Reader {
             Format::Tina => with_notes(&|text| tina::read(text, self, meter))?,
             Format::Lola => with_notes(&|text| lola::read(text, meter))?,
             Format::GreatSpn => greatspn::read(source, self, meter)?,
-            Format::Pep => with_notes(&|text| pep::read(text, meter))?,
+            Format::Pep => with_notes(&|text| pep::read(text, self, meter))?,
             Format::Pnut => pnut::read(&source.text(meter)?, &self.defines, meter)?,
         };
         match net.without(&self.ignored) {

@@ -250,6 +250,7 @@ impl NetBuilder {
         check_room(self.size)?;
         self.parts.settle_delays()?;
         self.parts.settle_priorities()?;
+        self.parts.settle_placement()?;
         for kind in ArcKind::ALL {
             self.merge_parallel_arcs(kind)?;
         }

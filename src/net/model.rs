@@ -6,6 +6,7 @@ use super::colour::Colouring;
 use super::delay::Delays;
 use super::interpretation::Interpretation;
 use super::nodes::Nodes;
+use super::placement::Drawn;
 use super::priority::Priorities;
 use super::timing::Timings;
 use super::{Aspect, Effect, Fairness, Lists, MAX_TOKENS};
@@ -79,6 +80,7 @@ pub(super) struct Parts {
     pub(super) dropped: Vec<Aspect>,
     pub(super) skipped: Vec<String>,
     pub(super) colouring: Colouring,
+    pub(super) drawn: Drawn,
 }
 
 impl Parts {

@@ -17,7 +17,11 @@ pub(crate) fn dot(drawing: &Drawing) -> String {
          node [{font}];\n  edge [{font}];\n"
     );
     for (index, node) in drawing.nodes.iter().enumerate() {
-        out += &format!("  n{index} [{}];\n", node_attributes(node).join(", "));
+        let mut attributes = node_attributes(node);
+        if let Some([centre, _]) = node.pin.filter(|_| drawing.is_pinned) {
+            attributes.push(format!(r#"pos="{:.1},{:.1}!""#, centre.x, -centre.y));
+        }
+        out += &format!("  n{index} [{}];\n", attributes.join(", "));
     }
     for edge in &drawing.edges {
         let attributes = edge_attributes(edge).join(", ");

@@ -1,6 +1,7 @@
 //! What a picture shows, before it is laid out: shapes joined by lines.
 
 use super::Direction;
+use super::layout::Point;
 
 /// The outline of a [`Node`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +81,8 @@ pub(crate) struct Node {
     pub(crate) tokens: u64,
     /// Whether cycles are opened here, so that the picture reads from this node on.
     pub(crate) root: bool,
+    /// Where the net's own drawing has its centre, and the offset of its name.
+    pub(crate) pin: Option<[Point; 2]>,
 }
 
 impl Node {
@@ -91,6 +94,7 @@ impl Node {
             caption: Vec::new(),
             tokens: 0,
             root: false,
+            pin: None,
         }
     }
 }
@@ -105,6 +109,8 @@ pub(crate) struct Edge {
     pub(crate) label: Vec<String>,
     /// A few characters on the edge itself, such as a weight.
     pub(crate) tag: Option<String>,
+    /// The points that it passes in the net's own drawing.
+    pub(crate) bends: Vec<Point>,
 }
 
 impl Edge {
@@ -125,6 +131,8 @@ pub(crate) struct Drawing {
     pub(crate) direction: Direction,
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<Edge>,
+    /// Whether the nodes stay at their pins.
+    pub(crate) is_pinned: bool,
 }
 
 impl Drawing {
@@ -141,6 +149,14 @@ impl Drawing {
             if self.nodes.iter().any(|node| node.tone == tone) {
                 self.notes.push(meaning.to_owned());
             }
+        }
+    }
+
+    /// Keeps the nodes at their pins, if all have one. No shape then has room for text.
+    pub(crate) fn keep_pins(&mut self) {
+        self.is_pinned = !self.nodes.is_empty() && self.nodes.iter().all(|node| node.pin.is_some());
+        for node in self.nodes.iter_mut().filter(|_| self.is_pinned) {
+            node.caption.splice(..0, node.text.drain(..));
         }
     }
 

@@ -23,6 +23,7 @@ mod paint;
 mod part;
 mod petri_graph;
 mod picture;
+mod placing;
 mod plot;
 mod prefix;
 mod printer;
@@ -32,5 +33,6 @@ mod witness;
 
 pub use animation::Animation;
 pub use picture::{Direction, Picture};
+pub use placing::lay_out;
 pub use plot::Plot;
 pub use printer::Printer;

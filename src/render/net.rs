@@ -1,9 +1,10 @@
 //! The drawing of a net.
 
 use super::drawing::{Drawing, Edge, Head, Node, Shape, Tone};
+use super::layout::{PLACE_DIAMETER, Point};
 use super::picture::Options;
 use super::text;
-use crate::net::{ArcKind, Net, Trace};
+use crate::net::{ArcKind, Net, Placement, Position, Spot, Trace};
 use crate::{Error, Fraction, PlaceId, Result, TransitionId};
 
 const DEPTH_AROUND: usize = 2;
@@ -61,12 +62,17 @@ pub(crate) fn draw(net: &Net, options: &Options) -> Result<NetDrawing> {
         let node = drawing.add(transition_node(net, transition, firings, &part));
         transitions[transition.index()] = Some(node);
         for (kind, place, weight) in arcs(net, transition) {
+            let bends = Vec::from_iter(net.placement().into_iter().flat_map(|drawn| {
+                let bends = drawn.bends(kind, place, transition).iter();
+                bends.map(move |&bend| to_scale(drawn, bend))
+            }));
             let edge = places[place.index()].map(|place| Edge {
                 tone: if firings.is_empty() {
                     Tone::Plain
                 } else {
                     Tone::Accent
                 },
+                bends,
                 ..arc_edge(kind, place, node, weight)
             });
             drawing.edges.extend(edge);
@@ -80,7 +86,10 @@ pub(crate) fn draw(net: &Net, options: &Options) -> Result<NetDrawing> {
     })
 }
 
-fn arcs(net: &Net, transition: TransitionId) -> impl Iterator<Item = (ArcKind, PlaceId, u64)> {
+pub(super) fn arcs(
+    net: &Net,
+    transition: TransitionId,
+) -> impl Iterator<Item = (ArcKind, PlaceId, u64)> {
     ArcKind::ALL.into_iter().flat_map(move |kind| {
         (net.arcs(transition, kind).iter()).map(move |arc| (kind, arc.place, arc.weight))
     })
@@ -118,6 +127,15 @@ pub(crate) fn transition_text(net: &Net, transition: TransitionId) -> &str {
     label.unwrap_or(net.transition_name(transition))
 }
 
+/// A point of a net's own drawing, in the units of pictures.
+fn to_scale(drawn: &Placement, at: Position) -> Point {
+    Point::new(at.x, at.y) * (PLACE_DIAMETER / drawn.node_size())
+}
+
+fn pin(drawn: &Placement, spot: Option<Spot>) -> Option<[Point; 2]> {
+    spot.map(|spot| [spot.centre, spot.label].map(|at| to_scale(drawn, at)))
+}
+
 fn place_node(net: &Net, place: PlaceId, tokens: u64, part: &Part) -> Node {
     let mut caption = text::name_lines(place_text(net, place));
     caption.extend(net.capacity(place).map(|capacity| format!("≤ {capacity}")));
@@ -129,6 +147,9 @@ fn place_node(net: &Net, place: PlaceId, tokens: u64, part: &Part) -> Node {
         tone: if is_whole { Tone::Plain } else { Tone::Faint },
         caption,
         tokens,
+        pin: net
+            .placement()
+            .and_then(|drawn| pin(drawn, drawn.place(place))),
         root: net.initial_marking()[place.index()] > 0,
         ..Node::new(Shape::Circle)
     }
@@ -159,6 +180,7 @@ fn transition_node(net: &Net, transition: TransitionId, firings: &[usize], part:
         tone,
         text,
         caption: inscriptions(net, transition),
+        pin: (net.placement()).and_then(|drawn| pin(drawn, drawn.transition(transition))),
         ..Node::new(Shape::Box)
     }
 }
@@ -195,7 +217,7 @@ fn explain(drawing: &mut Drawing, net: &Net, options: &Options) {
 }
 
 /// The transition's times, rate, priority, guard and action, where they are not the defaults.
-fn inscriptions(net: &Net, transition: TransitionId) -> Vec<String> {
+pub(super) fn inscriptions(net: &Net, transition: TransitionId) -> Vec<String> {
     let number = |word: &str, value: &Fraction, default: i64, unit: &str| {
         (*value != default.into()).then(|| format!("{word} {}{unit}", value.to_decimal()))
     };

@@ -165,7 +165,8 @@ impl<'a> Picture<'a> {
     }
 
     /// Sets the way in which the picture reads. By default that is down, unless an SVG is then very
-    /// wide and the other way is narrower.
+    /// wide and the other way is narrower. A net with a [drawing](Net::placement) of its own is shown
+    /// as that has it, unless a direction is set.
     pub fn direction(mut self, direction: Direction) -> Self {
         self.direction = Some(direction);
         self
@@ -189,7 +190,7 @@ impl<'a> Picture<'a> {
         let meter = Meter::new(budget);
         let mut drawing = self.drawing(SVG_LIMIT, &meter)?;
         let mut layout = Layout::new(&drawing, &meter)?;
-        if self.direction.is_none() && layout.width > WIDE {
+        if self.direction.is_none() && !drawing.is_pinned && layout.width > WIDE {
             drawing.direction = Direction::Right;
             let turned = Layout::new(&drawing, &meter)?;
             if turned.width < layout.width {
@@ -220,6 +221,9 @@ impl<'a> Picture<'a> {
         };
         let mut drawing = (self.subject)(&options, meter)?;
         drawing.direction = self.direction.unwrap_or_default();
+        if self.direction.is_none() {
+            drawing.keep_pins();
+        }
         if let Some(title) = &self.title {
             drawing.title.clone_from(title);
         }

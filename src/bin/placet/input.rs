@@ -20,7 +20,7 @@ pub(crate) struct NetInput {
     pub(crate) path: PathBuf,
     /// Read this format, whatever the extension: pnml, tina, lola, pep, pn or greatspn
     #[arg(long, visible_alias = "from")]
-    format: Option<Format>,
+    pub(crate) format: Option<Format>,
     /// Read this one of several nets in a file, given by id, name or position
     #[arg(long = "net", value_name = "ID")]
     chosen_net: Option<String>,
@@ -89,6 +89,11 @@ impl NetInput {
     /// [`Self::read_model`], but a coloured net is not unfolded.
     pub(crate) fn read_folded(&self, run: &Run) -> Result<Model> {
         self.read_with(&self.reader().folded(), run)
+    }
+
+    /// [`Self::read_folded`], with the file's drawing.
+    pub(crate) fn read_drawn(&self, run: &Run) -> Result<Model> {
+        self.read_with(&self.reader().folded().placed(), run)
     }
 
     fn read_with(&self, reader: &Reader, run: &Run) -> Result<Model> {

@@ -3,6 +3,7 @@
 mod classes;
 mod colours;
 mod constants;
+mod graphics;
 mod page;
 mod transitions;
 
@@ -20,7 +21,11 @@ const PAGES_LISTED: usize = 10;
 pub(super) fn read(source: Source<'_>, options: &Reader, meter: &Meter) -> Result<Net> {
     xml::read_document(source, meter, |project| {
         let page = choose(project, options.chosen_net.as_deref());
-        page::read(page.map_err(|error| project.blame(error))?, options, meter)
+        let page = page.map_err(|error| project.blame(error))?;
+        match page::read(page, options, meter)? {
+            net if options.keeps_placement => graphics::read(net, page),
+            net => Ok(net),
+        }
     })
 }
 

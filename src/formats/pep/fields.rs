@@ -6,6 +6,7 @@ use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::take_till;
 
+use crate::net::Position;
 use crate::{Error, Result};
 
 pub(super) type Parsed<T> = winnow::Result<T, EmptyError>;
@@ -39,7 +40,7 @@ impl Letters {
     };
 }
 
-/// The fields of a line that matter for firing and naming.
+/// The fields of a line that matter for firing, naming and drawing.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fields<'a> {
     /// What arcs call the node. It may stand anywhere in the line.
@@ -49,6 +50,9 @@ pub(super) struct Fields<'a> {
     pub(super) tokens: Option<&'a str>,
     pub(super) capacity: Option<&'a str>,
     pub(super) weight: Option<&'a str>,
+    pub(super) position: Option<&'a str>,
+    /// The line from its first bend on.
+    pub(super) bends: Option<&'a str>,
     /// A letter whose meaning is not known.
     pub(super) unknown: Option<char>,
 }
@@ -68,6 +72,9 @@ impl<'a> Fields<'a> {
             if letter.is_some_and(|letter| letters.flags.contains(letter)) {
                 continue;
             }
+            if letter == Some('J') {
+                self.bends = Some(rest);
+            }
             let is_text = rest.starts_with(['"', '\'']);
             match (letter, opt(value).parse_next(&mut rest).unwrap_or(None)) {
                 (_, None) if is_text => {
@@ -79,7 +86,7 @@ impl<'a> Fields<'a> {
                     )));
                 }
                 (None, text) if is_text => self.name = self.name.or(text),
-                (None, Some(position)) if position.contains('@') => {}
+                (None, Some(position)) if position.contains('@') => self.position = Some(position),
                 (None, number) if self.number.is_none() => self.number = number,
                 (None, _) => {
                     return Err(Error::syntax("the line has two numbers without a letter"));
@@ -93,6 +100,16 @@ impl<'a> Fields<'a> {
             }
         }
     }
+}
+
+/// The positions in a list such as `10@20,30@40`, which anything may follow.
+pub(super) fn positions(text: Option<&str>) -> impl Iterator<Item = Position> {
+    let list = text.and_then(|text| text.split(char::is_alphabetic).next());
+    let pairs = list.into_iter().flat_map(|list| list.split(','));
+    pairs.filter_map(|pair| {
+        pair.split_once('@')
+            .and_then(|(x, y)| Position::parse(x, y))
+    })
 }
 
 /// A quotation, a number or a position.

@@ -6,3 +6,6 @@ mod write;
 
 pub(super) use read::read;
 pub(super) use write::{ABILITIES, write};
+
+/// About how wide PEP draws a place.
+const NODE_SIZE: f64 = 18.0;

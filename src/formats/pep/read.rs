@@ -6,11 +6,13 @@ use winnow::ascii::space0;
 use winnow::combinator::preceded;
 use winnow::token::one_of;
 
-use super::fields::{Fields, Letters, digits, is_closed, next_line};
+use super::NODE_SIZE;
+use super::fields::{Fields, Letters, digits, is_closed, next_line, positions};
 use crate::base::Meter;
+use crate::formats::Reader;
 use crate::formats::reader::{charge, charge_node, parse_count};
 use crate::net::room::ARC_BYTES;
-use crate::net::{ArcKind, Net, NetBuilder};
+use crate::net::{ArcKind, Net, NetBuilder, Placement, Spot};
 use crate::{Error, PlaceId, Result, TransitionId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +30,7 @@ struct ArcLine<'a> {
     transition: u64,
     place: u64,
     weight: u64,
+    bends: Option<&'a str>,
     line: &'a str,
 }
 
@@ -69,6 +72,8 @@ impl<Id: Copy> Numbering<Id> {
 
 struct Parser<'a> {
     builder: NetBuilder,
+    /// Present if it is wanted.
+    placement: Option<Placement>,
     section: Section,
     place_defaults: Fields<'a>,
     arc_defaults: Fields<'a>,
@@ -77,7 +82,7 @@ struct Parser<'a> {
     arcs: Vec<ArcLine<'a>>,
 }
 
-pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
+pub(crate) fn read(text: &str, options: &Reader, meter: &Meter) -> Result<Net> {
     let at = |line: &str, error: Error| {
         let start = line.as_ptr().addr() - text.as_ptr().addr();
         error.at(text, start..start + line.len())
@@ -94,6 +99,7 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
     }
     let mut parser = Parser {
         builder: NetBuilder::new(),
+        placement: options.keeps_placement.then(Placement::new),
         section: Section::Header,
         place_defaults: Fields::default(),
         arc_defaults: Fields::default(),
@@ -132,8 +138,16 @@ pub(crate) fn read(text: &str, meter: &Meter) -> Result<Net> {
             .get(arc.transition, "transition")
             .map_err(|error| at(arc.line, error))?;
         parser.builder.arc(arc.kind, place, transition, arc.weight);
+        if let Some(placement) = &mut parser.placement {
+            placement.set_bends(arc.kind, place, transition, positions(arc.bends).collect());
+        }
     }
-    parser.builder.build()
+    let net = parser.builder.build()?;
+    let Some(mut placement) = parser.placement else {
+        return Ok(net);
+    };
+    placement.set_node_size(NODE_SIZE);
+    net.with_found_placement(placement)
 }
 
 impl<'a> Parser<'a> {
@@ -209,6 +223,11 @@ impl<'a> Parser<'a> {
             .builder
             .place(&name, fields.tokens.map_or(Ok(0), parse_count)?);
         self.places.ids.insert(number, place);
+        if let Some(placement) = &mut self.placement
+            && let Some(at) = positions(fields.position).next()
+        {
+            placement.set_place(place, Spot::at(at));
+        }
         if let Some(label) = label {
             self.builder.place_label(place, label);
         }
@@ -232,6 +251,11 @@ impl<'a> Parser<'a> {
         });
         let transition = self.builder.transition(&name);
         self.transitions.ids.insert(number, transition);
+        if let Some(placement) = &mut self.placement
+            && let Some(at) = positions(fields.position).next()
+        {
+            placement.set_transition(transition, Spot::at(at));
+        }
         if let Some(label) = label {
             self.builder.transition_label(transition, label);
         }
@@ -262,6 +286,7 @@ impl<'a> Parser<'a> {
             transition: natural(transition)?,
             place: natural(place)?,
             weight,
+            bends: fields.bends,
             line,
         });
         Ok(())

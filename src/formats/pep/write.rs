@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
+use super::NODE_SIZE;
 use crate::Result;
 use crate::formats::notes::Notes;
 use crate::formats::writer::Abilities;
-use crate::net::{ArcKind, MAX_TOKENS, Net};
+use crate::net::{ArcKind, MAX_TOKENS, Net, Placement, Spot};
 
 /// Quotations have no escapes.
 const fn is_quotable(letter: char) -> bool {
@@ -31,8 +32,19 @@ pub(in crate::formats) const ABILITIES: Abilities = Abilities {
 
 pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "PEP\nPTNet\nFORMAT_N\nPL")?;
+    let undrawn = Placement::new();
+    let drawn = net.placement().unwrap_or(&undrawn);
+    let position = |spot: Option<Spot>| {
+        let at = (spot.unwrap_or_default().centre).scaled(NODE_SIZE / drawn.node_size());
+        [at.x, at.y].map(|coordinate| coordinate.round() as i64)
+    };
     for (place, &tokens) in net.places().zip(net.initial_marking()) {
-        write_node(net.place_name(place), net.place_label(place), out)?;
+        write_node(
+            net.place_name(place),
+            net.place_label(place),
+            position(drawn.place(place)),
+            out,
+        )?;
         if tokens > 0 {
             write!(out, "M{tokens}m{tokens}")?;
         }
@@ -46,6 +58,7 @@ pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
         write_node(
             net.transition_name(transition),
             net.transition_label(transition),
+            position(drawn.transition(transition)),
             out,
         )?;
         writeln!(out)?;
@@ -59,8 +72,13 @@ pub(crate) fn write(net: &Net, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-fn write_node(name: &str, label: Option<&str>, out: &mut dyn Write) -> Result<()> {
-    write!(out, "\"{name}\"0@0")?;
+fn write_node(
+    name: &str,
+    label: Option<&str>,
+    [x, y]: [i64; 2],
+    out: &mut dyn Write,
+) -> Result<()> {
+    write!(out, "\"{name}\"{x}@{y}")?;
     if let Some(label) = label {
         write!(out, "b\"{label}\"")?;
     }

@@ -27,12 +27,17 @@ pub(in crate::formats) fn read(source: Source<'_>, options: &Reader, meter: &Met
             let mut draft = Draft::new(options, meter);
             draft.colours = colours;
             read_root(stream, &mut draft).inspect_err(|_| *has_colours = draft.has_colours)?;
-            draft.finish()
+            let is_drawn = draft.has_positions || stream.has_ignored();
+            Ok((draft.finish()?, is_drawn))
         })
     };
-    match read_with(None, &mut has_colours) {
+    let (net, is_drawn) = match read_with(None, &mut has_colours) {
         Err(_) if has_colours => read_with(Some(KeptNodes::default()), &mut has_colours),
         plain => plain,
+    }?;
+    match is_drawn && options.keeps_placement {
+        true => super::graphics::read(net, source, options, meter),
+        false => Ok(net),
     }
 }
 
@@ -185,7 +190,7 @@ fn skip_tool_data(stream: &mut Stream<'_>, draft: &mut Draft<'_>) -> Result<()> 
 }
 
 /// Picks one of the nets of a file as they go by.
-struct Choice<'a> {
+pub(super) struct Choice<'a> {
     wanted: Option<&'a str>,
     seen: usize,
     ids: Vec<String>,
@@ -195,7 +200,7 @@ struct Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    fn new(wanted: Option<&'a str>) -> Self {
+    pub(super) fn new(wanted: Option<&'a str>) -> Self {
         Self {
             wanted,
             seen: 0,
@@ -205,7 +210,7 @@ impl<'a> Choice<'a> {
         }
     }
 
-    fn takes(&mut self, net: Element<'_>) -> Result<bool> {
+    pub(super) fn takes(&mut self, net: Element<'_>) -> Result<bool> {
         self.seen += 1;
         let id = net.attribute("id");
         if self.ids.len() < NETS_LISTED {

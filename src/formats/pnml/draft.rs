@@ -62,6 +62,8 @@ pub(super) struct Draft<'a> {
     /// The names of nodes that we wrote under another id.
     pub(super) original_ids: Vec<(Node, String)>,
     pub(super) has_token_classes: bool,
+    /// Whether a node has its position in attributes, as TAPAAL's have.
+    pub(super) has_positions: bool,
     /// Whether reading has stopped at colours, and what is kept of them on the second reading.
     pub(super) has_colours: bool,
     pub(super) colours: Option<KeptNodes>,
@@ -90,6 +92,7 @@ impl<'a> Draft<'a> {
             final_tokens: Vec::new(),
             original_ids: Vec::new(),
             has_token_classes: false,
+            has_positions: false,
             has_colours: false,
             colours: None,
             token_class: None,

@@ -4,6 +4,7 @@ mod arcs;
 mod colour;
 mod document;
 mod draft;
+mod graphics;
 mod joining;
 mod own;
 mod pace;

@@ -96,6 +96,7 @@ impl Draft<'_> {
 
     pub(super) fn unread_attribute(&mut self, name: &str, value: &str, owner: &str) -> Result<()> {
         if is_safe(name, value) {
+            self.has_positions |= name == "positionX";
             return Ok(());
         }
         let matters = !name.contains(':') && !is_off(value) && speaks_of_firing(name);

@@ -4,12 +4,12 @@ use std::fmt::{self, Write as _};
 use std::io::Write;
 
 use super::transitions::INVISIBLE;
-use super::{TOOL, TOOL_VERSIONS, own};
+use super::{TOOL, TOOL_VERSIONS, graphics, own};
 use crate::base::Meter;
 use crate::formats::loops::{Loop, loops, weight};
 use crate::formats::names::{has_node, renamed, renamings};
 use crate::formats::writer::Abilities;
-use crate::net::{ArcKind, Fairness, MAX_TOKENS, Net};
+use crate::net::{ArcKind, Fairness, MAX_TOKENS, Net, Spot};
 use crate::{PlaceId, Result, TransitionId};
 
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
@@ -110,15 +110,22 @@ impl Document<'_> {
         Ok(writeln!(self.out, "      </{name}>")?)
     }
 
+    fn graphics(&self, spot: Option<Spot>) -> Option<String> {
+        Some(graphics::of_node(spot?, self.net.placement()?.node_size()))
+    }
+
     fn place(&mut self, place: PlaceId, tokens: u64) -> Result<()> {
         let net = self.net;
+        let spot = net.placement().and_then(|drawn| drawn.place(place));
         let [name, original_id] = naming(
             net.place_name(place),
             self.original.place_name(place),
             net.place_label(place),
+            spot,
         );
         let children = [
             name,
+            self.graphics(spot),
             original_id,
             (tokens > 0).then(|| label("initialMarking", tokens)),
             net.capacity(place)
@@ -137,13 +144,16 @@ impl Document<'_> {
 
     fn transition(&mut self, transition: TransitionId) -> Result<()> {
         let net = self.net;
+        let spot = (net.placement()).and_then(|drawn| drawn.transition(transition));
         let [name, original_id] = naming(
             net.transition_name(transition),
             self.original.transition_name(transition),
             net.transition_label(transition),
+            spot,
         );
         let children = [
             name,
+            self.graphics(spot),
             original_id,
             net.is_silent(transition).then(|| {
                 format!(r#"<toolspecific tool="ProM" version="6.4" activity="{INVISIBLE}"/>"#)
@@ -224,6 +234,16 @@ impl Document<'_> {
         extra: Option<String>,
     ) -> Result<()> {
         let (id, net) = (self.new_id("arc"), self.net);
+        let bends = net.placement().and_then(|drawn| {
+            let bends = |kind| graphics::of_arc(drawn.bends(kind, place, transition));
+            // The first half of a loop stands for its read arc.
+            let is_read = kind == ArcKind::Input
+                && net
+                    .inputs(transition)
+                    .binary_search_by_key(&place, |arc| arc.place)
+                    .is_err();
+            bends(if is_read { ArcKind::Read } else { kind })
+        });
         let (place, transition) = (
             Escaped(net.place_name(place)),
             Escaped(net.transition_name(transition)),
@@ -233,7 +253,11 @@ impl Document<'_> {
         } else {
             (place, transition)
         };
-        let children = [(weight != 1).then(|| label("inscription", weight)), extra];
+        let children = [
+            (weight != 1).then(|| label("inscription", weight)),
+            bends,
+            extra,
+        ];
         self.element(
             "arc",
             format_args!(r#"id="{id}" source="{source}" target="{target}""#),
@@ -326,15 +350,18 @@ impl Document<'_> {
 }
 
 /// A node's `<name>`, and our element that gives back a name that could not be its id.
-fn naming(id: &str, name: &str, text: Option<&str>) -> [Option<String>; 2] {
-    let original = (id != name).then_some(name);
+fn naming(id: &str, name: &str, text: Option<&str>, spot: Option<Spot>) -> [Option<String>; 2] {
+    // Only a `<name>` can say where the name is drawn.
+    let offset = spot.and_then(graphics::of_label).unwrap_or_default();
+    let original = (id != name || text.is_none() && !offset.is_empty()).then_some(name);
     let shown = if text.is_none() {
         r#" shown="true""#
     } else {
         ""
     };
     [
-        text.or(original).map(|text| label("name", Escaped(text))),
+        text.or(original)
+            .map(|text| format!("<name><text>{}</text>{offset}</name>", Escaped(text))),
         original.map(|name| {
             own_data_of(
                 TOOL_VERSIONS[1],

@@ -34,6 +34,7 @@ pub(crate) struct Stream<'a> {
     solid: usize,
     /// Elements with these names are left out of trees.
     ignored: &'static [&'static str],
+    has_ignored: bool,
     namespaces: Option<Namespaces>,
 }
 
@@ -94,6 +95,7 @@ impl<'a> Stream<'a> {
             text: String::new(),
             solid: 0,
             ignored: &[],
+            has_ignored: false,
             namespaces: None,
         };
         if stream.next_child()? {
@@ -115,6 +117,11 @@ impl<'a> Stream<'a> {
     /// Leaves the elements with these names out of all later trees.
     pub(crate) fn ignore(&mut self, names: &'static [&'static str]) {
         self.ignored = names;
+    }
+
+    /// Whether an element has been left out of a tree.
+    pub(crate) fn has_ignored(&self) -> bool {
+        self.has_ignored
     }
 
     /// Marks the later elements of other formats as foreign. Call it with the root just opened.
@@ -143,7 +150,10 @@ impl<'a> Stream<'a> {
         while let Some(&(node, start)) = self.open.last() {
             match self.step(Mode::GrowTree)? {
                 Step::Opened => {}
-                Step::Ignored => self.skip_element()?,
+                Step::Ignored => {
+                    self.has_ignored = true;
+                    self.skip_element()?;
+                }
                 Step::Closed | Step::End => {
                     let text = &self.text[start..self.solid.max(start)];
                     self.tree.close(node, text, self.meter)?;

@@ -129,7 +129,11 @@ pub(super) fn assemble(
         transitions,
         merging,
     };
-    Ok(builder
-        .build()?
-        .with_colouring(Colouring::Unfolded(Arc::new(origin))))
+    let mut net = builder.build()?;
+    if let Some(placement) = folded.placement() {
+        let places = Vec::from_iter(net.places().map(|id| origin.place(id).index()));
+        let transitions = Vec::from_iter(net.transitions().map(|id| origin.transition(id).index()));
+        net = net.with_found_placement(placement.shared_out(&places, &transitions))?;
+    }
+    Ok(net.with_colouring(Colouring::Unfolded(Arc::new(origin))))
 }

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 pub(super) const TEXT_GAP: f64 = 5.0;
 /// How far a loop stands out from its node.
 pub(super) const LOOP_REACH: f64 = 24.0;
-const PLACE_DIAMETER: f64 = 30.0;
+pub(crate) const PLACE_DIAMETER: f64 = 30.0;
 /// The least distance between two edges on one side of a box.
 const PORT_PITCH: f64 = 8.0;
 /// Past this many waypoints a layout takes many seconds, and shows a tangle.

@@ -9,12 +9,14 @@
 mod geometry;
 mod layers;
 mod order;
+mod pinned;
 mod rank;
 mod route;
 mod spread;
 mod tags;
 
 pub(crate) use geometry::{Frame, Point, Route};
+pub(crate) use layers::PLACE_DIAMETER;
 
 use super::Direction;
 use super::drawing::Drawing;
@@ -42,12 +44,10 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn new(drawing: &Drawing, meter: &Meter) -> Result<Self> {
-        meter.expect(CELL_BYTES * (drawing.nodes.len() + drawing.edges.len()))?;
-        let ranks = rank::ranks(drawing, meter)?;
-        let mut layers = Layers::new(drawing, &ranks, meter)?;
-        meter.expect(CELL_BYTES * layers.cells.len())?;
-        order::untangle(&mut layers, meter)?;
-        let size = spread::spread(&mut layers, meter)?;
+        if drawing.is_pinned {
+            return Ok(pinned::layout(drawing));
+        }
+        let (layers, size) = layered(drawing, meter)?;
         let (frames, routes) = route::route(drawing, &layers);
         let mut layout = Self::on_page(drawing, size, frames, routes);
         tags::place(drawing, &mut layout.routes, meter)?;
@@ -93,6 +93,37 @@ impl Layout {
             routes,
         }
     }
+}
+
+/// The cells at their final positions, and the size of the whole.
+fn layered(drawing: &Drawing, meter: &Meter) -> Result<(Layers, Point)> {
+    meter.expect(CELL_BYTES * (drawing.nodes.len() + drawing.edges.len()))?;
+    let ranks = rank::ranks(drawing, meter)?;
+    let mut layers = Layers::new(drawing, &ranks, meter)?;
+    meter.expect(CELL_BYTES * layers.cells.len())?;
+    order::untangle(&mut layers, meter)?;
+    let size = spread::spread(&mut layers, meter)?;
+    Ok((layers, size))
+}
+
+/// The centre of each node, and the waypoints of each edge from its source on, before any turning.
+pub(crate) fn skeleton(drawing: &Drawing, meter: &Meter) -> Result<(Vec<Point>, Vec<Vec<Point>>)> {
+    let (layers, _) = layered(drawing, meter)?;
+    let centre = |cell: usize| layers.cells[cell].centre;
+    let waypoints = drawing
+        .edges
+        .iter()
+        .zip(&layers.chains)
+        .map(|(edge, chain)| {
+            let cells = chain.cells.iter().copied();
+            let mut points =
+                Vec::from_iter(cells.filter(|&cell| layers.is_waypoint(cell)).map(centre));
+            if chain.cells.first() != Some(&edge.from) {
+                points.reverse();
+            }
+            points
+        });
+    Ok(((0..layers.nodes).map(centre).collect(), waypoints.collect()))
 }
 
 /// The room that `lines` take, as `x` along a layer and `y` across it.

@@ -63,7 +63,11 @@ impl Args {
         if self.input.target.is_some() {
             usage_error("`--target` makes a counter machine, so write a .spec file");
         }
-        let (net, _) = self.input.file.read_folded(run)?.split();
+        let (net, _) = match format {
+            Format::Pnml | Format::Pep => self.input.file.read_drawn(run),
+            _ => self.input.file.read_folded(run),
+        }?
+        .split();
         let unfolder = ColourUnfolder::new(&net).merge(self.merge_colours);
         let net = unfolder
             .possible_only(!self.all_colours)

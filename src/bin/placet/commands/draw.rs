@@ -95,7 +95,7 @@ struct Witness {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Look")]
 struct Look {
-    /// The way in which the picture reads [default: down, unless that is very wide]
+    /// The way in which the picture reads [default: as the net's file draws it, or else down, unless that is very wide]
     #[arg(long, value_enum)]
     direction: Option<Way>,
     /// Show a graph's states by their numbers alone
@@ -116,7 +116,7 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let path = run.product().unwrap_or(Path::new("-"));
         let format = self.format(path);
-        let mut model = self.graph.net.read_folded(run)?;
+        let mut model = self.graph.net.read_drawn(run)?;
         // Only the net itself can be drawn with its colours.
         if let Model::Net(net) = &model
             && (self.unfolded || self.witness.is_given() || self.subject(&model) != Subject::Net)

@@ -1,0 +1,6 @@
+//! Drawings.
+
+#[path = "../common/command.rs"]
+mod command;
+
+mod drawings;
