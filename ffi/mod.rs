@@ -15,6 +15,7 @@
 mod base;
 mod certificate;
 mod counters;
+mod diagnosis;
 mod engines;
 mod formats;
 mod graph;

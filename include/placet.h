@@ -52,6 +52,26 @@
 #define PLACET_NO_LIMIT 18446744073709551615ull
 
 /**
+ * The fault's status was not shown, for a reason that the result gives.
+ */
+#define PLACET_FAULT_UNKNOWN 0
+
+/**
+ * Every explanation fires the fault, and there is one.
+ */
+#define PLACET_FAULT_CERTAIN 1
+
+/**
+ * Some explanations fire the fault, and some do not.
+ */
+#define PLACET_FAULT_POSSIBLE 2
+
+/**
+ * No explanation fires the fault.
+ */
+#define PLACET_FAULT_IMPOSSIBLE 3
+
+/**
  * Packed for short markings, and a tree for long ones. The default.
  */
 #define PLACET_ENCODING_AUTO 0
@@ -1013,6 +1033,22 @@ typedef struct placet_coverability_set placet_coverability_set;
 typedef struct placet_decisions placet_decisions;
 
 /**
+ * Whether each fault always shows in the end.
+ */
+typedef struct placet_diagnosability placet_diagnosability;
+
+/**
+ * A net with the faults to look for. A supervisor sees each visible transition as its label, or as
+ * its name if it has none.
+ */
+typedef struct placet_diagnoser placet_diagnoser;
+
+/**
+ * What an observation says about each fault.
+ */
+typedef struct placet_diagnosis placet_diagnosis;
+
+/**
  * A marking encoding of the caller's own.
  */
 typedef struct placet_encoding placet_encoding;
@@ -1083,6 +1119,12 @@ typedef struct placet_markov_analyser placet_markov_analyser;
 typedef struct placet_markov_measures placet_markov_measures;
 
 /**
+ * A net in which each condition is the first, second or a later token of one place. Its events and
+ * conditions are numbered from 0.
+ */
+typedef struct placet_merged placet_merged;
+
+/**
  * A model whose states are vectors of slots, and whose steps are sorted into groups.
  */
 typedef struct placet_model placet_model;
@@ -1108,6 +1150,11 @@ typedef struct placet_model_path placet_model_path;
  * A reachable state of a model, lent to a visitor for one call.
  */
 typedef struct placet_model_state placet_model_state;
+
+/**
+ * A diagnosis that takes one label at a time, and keeps its search from call to call.
+ */
+typedef struct placet_monitor placet_monitor;
 
 /**
  * An immutable net with its initial marking.
@@ -1145,7 +1192,7 @@ typedef struct placet_plot placet_plot;
 typedef struct placet_prefix placet_prefix;
 
 /**
- * An incremental SAT solver over one prefix.
+ * An incremental SAT solver over one prefix or merged process.
  */
 typedef struct placet_prefix_solver placet_prefix_solver;
 
@@ -2574,6 +2621,175 @@ enum placet_status placet_sets_check(struct placet_sets *sets,
 void placet_sets_free(struct placet_sets *sets);
 
 /**
+ * A diagnoser of the transitions in `faults`. Results list them in this order, without repeats.
+ */
+enum placet_status placet_diagnoser_new(const struct placet_net *net,
+                                        const size_t *faults,
+                                        size_t count,
+                                        struct placet_diagnoser **out,
+                                        struct placet_error **error);
+
+/**
+ * Sets the transitions that are not seen, besides the net's silent ones.
+ */
+enum placet_status placet_diagnoser_set_hidden(struct placet_diagnoser *diagnoser,
+                                               const size_t *hidden,
+                                               size_t count,
+                                               struct placet_error **error);
+
+/**
+ * The status of each fault after `labels`, with explanations. `sensors` gives the sensor that saw
+ * each label, and only the order within a sensor counts. If it is NULL, one sensor saw them all.
+ */
+enum placet_status placet_diagnoser_diagnose(const struct placet_diagnoser *diagnoser,
+                                             const struct placet_str *labels,
+                                             const size_t *sensors,
+                                             size_t count,
+                                             const struct placet_budget *budget,
+                                             struct placet_diagnosis **out,
+                                             struct placet_error **error);
+
+/**
+ * For each fault, whether no two endless runs show the same endless sequence of labels, one with
+ * the fault and one without. On an unbounded net this may not end without a budget.
+ */
+enum placet_status placet_diagnoser_diagnosability(const struct placet_diagnoser *diagnoser,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_diagnosability **out,
+                                                   struct placet_error **error);
+
+/**
+ * Frees the diagnoser.
+ */
+void placet_diagnoser_free(struct placet_diagnoser *diagnoser);
+
+/**
+ * A monitor that has seen nothing yet.
+ */
+enum placet_status placet_monitor_new(const struct placet_diagnoser *diagnoser,
+                                      struct placet_monitor **out,
+                                      struct placet_error **error);
+
+/**
+ * Notes the next label of a sensor, which is any number. The work waits for the next question.
+ */
+enum placet_status placet_monitor_observe(struct placet_monitor *monitor,
+                                          size_t sensor,
+                                          struct placet_str label,
+                                          struct placet_error **error);
+
+/**
+ * The status of each fault after the labels so far. `explains` asks for the explanations too,
+ * which are as long as the observation.
+ */
+enum placet_status placet_monitor_diagnosis(struct placet_monitor *monitor,
+                                            bool explains,
+                                            const struct placet_budget *budget,
+                                            struct placet_diagnosis **out,
+                                            struct placet_error **error);
+
+/**
+ * Frees the monitor.
+ */
+void placet_monitor_free(struct placet_monitor *monitor);
+
+/**
+ * Whether some run shows exactly the labels that were seen.
+ */
+enum placet_verdict placet_diagnosis_explained(const struct placet_diagnosis *diagnosis);
+
+/**
+ * Lends the reason why that or a status is unknown, which is empty if all are known.
+ */
+struct placet_str placet_diagnosis_reason(const struct placet_diagnosis *diagnosis);
+
+/**
+ * Lends the first label seen that no visible transition has, which is empty if there is none.
+ */
+struct placet_str placet_diagnosis_unknown_label(const struct placet_diagnosis *diagnosis);
+
+/**
+ * Lends one explanation, or NULL.
+ */
+const struct placet_trace *placet_diagnosis_explanation(const struct placet_diagnosis *diagnosis);
+
+/**
+ * The number of faults.
+ */
+size_t placet_diagnosis_count(const struct placet_diagnosis *diagnosis);
+
+/**
+ * The transition of the fault at `position`, or `SIZE_MAX` if there is none.
+ */
+size_t placet_diagnosis_fault(const struct placet_diagnosis *diagnosis, size_t position);
+
+/**
+ * One of the `PLACET_FAULT_*`, for the fault at `position`.
+ */
+uint32_t placet_diagnosis_status(const struct placet_diagnosis *diagnosis, size_t position);
+
+/**
+ * Lends an explanation that `fires` the fault at `position`, or one that does not, or NULL.
+ */
+const struct placet_trace *placet_diagnosis_run(const struct placet_diagnosis *diagnosis,
+                                                size_t position,
+                                                bool fires);
+
+/**
+ * The statuses with their explanations, as `placet diagnose` prints them.
+ */
+enum placet_status placet_report_of_diagnosis(const struct placet_diagnosis *diagnosis,
+                                              struct placet_report **out,
+                                              struct placet_error **error);
+
+/**
+ * Frees the result.
+ */
+void placet_diagnosis_free(struct placet_diagnosis *diagnosis);
+
+/**
+ * The number of faults.
+ */
+size_t placet_diagnosability_count(const struct placet_diagnosability *result);
+
+/**
+ * The transition of the fault at `position`, or `SIZE_MAX` if there is none.
+ */
+size_t placet_diagnosability_fault(const struct placet_diagnosability *result, size_t position);
+
+/**
+ * Whether the fault at `position` is diagnosable.
+ */
+enum placet_verdict placet_diagnosability_verdict(const struct placet_diagnosability *result,
+                                                  size_t position);
+
+/**
+ * Lends the reason why that verdict is unknown, which is empty if it is known.
+ */
+struct placet_str placet_diagnosability_reason(const struct placet_diagnosability *result,
+                                               size_t position);
+
+/**
+ * Lends, of the two endless runs that look alike, the one that `fires` the fault at `position` or
+ * the other. NULL if there are none.
+ */
+const struct placet_trace *placet_diagnosability_run(const struct placet_diagnosability *result,
+                                                     size_t position,
+                                                     bool fires);
+
+/**
+ * The verdicts with their runs, as `placet diagnose --diagnosability` prints them.
+ */
+enum placet_status placet_report_of_diagnosability(const struct placet_diagnosability *result,
+                                                   struct placet_report **out,
+                                                   struct placet_error **error);
+
+/**
+ * Frees the result.
+ */
+void placet_diagnosability_free(struct placet_diagnosability *result);
+
+/**
  * Answers questions of reachability about a net, which may be unbounded, by backward search.
  */
 enum placet_status placet_backward_check(const struct placet_net *net,
@@ -2786,6 +3002,130 @@ enum placet_status placet_explorer_visit(const struct placet_explorer *explorer,
  * Frees the explorer.
  */
 void placet_explorer_free(struct placet_explorer *explorer);
+
+/**
+ * Builds the merged process, or as much of it as the budget allows: from the prefix, unless that
+ * is too large or `directly` is set. Nets are refused as by `placet_unfolder_unfold`.
+ */
+enum placet_status placet_unfolder_merge(const struct placet_unfolder *unfolder,
+                                         bool directly,
+                                         const struct placet_budget *budget,
+                                         struct placet_merged **out,
+                                         struct placet_error **error);
+
+/**
+ * Fuses the conditions of a prefix that have one place and one depth, and then the events that agree.
+ */
+enum placet_status placet_prefix_merge(const struct placet_prefix *prefix,
+                                       const struct placet_budget *budget,
+                                       struct placet_merged **out,
+                                       struct placet_error **error);
+
+/**
+ * Why the process is not complete, if it is not.
+ */
+enum placet_stop placet_merged_stop(const struct placet_merged *merged);
+
+/**
+ * Whether it comes from the direct construction.
+ */
+bool placet_merged_is_direct(const struct placet_merged *merged);
+
+/**
+ * The number of events, cut-offs included.
+ */
+size_t placet_merged_event_count(const struct placet_merged *merged);
+
+/**
+ * The number of conditions.
+ */
+size_t placet_merged_condition_count(const struct placet_merged *merged);
+
+/**
+ * The number of events that are cut-offs.
+ */
+size_t placet_merged_cutoff_count(const struct placet_merged *merged);
+
+/**
+ * The transition of which the event is an occurrence.
+ */
+enum placet_status placet_merged_transition(const struct placet_merged *merged,
+                                            size_t event,
+                                            size_t *out,
+                                            struct placet_error **error);
+
+/**
+ * Whether the event is a cut-off, which no marking needs.
+ */
+bool placet_merged_is_cutoff(const struct placet_merged *merged, size_t event);
+
+/**
+ * The event's `PLACET_PREFIX_PRESET`, `PLACET_PREFIX_CONTEXT` or `PLACET_PREFIX_POSTSET`.
+ */
+enum placet_status placet_merged_conditions(const struct placet_merged *merged,
+                                            uint32_t which,
+                                            size_t event,
+                                            struct placet_indexes **out,
+                                            struct placet_error **error);
+
+/**
+ * The place of `placet_merged_unfolded_net` in which the condition is a token.
+ */
+enum placet_status placet_merged_place(const struct placet_merged *merged,
+                                       size_t condition,
+                                       size_t *out,
+                                       struct placet_error **error);
+
+/**
+ * Which token of its place the condition is, counted from 1. It is 0 if there is no such condition.
+ */
+size_t placet_merged_depth(const struct placet_merged *merged, size_t condition);
+
+/**
+ * Whether the condition is a token of the initial marking.
+ */
+bool placet_merged_is_initial(const struct placet_merged *merged, size_t condition);
+
+/**
+ * The net that was unfolded, after its read arcs were encoded.
+ */
+enum placet_status placet_merged_unfolded_net(const struct placet_merged *merged,
+                                              struct placet_net **out,
+                                              struct placet_error **error);
+
+/**
+ * The process as a net, with a place for each condition and a transition for each event.
+ */
+enum placet_status placet_merged_to_net(const struct placet_merged *merged,
+                                        struct placet_net **out,
+                                        struct placet_error **error);
+
+/**
+ * A solver for questions on the markings that the process represents.
+ */
+enum placet_status placet_merged_solver(const struct placet_merged *merged,
+                                        struct placet_prefix_solver **out,
+                                        struct placet_error **error);
+
+/**
+ * The size of a merged process of `net`, as `placet unfold --merge` prints it.
+ */
+enum placet_status placet_report_of_merged(const struct placet_net *net,
+                                           const struct placet_merged *merged,
+                                           struct placet_report **out,
+                                           struct placet_error **error);
+
+/**
+ * A picture of the events and conditions of a merged process.
+ */
+enum placet_status placet_picture_of_merged(const struct placet_merged *merged,
+                                            struct placet_picture **out,
+                                            struct placet_error **error);
+
+/**
+ * Frees the process.
+ */
+void placet_merged_free(struct placet_merged *merged);
 
 /**
  * An explorer that goes breadth first on the caller's thread.

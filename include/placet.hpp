@@ -9,6 +9,7 @@
 #include "placet/budget.hpp"
 #include "placet/certificate.hpp"
 #include "placet/core.hpp"
+#include "placet/diagnosis.hpp"
 #include "placet/engines.hpp"
 #include "placet/graph.hpp"
 #include "placet/logic.hpp"

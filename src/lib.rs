@@ -33,6 +33,7 @@
 //! |Find invariants, siphons and traps|[`structure::Structure`]|
 //! |Prove any number of processes safe|[`backward::Verifier`]|
 //! |Check a workflow net|[`check::Soundness`]|
+//! |Tell from labels which faults have happened|[`diagnosis::Diagnoser`]|
 //! |Measure or simulate a timed net|[`timed::TimedExplorer`], [`timed::Simulator`]|
 //! |Verify a graph transformation system|[`rewrite::Approximator`]|
 //! |Question or draw a result|[`query::Session`], [`render::Picture`]|
@@ -50,6 +51,7 @@ mod solve;
 mod workflow;
 
 pub mod certificate;
+pub mod diagnosis;
 pub mod formats;
 pub mod logic;
 pub mod net;

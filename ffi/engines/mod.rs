@@ -3,6 +3,7 @@
 pub(super) mod diagram;
 pub(super) mod encoding;
 pub(super) mod explorer;
+pub(super) mod merged;
 pub(super) mod model_explorer;
 pub(super) mod omega;
 pub(super) mod prefix;

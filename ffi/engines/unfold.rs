@@ -13,10 +13,10 @@ use crate::ffi::net::placet_net;
 use crate::unfold::{Arcs, Order, Solver, Unfolder};
 
 /// The options for unfolding one net.
-pub struct placet_unfolder(Unfolder);
+pub struct placet_unfolder(pub(super) Unfolder);
 
-/// An incremental SAT solver over one prefix.
-pub struct placet_prefix_solver(Solver);
+/// An incremental SAT solver over one prefix or merged process.
+pub struct placet_prefix_solver(pub(super) Solver);
 
 /// Histories are compared by their number of events alone.
 pub const PLACET_UNFOLD_ORDER_SIZE: u32 = 0;

@@ -102,6 +102,8 @@ struct Free {
   PLACET_OWNED(symbolic) PLACET_OWNED(system) PLACET_OWNED(system_builder) PLACET_OWNED(text)
   PLACET_OWNED(trace) PLACET_OWNED(unfolder) PLACET_OWNED(value) PLACET_OWNED(vectors)
   PLACET_OWNED(writer) PLACET_OWNED(certificate) PLACET_OWNED(certified)
+  PLACET_OWNED(diagnosability) PLACET_OWNED(diagnoser) PLACET_OWNED(diagnosis)
+  PLACET_OWNED(merged) PLACET_OWNED(monitor)
   PLACET_OWNED(report) PLACET_OWNED(sweep)
   PLACET_OWNED(markov_analyser) PLACET_OWNED(markov_measures)
   PLACET_OWNED(model_checker) PLACET_OWNED(step_table)

@@ -117,6 +117,11 @@ public:
   Unfolder &arcs(uint32_t which) { return call(placet_unfolder_set_arcs, *this, which), *this; }
 
   Handle<placet_prefix> unfold(const Budget &budget = {}) const { return call(placet_unfolder_unfold, *this, budget); }
+  /// The merged process: from the prefix unless that is too large, or with no prefix at all.
+  Handle<placet_merged> merge(const Budget &budget = {}) const { return call(placet_unfolder_merge, *this, false, budget); }
+  Handle<placet_merged> merge_directly(const Budget &budget = {}) const {
+    return call(placet_unfolder_merge, *this, true, budget);
+  }
   std::vector<Answer> check(const Properties &properties, const Budget &budget = {}) const {
     return Answer::all(call(placet_unfolder_check, *this, properties, budget));
   }

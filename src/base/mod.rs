@@ -9,6 +9,7 @@ pub(crate) mod id;
 pub(crate) mod lexer;
 mod lists;
 mod maps;
+pub(crate) mod marking_trees;
 mod markings;
 mod meter;
 mod number;

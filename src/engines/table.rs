@@ -21,6 +21,7 @@ static ROWS: &[Row] = &[
     backward::ROW,
     unfold::ROW,
     equation::HOME,
+    unfold::MERGED,
     #[cfg(feature = "self-test")]
     super::toy::ROW,
 ];

@@ -42,6 +42,8 @@ impl Technique {
     pub const BACKWARD_REACHABILITY: Self = Self("backward reachability");
     /// A SAT question on a complete prefix.
     pub const UNFOLDING: Self = Self("unfolding");
+    /// A SAT question on a complete merged process.
+    pub const MERGED_PROCESS: Self = Self("merged process");
     /// Several questions of reachability, each decided by any engine.
     pub const PARTS: Self = Self("searches for its parts");
     /// Proofs that parts of a temporal formula never change their value.

@@ -1,4 +1,4 @@
-//! Complete prefixes of the unfolding of a 1-safe net with read arcs, and SAT questions on them.
+//! Complete prefixes and merged processes of a 1-safe net with read arcs, and SAT questions on them.
 //!
 //! ```
 //! use placet::logic::{Property, Verdict};
@@ -23,5 +23,5 @@
 //! ```
 
 pub use crate::engines::unfold::{
-    Arcs, ConditionId, EventId, HistoryId, Order, Prefix, Solver, Unfolder,
+    Arcs, ConditionId, EventId, HistoryId, MergedProcess, Order, Prefix, Solver, Unfolder,
 };

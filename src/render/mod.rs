@@ -18,6 +18,7 @@ mod dot;
 mod drawing;
 mod graph;
 mod layout;
+mod merged;
 mod net;
 mod paint;
 mod part;

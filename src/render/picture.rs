@@ -3,9 +3,9 @@
 use super::drawing::Drawing;
 use super::layout::Layout;
 use super::part::Reach;
-use super::{dot, graph, net, paint, petri_graph, prefix, witness};
+use super::{dot, graph, merged, net, paint, petri_graph, prefix, witness};
 use crate::base::{Budget, Meter};
-use crate::engines::unfold::Prefix;
+use crate::engines::unfold::{MergedProcess, Prefix};
 use crate::graph::{Graph, StateId};
 use crate::net::{Net, Trace};
 use crate::rewrite::PetriGraph;
@@ -117,6 +117,11 @@ impl<'a> Picture<'a> {
         Self::of(move |options, meter| prefix::draw(prefix, options, meter))
     }
 
+    /// The events and conditions of a merged process, with the depth of each condition.
+    pub fn merged(process: &'a MergedProcess) -> Self {
+        Self::of(move |options, meter| merged::draw(process, options, meter))
+    }
+
     /// A Petri graph as a whole: its net, with the nodes that the places are attached to.
     pub fn petri_graph(graph: &'a PetriGraph) -> Self {
         Self::of(move |options, _| petri_graph::whole(graph, options))
@@ -152,7 +157,7 @@ impl<'a> Picture<'a> {
     }
 
     /// Shows only what is within `depth` steps: edges from the start of a graph, arcs from the marked
-    /// places of a net, or events in a row in a prefix.
+    /// places of a net, events in a row in a prefix, or tokens of one place in a merged process.
     pub fn depth(mut self, depth: usize) -> Self {
         self.options.reach.depth = Some(depth);
         self

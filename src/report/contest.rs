@@ -193,7 +193,7 @@ fn techniques(net: &Net, technique: Technique) -> String {
         Technique::DECISION_DIAGRAMS => "DECISION_DIAGRAMS",
         Technique::STATE_EQUATION | Technique::HOME_MARKING => "SAT_SMT TOPOLOGICAL",
         Technique::INDUCTION => "SAT_SMT",
-        Technique::UNFOLDING => "NET_UNFOLDING SAT_SMT",
+        Technique::UNFOLDING | Technique::MERGED_PROCESS => "NET_UNFOLDING SAT_SMT",
         Technique::STUBBORN_SETS => "EXPLICIT STUBBORN_SETS",
         Technique::BACKWARD_REACHABILITY | Technique::COVERABILITY_GRAPH => "ABSTRACTIONS",
         Technique::EXPLICIT_SEARCH | Technique::STATE_GRAPH => "EXPLICIT STATE_COMPRESSION",

@@ -20,6 +20,7 @@
 mod answers;
 mod certificates;
 mod contest;
+mod diagnosis;
 mod figures;
 mod machines;
 mod measures;

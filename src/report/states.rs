@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::text::{marking_json, marking_text};
 use super::{Report, add_witness, count_json};
-use crate::engines::unfold::Prefix;
+use crate::engines::unfold::{MergedProcess, Prefix};
 use crate::graph::{Components, Graph, GraphKind};
 use crate::logic::summary::{Outcome, Summary};
 use crate::net::{Aspect, Net, OMEGA};
@@ -127,6 +127,31 @@ impl Report {
         report.set("histories", prefix.histories().len());
         report.set("cutoffs", prefix.cutoff_count());
         report.set_stop(prefix.stop());
+        report.add_ignored(net);
+        report
+    }
+
+    /// The size of a merged process, and that of its prefix if it has one, as `placet unfold --merge`
+    /// prints them.
+    pub fn merged(net: &Net, process: &MergedProcess) -> Self {
+        let mut report = Self::complete();
+        let method = if process.is_direct() {
+            "direct"
+        } else {
+            "prefix"
+        };
+        report.set("method", method);
+        let keys = ["events", "conditions", "histories", "cutoffs"];
+        for (key, count) in keys
+            .into_iter()
+            .zip(process.prefix_size().into_iter().flatten())
+        {
+            report.set(key, count);
+        }
+        report.set("merged_events", process.events().len());
+        report.set("merged_conditions", process.conditions().len());
+        report.set("merged_cutoffs", process.cutoff_count());
+        report.set_stop(process.stop());
         report.add_ignored(net);
         report
     }

@@ -12,10 +12,10 @@ use proptest::prelude::*;
 
 use crate::common::{Naive, nets_with, predicates, seeded};
 
-const ENCODINGS: [Arcs; 3] = [Arcs::Contextual, Arcs::Plain, Arcs::Replicated];
+pub(crate) const ENCODINGS: [Arcs; 3] = [Arcs::Contextual, Arcs::Plain, Arcs::Replicated];
 
 /// Products of state machines, whose transitions move some of them and watch others.
-fn machines() -> impl Strategy<Value = Net> {
+pub(crate) fn machines() -> impl Strategy<Value = Net> {
     const STATES: usize = 3;
     let part = (0..8usize, 0..STATES, 0..STATES, 0..10u8);
     let transitions = prop::collection::vec(prop::collection::vec(part, 1..4), 3..18);
@@ -117,13 +117,15 @@ fn check_histories(prefix: &Prefix) {
     }
 }
 
-fn is_satisfiable(dimacs: &[u8]) -> bool {
+pub(crate) fn is_satisfiable(dimacs: &[u8]) -> bool {
     let mut solver = BasicSolver::default();
     batsat::dimacs::parse(&mut &dimacs[..], &mut solver, true, false).unwrap();
     solver.solve_limited(&[]) == lbool::TRUE
 }
 
-fn with_goals(nets: impl Strategy<Value = Net>) -> impl Strategy<Value = (Net, Vec<Formula>)> {
+pub(crate) fn with_goals(
+    nets: impl Strategy<Value = Net>,
+) -> impl Strategy<Value = (Net, Vec<Formula>)> {
     nets.prop_flat_map(|net| {
         (
             Just(net.clone()),

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use super::Solver;
+use super::merged::Nodes;
+use super::process::Process;
 use super::rules::Rules;
+use super::{MergedProcess, Solver};
 use crate::base::id::define_id;
 use crate::base::{Budget, Meter, Stop};
-use crate::net::{Lists, Net, NetBuilder};
-use crate::{Error, ErrorKind, PlaceId, Result, TransitionId};
+use crate::net::{Lists, Net};
+use crate::{PlaceId, Result, TransitionId};
 
 define_id! {
     /// An occurrence of a transition. Its causes have smaller ids.
@@ -127,14 +129,6 @@ impl Prefix {
 
     pub(super) fn bytes(&self) -> usize {
         self.0.occurrences.bytes()
-    }
-
-    /// Refuses to let a stopped prefix become `what`, which could not say that it is partial.
-    pub(super) fn refuse_partial(&self, what: &str) -> Result<()> {
-        self.stop().map_or(Ok(()), |stop| {
-            let message = format!("the prefix is not complete, which {what} cannot say: {stop}");
-            Err(Error::new(ErrorKind::Stopped(stop), message))
-        })
     }
 
     /// All events, cut-offs included, in an order in which causes come first.
@@ -283,40 +277,29 @@ impl Prefix {
     /// Each is labelled with the name of the place or transition that it stands for. A prefix that
     /// is not complete is refused, since the net would seem to deadlock where it was cut short.
     pub fn to_net(&self) -> Result<Net> {
-        self.refuse_partial("a net")?;
-        let nodes = self.events().len() + self.conditions().len();
-        if !Meter::new(&Budget::new()).process_has_room(256 * nodes + 8 * self.bytes()) {
-            return Err(Stop::Memory.into());
-        }
-        let mut builder = NetBuilder::new();
-        builder.name(self.net().name());
-        let place_of = |condition: ConditionId| PlaceId::new(condition.index());
-        for condition in self.conditions() {
-            let tokens = self.producer(condition).is_none().into();
-            let place = builder.place(&format!("c{}", condition.index()), tokens);
-            builder.place_label(place, self.net().place_name(self.place(condition)));
-        }
-        for event in self.events() {
-            let transition = builder.transition(&format!("e{}", event.index()));
-            builder.transition_label(
-                transition,
-                self.net().transition_name(self.transition(event)),
-            );
-            for &condition in self.preset(event) {
-                builder.input(place_of(condition), transition, 1);
-            }
-            for &condition in self.context(event) {
-                builder.read(place_of(condition), transition, 1);
-            }
-            for condition in self.postset(event) {
-                builder.output(transition, place_of(condition), 1);
-            }
-        }
-        builder.build()
+        Process::Prefix(self.clone()).to_net()
+    }
+
+    /// Fuses the conditions that have one place and one depth, and then the events that agree.
+    ///
+    /// The result is complete if the prefix is, unless the budget ends first.
+    pub fn merge(&self, budget: &Budget) -> Result<MergedProcess> {
+        let Shared {
+            original,
+            net,
+            rules,
+            occurrences,
+            stop,
+            ..
+        } = &*self.0;
+        let meter = Meter::new(budget);
+        let mut nodes = Nodes::new(original, net, rules, &meter)?;
+        let stop = nodes.fuse(occurrences, &meter).err().or(*stop);
+        Ok(MergedProcess::new(nodes, Some(occurrences), stop))
     }
 
     /// A SAT solver for questions on the markings that the prefix represents.
     pub fn solver(&self) -> Solver {
-        Solver::new(self.clone())
+        Solver::new(Process::Prefix(self.clone()))
     }
 }

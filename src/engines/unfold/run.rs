@@ -1,12 +1,14 @@
-//! Unfolding as an engine: it builds one prefix, and then puts every question to it.
+//! The engines that build one prefix or one merged process, and then put every question to it.
 
-use super::sat::{Questions, TECHNIQUE};
+use super::merged::{Merging, Method};
+use super::sat::Questions;
 use super::unfolder::Unfolding;
 use super::{Solver, Unfolder};
 use crate::base::Meter;
 use crate::engines::{Flow, Plan, Row, Run, Scope, Sink, Task};
-use crate::logic::{Answer, Property, Question};
+use crate::logic::{Answer, Property, Question, Technique};
 use crate::net::{Net, Trace};
+use crate::structure::size_of_net;
 use crate::{Error, Result};
 
 pub(crate) const ROW: Row = Row {
@@ -20,6 +22,24 @@ pub(crate) const ROW: Row = Row {
     count: None,
     plans: &[Plan::new(Scope::Reduced, 1)],
 };
+
+pub(crate) const MERGED: Row = Row {
+    name: "merged",
+    summary: "A SAT question on a merged process of a 1-safe net, built directly if need be",
+    accepts,
+    start: |task| {
+        let unfolder = Unfolder::new(&task.net).loops_as_reads(true);
+        Box::new(UnfoldingRun {
+            technique: Technique::MERGED_PROCESS,
+            ..UnfoldingRun::new(task, unfolder)
+        })
+    },
+    count: None,
+    plans: &[Plan::new(Scope::Reduced, 1).only(|net, _| size_of_net(net) <= LARGEST_MERGED)],
+};
+
+/// In nodes and arcs. Each event of a direct construction costs a SAT call on the whole process.
+const LARGEST_MERGED: usize = 30_000;
 
 /// Arcs that it cannot handle are refused only by the run, since a reduction may remove them.
 fn accepts(net: &Net, property: &Property) -> Result<()> {
@@ -37,12 +57,14 @@ fn accepts(net: &Net, property: &Property) -> Result<()> {
 
 pub(super) struct UnfoldingRun {
     properties: Vec<Property>,
+    technique: Technique,
     stage: Stage,
 }
 
 enum Stage {
     Waiting(Unfolder),
     Building(Box<Unfolding>),
+    Merging(Box<Merging>),
     Asking(Box<Solver>, Questions),
 }
 
@@ -50,6 +72,7 @@ impl UnfoldingRun {
     pub(super) fn new(task: Task, unfolder: Unfolder) -> Self {
         Self {
             properties: task.properties,
+            technique: Technique::UNFOLDING,
             stage: Stage::Waiting(unfolder),
         }
     }
@@ -60,7 +83,23 @@ impl UnfoldingRun {
                 Stage::Waiting(unfolder) => {
                     // The rest is for the solver, which can find a witness in an unfinished prefix.
                     let share = meter.part(meter.share(2.0 / 3.0, 0.5));
-                    self.stage = Stage::Building(Box::new(unfolder.start(share)?));
+                    // Among other engines, a large prefix is left to the one that only unfolds.
+                    let method = match sink.takes_estimates() {
+                        true => Method::SmallPrefix,
+                        false => Method::InTurns,
+                    };
+                    self.stage = match self.technique {
+                        Technique::UNFOLDING => Stage::Building(Box::new(unfolder.start(share)?)),
+                        _ => Stage::Merging(Box::new(Merging::new(unfolder, method, share)?)),
+                    };
+                }
+                Stage::Merging(merging) => {
+                    let Some(process) = merging.advance()? else {
+                        return Ok(Flow::Paused);
+                    };
+                    let questions = Questions::new(std::mem::take(&mut self.properties));
+                    self.stage = Stage::Asking(Box::new(process.solver()), questions);
+                    meter.charge(process.nodes().bytes())?;
                 }
                 Stage::Building(unfolding) => {
                     let Some(prefix) = unfolding.advance()? else {
@@ -91,7 +130,7 @@ impl Run for UnfoldingRun {
                     let witness = Trace::new(steps.to_vec());
                     sink.report(
                         position,
-                        Answer::decided(false, TECHNIQUE).with_witness(witness),
+                        Answer::decided(false, self.technique).with_witness(witness),
                     );
                 }
             }
@@ -130,14 +169,16 @@ mod tests {
                 .map(|answer| (answer.verdict().to_bool(), answer.value().cloned()))
                 .collect()
         };
-        let (halting, pauses) = ROW.check_haltingly(&net, &properties);
-        assert_eq!(
-            gist(&halting),
-            gist(&ROW.check_alone(&net, &properties, &budget, ROW.start))
-        );
-        assert!(
-            halting.iter().all(Answer::is_decided) && pauses > 20,
-            "{pauses} {halting:?}"
-        );
+        for row in [ROW, MERGED] {
+            let (halting, pauses) = row.check_haltingly(&net, &properties);
+            assert_eq!(
+                gist(&halting),
+                gist(&row.check_alone(&net, &properties, &budget, row.start))
+            );
+            assert!(
+                halting.iter().all(Answer::is_decided) && pauses > 20,
+                "{pauses} {halting:?}"
+            );
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::build::{Construction, Halt};
+use super::merged::{Merging, Method};
 use super::rules::Rules;
 use super::run::UnfoldingRun;
-use super::{Arcs, Prefix, ROW};
+use super::{Arcs, MergedProcess, Prefix, ROW};
 use crate::base::{Budget, Meter};
 use crate::logic::{Answer, Property};
 use crate::net::Net;
@@ -77,6 +78,19 @@ impl Unfolder {
         }
     }
 
+    /// The complete merged process, or as much of it as the budget allows.
+    ///
+    /// It is the merged prefix if that has up to 2¹⁷ histories. Beyond them, unfolding takes turns
+    /// with a direct construction. Nets are refused as by [`Self::unfold`].
+    pub fn merge(&self, budget: &Budget) -> Result<MergedProcess> {
+        Merging::new(self, Method::InTurns, Meter::new(budget))?.finish()
+    }
+
+    /// [`Self::merge`] with no prefix at all: a SAT solver finds each event.
+    pub fn merge_directly(&self, budget: &Budget) -> Result<MergedProcess> {
+        Merging::new(self, Method::Direct, Meter::new(budget))?.finish()
+    }
+
     /// Begins a prefix, all of whose work and tables `meter` accounts for.
     pub(super) fn start(&self, meter: Meter) -> Result<Unfolding> {
         room_for(&self.net, 192, &meter)?;
@@ -109,10 +123,10 @@ impl Unfolder {
 
 /// A prefix under construction.
 pub(super) struct Unfolding {
-    construction: Construction,
-    original: Net,
-    encoded: Net,
-    rules: Arc<Rules>,
+    pub(super) construction: Construction,
+    pub(super) original: Net,
+    pub(super) encoded: Net,
+    pub(super) rules: Arc<Rules>,
 }
 
 impl Unfolding {
@@ -137,7 +151,7 @@ impl Unfolding {
 }
 
 /// The refusal for a net in which a part of `steps` leaves two tokens in a place.
-fn second_token(net: &Net, steps: &[TransitionId]) -> Error {
+pub(super) fn second_token(net: &Net, steps: &[TransitionId]) -> Error {
     let mut marking = net.initial_marking().to_vec();
     let mut crowded = net.places().find(|place| marking[place.index()] > 1);
     let mut fired = 0;

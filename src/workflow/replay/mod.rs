@@ -1,6 +1,5 @@
 //! Whether a sequence of labels is a run of a net, when silent transitions may fire in between.
 
-mod markings;
 mod runs;
 
 use foldhash::HashMap;

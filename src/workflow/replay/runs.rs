@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::markings::{EMPTY, MarkingTrees, Root};
+use crate::base::marking_trees::{EMPTY, MarkingTrees, Root};
 use crate::base::{Meter, Stop, Table};
 use crate::logic::{Reason, Verdict};
 use crate::net::{Lists, MAX_TOKENS, Net};

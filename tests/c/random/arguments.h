@@ -68,6 +68,8 @@ static const char *const TEXTS[][2] = {
     {"name", "b"},
     {"name", "n"},
     {"label", "A"},
+    {"monitor_observe", "t"},
+    {"monitor_observe", "u"},
     {"", ""},
     {"", "\xff\xfe"},
     {"", "<\"&"},

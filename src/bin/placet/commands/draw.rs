@@ -53,6 +53,8 @@ enum Subject {
     Graph,
     /// The complete prefix of its unfolding
     Prefix,
+    /// Its merged process
+    Merged,
     /// The markings along a run
     Witness,
 }
@@ -155,6 +157,10 @@ impl Args {
                     .fold(run.share(0.75), Budget::state_limit);
                 let prefix = self.unfolding.unfolder(&net).unfold(&budget)?;
                 finish(Picture::prefix(&prefix))
+            }
+            (Subject::Merged, _) => {
+                let process = self.unfolding.unfolder(&net).merge(&run.share(0.75))?;
+                finish(Picture::merged(&process))
             }
             (Subject::Graph, _) => {
                 let graph = self

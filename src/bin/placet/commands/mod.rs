@@ -8,6 +8,7 @@ mod compare;
 mod convert;
 mod cover;
 mod coverability;
+mod diagnose;
 mod draw;
 mod example;
 mod graph;
@@ -62,6 +63,8 @@ pub(crate) enum Command {
     Soundness(soundness::Args),
     /// Replay a sequence of labels, through silent transitions
     Replay(replay::Args),
+    /// Tell which faults have happened, from the labels that were seen
+    Diagnose(diagnose::Args),
     /// Compute the exact throughput, mean tokens and probabilities of a timed or stochastic net
     Timed(timed::Args),
     /// Follow random runs of a net: statistics, traces, plots and animations
@@ -74,7 +77,7 @@ pub(crate) enum Command {
     Compare(compare::Args),
     /// List the library of counter machines, or print one
     Example(example::Args),
-    /// Build the complete prefix of a 1-safe net's unfolding
+    /// Build the complete prefix of a 1-safe net's unfolding, or its merged process
     Unfold(unfold::Args),
 }
 
@@ -107,6 +110,7 @@ impl Command {
             Self::Convert(args) => args.run(run),
             Self::Soundness(args) => args.run(run),
             Self::Replay(args) => args.run(run),
+            Self::Diagnose(args) => args.run(run),
             Self::Timed(args) => args.run(run),
             Self::Simulate(args) => args.run(run),
             Self::Cover(args) => args.run(run),

@@ -1,4 +1,4 @@
-//! `placet unfold`: the complete prefix of an unfolding.
+//! `placet unfold`: the complete prefix of an unfolding, or its merged process.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use placet::logic::Formula;
 use placet::net::Net;
 use placet::render::Picture;
 use placet::report::Report;
-use placet::unfold::{Arcs, Order, Prefix, Unfolder};
+use placet::run::Stop;
+use placet::unfold::{Arcs, Order, Solver, Unfolder};
 
 use crate::input::NetInput;
 use crate::limits::Run;
@@ -25,6 +26,12 @@ pub(crate) struct Args {
     net: NetInput,
     #[command(flatten)]
     unfolding: Options,
+    /// Build the merged process instead: from the prefix, or directly if that is too large
+    #[arg(long)]
+    merge: bool,
+    /// Build the merged process directly, however small the prefix is
+    #[arg(long, requires = "merge")]
+    direct: bool,
     /// Draw the prefix, as DOT if the file ends in .dot or .gv, and otherwise as SVG
     #[arg(long, value_name = "FILE")]
     picture: Option<PathBuf>,
@@ -109,20 +116,53 @@ impl Args {
             .goal
             .as_ref()
             .map_or(Ok(Formula::deadlock()), |text| Formula::parse(text, &net))?;
-        let prefix = self.unfolding.unfolder(&net).unfold(&run.budget)?;
-        for (path, export) in exports {
-            match export {
-                Export::Picture => pictures::save(&Picture::prefix(&prefix), path, run),
-                _ if prefix.stop().is_some() => {
-                    run.note_unwritten(path, "its format cannot say that the prefix is partial");
+        let unfolder = self.unfolding.unfolder(&net);
+        let save = |picture: Picture<'_>,
+                    solver: Solver,
+                    to_net: &dyn Fn() -> Result<Net>,
+                    stop: Option<Stop>| {
+            for &(path, export) in &exports {
+                match export {
+                    Export::Picture => pictures::save(&picture, path, run),
+                    _ if stop.is_some() => {
+                        let kind = if self.merge {
+                            "merged process"
+                        } else {
+                            "prefix"
+                        };
+                        let why = format!("its format cannot say that the {kind} is partial");
+                        run.note_unwritten(path, &why);
+                    }
+                    Export::Net => {
+                        run.carry_on(to_net().and_then(|net| write_net(&net, path, run)))
+                    }
+                    Export::Dimacs => run.carry_on(
+                        run.write(path, |out| solver.write_dimacs(&goal, out, &run.budget)),
+                    ),
                 }
-                Export::Net => run.carry_on(write_net(&prefix, path, run)),
-                Export::Dimacs => run.carry_on(run.write(path, |out| {
-                    prefix.solver().write_dimacs(&goal, out, &run.budget)
-                })),
             }
+        };
+        if !self.merge {
+            let prefix = unfolder.unfold(&run.budget)?;
+            save(
+                Picture::prefix(&prefix),
+                prefix.solver(),
+                &|| prefix.to_net(),
+                prefix.stop(),
+            );
+            return run.report(Report::prefix(&net, &prefix));
         }
-        run.report(Report::prefix(&net, &prefix))
+        let process = match self.direct {
+            true => unfolder.merge_directly(&run.budget)?,
+            false => unfolder.merge(&run.budget)?,
+        };
+        save(
+            Picture::merged(&process),
+            process.solver(),
+            &|| process.to_net(),
+            process.stop(),
+        );
+        run.report(Report::merged(&net, &process))
     }
 
     fn exports<'a>(&'a self, run: &'a Run) -> Vec<(&'a PathBuf, Export)> {
@@ -139,15 +179,10 @@ impl Args {
     }
 }
 
-fn write_net(prefix: &Prefix, path: &Path, run: &Run) -> Result<()> {
-    let (net, writer) = (
-        prefix.to_net()?,
-        Writer::new(Format::from_path(path).unwrap_or(Format::Pnml)),
-    );
+fn write_net(net: &Net, path: &Path, run: &Run) -> Result<()> {
+    let writer = Writer::new(Format::from_path(path).unwrap_or(Format::Pnml));
     if is_dash(path) {
-        return run.write(path, |out| {
-            writer.write_to(&net, out, &run.budget).map(drop)
-        });
+        return run.write(path, |out| writer.write_to(net, out, &run.budget).map(drop));
     }
-    writer.write_file(&net, path, &run.budget).map(drop)
+    writer.write_file(net, path, &run.budget).map(drop)
 }

@@ -237,7 +237,7 @@ impl Finder {
                 self.guards.push(token);
             }
             self.descend(builder, choice.options)?;
-            if builder.meter.slice_is_over() {
+            if builder.should_pause() {
                 return Ok(false);
             }
         }

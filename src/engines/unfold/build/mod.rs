@@ -60,6 +60,7 @@ impl Construction {
                 recorder: Recorder::new(&rules),
                 waiting: Vec::new(),
                 found: 0,
+                pause_at: u64::MAX,
                 rules,
             },
             has_root: false,
@@ -104,11 +105,24 @@ impl Construction {
                 let history = builder.add(node, recorded.history, recorded.first_output)?;
                 finder.begin(builder, history)?;
             }
-            if builder.meter.slice_is_over() {
+            if builder.should_pause() {
                 break;
             }
         }
         Ok(false)
+    }
+
+    /// Makes [`Self::advance`] also pause once about so many histories are found.
+    pub(super) fn pause_at(&mut self, histories: u64) {
+        self.builder.pause_at = histories;
+    }
+
+    pub(super) fn histories_found(&self) -> u64 {
+        self.builder.found
+    }
+
+    pub(super) fn occurrences(&self) -> &Occurrences {
+        self.builder.recorder.occurrences()
     }
 
     /// What was built, which a stop leaves consistent.
@@ -129,9 +143,15 @@ struct Builder {
     waiting: Vec<Vec<u32>>,
     /// The number of histories, waiting ones included.
     found: u64,
+    pause_at: u64,
 }
 
 impl Builder {
+    #[inline]
+    fn should_pause(&self) -> bool {
+        self.meter.slice_is_over() || self.found >= self.pause_at
+    }
+
     /// Adds a history that is no cut-off, and makes it the current configuration.
     fn add(&mut self, node: Node, public_id: u32, first_output: u32) -> Result<u32, Halt> {
         let Self {

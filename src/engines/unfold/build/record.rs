@@ -40,6 +40,10 @@ impl Recorder {
         }
     }
 
+    pub(super) fn occurrences(&self) -> &Occurrences {
+        &self.occurrences
+    }
+
     pub(super) fn finish(&mut self) -> Occurrences {
         std::mem::take(&mut self.occurrences)
     }

@@ -88,7 +88,7 @@ pub(super) fn schedule(
     let order = postorder(graph, events, present, |cycle| {
         if let Some(left) = allowance.checked_sub(cycle.len()) {
             allowance = left;
-            // The readers cause all the other events of the cycle.
+            // An event that is left out is a cause of one that is not.
             let after = cycle.iter().cycle().skip(1);
             let readers = cycle
                 .iter()
@@ -108,9 +108,12 @@ pub(super) fn schedule(
 }
 
 /// Forbids every cycle at once, by ranking the nodes of each strongly connected component.
-pub(super) fn forbid_all(encoder: &mut Encoder, meter: &Meter) -> Result<(), Stop> {
-    let graph = precedence(&encoder.prefix);
-    let events = encoder.prefix.events().len();
+pub(super) fn forbid_all(
+    encoder: &mut Encoder,
+    graph: &Lists<u32>,
+    meter: &Meter,
+) -> Result<(), Stop> {
+    let events = encoder.occurs.len();
     let mut rank: Vec<Option<usize>> = vec![None; graph.len()];
     let earlier = |node: u32| graph[node as usize].iter().copied();
     let partition = Partition::new(graph.len(), earlier, meter)?;

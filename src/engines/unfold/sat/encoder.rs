@@ -1,24 +1,24 @@
 //! The configurations of a prefix, and predicates on their markings, as clauses.
 
 use crate::base::{Meter, Stop};
-use crate::engines::unfold::{ConditionId, EventId, Prefix};
+use crate::engines::unfold::{EventId, Prefix};
 use crate::logic::{Formula, Node, Sum};
-use crate::net::Lists;
+use crate::net::{Lists, Net};
 use crate::solve::{FALSE, Literal, Sat, TRUE};
 use crate::{PlaceId, TransitionId};
 
 /// Its clauses allow every set of events that is causally closed and free of direct conflicts.
-/// Cycles of asymmetric conflict are left to [`super::cycles`].
-pub(super) struct Encoder {
-    pub(super) prefix: Prefix,
-    pub(super) sat: Sat,
+/// Cycles are left to [`super::cycles`].
+pub(in crate::engines::unfold) struct Encoder {
+    /// The net of which predicates speak.
+    pub(super) net: Net,
+    pub(in crate::engines::unfold) sat: Sat,
     /// By event. A cut-off never occurs.
-    occurs: Vec<Literal>,
-    /// By condition.
-    consumed: Vec<Literal>,
-    conditions: Lists<ConditionId>,
+    pub(in crate::engines::unfold) occurs: Vec<Literal>,
+    /// By place, whether each of its conditions is produced, and whether it is consumed.
+    pub(super) tokens: Lists<[Literal; 2]>,
     /// By place, the literals that imply that it is empty and that it is marked, once needed.
-    places: Vec<[Option<Literal>; 2]>,
+    pub(super) places: Vec<[Option<Literal>; 2]>,
 }
 
 impl Encoder {
@@ -35,56 +35,40 @@ impl Encoder {
                 sat.fresh()
             }
         };
-        let occurs = prefix.events().map(literal).collect::<Result<_, _>>()?;
-        let reachable = prefix.conditions().filter(|&condition| {
-            !prefix
-                .producer(condition)
-                .is_some_and(|event| prefix.is_cutoff(event))
-        });
+        let occurs: Vec<_> = prefix.events().map(literal).collect::<Result<_, _>>()?;
+        let occurring = |events: &[EventId]| -> Vec<Literal> {
+            let literals = events.iter().map(|event| occurs[event.index()]);
+            literals.filter(|&occurs| occurs != FALSE).collect()
+        };
+        let mut tokens = Vec::new();
+        for condition in prefix.conditions() {
+            let producer = prefix.producer(condition);
+            let produced = producer.map_or(TRUE, |event| occurs[event.index()]);
+            if produced == FALSE {
+                continue;
+            }
+            let consumed = sat.at_most_one(occurring(prefix.consumers(condition)), meter)?;
+            let readers = occurring(prefix.readers(condition));
+            for used in readers.into_iter().chain([consumed]) {
+                sat.add(&[-used, produced], meter)?;
+            }
+            let place = prefix.place(condition).index();
+            meter.push(&mut tokens, (place, [produced, consumed]))?;
+        }
         let places = prefix.net().place_count();
-        let mut encoder = Self {
-            prefix: prefix.clone(),
+        let by_place = Lists::counted(places, tokens.iter().copied(), meter)?;
+        meter.free(tokens);
+        Ok(Self {
+            net: prefix.original().clone(),
             sat,
             occurs,
-            consumed: meter.filled(prefix.conditions().len(), FALSE)?,
-            conditions: Lists::grouped(
-                places,
-                reachable
-                    .clone()
-                    .map(|condition| (prefix.place(condition).index(), condition)),
-            ),
+            tokens: by_place,
             places: vec![[None; 2]; places],
-        };
-        for condition in reachable {
-            let produced = encoder.produced(condition);
-            let occurring = |events: &[EventId]| -> Vec<Literal> {
-                events
-                    .iter()
-                    .map(|&event| encoder.occurs(event))
-                    .filter(|&occurs| occurs != FALSE)
-                    .collect()
-            };
-            let (consumers, readers) = (
-                occurring(prefix.consumers(condition)),
-                occurring(prefix.readers(condition)),
-            );
-            let consumed = encoder.sat.at_most_one(consumers, meter)?;
-            encoder.consumed[condition.index()] = consumed;
-            for used in readers.into_iter().chain([consumed]) {
-                encoder.sat.add(&[-used, produced], meter)?;
-            }
-        }
-        Ok(encoder)
+        })
     }
 
-    pub(super) fn occurs(&self, event: EventId) -> Literal {
+    pub(in crate::engines::unfold) fn occurs(&self, event: EventId) -> Literal {
         self.occurs[event.index()]
-    }
-
-    fn produced(&self, condition: ConditionId) -> Literal {
-        self.prefix
-            .producer(condition)
-            .map_or(TRUE, |event| self.occurs(event))
     }
 
     /// A literal that implies that the predicate has `value`, and can be true whenever it has.
@@ -98,7 +82,7 @@ impl Encoder {
             Node::Constant(constant) => Ok(if *constant == value { TRUE } else { FALSE }),
             Node::AtMost(sum, bound) => self.comparison(sum, *bound, value, meter),
             Node::Enabled(transitions) => self.enabled(transitions.iter().copied(), value, meter),
-            Node::Deadlock => self.enabled(self.prefix.net().transitions(), !value, meter),
+            Node::Deadlock => self.enabled(self.net.transitions(), !value, meter),
             Node::Not(inner) => self.predicate(inner, !value, meter),
             Node::And(parts) | Node::Or(parts) => {
                 let parts = parts
@@ -153,7 +137,7 @@ impl Encoder {
         value: bool,
         meter: &Meter,
     ) -> Result<Literal, Stop> {
-        let net = self.prefix.original().clone();
+        let net = self.net.clone();
         let mut each = Vec::new();
         for transition in transitions {
             let effects = net.effects(transition);
@@ -173,18 +157,16 @@ impl Encoder {
         if let Some(literal) = known[usize::from(marked)] {
             return Ok(literal);
         }
-        let ends =
-            |&condition: &ConditionId| (self.produced(condition), self.consumed[condition.index()]);
-        let conditions: Vec<_> = self.conditions[place.index()].iter().map(ends).collect();
+        let conditions = &self.tokens[place.index()];
         let literal = if marked {
-            let in_cut = |&(produced, consumed): &(Literal, Literal)| {
+            let in_cut = |&[produced, consumed]: &[Literal; 2]| {
                 self.sat.all(vec![produced, -consumed], meter)
             };
             let in_cut = conditions.iter().map(in_cut).collect::<Result<_, _>>()?;
             self.sat.any(in_cut, meter)?
         } else {
             let empty = self.sat.fresh()?;
-            for (produced, consumed) in conditions {
+            for &[produced, consumed] in conditions {
                 self.sat.add(&[-empty, -produced, consumed], meter)?;
             }
             empty

@@ -1,27 +1,28 @@
-//! Reachability questions on a prefix, by SAT.
+//! Reachability questions on a prefix or a merged process, by SAT.
 
 mod cycles;
 mod encoder;
+mod merged;
 mod session;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::Write;
 
-use self::encoder::Encoder;
-use self::session::Session;
-use super::{Prefix, ROW};
+pub(super) use self::merged::Users;
+pub(super) use self::session::{Found, Session};
+use super::process::Process;
+use super::{EventId, ROW};
 use crate::base::{Budget, Meter};
 use crate::engines::{Flow, Run, Sink};
-use crate::logic::{Answer, Formula, Property, Question, Sum, Technique};
+use crate::logic::{Answer, Formula, Property, Question, Sum};
 use crate::net::Trace;
+use crate::solve::FALSE;
 use crate::{Error, Result};
 
-pub(super) const TECHNIQUE: Technique = Technique::UNFOLDING;
-
-/// Answers questions on one prefix. What it learns from one question serves the next.
+/// Answers questions on one prefix or merged process. What it learns from one serves the next.
 pub struct Solver {
-    prefix: Prefix,
+    process: Process,
     session: Option<Session>,
 }
 
@@ -101,9 +102,9 @@ impl Run for Asking<'_> {
 }
 
 impl Solver {
-    pub(super) fn new(prefix: Prefix) -> Self {
+    pub(super) fn new(process: Process) -> Self {
         Self {
-            prefix,
+            process,
             session: None,
         }
     }
@@ -113,44 +114,40 @@ impl Solver {
     ///
     /// A prefix that is not complete can show that a marking is reachable, but never that it is not.
     pub fn check(&mut self, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let net = self.prefix.original().clone();
+        let net = self.process.original().clone();
         ROW.check_alone(&net, properties, budget, |task| {
             Box::new(Asking(self, Questions::new(task.properties)))
         })
     }
 
-    /// Writes, in DIMACS, a formula that is satisfiable exactly if the prefix has a marking that
+    /// Writes, in DIMACS, a formula that is satisfiable exactly if a reachable marking
     /// satisfies the predicate `goal`. Comments give the variable of each event.
     ///
     /// A prefix that is not complete is refused, since its formula could miss a reachable goal.
     pub fn write_dimacs(&self, goal: &Formula, mut out: impl Write, budget: &Budget) -> Result<()> {
-        goal.validate(self.prefix.original())?;
+        goal.validate(self.process.original())?;
         if goal.is_temporal() {
             return Err(Error::invalid(
                 "only a formula without temporal operators can be written as DIMACS",
             ));
         }
-        self.prefix.refuse_partial("DIMACS")?;
+        self.process.refuse_partial("DIMACS")?;
         let meter = Meter::new(budget);
-        let mut encoder = Encoder::new(&self.prefix, &meter)?;
-        cycles::forbid_all(&mut encoder, &meter)?;
+        let Session {
+            mut encoder,
+            precedence,
+            ..
+        } = Session::new(&self.process, &meter)?;
+        cycles::forbid_all(&mut encoder, &precedence, &meter)?;
         let goal = encoder.predicate(goal, true, &meter)?;
         encoder.sat.add(&[goal], &meter)?;
-        for event in self
-            .prefix
-            .events()
-            .filter(|&event| !self.prefix.is_cutoff(event))
-        {
-            let name = self
-                .prefix
-                .net()
-                .transition_name(self.prefix.transition(event));
-            writeln!(
-                out,
-                "c {} e{} {name:?}",
-                encoder.occurs(event),
-                event.index()
-            )?;
+        let net = self.process.original();
+        for event in self.process.events() {
+            let name = net.transition_name(self.process.transition(event));
+            match encoder.occurs(event) {
+                FALSE => {}
+                variable => writeln!(out, "c {variable} e{} {name:?}", event.index())?,
+            }
         }
         encoder.sat.write_dimacs(out, &meter)
     }
@@ -167,7 +164,7 @@ impl Solver {
 
     /// What a conclusion from the absence of something in the prefix has to pass.
     fn require_complete(&self) -> Result<()> {
-        self.prefix.stop().map_or(Ok(()), |stop| Err(stop.into()))
+        self.process.stop().map_or(Ok(()), |stop| Err(stop.into()))
     }
 
     /// `None` after a pause. Otherwise a replayed run to `goal`, if the net has one.
@@ -179,14 +176,15 @@ impl Solver {
     ) -> Result<Option<Option<Trace>>> {
         let session = match &mut self.session {
             Some(session) => session,
-            none => none.insert(Session::new(&self.prefix, meter)?),
+            none => none.insert(Session::new(&self.process, meter)?),
         };
+        let transition = |event: EventId| self.process.transition(event);
         let steps = match session.find(goal, work, meter)? {
             None => return Ok(None),
             Some(None) => return self.require_complete().map(|()| Some(None)),
-            Some(Some(steps)) => steps,
+            Some(Some(events)) => events.into_iter().map(transition).collect(),
         };
-        let net = self.prefix.original();
+        let net = self.process.original();
         // Beyond an unfinished prefix the net may be unsafe, and the encoding then misses a token.
         let witness = net.witness(steps, |marking| goal.holds(net, marking));
         witness
@@ -201,15 +199,14 @@ impl Solver {
         meter: &Meter,
     ) -> Result<Option<Answer>> {
         let search = property
-            .as_reachability(self.prefix.original())
+            .as_reachability(self.process.original())
             .ok_or_else(|| Error::internal("not a search"))?;
         Ok(self
             .reach(&search.goal, work, meter)?
             .map(|witness| match witness {
-                Some(witness) => {
-                    Answer::decided(search.verdict_if_found, TECHNIQUE).with_witness(witness)
-                }
-                None => search.absent(TECHNIQUE),
+                Some(witness) => Answer::decided(search.verdict_if_found, self.process.technique())
+                    .with_witness(witness),
+                None => search.absent(self.process.technique()),
             }))
     }
 
@@ -222,12 +219,13 @@ impl Solver {
     ) -> Result<Option<Answer>> {
         self.require_complete()?;
         loop {
-            let most = sum.value(&self.prefix.original().replay(best.steps())?);
+            let most = sum.value(&self.process.original().replay(best.steps())?);
             match self.reach(&!sum.clone().at_most_wide(most), work, meter)? {
                 None => return Ok(None),
                 Some(Some(better)) => *best = better,
                 Some(None) => {
-                    let bound = Answer::bound(Some(most.unsigned_abs().into()), TECHNIQUE);
+                    let bound =
+                        Answer::bound(Some(most.unsigned_abs().into()), self.process.technique());
                     return Ok(Some(bound.with_witness(std::mem::take(best))));
                 }
             }
@@ -236,10 +234,10 @@ impl Solver {
 
     /// By transition, whether it has an event.
     fn fired(&self) -> Vec<bool> {
-        let mut fired = vec![false; self.prefix.net().transition_count()];
-        self.prefix
+        let mut fired = vec![false; self.process.original().transition_count()];
+        self.process
             .events()
-            .for_each(|event| fired[self.prefix.transition(event).index()] = true);
+            .for_each(|event| fired[self.process.transition(event).index()] = true);
         fired
     }
 
@@ -248,11 +246,11 @@ impl Solver {
         if !all_fire {
             self.require_complete()?;
         }
-        Ok(Answer::decided(all_fire, TECHNIQUE))
+        Ok(Answer::decided(all_fire, self.process.technique()))
     }
 
     fn stable_place(&self) -> Result<Answer> {
-        let (net, fired) = (self.prefix.original(), self.fired());
+        let (net, fired) = (self.process.original(), self.fired());
         let changes = |place| {
             let mut firing = net
                 .neighbours(place)
@@ -267,6 +265,6 @@ impl Solver {
         if stable {
             self.require_complete()?;
         }
-        Ok(Answer::decided(stable, TECHNIQUE))
+        Ok(Answer::decided(stable, self.process.technique()))
     }
 }
