@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use common::{Sample, corpus, header, measure, peer, placet, row, selected};
+use common::instances::instances;
+use common::{Sample, header, measure, peer, placet, row};
 
 const EXAMINATIONS: [&str; 2] = ["ReachabilityCardinality", "ReachabilityFireability"];
 const LIMIT: Duration = Duration::from_secs(60);
@@ -62,20 +63,9 @@ fn z3_says(z3: &Path, net: &Path, certificate: &Path) -> &'static str {
 }
 
 fn main() {
-    let Some(corpus) = corpus("contest") else {
+    let Some(instances) = instances("-PT-") else {
         return;
     };
-    let files = std::fs::read_dir(&corpus).expect("the corpus is readable");
-    let mut names = Vec::from_iter(files.flatten().filter_map(|file| {
-        Some(
-            file.file_name()
-                .to_str()?
-                .strip_suffix(".tar.xz")?
-                .to_owned(),
-        )
-    }));
-    names.retain(|name| name.contains("-PT-") && selected(name));
-    names.sort();
     let (z3, mut totals, mut ratios) = (peer("z3"), [0; 4], Vec::new());
     header(&[
         "Net",
@@ -88,19 +78,12 @@ fn main() {
         "Checking s",
         "z3",
     ]);
-    for name in names {
-        let scratch = tempfile::tempdir().expect("a scratch folder");
-        let mut tar = Command::new("tar");
-        tar.arg("-xf")
-            .arg(corpus.join(format!("{name}.tar.xz")))
-            .arg("-C")
-            .arg(scratch.path());
-        assert!(measure(&mut tar, LIMIT).succeeded);
-        let folder = scratch.path().join(&name);
+    for instance in instances {
+        let (name, folder) = (&instance.name, &instance.folder);
         for examination in EXAMINATIONS {
             let (net, file) = (folder.join("model.pnml"), folder.join(examination));
-            let plain = check(&folder, examination, None);
-            let certified = check(&folder, examination, Some(&file));
+            let plain = check(folder, examination, None);
+            let certified = check(folder, examination, Some(&file));
             let counts = [
                 tally(&plain, |result| result["verdict"] != "unknown"),
                 tally(&certified, |result| result["certified"] == true),

@@ -9,7 +9,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use common::{corpus, geometric_mean, header, measure, peer, peer_limit, row, selected};
+use common::instances::instances;
+use common::{geometric_mean, header, measure, peer, peer_limit, row};
 use placet::formats::Reader;
 use placet::net::ColourUnfolder;
 use placet::run::Budget;
@@ -79,26 +80,10 @@ fn cells(unfolded: Unfolded) -> [String; 2] {
 }
 
 fn main() {
-    let Some(folder) = corpus("contest") else {
+    let Some(instances) = instances("-COL-") else {
         return;
     };
     let (tapaal, limit) = (peer("verifypn-linux64"), peer_limit(20.0));
-    let files = std::fs::read_dir(&folder)
-        .expect("the corpus is readable")
-        .flatten();
-    let names = files.filter_map(|file| {
-        Some(
-            file.file_name()
-                .to_str()?
-                .strip_suffix(".tar.xz")?
-                .to_owned(),
-        )
-    });
-    let mut names: Vec<_> = names
-        .filter(|name| name.contains("-COL-") && selected(name))
-        .collect();
-    names.sort();
-
     header(&[
         "Net",
         "placet s",
@@ -107,18 +92,8 @@ fn main() {
         "Places + transitions",
     ]);
     let (mut ratios, mut larger) = (Vec::new(), Vec::new());
-    for name in names {
-        let scratch = tempfile::tempdir().expect("a scratch folder");
-        let unpacked = Command::new("tar")
-            .arg("xf")
-            .arg(folder.join(format!("{name}.tar.xz")))
-            .current_dir(&scratch)
-            .status();
-        assert!(
-            unpacked.is_ok_and(|status| status.success()),
-            "{name} unpacks"
-        );
-        let model = scratch.path().join(&name).join("model.pnml");
+    for instance in instances {
+        let (name, model) = (instance.name.clone(), instance.folder.join("model.pnml"));
         let ours = by_placet(&model, limit);
         let theirs = tapaal
             .as_ref()

@@ -1,6 +1,8 @@
 //! Runs placet and its peers side by side, and prints the comparison.
 #![allow(dead_code, unreachable_pub)]
 
+pub mod instances;
+
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
