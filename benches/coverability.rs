@@ -17,17 +17,22 @@ const LIMIT: Duration = Duration::from_secs(10);
 /// The times of mist, in seconds, that count for the ratio.
 const COMPARED: std::ops::RangeInclusive<f64> = 0.1..=10.0;
 
-fn cover(path: &Path) -> (Sample, String) {
+fn cover(path: &Path, options: &[&str]) -> (Sample, String) {
     let mut command = placet();
-    command
-        .arg("cover")
-        .arg(path)
-        .args(["--json", "--time-limit", "10", "--memory-limit", "2G"]);
+    command.arg("cover").arg(path).args(options).args([
+        "--json",
+        "--time-limit",
+        "10",
+        "--memory-limit",
+        "2G",
+    ]);
     let sample = median(&mut command, 2 * LIMIT, 3);
-    let verdict = sample.json()["verdict"]
-        .as_str()
-        .unwrap_or("failed")
-        .to_owned();
+    let json = sample.json();
+    let verdict = match json["verdict"].as_str() {
+        Some("unsafe") if json["fewest_steps"] == true => "minimally unsafe",
+        verdict => verdict.unwrap_or("failed"),
+    };
+    let verdict = verdict.to_owned();
     (sample, verdict)
 }
 
@@ -48,10 +53,10 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
         let [file, expected, _, listed] = line.split('\t').collect::<Vec<_>>()[..] else {
             continue;
         };
-        let (own, verdict) = cover(&folder.join(file));
+        let (own, verdict) = cover(&folder.join(file), &[]);
         let is_decided = verdict.ends_with("safe");
         assert!(
-            !is_decided || expected == "?" || verdict == expected,
+            !is_decided || expected == "?" || verdict.trim_start_matches("minimally ") == expected,
             "{file} is not {verdict}"
         );
         (decided, cases) = (decided + usize::from(is_decided), cases + 1);
@@ -100,9 +105,11 @@ fn thread_programs(yardstick: Option<f64>) {
         "Verdict",
         "placet s (MB)",
         "mist's time on examplelea over that",
+        "With --deadlock",
     ]);
     for path in paths {
-        let (own, verdict) = cover(&path);
+        let (own, verdict) = cover(&path, &[]);
+        let (stuck, with_deadlock) = cover(&path, &["--deadlock"]);
         let name = path
             .file_name()
             .unwrap_or_default()
@@ -113,6 +120,7 @@ fn thread_programs(yardstick: Option<f64>) {
             verdict,
             own.cell(),
             yardstick.map_or(String::new(), |time| format!("{:.0}", time / own.cpu)),
+            format!("{with_deadlock}, {}", stuck.cell()),
         ]);
     }
 }

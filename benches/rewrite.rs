@@ -1,4 +1,5 @@
-//! Time against the depth k of the approximated unfolding, and the ring beside explicit search.
+//! Time against the depth k of the approximated unfolding, the ring beside explicit search, and the
+//! methods side by side.
 //!
 //! Each system goes deeper for a minute in all, or for `PLACET_PEER_LIMIT` seconds.
 
@@ -6,7 +7,7 @@ mod common;
 
 use std::time::{Duration, Instant};
 
-use common::{header, measure, peer_limit, placet, row, selected};
+use common::{corpus, header, measure, peer_limit, placet, row, selected};
 use placet::explore::Explorer;
 use placet::net::{Net, NetBuilder};
 use placet::rewrite::{Approximator, Reader};
@@ -124,7 +125,59 @@ fn beside_explicit_search() {
     ]);
 }
 
+/// The size of the Petri graph with which each method decides a system's patterns, and its time.
+fn methods() {
+    const METHODS: [&str; 4] = ["deepen", "refine", "backward", "automatic"];
+    let own = |name: &str| (name.to_owned(), vec![example(name)]);
+    let mut cases = Vec::from(["ring", "sessions", "chain", "pairs", "tree"].map(own));
+    let early_loop = ["--pattern", "Secret(x) Link(x,y) Link(y,y)"].map(str::to_owned);
+    cases.push((
+        "chain, early_loop".into(),
+        [&[example("chain")], &early_loop[..]].concat(),
+    ));
+    for (name, initial) in [
+        ("PublicPrivateServer", "1"),
+        ("Firewall", "1"),
+        ("Firewall", "2"),
+    ] {
+        let Some(folder) = corpus("uncover") else {
+            break;
+        };
+        let file = |end: &str| format!("{}/{name}/{name}{end}.xml", folder.display());
+        let arguments = [
+            file(""),
+            "--errors".into(),
+            file("Error"),
+            "--initial".into(),
+            initial.into(),
+        ];
+        cases.push((format!("{name} {initial}"), arguments.into()));
+    }
+    header(&[&["nodes/places/transitions, CPU s (MB)"], &METHODS[..]].concat());
+    let limit = peer_limit(5.0);
+    for (name, arguments) in cases {
+        let cell = |method| {
+            let mut command = placet();
+            command.arg("approximate").args(&arguments);
+            command.args(["--json", "--method", method, "--memory-limit", MEMORY_LIMIT]);
+            command.args(["--time-limit", &limit.as_secs_f64().to_string()]);
+            let sample = measure(&mut command, limit * 2);
+            let json = sample.json();
+            let sizes = ["nodes", "places", "transitions"].map(|key| json[key].to_string());
+            match (sample.succeeded, json["nodes"].is_null()) {
+                (false, _) => "undecided".to_owned(),
+                (true, true) => sample.cell(),
+                (true, false) => format!("{}, {}", sizes.join("/"), sample.cell()),
+            }
+        };
+        row(&[&[name], &METHODS.map(cell)[..]].concat());
+    }
+}
+
 fn main() {
+    if selected("methods") {
+        methods();
+    }
     if selected("explicit") {
         beside_explicit_search();
     }

@@ -609,6 +609,26 @@
 #define PLACET_LIST_TRAPS 32
 
 /**
+ * The other three methods in turns. This is the default.
+ */
+#define PLACET_METHOD_AUTOMATIC 0
+
+/**
+ * Raises the depth, one by one.
+ */
+#define PLACET_METHOD_DEEPEN 1
+
+/**
+ * Keeps from being merged just the nodes that made a run of the net spurious.
+ */
+#define PLACET_METHOD_REFINE 2
+
+/**
+ * Searches backwards from the patterns, and builds no Petri graph.
+ */
+#define PLACET_METHOD_BACKWARD 3
+
+/**
  * A basis of the weights on places whose sum of tokens never changes. They may be negative.
  */
 #define PLACET_STRUCTURE_PLACE_FLOWS 0
@@ -846,6 +866,28 @@ typedef enum placet_stop {
 } placet_stop;
 
 /**
+ * What is wrong at the end of a counterexample to threads.
+ */
+typedef enum placet_thread_fault {
+  /**
+   * There is no such counterexample.
+   */
+  PLACET_THREAD_FAULT_NONE = 0,
+  /**
+   * An assertion or a `never` property fails.
+   */
+  PLACET_THREAD_FAULT_PROPERTY = 1,
+  /**
+   * An integer would get a value outside its range.
+   */
+  PLACET_THREAD_FAULT_RANGE = 2,
+  /**
+   * No thread can move, and one has not finished.
+   */
+  PLACET_THREAD_FAULT_DEADLOCK = 3,
+} placet_thread_fault;
+
+/**
  * What the states of a graph stand for. Later versions may add values.
  */
 typedef enum placet_graph_kind {
@@ -971,6 +1013,28 @@ typedef enum placet_finding {
    */
   PLACET_FINDING_OCCURS = 2,
 } placet_finding;
+
+/**
+ * How a pattern was shown absent.
+ */
+typedef enum placet_absence {
+  /**
+   * It was not.
+   */
+  PLACET_ABSENCE_NONE = 0,
+  /**
+   * No match of it is coverable in a Petri graph.
+   */
+  PLACET_ABSENCE_PETRI_GRAPH = 1,
+  /**
+   * The backward search over patterns ended without meeting the initial graph.
+   */
+  PLACET_ABSENCE_BACKWARD = 2,
+  /**
+   * Every reachable graph was seen. This leaves no certificate.
+   */
+  PLACET_ABSENCE_EXHAUSTIVE = 3,
+} placet_absence;
 
 /**
  * What an engine found out about one property.
@@ -1311,6 +1375,11 @@ typedef struct placet_system placet_system;
  * Collects the parts of a system. It copies the graphs that it is given.
  */
 typedef struct placet_system_builder placet_system_builder;
+
+/**
+ * Claims that patterns are absent from a system, with their proofs.
+ */
+typedef struct placet_system_certificate placet_system_certificate;
 
 /**
  * Text that the caller owns.
@@ -2304,6 +2373,16 @@ enum placet_status placet_machine_check(const struct placet_machine *machine,
                                         struct placet_error **error);
 
 /**
+ * As `placet_machine_check`, with turns of up to `effort` small steps for making a counterexample
+ * smaller. 0 keeps the first, and `SIZE_MAX` goes on until it is proved minimal or the budget ends.
+ */
+enum placet_status placet_machine_check_shrinking(const struct placet_machine *machine,
+                                                  size_t effort,
+                                                  const struct placet_budget *budget,
+                                                  struct placet_cover **out,
+                                                  struct placet_error **error);
+
+/**
  * Decides a machine with Babylon's `algorithm` 1, 2 or 3 over a provider of sets, with or without
  * pruning by invariants. The result has a profile.
  */
@@ -2362,6 +2441,16 @@ size_t placet_cover_length(const struct placet_cover *cover);
 const size_t *placet_cover_rules(const struct placet_cover *cover);
 
 /**
+ * Whether it is proved that no counterexample has fewer threads, or else fewer tokens at its start.
+ */
+bool placet_cover_has_fewest_threads(const struct placet_cover *cover);
+
+/**
+ * Whether it is also proved that none with as many has fewer steps.
+ */
+bool placet_cover_has_fewest_steps(const struct placet_cover *cover);
+
+/**
  * The number of threads in the counterexample to a thread program or to Global Machines.
  */
 size_t placet_cover_thread_count(const struct placet_cover *cover);
@@ -2377,6 +2466,18 @@ struct placet_str placet_cover_thread_name(const struct placet_cover *cover, siz
 bool placet_cover_thread_step(const struct placet_cover *cover,
                               size_t index,
                               struct placet_thread_step *step);
+
+/**
+ * As `placet_cover_thread_step`, for the steps that the threads of a deadlock cannot take.
+ */
+bool placet_cover_blocked_step(const struct placet_cover *cover,
+                               size_t index,
+                               struct placet_thread_step *step);
+
+/**
+ * What is wrong at the end of that counterexample.
+ */
+enum placet_thread_fault placet_cover_violation(const struct placet_cover *cover);
 
 /**
  * The line of the assertion or property that this counterexample violates, or 0.
@@ -2499,6 +2600,21 @@ struct placet_str placet_machine_warning(const struct placet_machine *machine, s
  * Frees the machine.
  */
 void placet_machine_free(struct placet_machine *machine);
+
+/**
+ * The machine whose target also holds the deadlocks of its threads: the states in which no thread
+ * can move although one has not finished. One that was not compiled from threads is refused.
+ */
+enum placet_status placet_machine_with_deadlock(const struct placet_machine *machine,
+                                                const struct placet_budget *budget,
+                                                struct placet_machine **out,
+                                                struct placet_error **error);
+
+/**
+ * Where the rule at this position is among those of the text that it was read from. The two differ
+ * after a guard with a sum, which gives a rule for each of its cases.
+ */
+size_t placet_machine_written_position(const struct placet_machine *machine, size_t rule);
 
 /**
  * A builder with no variables.
@@ -5891,6 +6007,13 @@ enum placet_status placet_approximator_set_depth(struct placet_approximator *app
                                                  struct placet_error **error);
 
 /**
+ * Frees the depth, and chooses by a `PLACET_METHOD_*` how patterns are decided.
+ */
+enum placet_status placet_approximator_set_method(struct placet_approximator *approximator,
+                                                  uint32_t method,
+                                                  struct placet_error **error);
+
+/**
  * Ends each search for a rewriting sequence once its graphs have this many edges in all.
  */
 enum placet_status placet_approximator_set_search_effort(struct placet_approximator *approximator,
@@ -5906,7 +6029,7 @@ enum placet_status placet_approximator_unfold(const struct placet_approximator *
                                               struct placet_error **error);
 
 /**
- * Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
+ * Decides whether each pattern occurs. Unless a depth was set it goes on until all are decided
  * or the budget ends, so give the budget a limit.
  */
 enum placet_status placet_approximator_check(const struct placet_approximator *approximator,
@@ -5926,6 +6049,19 @@ void placet_approximator_free(struct placet_approximator *approximator);
 enum placet_finding placet_findings_get(const struct placet_findings *findings, size_t pattern);
 
 /**
+ * How the pattern at this position was shown absent.
+ */
+enum placet_absence placet_findings_proof(const struct placet_findings *findings, size_t pattern);
+
+/**
+ * The checked evidence for the absent patterns, but those whose proof is exhaustive.
+ */
+enum placet_status placet_findings_certificate(const struct placet_findings *findings,
+                                               const struct placet_budget *budget,
+                                               struct placet_system_certificate **out,
+                                               struct placet_error **error);
+
+/**
  * Why a pattern is unknown. The text is empty if it is not.
  */
 enum placet_status placet_findings_reason(const struct placet_findings *findings,
@@ -5939,7 +6075,8 @@ enum placet_status placet_findings_reason(const struct placet_findings *findings
 enum placet_stop placet_findings_stop(const struct placet_findings *findings);
 
 /**
- * The deepest Petri graph that was finished. An error if the budget ended before any was.
+ * The last Petri graph that was finished or, with the automatic method, the last that proved a
+ * pattern absent. An error if there is none.
  */
 enum placet_status placet_findings_petri_graph(const struct placet_findings *findings,
                                                struct placet_petri_graph **out,
@@ -5982,6 +6119,43 @@ void placet_findings_free(struct placet_findings *findings);
 enum placet_status placet_report_of_findings(const struct placet_findings *findings,
                                              struct placet_report **out,
                                              struct placet_error **error);
+
+/**
+ * Reads the text of a certificate for `system`. Reading does not check it.
+ */
+enum placet_status placet_system_certificate_parse(struct placet_str text,
+                                                   const struct placet_system *system,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_system_certificate **out,
+                                                   struct placet_error **error);
+
+/**
+ * The text of the certificate's file.
+ */
+enum placet_status placet_system_certificate_text(const struct placet_system_certificate *certificate,
+                                                  struct placet_text **out,
+                                                  struct placet_error **error);
+
+/**
+ * Succeeds if every claim is proved. If one is not, or there is none, the status is
+ * `PLACET_ERROR_INVALID` and the message says what fails.
+ */
+enum placet_status placet_system_certificate_check(const struct placet_system_certificate *certificate,
+                                                   const struct placet_budget *budget,
+                                                   struct placet_error **error);
+
+/**
+ * The patterns that are claimed absent from the initial graph at this position.
+ */
+enum placet_status placet_system_certificate_claims(const struct placet_system_certificate *certificate,
+                                                    size_t initial,
+                                                    struct placet_patterns **out,
+                                                    struct placet_error **error);
+
+/**
+ * Frees the certificate.
+ */
+void placet_system_certificate_free(struct placet_system_certificate *certificate);
 
 /**
  * An empty graph. Its name may be empty.
@@ -6176,6 +6350,11 @@ enum placet_status placet_label_bounds_of(const struct placet_label_bounds *boun
  * Frees the bounds.
  */
 void placet_label_bounds_free(struct placet_label_bounds *bounds);
+
+/**
+ * How many nodes refinement kept from being merged.
+ */
+size_t placet_petri_graph_kept_nodes(const struct placet_petri_graph *graph);
 
 /**
  * A builder without graphs or rules.

@@ -1,4 +1,5 @@
-// A growing list. No pattern occurs: the proofs need depth 1, depth 2, and more than any depth.
+// A growing list. No pattern occurs: a Petri graph needs depth 1 to show that for the first and
+// depth 2 for the second. No depth is enough for the third, which the backward search proves.
 initial Secret(a) Tail(a)
 
 Grow  Tail(x) -> Link(x,y) Public(y) Tail(y)

@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use crate::backward::{
-    Algorithm, Certificate, CounterMachine, Profile, Safety, SafetyReport, Schedule, Search,
-    Verifier, Witness,
+    Algorithm, Certificate, CounterMachine, Minimality, Profile, Safety, SafetyReport, Schedule,
+    ScheduleStep, Search, Verifier, Violation, Witness,
 };
 use crate::ffi::base::boundary::{
     bad_argument, create, guard, offer, placet_str, placet_text, required,
@@ -77,6 +77,23 @@ pub extern "C" fn placet_machine_check(
             machine,
             Verifier::new(machine).check(budget),
         ))
+    })
+}
+
+/// As `placet_machine_check`, with turns of up to `effort` small steps for making a counterexample
+/// smaller. 0 keeps the first, and `SIZE_MAX` goes on until it is proved minimal or the budget ends.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_check_shrinking(
+    machine: Option<&placet_machine>,
+    effort: usize,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_cover>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_within(budget, out, error, |budget| {
+        let machine = &required(machine)?.machine;
+        let outcome = Verifier::new(machine).shrink_effort(effort).check(budget);
+        Ok(placet_cover::new(machine, outcome))
     })
 }
 
@@ -186,6 +203,19 @@ pub extern "C" fn placet_cover_rules(cover: Option<&placet_cover>) -> *const usi
     witness(cover).map_or(std::ptr::null(), |witness| witness.rules().as_ptr())
 }
 
+/// Whether it is proved that no counterexample has fewer threads, or else fewer tokens at its start.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_has_fewest_threads(cover: Option<&placet_cover>) -> bool {
+    let minimality = cover.and_then(|own| own.outcome.minimality());
+    minimality.is_some_and(|minimality| minimality != Minimality::Unproved)
+}
+
+/// Whether it is also proved that none with as many has fewer steps.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_has_fewest_steps(cover: Option<&placet_cover>) -> bool {
+    cover.and_then(|own| own.outcome.minimality()) == Some(Minimality::ThreadsAndSteps)
+}
+
 /// The number of threads in the counterexample to a thread program or to Global Machines.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_cover_thread_count(cover: Option<&placet_cover>) -> usize {
@@ -225,15 +255,53 @@ pub extern "C" fn placet_cover_thread_step(
     index: usize,
     step: Option<&mut MaybeUninit<placet_thread_step>>,
 ) -> bool {
-    let found = schedule(cover)
-        .and_then(|schedule| schedule.steps().get(index))
-        .map(|step| placet_thread_step {
-            thread: step.thread,
-            line: step.line,
-            text: placet_str::new(&step.text),
-            effect: placet_str::new(&step.effect),
-        });
-    offer(found, step)
+    let found = schedule(cover).and_then(|schedule| schedule.steps().get(index));
+    offer(found.map(lent_step), step)
+}
+
+/// As `placet_cover_thread_step`, for the steps that the threads of a deadlock cannot take.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_blocked_step(
+    cover: Option<&placet_cover>,
+    index: usize,
+    step: Option<&mut MaybeUninit<placet_thread_step>>,
+) -> bool {
+    let found = schedule(cover).and_then(|schedule| schedule.blocked().get(index));
+    offer(found.map(lent_step), step)
+}
+
+fn lent_step(step: &ScheduleStep) -> placet_thread_step {
+    placet_thread_step {
+        thread: step.thread,
+        line: step.line,
+        text: placet_str::new(&step.text),
+        effect: placet_str::new(&step.effect),
+    }
+}
+
+/// What is wrong at the end of a counterexample to threads.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum placet_thread_fault {
+    /// There is no such counterexample.
+    PLACET_THREAD_FAULT_NONE = 0,
+    /// An assertion or a `never` property fails.
+    PLACET_THREAD_FAULT_PROPERTY = 1,
+    /// An integer would get a value outside its range.
+    PLACET_THREAD_FAULT_RANGE = 2,
+    /// No thread can move, and one has not finished.
+    PLACET_THREAD_FAULT_DEADLOCK = 3,
+}
+
+/// What is wrong at the end of that counterexample.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cover_violation(cover: Option<&placet_cover>) -> placet_thread_fault {
+    match schedule(cover).map(Schedule::violation) {
+        None => placet_thread_fault::PLACET_THREAD_FAULT_NONE,
+        Some(Violation::Property) => placet_thread_fault::PLACET_THREAD_FAULT_PROPERTY,
+        Some(Violation::Range) => placet_thread_fault::PLACET_THREAD_FAULT_RANGE,
+        Some(Violation::Deadlock) => placet_thread_fault::PLACET_THREAD_FAULT_DEADLOCK,
+    }
 }
 
 /// The line of the assertion or property that this counterexample violates, or 0.

@@ -207,3 +207,30 @@ pub extern "C" fn placet_machine_warning(
 pub extern "C" fn placet_machine_free(machine: Option<Box<placet_machine>>) {
     drop(machine);
 }
+
+/// The machine whose target also holds the deadlocks of its threads: the states in which no thread
+/// can move although one has not finished. One that was not compiled from threads is refused.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_with_deadlock(
+    machine: Option<&placet_machine>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_machine>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_within(budget, out, error, |budget| {
+        required(machine)?
+            .machine
+            .with_deadlock(budget)
+            .map(placet_machine::new)
+    })
+}
+
+/// Where the rule at this position is among those of the text that it was read from. The two differ
+/// after a guard with a sum, which gives a rule for each of its cases.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_machine_written_position(
+    machine: Option<&placet_machine>,
+    rule: usize,
+) -> usize {
+    machine.map_or(rule, |own| own.machine.written_position(rule))
+}

@@ -10,11 +10,14 @@ use crate::ffi::base::budget::{create_within, placet_budget, placet_stop};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::graph::placet_indexes;
 use crate::ffi::report::{create_report, placet_report};
+use crate::ffi::rewrite::certificate::placet_system_certificate;
 use crate::ffi::rewrite::hypergraph::{placet_hypergraph, placet_patterns};
 use crate::ffi::rewrite::petri_graph::placet_petri_graph;
 use crate::ffi::rewrite::system::placet_system;
 use crate::report::Report;
-use crate::rewrite::{self, Approximator, Derivation, Finding, Hypergraph, Step, System};
+use crate::rewrite::{
+    self, Approximator, Derivation, Finding, Hypergraph, Method, ProofKind, Step, System,
+};
 
 /// Builds the Petri graph of a system, and decides error patterns with it.
 pub struct placet_approximator {
@@ -105,6 +108,33 @@ pub extern "C" fn placet_approximator_set_depth(
     change(approximator, error, |own| Ok(own.depth(depth)))
 }
 
+/// The other three methods in turns. This is the default.
+pub const PLACET_METHOD_AUTOMATIC: u32 = 0;
+/// Raises the depth, one by one.
+pub const PLACET_METHOD_DEEPEN: u32 = 1;
+/// Keeps from being merged just the nodes that made a run of the net spurious.
+pub const PLACET_METHOD_REFINE: u32 = 2;
+/// Searches backwards from the patterns, and builds no Petri graph.
+pub const PLACET_METHOD_BACKWARD: u32 = 3;
+
+/// Frees the depth, and chooses by a `PLACET_METHOD_*` how patterns are decided.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_approximator_set_method(
+    approximator: Option<&mut placet_approximator>,
+    method: u32,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    change(approximator, error, |own| {
+        Ok(own.method(match method {
+            PLACET_METHOD_AUTOMATIC => Method::Automatic,
+            PLACET_METHOD_DEEPEN => Method::Deepen,
+            PLACET_METHOD_REFINE => Method::Refine,
+            PLACET_METHOD_BACKWARD => Method::Backward,
+            _ => return Err(bad_argument(format!("there is no method {method}"))),
+        }))
+    })
+}
+
 /// Ends each search for a rewriting sequence once its graphs have this many edges in all.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_approximator_set_search_effort(
@@ -131,7 +161,7 @@ pub extern "C" fn placet_approximator_unfold(
     })
 }
 
-/// Decides whether each pattern occurs. Unless a depth was set it goes deeper until all are decided
+/// Decides whether each pattern occurs. Unless a depth was set it goes on until all are decided
 /// or the budget ends, so give the budget a limit.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_approximator_check(
@@ -171,6 +201,48 @@ pub extern "C" fn placet_findings_get(
     }
 }
 
+/// How a pattern was shown absent.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum placet_absence {
+    /// It was not.
+    PLACET_ABSENCE_NONE = 0,
+    /// No match of it is coverable in a Petri graph.
+    PLACET_ABSENCE_PETRI_GRAPH = 1,
+    /// The backward search over patterns ended without meeting the initial graph.
+    PLACET_ABSENCE_BACKWARD = 2,
+    /// Every reachable graph was seen. This leaves no certificate.
+    PLACET_ABSENCE_EXHAUSTIVE = 3,
+}
+
+/// How the pattern at this position was shown absent.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_proof(
+    findings: Option<&placet_findings>,
+    pattern: usize,
+) -> placet_absence {
+    match findings.and_then(|findings| findings.found.proof(pattern)) {
+        None => placet_absence::PLACET_ABSENCE_NONE,
+        Some(ProofKind::PetriGraph) => placet_absence::PLACET_ABSENCE_PETRI_GRAPH,
+        Some(ProofKind::Backward) => placet_absence::PLACET_ABSENCE_BACKWARD,
+        Some(ProofKind::Exhaustive) => placet_absence::PLACET_ABSENCE_EXHAUSTIVE,
+    }
+}
+
+/// The checked evidence for the absent patterns, but those whose proof is exhaustive.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_findings_certificate(
+    findings: Option<&placet_findings>,
+    budget: Option<&placet_budget>,
+    out: Option<&mut MaybeUninit<Box<placet_system_certificate>>>,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    create_within(budget, out, error, |budget| {
+        let certificate = required(findings)?.found.certificate(budget);
+        certificate.map(placet_system_certificate)
+    })
+}
+
 /// Why a pattern is unknown. The text is empty if it is not.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_findings_reason(
@@ -191,7 +263,8 @@ pub extern "C" fn placet_findings_stop(findings: Option<&placet_findings>) -> pl
     findings.and_then(|findings| findings.found.stop()).into()
 }
 
-/// The deepest Petri graph that was finished. An error if the budget ended before any was.
+/// The last Petri graph that was finished or, with the automatic method, the last that proved a
+/// pattern absent. An error if there is none.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_findings_petri_graph(
     findings: Option<&placet_findings>,

@@ -100,6 +100,7 @@ struct Free {
   PLACET_OWNED(replies) PLACET_OWNED(session) PLACET_OWNED(sets) PLACET_OWNED(simulation)
   PLACET_OWNED(simulator) PLACET_OWNED(soundness) PLACET_OWNED(statistics) PLACET_OWNED(summary)
   PLACET_OWNED(symbolic) PLACET_OWNED(system) PLACET_OWNED(system_builder) PLACET_OWNED(text)
+  PLACET_OWNED(system_certificate)
   PLACET_OWNED(trace) PLACET_OWNED(unfolder) PLACET_OWNED(value) PLACET_OWNED(vectors)
   PLACET_OWNED(writer) PLACET_OWNED(certificate) PLACET_OWNED(certified)
   PLACET_OWNED(diagnosability) PLACET_OWNED(diagnoser) PLACET_OWNED(diagnosis)

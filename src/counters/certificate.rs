@@ -60,7 +60,15 @@ impl Certificate {
     /// The text of a certificate file, which uses the names of `machine`.
     pub fn to_text(&self, machine: &CounterMachine) -> Result<String> {
         self.check_ids(machine)?;
-        let mut text = format!("placet certificate {VERSION}\n");
+        Ok(format!(
+            "placet certificate {VERSION}\n{}",
+            self.lines(machine)
+        ))
+    }
+
+    /// The `always` and `never` lines.
+    pub(crate) fn lines(&self, machine: &CounterMachine) -> String {
+        let mut text = String::new();
         for Inequality { terms, limit } in &self.inequalities {
             let zero = if terms.is_empty() { "0" } else { "" };
             let _ = writeln!(
@@ -72,7 +80,7 @@ impl Certificate {
         for region in &self.regions {
             let _ = writeln!(text, "never {};", Shown(machine, region));
         }
-        Ok(text)
+        text
     }
 
     /// Reads what [`Self::to_text`] writes. Reading does not [`check`](Self::check) it.
@@ -94,10 +102,24 @@ impl Certificate {
             return Err(tokens.blame_last(Error::unsupported(message)));
         }
         let mut certificate = Self::default();
+        certificate.read_lines(&mut tokens, machine, meter)?;
+        match tokens.at_end() {
+            true => Ok(certificate),
+            false => Err(tokens.expected("`always` or `never`")),
+        }
+    }
+
+    /// Adds `always` and `never` lines for as long as they follow.
+    pub(crate) fn read_lines(
+        &mut self,
+        tokens: &mut Tokens,
+        machine: &CounterMachine,
+        meter: &Meter,
+    ) -> Result<()> {
         loop {
             let start = tokens.start();
             if tokens.eat("always") {
-                let (terms, constant) = spec::sum(&mut tokens, machine)?;
+                let (terms, constant) = spec::sum(tokens, machine)?;
                 if constant != 0 {
                     return Err(
                         tokens.blame_last(Error::syntax("a constant belongs after the `<=`"))
@@ -106,15 +128,13 @@ impl Certificate {
                 tokens.expect("<=")?;
                 meter.charge(size_of_val(&*terms))?;
                 let limit = tokens.number()?;
-                meter.push(&mut certificate.inequalities, Inequality { terms, limit })?;
+                meter.push(&mut self.inequalities, Inequality { terms, limit })?;
             } else if tokens.eat("never") {
-                let region = spec::region(&mut tokens, machine)?;
+                let region = spec::region(tokens, machine)?;
                 meter.charge(region.bytes())?;
-                meter.push(&mut certificate.regions, region)?;
-            } else if tokens.at_end() {
-                return Ok(certificate);
+                meter.push(&mut self.regions, region)?;
             } else {
-                return Err(tokens.expected("`always` or `never`"));
+                return Ok(());
             }
             tokens.expect(";")?;
             meter.spend(tokens.since(start).len())?;

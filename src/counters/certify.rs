@@ -159,6 +159,7 @@ impl<'a> Checker<'a> {
                     self.machine,
                     &self.certificate.inequalities[change[0].0].terms[..],
                 );
+                let position = self.machine.written_position(position);
                 return Err(Error::invalid(format!("rule {position} can raise `{sum}`")));
             }
         }
@@ -226,6 +227,7 @@ impl<'a> Checker<'a> {
             });
             if !self.excludes(before, demands.collect())? {
                 let region = Shown(self.machine, region);
+                let position = self.machine.written_position(position);
                 return Err(Error::invalid(format!(
                     "rule {position} leads into `{region}` from a state that is not excluded"
                 )));

@@ -29,6 +29,10 @@ pub struct CounterMachine {
     pub(crate) has_target: bool,
     /// Whether initial states were given, even none.
     pub(crate) has_start: bool,
+    /// Whether the target holds the deadlocks of the threads.
+    pub(super) has_deadlocks: bool,
+    /// By rule, its position in the text. Empty if those are the same.
+    pub(super) written: Vec<usize>,
     /// The threads that the machine counts, if it was compiled from them.
     pub(super) origin: Option<Arc<Origin>>,
 }
@@ -57,6 +61,12 @@ impl CounterMachine {
     /// The rules. A [`Witness`] refers to them by position.
     pub fn rules(&self) -> &[Rule] {
         &self.rules
+    }
+
+    /// Where the rule at this position is among those of the text that it was read from. The two
+    /// differ after a guard with a sum, which gives a rule for each of its cases.
+    pub fn written_position(&self, rule: usize) -> usize {
+        self.written.get(rule).copied().unwrap_or(rule)
     }
 
     /// The regions whose union is the initial states.

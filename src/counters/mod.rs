@@ -28,13 +28,13 @@ pub use machine::{CounterMachine, MachineBuilder};
 pub use profile::{Profile, Service, ServiceProfile};
 pub use region::{Bound, Region, VariableId};
 pub(crate) use region::{SumRange, gather};
-pub use report::{Safety, SafetyReport, Witness};
+pub use report::{Minimality, Safety, SafetyReport, Witness};
 pub use rule::{Rule, Update};
 pub use search::{Algorithm, Search};
 pub use sets::{
     Allowance, Antichain, Antichains, SetSize, Sets, SharingTree, SharingTrees, check_sets,
 };
-pub use threads::{Schedule, ScheduleStep};
+pub use threads::{Schedule, ScheduleStep, Violation};
 pub(crate) use tokens::{Tokens, written};
 
 fn overflow() -> crate::Error {

@@ -60,6 +60,20 @@ impl Witness {
     }
 }
 
+/// How far a counterexample is proved to be the smallest.
+///
+/// In a machine that was not compiled from threads, each token of the initial state counts as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Minimality {
+    /// There may be one with fewer threads.
+    Unproved,
+    /// None has fewer threads, but one with as many may be shorter.
+    Threads,
+    /// None has fewer threads, and none with as many has fewer steps.
+    ThreadsAndSteps,
+}
+
 /// What a search claims, before anything has checked it.
 #[derive(Clone)]
 pub(super) enum Claim {
@@ -77,6 +91,7 @@ pub struct SafetyReport {
     verdict: Safety,
     witness: Option<Witness>,
     certificate: Option<Certificate>,
+    pub(super) minimality: Option<Minimality>,
     pub(super) profile: Option<Profile>,
 }
 
@@ -90,6 +105,7 @@ impl SafetyReport {
             verdict,
             witness: None,
             certificate: None,
+            minimality: None,
             profile: None,
         }
     }
@@ -126,6 +142,11 @@ impl SafetyReport {
     /// The replayed run that every unsafe verdict has.
     pub fn witness(&self) -> Option<&Witness> {
         self.witness.as_ref()
+    }
+
+    /// How small the witness is known to be, if a [`Verifier`](super::Verifier) found it.
+    pub fn minimality(&self) -> Option<Minimality> {
+        self.minimality
     }
 
     /// The checked proof that every safe verdict has.

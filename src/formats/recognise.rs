@@ -202,7 +202,7 @@ impl Content {
         let is_number = |word: &str| word.parse::<f64>().is_ok_and(f64::is_finite);
         let has_line = |test: fn(&str) -> bool| text.lines().map(str::trim).any(test);
         Some(match (first, second) {
-            ("placet", "certificate") => Certificate,
+            ("placet", "certificate" | "rewriting") => Certificate,
             ("vars", _) if names_next => CounterMachine,
             ("bool" | "void" | "lock" | "thread" | "channel" | "machine", _) if names_next => {
                 ThreadProgram

@@ -22,8 +22,8 @@
 
 pub use crate::counters::{
     Algorithm, Allowance, Antichain, Antichains, Bound, Certificate, CounterMachine, Example,
-    Inequality, MachineBuilder, Profile, Region, Rule, Safety, SafetyReport, Schedule,
+    Inequality, MachineBuilder, Minimality, Profile, Region, Rule, Safety, SafetyReport, Schedule,
     ScheduleStep, Search, Service, ServiceProfile, SetSize, Sets, SharingTree, SharingTrees,
-    Update, VariableId, Verifier, Witness, check_sets,
+    Update, VariableId, Verifier, Violation, Witness, check_sets,
 };
 pub use crate::engines::backward::Backward;

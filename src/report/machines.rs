@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::Report;
 use super::text::table;
 use crate::counters::{
-    Algorithm, Certificate, CounterMachine, Example, Profile, Safety, SafetyReport, Schedule,
-    Witness,
+    Algorithm, Certificate, CounterMachine, Example, Minimality, Profile, Safety, SafetyReport,
+    Schedule, ScheduleStep, Violation, Witness,
 };
 use crate::{ErrorKind, Result};
 
@@ -20,15 +20,44 @@ impl Report {
         if let Some(witness) = outcome.witness() {
             let names = machine.variables().map(|id| machine.variable_name(id));
             let initial = Value::from_iter(names.zip(witness.initial().iter().copied()));
-            report.json["witness"] = json!({ "initial": initial, "rules": witness.rules() });
+            let rules = witness
+                .rules()
+                .iter()
+                .map(|&rule| machine.written_position(rule));
+            report.json["witness"] =
+                json!({ "initial": initial, "rules": Value::from_iter(rules) });
             if let Some(schedule) = witness.schedule() {
                 report.json["schedule"] = schedule_json(schedule);
                 report.text += &schedule_text(schedule);
             } else {
                 report.text += &witness_text(machine, witness);
             }
+            if let Some(minimality) = outcome.minimality() {
+                report.add_minimality(
+                    minimality,
+                    witness
+                        .schedule()
+                        .map_or("tokens at the start", |_| "threads"),
+                );
+            }
         }
         report
+    }
+
+    fn add_minimality(&mut self, minimality: Minimality, counted: &str) {
+        self.json["fewest_threads"] = (minimality != Minimality::Unproved).into();
+        self.json["fewest_steps"] = (minimality == Minimality::ThreadsAndSteps).into();
+        self.text += &match minimality {
+            Minimality::ThreadsAndSteps => {
+                format!("no counterexample has fewer {counted}, or as many and fewer steps\n")
+            }
+            Minimality::Threads => format!(
+                "no counterexample has fewer {counted}; the search for a shorter one was cut short\n"
+            ),
+            Minimality::Unproved => format!(
+                "the search for a counterexample with fewer {counted} or steps was cut short\n"
+            ),
+        };
     }
 
     fn verdict(verdict: &Safety) -> Self {
@@ -89,18 +118,23 @@ impl Report {
         report.text = format!(
             "valid: the machine is safe (inequalities: {inequalities}, regions: {regions})\n"
         );
+        report.set_rejection(checked);
+        report
+    }
+
+    /// Replaces a certificate's verdict, unless it was `checked` with success.
+    pub(super) fn set_rejection(&mut self, checked: &Result<()>) {
         if let Err(error) = checked {
-            report.is_answered = error.kind() == ErrorKind::Invalid;
-            let verdict = if report.is_answered {
+            self.is_answered = error.kind() == ErrorKind::Invalid;
+            let verdict = if self.is_answered {
                 "invalid"
             } else {
                 "unknown"
             };
-            report.add_member("verdict", verdict);
-            report.add_member("reason", &error.to_string());
-            report.text = format!("{verdict}: {error}\n");
+            self.add_member("verdict", verdict);
+            self.add_member("reason", &error.to_string());
+            self.text = format!("{verdict}: {error}\n");
         }
-        report
     }
 
     /// The library of counter machines, as `placet example` lists it.
@@ -133,21 +167,36 @@ fn witness_text(machine: &CounterMachine, witness: &Witness) -> String {
             times => format!(", {times} times"),
         };
         let rule = machine.rule_text(same[0]).unwrap_or_default();
-        text += &format!("  rule {}{times}: {rule}\n", same[0]);
+        text += &format!(
+            "  rule {}{times}: {rule}\n",
+            machine.written_position(same[0])
+        );
     }
     text + &format!("to {}\n", state(witness.reached()))
 }
 
+/// The shared variables, with the values that they start with.
+fn initial_values(schedule: &Schedule) -> impl Iterator<Item = (&str, Value)> {
+    let booleans =
+        (schedule.initial_values().iter()).map(|(name, value)| (&name[..], json!(value)));
+    let integers =
+        (schedule.initial_integers().iter()).map(|(name, value)| (&name[..], json!(value)));
+    booleans.chain(integers)
+}
+
 fn schedule_json(schedule: &Schedule) -> Value {
-    let steps = schedule.steps().iter().map(|step| {
-        json!({ "thread": schedule.threads()[step.thread], "line": step.line, "text": step.text, "effect": step.effect })
-    });
+    let listed = |steps: &[ScheduleStep]| {
+        Value::from_iter(steps.iter().map(|step| {
+            json!({ "thread": schedule.threads()[step.thread], "line": step.line, "text": step.text, "effect": step.effect })
+        }))
+    };
     json!({
         "threads": schedule.threads(),
         "initial_threads": schedule.initial_threads(),
-        "initial": schedule.initial_values().iter().cloned().collect::<Value>(),
-        "steps": steps.collect::<Value>(),
-        "violated": { "line": schedule.violated_line(), "text": schedule.violated_text() },
+        "initial": initial_values(schedule).collect::<Value>(),
+        "steps": listed(schedule.steps()),
+        "violated": { "line": schedule.violated_line(), "text": schedule.violated_text(), "kind": schedule.violation().to_string() },
+        "blocked": listed(schedule.blocked()),
     })
 }
 
@@ -159,23 +208,32 @@ fn schedule_text(schedule: &Schedule) -> String {
         threads.len(),
         threads.join(", ")
     );
-    let values = schedule.initial_values().iter();
+    let values = initial_values(schedule);
     let values = Vec::from_iter(values.map(|(name, value)| format!("{name} = {value}")));
     if !values.is_empty() {
         text += &format!("from {}\n", values.join(", "));
     }
-    let rows = schedule.steps().iter().map(|step| {
-        let cells = [
-            &threads[step.thread],
-            &step.line.to_string(),
-            &step.text,
-            &step.effect,
-        ];
-        cells.map(String::clone).into()
-    });
-    let steps = table(&["thread", "line", "statement", "effect"], rows);
+    let listed = |steps: &[ScheduleStep], last: &str| {
+        let row = |step: &ScheduleStep| {
+            let line = step.line.to_string();
+            let cells = [&threads[step.thread], &line, &step.text, &step.effect];
+            cells.map(String::clone).into()
+        };
+        table(
+            &["thread", "line", "statement", last],
+            steps.iter().map(row),
+        )
+    };
     let (line, violated) = (schedule.violated_line(), schedule.violated_text());
-    format!("{text}\n{steps}\nviolates line {line}: {violated}\n")
+    let end = match schedule.violation() {
+        Violation::Property => format!("violates line {line}: {violated}\n"),
+        Violation::Range => format!("a value is out of range at line {line}: {violated}\n"),
+        Violation::Deadlock => format!(
+            "ends in a deadlock\n{}\n",
+            listed(schedule.blocked(), "why")
+        ),
+    };
+    format!("{text}\n{}\n{end}", listed(schedule.steps(), "effect"))
 }
 
 /// The choices with which a backward search was run, to label its profile.

@@ -1,12 +1,16 @@
 //! Findings on a graph transformation system, and what is read off its Petri graph.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::text::columns;
 use super::{Report, graph_text};
 use crate::Result;
 use crate::graph::Graph;
-use crate::rewrite::{self, Bounds, Derivation, Finding, Hypergraph, PetriGraph, System};
+use crate::rewrite::{
+    self, Bounds, Certificate, Derivation, Finding, Hypergraph, PetriGraph, ProofKind, System,
+};
 
 const SIZES: [&str; 3] = ["nodes", "places", "transitions"];
 
@@ -21,10 +25,7 @@ impl Report {
     ) -> Result<Self> {
         let (mut report, initial) = (Self::complete(), &system.initial_graphs()[start]);
         if system.initial_graphs().len() > 1 {
-            let name = match initial.name() {
-                "" => (start + 1).to_string(),
-                name => name.to_owned(),
-            };
+            let name = initial_name(system, start);
             report.text += &format!("initial graph {name}\n");
             report.json["initial"] = name.into();
         }
@@ -42,20 +43,32 @@ impl Report {
                 report.json[key] = size.into();
                 format!("{size} {}", &key[..key.len() - usize::from(size == 1)])
             });
-            report.text += &format!(
-                "depth {}: {}\n",
-                graph.depth(),
-                Vec::from_iter(words).join(", ")
-            );
-        } else if let Some(stop) = found.stop() {
+            let sizes = Vec::from_iter(words).join(", ");
+            report.json["kept_nodes"] = graph.kept_nodes().into();
+            let kept = match graph.kept_nodes() {
+                0 => String::new(),
+                kept => format!(", refined to keep {kept} apart"),
+            };
+            report.text += &format!("depth {}{kept}: {sizes}\n", graph.depth());
+        } else if let Some(stop) = found.stop().filter(|_| !found.is_backward_only) {
             report.text += &format!("no Petri graph was finished: {stop}\n");
         }
         report.json["patterns"] = json!({});
-        for (name, finding) in patterns.iter().map(Hypergraph::name).zip(found.findings()) {
+        let names = patterns.iter().map(Hypergraph::name);
+        for (position, (name, finding)) in names.zip(found.findings()).enumerate() {
+            if let Some(proof) = found.proof(position) {
+                report.json["proofs"][name] = proof.to_string().into();
+            }
             report.json["patterns"][name] = finding.to_string().into();
             report.text += &format!("{name}: {finding}");
             match finding {
-                Finding::Absent => report.text += "\n",
+                Finding::Absent => {
+                    report.text += match found.proof(position) {
+                        Some(ProofKind::Backward) => " (by backward search)\n",
+                        Some(ProofKind::Exhaustive) => " (every reachable graph was seen)\n",
+                        _ => "\n",
+                    }
+                }
                 Finding::Occurs(derivation) => {
                     let (json, text) = witness(system, initial, derivation)?;
                     report.json["witnesses"][name] = json;
@@ -98,6 +111,38 @@ impl Report {
         report.json["initial_graphs"] = objects().cloned().collect();
         report.text = Vec::from_iter(parts.iter().map(Self::to_string)).join("\n\n");
         report.is_answered = parts.iter().all(Self::is_answered);
+        report
+    }
+
+    /// What [`Certificate::check`] said, as `placet certify` prints it. The system's own patterns
+    /// that are not claimed absent from every initial graph are listed as `unclaimed`.
+    pub fn graph_certificate(certificate: &Certificate, checked: &Result<()>) -> Self {
+        let (mut report, system) = (Self::new(), certificate.system());
+        let starts = system.initial_graphs().len();
+        report.json["verdict"] = "valid".into();
+        report.text = "valid\n".to_owned();
+        let claims = certificate.claims().map(|(start, pattern)| {
+            let (name, initial) = (pattern.name(), initial_name(system, start));
+            let from = match starts {
+                1 => String::new(),
+                _ => format!(" from initial graph {initial}"),
+            };
+            report.text += &format!("{name}: {pattern} is absent{from}\n");
+            json!({ "name": name, "pattern": pattern.to_string(), "initial": initial })
+        });
+        report.json["claims"] = claims.collect();
+        let claimed = HashSet::<_>::from_iter(
+            (certificate.claims()).map(|(start, pattern)| (start, pattern.to_string())),
+        );
+        let unclaimed = (system.patterns().iter()).filter(|pattern| {
+            (0..starts).any(|start| !claimed.contains(&(start, pattern.to_string())))
+        });
+        let unclaimed = Vec::from_iter(unclaimed.map(Hypergraph::name));
+        if !unclaimed.is_empty() {
+            report.text += &format!("not claimed: {}\n", unclaimed.join(", "));
+        }
+        report.json["unclaimed"] = unclaimed.into();
+        report.set_rejection(checked);
         report
     }
 
@@ -156,6 +201,14 @@ impl Report {
         self.json[key] = object;
         self.text += &format!("\n{heading}\n{}", columns(&lines));
         Ok(())
+    }
+}
+
+/// The name of an initial graph, or else its position from 1.
+fn initial_name(system: &System, start: usize) -> String {
+    match system.initial_graphs().get(start).map(Hypergraph::name) {
+        None | Some("") => start.saturating_add(1).to_string(),
+        Some(name) => name.to_owned(),
     }
 }
 

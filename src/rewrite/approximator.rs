@@ -1,17 +1,28 @@
 //! The front door: unfolding, and deciding error patterns.
 
-use super::matching::{Host, Pattern};
-use super::search::{Guide, SequenceSearch};
-use super::unfolding::{Cover, Unfolding};
+use super::inquiry::Inquiry;
+use super::system::MOST_MATCHED_EDGES;
 use super::{Finding, Hypergraph, PetriGraph, Report, System};
-use crate::base::{Budget, Meter, Stop};
+use crate::base::{Budget, Meter};
 use crate::logic::Reason;
 use crate::{ErrorKind, Result};
 
 const SEARCH_EFFORT: usize = 500_000;
-/// While the depth is free, an unfolding that outgrows this many transitions waits for a longer
-/// search, and is then tried again with twice as many.
-const FIRST_ALLOWANCE: usize = 4_000;
+
+/// How to go on with the patterns that the Petri graph of depth 0 leaves open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The other three in turns.
+    #[default]
+    Automatic,
+    /// Raises the depth, one by one.
+    Deepen,
+    /// Keeps from being merged just the nodes that made a run of the net spurious.
+    Refine,
+    /// Searches backwards from the patterns. Alone, it builds no Petri graph.
+    Backward,
+}
 
 /// Builds the Petri graph of a system, and decides error patterns with it.
 #[derive(Clone, Debug)]
@@ -20,6 +31,7 @@ pub struct Approximator {
     system: System,
     initial: usize,
     depth: Option<usize>,
+    method: Method,
     search_effort: usize,
 }
 
@@ -30,6 +42,7 @@ impl Approximator {
             system: system.clone(),
             initial: 0,
             depth: None,
+            method: Method::Automatic,
             search_effort: SEARCH_EFFORT,
         }
     }
@@ -46,8 +59,15 @@ impl Approximator {
         self
     }
 
+    /// Frees the depth, and chooses how patterns are decided.
+    pub fn method(mut self, method: Method) -> Self {
+        (self.method, self.depth) = (method, None);
+        self
+    }
+
     /// Ends each search for a rewriting sequence once the graphs that it has made have this many
-    /// edges in all: 500,000 by default. While the depth is free, this is only the first allowance.
+    /// edges in all: 500,000 by default. While the depth is free, the searches begin with a
+    /// part of it and keep doubling.
     pub fn search_effort(mut self, edges: usize) -> Self {
         self.search_effort = edges;
         self
@@ -56,131 +76,51 @@ impl Approximator {
     /// The Petri graph, at depth 0 unless one was set. An unfinished one proves nothing, so a budget
     /// that ends is an error. The state limit counts transitions.
     pub fn unfold(&self, budget: &Budget) -> Result<PetriGraph> {
-        self.petri_graph(self.depth.unwrap_or(0), usize::MAX, &Meter::new(budget))
+        let (depth, meter) = (self.depth.unwrap_or(0), Meter::new(budget));
+        PetriGraph::at_depth(&self.system, self.initial, depth, usize::MAX, &meter)
     }
 
     /// Decides whether each pattern is part of some reachable graph.
     ///
-    /// Unless a depth was set, it goes deeper until all are decided or the budget ends. That need
+    /// Unless a depth was set, it goes on until all are decided or the budget ends. That need
     /// never happen, so give the budget a limit.
     pub fn check(&self, patterns: &[Hypergraph], budget: &Budget) -> Result<Report> {
-        self.system.start(self.initial)?;
-        let question = |(named, pattern)| Question {
-            named,
-            pattern,
-            guide: Guide::default(),
-            finding: None,
+        let meter = Meter::new(budget);
+        let mut inquiry = Inquiry::new(&self.system, self.initial, patterns, &meter)?;
+        let ended = match self.depth {
+            Some(depth) => inquiry.at_depth(depth, self.search_effort),
+            None if patterns.is_empty() => inquiry.at_depth(0, 0),
+            None => inquiry.by(self.method, self.search_effort),
         };
-        let compiled = self.system.compile(patterns)?;
-        let mut questions: Vec<Question<'_>> =
-            patterns.iter().zip(compiled).map(question).collect();
-        let mut petri_graph = None;
-        let stop = match self.deepen(&mut questions, &mut petri_graph, &Meter::new(budget)) {
+        let stop = match ended {
             Ok(()) => None,
             Err(error) => match error.kind() {
                 ErrorKind::Stopped(stop) => Some(stop),
                 _ => return Err(error),
             },
         };
-        let reason = stop.map(Reason::Stopped).unwrap_or_else(|| {
-            Reason::Inconclusive(format!(
-                "it is coverable at depth {}, but no rewriting sequence to it was found",
-                self.depth.unwrap_or(0)
-            ))
-        });
-        let finding = |question: Question<'_>| {
-            question
-                .finding
-                .unwrap_or_else(|| Finding::Unknown(reason.clone()))
+        let reason = match (stop, self.depth) {
+            (Some(stop), _) => Reason::Stopped(stop),
+            (None, Some(depth)) => Reason::Inconclusive(format!(
+                "it is coverable at depth {depth}, but no rewriting sequence to it was found"
+            )),
+            (None, None) => Reason::Inconclusive(format!(
+                "the backward search came to patterns of more than {MOST_MATCHED_EDGES} edges"
+            )),
         };
+        let unknown = || Finding::Unknown(reason.clone());
+        let (findings, evidence) = (inquiry.questions.into_iter())
+            .map(|question| (question.finding.unwrap_or_else(unknown), question.evidence))
+            .unzip();
         Ok(Report {
-            findings: questions.into_iter().map(finding).collect(),
-            petri_graph,
+            system: self.system.clone(),
+            initial: self.initial,
+            patterns: patterns.to_vec(),
+            findings,
+            evidence,
+            petri_graph: inquiry.best,
+            is_backward_only: (self.method, self.depth) == (Method::Backward, None),
             stop,
         })
     }
-
-    fn petri_graph(
-        &self,
-        depth: usize,
-        most_transitions: usize,
-        meter: &Meter,
-    ) -> Result<PetriGraph> {
-        let unfolding =
-            Unfolding::build(&self.system, self.initial, depth, most_transitions, meter)?;
-        PetriGraph::new(unfolding, depth)
-    }
-
-    fn deepen(
-        &self,
-        questions: &mut [Question<'_>],
-        best: &mut Option<PetriGraph>,
-        meter: &Meter,
-    ) -> Result<()> {
-        let is_fixed = self.depth.is_some() || questions.is_empty();
-        let mut allowance = if is_fixed {
-            usize::MAX
-        } else {
-            FIRST_ALLOWANCE
-        };
-        let (mut depth, mut effort) = (self.depth.unwrap_or(0), self.search_effort);
-        loop {
-            match self.petri_graph(depth, allowance, meter) {
-                Ok(graph) => {
-                    consult(best.insert(graph).unfolding(), questions, meter)?;
-                    depth = depth.saturating_add(1);
-                }
-                Err(error)
-                    if error.kind() == ErrorKind::Stopped(Stop::States)
-                        && (allowance as u64) < meter.state_limit() =>
-                {
-                    (allowance, effort) = (allowance.saturating_mul(2), effort.saturating_mul(2));
-                }
-                Err(error) => return Err(error),
-            }
-            let search = SequenceSearch::new(
-                &self.system,
-                self.initial,
-                best.as_ref().map(PetriGraph::unfolding),
-            );
-            for question in questions
-                .iter_mut()
-                .filter(|question| question.finding.is_none())
-            {
-                let wanted = (question.named, &question.pattern);
-                let account = Meter::new(&meter.remaining());
-                question.finding = search.run(wanted, &question.guide, effort, &account)?;
-            }
-            let is_decided = questions.iter().all(|question| question.finding.is_some());
-            if is_fixed || (is_decided && best.is_some()) {
-                return Ok(());
-            }
-        }
-    }
-}
-
-struct Question<'a> {
-    named: &'a Hypergraph,
-    pattern: Pattern,
-    guide: Guide,
-    finding: Option<Finding>,
-}
-
-/// Settles the open patterns that have no coverable match, and gives the others their guides.
-fn consult(unfolding: &Unfolding, questions: &mut [Question<'_>], meter: &Meter) -> Result<()> {
-    if questions.iter().all(|question| question.finding.is_some()) {
-        return Ok(());
-    }
-    let meter = &Meter::new(&meter.remaining());
-    let (host, mut cover) = (Host::new(&unfolding.graph), Cover::new(unfolding, meter)?);
-    for question in questions
-        .iter_mut()
-        .filter(|question| question.finding.is_none())
-    {
-        match Guide::new(&question.pattern, &host, &mut cover, meter)? {
-            Some(guide) => question.guide = guide,
-            None => question.finding = Some(Finding::Absent),
-        }
-    }
-    Ok(())
 }

@@ -35,6 +35,14 @@ impl Pattern {
         }
         Self { graph, order }
     }
+
+    pub(super) fn graph(&self) -> &Skeleton {
+        &self.graph
+    }
+
+    pub(super) fn order(&self) -> &[usize] {
+        &self.order
+    }
 }
 
 /// The images of a pattern's edges and nodes, by their positions in the pattern.

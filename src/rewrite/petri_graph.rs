@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::unfolding::Unfolding;
 use super::{RuleId, System};
+use crate::base::Meter;
 use crate::net::Net;
 use crate::{PlaceId, Result, TransitionId};
 
@@ -16,15 +17,28 @@ pub struct PetriGraph {
     unfolding: Arc<Unfolding>,
     net: Net,
     depth: usize,
+    kept_nodes: usize,
 }
 
 impl PetriGraph {
-    pub(super) fn new(unfolding: Unfolding, depth: usize) -> Result<Self> {
+    pub(super) fn new(unfolding: Unfolding, depth: usize, kept_nodes: usize) -> Result<Self> {
         Ok(Self {
             net: unfolding.net()?,
             unfolding: Arc::new(unfolding),
             depth,
+            kept_nodes,
         })
+    }
+
+    pub(super) fn at_depth(
+        system: &System,
+        initial: usize,
+        depth: usize,
+        most_transitions: usize,
+        meter: &Meter,
+    ) -> Result<Self> {
+        let start = Unfolding::start(system, initial)?;
+        Self::new(start.complete(depth, most_transitions, meter)?, depth, 0)
     }
 
     pub(super) fn unfolding(&self) -> &Unfolding {
@@ -39,6 +53,11 @@ impl PetriGraph {
     /// The depth k, above which nothing was merged.
     pub fn depth(&self) -> usize {
         self.depth
+    }
+
+    /// How many nodes [refinement](super::Method::Refine) kept from being merged.
+    pub fn kept_nodes(&self) -> usize {
+        self.kept_nodes
     }
 
     /// An ordinary net, with names such as `token_4`. Its transitions are in the order of their rules.

@@ -11,7 +11,7 @@ use crate::base::id::define_id;
 use crate::{Error, Result};
 
 /// The most edges of a rule's left side or of a pattern. It bounds the recursion of matching.
-const MOST_MATCHED_EDGES: usize = 256;
+pub(super) const MOST_MATCHED_EDGES: usize = 256;
 
 define_id! {
     /// A rule of a [`System`].
@@ -149,6 +149,16 @@ impl System {
     pub(super) fn start(&self, position: usize) -> Result<&Skeleton> {
         let start = self.0.starts.get(position);
         start.ok_or_else(|| Error::invalid(format!("the system has no initial graph {position}")))
+    }
+
+    /// A graph of the system's labels, with numbered names for its nodes.
+    pub(super) fn named(&self, skeleton: &Skeleton) -> Hypergraph {
+        let mut graph = Hypergraph::new();
+        for Edge { label, nodes } in &skeleton.edges {
+            let names = nodes.iter().map(|node| format!("n{node}"));
+            graph.add_edge(&self.labels()[*label as usize], names);
+        }
+        graph
     }
 
     /// Error patterns in terms of the system's labels. Other labels get numbers that no edge has.

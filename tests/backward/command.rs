@@ -106,3 +106,47 @@ fn compare_has_a_row_for_each_size_and_setup() {
     assert_eq!((status, &json["verdict"]), (3, &json!("unknown")));
     assert_eq!(json["profile"]["services"]["represent"]["calls"], 2);
 }
+
+#[test]
+fn cover_checks_for_deadlock_on_request() {
+    let folder = tempfile::tempdir().unwrap();
+    let (_, json) = run(
+        &folder,
+        "cover examples/threads/transfer-deadlock.cbp --deadlock --minimal",
+    );
+    let schedule = &json["schedule"];
+    assert_eq!(schedule["violated"]["kind"], "deadlock");
+    assert_eq!(schedule["blocked"][0]["effect"], "needs savings");
+    assert_eq!([&json["fewest_threads"], &json["fewest_steps"]], [true; 2]);
+
+    let safe = "examples/threads/transfer.cbp";
+    for (written, verdict) in [(" --deadlock", "valid"), ("", "invalid")] {
+        assert_eq!(
+            run(
+                &folder,
+                &format!("cover {safe} --certificate @/proof{written}")
+            )
+            .0,
+            0
+        );
+        assert_eq!(
+            run(&folder, &format!("certify {safe} @/proof --deadlock")).1["verdict"],
+            verdict
+        );
+    }
+    assert_eq!(
+        run(&folder, "cover examples/machines/lock.spec --deadlock").0,
+        1
+    );
+}
+
+#[test]
+fn a_witness_counts_rules_as_the_file_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "vars a b c rules a + b >= 2 -> c' = 1; c = 1 -> c' = 2; init a = 1, b = 1, c = 0 target c >= 2";
+    std::fs::write(folder.path().join("a.spec"), text).unwrap();
+    assert_eq!(
+        run(&folder, "cover @/a.spec").1["witness"]["rules"],
+        json!([0, 1])
+    );
+}

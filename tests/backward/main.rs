@@ -5,8 +5,11 @@ mod common;
 
 #[cfg(feature = "cli")]
 mod command;
+mod deadlocks;
 mod engines;
+mod integers;
 mod large;
+mod minimal;
 mod nets;
 mod random_programs;
 mod spec;

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use placet::backward::{CounterMachine, Safety};
+use placet::backward::{CounterMachine, Minimality, Safety, Verifier};
 use placet::run::Budget;
 use proptest::prelude::*;
 
 use crate::common::seeded;
-use crate::decide;
 
 /// Two shared Booleans, and the one local of a thread or parameter of the procedure.
 const NAMES: [&str; 3] = ["x", "y", "own"];
@@ -35,6 +34,12 @@ enum Statement {
     Call(Expression),
     Start,
     Critical,
+    /// Adds to the shared integer, which is from 0 to 2.
+    Count(i8),
+    /// Waits until that has this value.
+    Await(i8),
+    /// Holds none of the statements that involve another thread, and no assertion.
+    Atomic(Vec<Statement>),
 }
 
 impl Expression {
@@ -76,6 +81,9 @@ fn text(block: &[Statement]) -> String {
         Statement::Call(argument) => format!("helper({});", argument.text()),
         Statement::Start => "start B;".into(),
         Statement::Critical => "critical: skip;".into(),
+        Statement::Count(change) => format!("n += {change};"),
+        Statement::Await(value) => format!("assume(2 * n - {value} == {value});"),
+        Statement::Atomic(body) => format!("atomic {}", text(body)),
     };
     format!(
         "{{\n{}\n}}",
@@ -95,8 +103,21 @@ fn blocks(may_call: bool) -> impl Strategy<Value = Vec<Statement>> {
     };
     let locked = |lock, statement| Statement::Synchronized(lock, vec![statement]);
     let lock = || prop::sample::select(&[0, 0, 0, 1][..]);
+    let assign =
+        move || (0..3_usize, expression()).prop_map(|(name, value)| Statement::Assign(name, value));
+    let count = || prop::sample::select(&[1, 1, -1][..]).prop_map(Statement::Count);
+    let solitary = prop_oneof![
+        3 => assign(),
+        2 => count(),
+        1 => expression().prop_map(Statement::Assume),
+        2 => (0..3_i8).prop_map(Statement::Await),
+        1 => (expression(), assign(), count()).prop_map(|(test, yes, no)| Statement::If(test, vec![yes], vec![no])),
+        1 => (expression(), assign()).prop_map(|(test, body)| Statement::While(test, vec![body])),
+    ];
     let leaf = prop_oneof![
-        6 => (0..3_usize, expression()).prop_map(|(name, value)| Statement::Assign(name, value)),
+        3 => prop::collection::vec(solitary, 1..4).prop_map(Statement::Atomic),
+        1 => count(),
+        6 => assign(),
         1 => (0..2_usize, 0..3_usize).prop_map(|(left, right)| Statement::Assert(Expression::Either(left, right))),
         1 => expression().prop_map(Statement::Assume),
         3 => lock().prop_map(move |lock| locked(lock, Statement::Wait(lock))),
@@ -140,6 +161,7 @@ struct Thread {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct World {
     shared: [bool; 2],
+    count: i8,
     threads: Vec<Thread>,
 }
 
@@ -156,9 +178,9 @@ impl<'a> Interpreter<'a> {
         let task = |statement: &'a Statement| {
             let inner = match statement {
                 Statement::If(_, yes, no) => [self.tasks(no), self.tasks(yes)],
-                Statement::While(_, body) | Statement::Synchronized(_, body) => {
-                    [Vec::new(), self.tasks(body)]
-                }
+                Statement::While(_, body)
+                | Statement::Synchronized(_, body)
+                | Statement::Atomic(body) => [Vec::new(), self.tasks(body)],
                 _ => Default::default(),
             };
             self.statements.push((statement, inner));
@@ -263,13 +285,31 @@ impl<'a> Interpreter<'a> {
                     .tasks
                     .extend([Task::Return(own)].iter().chain(&self.bodies[2]));
             }),
-            Statement::Start if world.threads.len() == MAX_THREADS => Vec::new(),
+            Statement::Count(change) if !(0..=2).contains(&(world.count + change)) => return None,
+            Statement::Count(change) => vec![changed(&|next| next.count += change)],
+            Statement::Await(value) => {
+                Vec::from_iter((world.count == *value).then(|| world.clone()))
+            }
+            Statement::Atomic(_) => {
+                let (rest, mut seen, mut ended) =
+                    (world.threads[me].tasks.len(), HashSet::new(), Vec::new());
+                let mut open = vec![changed(&|next| next.threads[me].tasks.extend(&inner[1]))];
+                while let Some(world) = open.pop() {
+                    if world.threads[me].tasks.len() == rest {
+                        ended.push(world);
+                    } else if seen.insert(world.clone()) {
+                        open.extend(self.step(world, me)?);
+                    }
+                }
+                ended
+            }
             Statement::Start => vec![changed(&|next| next.threads.push(self.thread(1)))],
         })
     }
 
-    /// Whether a violation is reachable from so many copies of A and one B, unless that takes long.
-    fn violates(&self, copies: usize) -> Option<bool> {
+    /// Whether a violation is reachable from so many copies of A and one B, with at most so many
+    /// threads in all, unless that takes long.
+    fn violates(&self, copies: usize, most: usize, deadlock: bool) -> Option<bool> {
         let threads = (0..=copies)
             .map(|copy| self.thread(usize::from(copy == copies)))
             .collect();
@@ -283,16 +323,25 @@ impl<'a> Interpreter<'a> {
         let is_critical = |thread: &&Thread| matches!(thread.tasks.last(), Some(&Task::Run(at)) if self.statements[at].0 == &Statement::Critical);
         while let Some(mut world) = open.pop() {
             world.threads.sort();
-            if world.threads.iter().filter(is_critical).count() >= 2 {
+            if world.threads.len() > most {
+                continue;
+            } else if world.threads.iter().filter(is_critical).count() >= 2 {
                 return Some(true);
             } else if seen.len() > 20_000 {
                 return None;
             } else if seen.insert(world.clone()) {
+                let before = open.len();
                 for me in 0..world.threads.len() {
                     let Some(next) = self.step(world.clone(), me) else {
                         return Some(true);
                     };
                     open.extend(next);
+                }
+                if deadlock
+                    && open.len() == before
+                    && world.threads.iter().any(|it| !it.tasks.is_empty())
+                {
+                    return Some(true);
                 }
             }
         }
@@ -301,25 +350,33 @@ impl<'a> Interpreter<'a> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn verdicts_agree_with_a_direct_interpreter(bodies in (blocks(true), blocks(true), blocks(false))) {
+    fn verdicts_agree_with_a_direct_interpreter(bodies in (blocks(true), blocks(true), blocks(false)), deadlock: bool) {
         let [a, b, helper] = [&bodies.0, &bodies.1, &bodies.2];
         let source = format!(
-            "bool x, y; lock m0, m1;\nvoid helper(bool own) {}\nthread A[*] {{ bool own; {} }}\nthread B {{ bool own; {} }}
+            "bool x, y; int[0..2] n; lock m0, m1;\nvoid helper(bool own) {}\nthread A[*] {{ bool own; {} }}\nthread B {{ bool own; {} }}
              void unused() {{ critical: skip; }} never critical >= 2;",
             text(helper), text(a), text(b)
         );
         let mut interpreter = Interpreter::default();
         interpreter.bodies = [a, b, helper].map(|body| interpreter.tasks(body)).into();
-        let outcome = decide(&CounterMachine::from_program(&source, &Budget::new()).unwrap());
+        let mut machine = CounterMachine::from_program(&source, &Budget::new()).unwrap();
+        if deadlock {
+            machine = machine.with_deadlock(&Budget::new()).unwrap();
+        }
+        let outcome = Verifier::new(&machine).check(&Budget::new().state_limit(20_000));
+        let is_safe_up_to = |most: usize| (0..most).all(|copies| interpreter.violates(copies, most, deadlock) != Some(true));
         match outcome.verdict() {
-            Safety::Safe => prop_assert!((0..MAX_THREADS).all(|copies| interpreter.violates(copies) != Some(true)), "{}", source),
+            Safety::Safe => prop_assert!(is_safe_up_to(MAX_THREADS), "{}", source),
             Safety::Unsafe => {
                 let schedule = outcome.witness().unwrap().schedule().unwrap();
-                if schedule.threads().len() <= MAX_THREADS {
-                    prop_assert_ne!(interpreter.violates(schedule.initial_threads() - 1), Some(false), "{}", source);
+                let threads = schedule.threads().len();
+                prop_assert_eq!(outcome.minimality(), Some(Minimality::ThreadsAndSteps), "{}", source);
+                prop_assert!(is_safe_up_to(MAX_THREADS.min(threads - 1)), "{}", source);
+                if threads <= MAX_THREADS {
+                    prop_assert_ne!(interpreter.violates(schedule.initial_threads() - 1, threads, deadlock), Some(false), "{}", source);
                 }
             }
             Safety::Unknown(reason) => prop_assert!(false, "{reason}: {source}"),

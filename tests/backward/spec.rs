@@ -189,3 +189,48 @@ fn nothing_is_written_that_mist_would_misread_without_a_word() {
     }
     assert!(written("x' = x + 1", "x = 1 y = 1").ends_with("invariants\n  y = 1\n"));
 }
+
+#[test]
+fn a_constraint_on_a_sum_holds_in_just_its_states() {
+    type Holds = fn(u64, u64, u64) -> bool;
+    let constraints: [(&str, Holds); 6] = [
+        ("a + b >= 3", |a, b, _| a + b >= 3),
+        ("2 * a + b + c = 4", |a, b, c| 2 * a + b + c == 4),
+        ("a + a + 1 <= 4, c >= 1", |a, _, c| 2 * a < 4 && c >= 1),
+        ("a + b in [2, 3], b + 3 * c - 1 >= 2", |a, b, c| {
+            (2..=3).contains(&(a + b)) && b + 3 * c >= 3
+        }),
+        ("3 * a >= 4", |a, _, _| 3 * a >= 4),
+        ("2 * a + 2 * b = 3", |_, _, _| false),
+    ];
+    for (text, holds) in constraints {
+        let spec =
+            format!("vars a b c rules -> ; {text} -> ; -> ; init {text} target c >= 9 {text}");
+        let machine = CounterMachine::parse(&spec).unwrap();
+        let last = machine.rules().len() - 1;
+        assert_eq!(machine.written_position(last), 2);
+        assert!((1..last).all(|rule| machine.written_position(rule) == 1));
+        assert_eq!(machine.warnings().is_empty(), last > 1, "{text}");
+        let guards = Vec::from_iter(
+            machine.rules()[1..last]
+                .iter()
+                .map(|rule| rule.guard().clone()),
+        );
+        for state in (0..125).map(|code| [code % 5, code / 5 % 5, code / 25]) {
+            for boxes in [&guards, machine.initial(), machine.targets()] {
+                let is_inside = boxes.iter().any(|region| region.contains(&state));
+                assert_eq!(
+                    is_inside,
+                    holds(state[0], state[1], state[2]),
+                    "{text} at {state:?}"
+                );
+            }
+        }
+    }
+    let error = CounterMachine::parse("vars a b rules\na + b >= 999999999999 -> ; init target")
+        .unwrap_err();
+    assert_eq!(
+        (error.kind(), error.location().unwrap().line()),
+        (placet::ErrorKind::TooLarge, 2)
+    );
+}

@@ -22,7 +22,7 @@ fn the_examples_have_their_verdicts_at_every_stage() {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
-    assert_eq!(paths.len(), 8);
+    assert_eq!(paths.len(), 12);
     for path in paths {
         let expected = if path.to_string_lossy().contains("-broken") {
             "unsafe"

@@ -102,7 +102,25 @@ static void bad_arguments_are_refused(void) {
   placet_machine_free(machine);
 }
 
+static void deadlock(void) {
+  placet_machine *program, *machine;
+  placet_cover *cover;
+  placet_thread_step step;
+  OK(placet_machine_read_file, placet_cstr("examples/threads/transfer-deadlock.cbp"), NULL, &program);
+  OK(placet_machine_with_deadlock, program, NULL, &machine);
+  placet_machine_free(program);
+  OK(placet_machine_check_shrinking, machine, SIZE_MAX, NULL, &cover);
+  CHECK(placet_machine_written_position(machine, 3) == 3);
+  CHECK(placet_cover_violation(cover) == PLACET_THREAD_FAULT_DEADLOCK && placet_cover_thread_count(cover) == 2);
+  CHECK(placet_cover_has_fewest_threads(cover) && placet_cover_has_fewest_steps(cover));
+  CHECK(placet_cover_blocked_step(cover, 1, &step) && same_text(step.effect, "needs checking"));
+  CHECK(!placet_cover_blocked_step(cover, 2, &step));
+  placet_cover_free(cover);
+  placet_machine_free(machine);
+}
+
 int main(void) {
+  deadlock();
   built_machine_has_a_witness();
   certificate_outlives_its_machine();
   program_has_a_schedule();

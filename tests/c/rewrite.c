@@ -72,6 +72,7 @@ static void growing_list(void) {
   OK(placet_budget_set_state_limit, budget, 4);
   OK(placet_approximator_new, system, &approximator);
   OK(placet_approximator_set_search_effort, approximator, 1000);
+  OK(placet_approximator_set_method, approximator, PLACET_METHOD_DEEPEN);
   OK(placet_approximator_check, approximator, patterns, budget, &findings);
 
   CHECK(placet_findings_get(findings, 0) == PLACET_FINDING_ABSENT);
@@ -92,6 +93,38 @@ static void growing_list(void) {
   placet_patterns_free(patterns);
   placet_hypergraph_free(loop);
   placet_budget_free(budget);
+}
+
+static void certified_list(uint32_t method, const char *edges, placet_absence proof) {
+  placet_system *system;
+  placet_patterns *patterns;
+  placet_approximator *approximator;
+  placet_findings *findings;
+  placet_system_certificate *certificate;
+  placet_text *text;
+  CHECK(build_list("Tail(x)", &system) == PLACET_OK);
+  OK(placet_patterns_read_bytes, placet_cstr(edges), NULL, &patterns);
+  OK(placet_approximator_new, system, &approximator);
+  CHECK(placet_approximator_set_method(approximator, 9, NULL) != PLACET_OK);
+  OK(placet_approximator_set_method, approximator, method);
+  OK(placet_approximator_check, approximator, patterns, NULL, &findings);
+  CHECK(placet_findings_proof(findings, 0) == proof && placet_findings_proof(findings, 1) == PLACET_ABSENCE_NONE);
+  OK(placet_findings_certificate, findings, NULL, &certificate);
+  OK(placet_system_certificate_text, certificate, &text);
+  placet_system_certificate_free(certificate);
+  placet_patterns_free(patterns);
+
+  OK(placet_system_certificate_parse, placet_text_str(text), system, NULL, &certificate);
+  placet_system_free(system);
+  OK(placet_system_certificate_check, certificate, NULL);
+  OK(placet_system_certificate_claims, certificate, 0, &patterns);
+  CHECK(placet_patterns_count(patterns) == 1);
+
+  placet_system_certificate_free(certificate);
+  placet_text_free(text);
+  placet_findings_free(findings);
+  placet_approximator_free(approximator);
+  placet_patterns_free(patterns);
 }
 
 static bool has_bound(const placet_label_bounds *bounds, const placet_str *labels, size_t count, const char *bound) {
@@ -142,6 +175,8 @@ static void ring(void) {
 
 int main(void) {
   growing_list();
+  certified_list(PLACET_METHOD_BACKWARD, "error loop Link(x,x)", PLACET_ABSENCE_BACKWARD);
+  certified_list(PLACET_METHOD_REFINE, "error leak Secret(x) Public(x)", PLACET_ABSENCE_PETRI_GRAPH);
   ring();
   return 0;
 }

@@ -143,3 +143,47 @@ fn a_refused_rule_is_bad_input() {
     let reply = json_of(&["approximate", "-"], b"initial A(x)\nSpawn -> A(y)", 1);
     assert!(reply["error"].as_str().unwrap().contains("rule `Spawn`"));
 }
+
+#[test]
+fn approximate_writes_what_certify_checks() {
+    let folder = tempfile::tempdir().unwrap();
+    let [system, proof] = ["two.gts", "proof"].map(|name| folder.path().join(name));
+    let [system, proof] = [&system, &proof].map(|path| path.to_str().unwrap());
+    let text = "initial one: Tail(a)\ninitial Tail(a) Link(b,a)\nGrow Tail(x) -> Link(x,y) Tail(y)
+                error loop Link(x,x)\nerror long Link(x,y) Link(y,z)";
+    std::fs::write(system, text).unwrap();
+    let found = json_of(&["approximate", system, "--certificate", proof], b"", 0);
+    assert_eq!(
+        found["initial_graphs"][1]["proofs"],
+        json!({ "loop": "backward" })
+    );
+    let checked = json_of(&["certify", system, proof], b"", 0);
+    let claim = |initial| json!({ "name": "loop", "pattern": "Link(x,x)", "initial": initial });
+    let expected =
+        json!({ "verdict": "valid", "claims": [claim("one"), claim("2")], "unclaimed": ["long"] });
+    assert_eq!(checked, expected);
+
+    std::fs::write(
+        system,
+        text.replace("Link(x,y) Tail(y)", "Link(x,x) Tail(y)"),
+    )
+    .unwrap();
+    assert_eq!(
+        json_of(&["certify", system, proof], b"", 1)["verdict"],
+        "invalid"
+    );
+}
+
+#[test]
+fn a_method_is_chosen_by_name() {
+    let sessions = ["approximate", "examples/graphs/sessions.gts", "--method"];
+    let reply = json_of(&[&sessions[..], &["refine"]].concat(), b"", 0);
+    assert_eq!(reply["proofs"]["break_in"], "petri-graph");
+    assert!(reply["depth"] == 0 && reply["kept_nodes"].as_u64() > Some(0));
+    for misuse in [&["refine", "--depth", "1"][..], &["backward", "--bounds"]] {
+        assert_eq!(
+            placet(&[&sessions[..], misuse].concat(), b"").status.code(),
+            Some(2)
+        );
+    }
+}

@@ -2,7 +2,7 @@
 
 use placet::explore::Coverability;
 use placet::logic::Reason;
-use placet::rewrite::{Approximator, Finding, Report, RuleId, System};
+use placet::rewrite::{Approximator, Finding, Method, Report, RuleId, System};
 use placet::run::{Budget, CancelToken, Stop};
 use placet::{Count, ErrorKind};
 
@@ -154,7 +154,9 @@ fn a_step_needs_distinct_edges_that_fit() {
 
 #[test]
 fn the_depth_grows_until_the_budget_ends() {
-    let report = check(&example("chain.gts"), &Budget::new().state_limit(6));
+    let (system, budget) = (example("chain.gts"), Budget::new().state_limit(6));
+    let deepening = Approximator::new(&system).method(Method::Deepen);
+    let report = deepening.check(system.patterns(), &budget).unwrap();
     assert_eq!(words(&report), "absent absent unknown");
     assert_eq!(
         report.findings()[2],

@@ -1,11 +1,13 @@
 //! Graph transformation systems and their approximation.
 
+mod certificates;
 #[path = "../common/command.rs"]
 mod command;
 mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod examples;
+mod methods;
 mod naive;
 mod objects;
 mod random;

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use placet::explore::Coverability;
-use placet::rewrite::{Approximator, Finding, Hypergraph, PetriGraph, System, SystemBuilder};
+use placet::rewrite::{
+    Approximator, Certificate, Finding, Hypergraph, Method, PetriGraph, ProofKind, System,
+    SystemBuilder,
+};
 use placet::run::Budget;
 use placet::{PlaceId, TransitionId};
 use proptest::prelude::*;
@@ -139,6 +142,49 @@ proptest! {
             let is_covered = |found: &Vec<usize>| maximal.iter().flatten().any(|marking| naive::covers(marking, found));
             if maximal.is_ok() && !naive::matches(pattern, &places_as_edges(petri)).iter().any(is_covered) {
                 prop_assert_eq!(finding, &Finding::Absent);
+            }
+        }
+    }
+
+    #[test]
+    fn every_method_agrees_with_rewriting_and_has_its_certificate(system in systems()) {
+        let reached = naive::rewrite(&system, 60);
+        let occurs = |pattern| reached.iter().any(|(graph, _)| !naive::real_matches(pattern, graph).is_empty());
+        let mut decided = vec![None; system.patterns().len()];
+        for method in [Method::Automatic, Method::Refine, Method::Backward] {
+            // With no forward search to speak of, the method itself has to find what occurs.
+            let approximator = Approximator::new(&system).method(method).search_effort(1);
+            let report = approximator.check(system.patterns(), &Budget::new().state_limit(25)).unwrap();
+            let mut certified = Vec::new();
+            for (position, (pattern, finding)) in system.patterns().iter().zip(report.findings()).enumerate() {
+                let is_found = match finding {
+                    Finding::Unknown(_) => continue,
+                    Finding::Absent => false,
+                    Finding::Occurs(run) => {
+                        prop_assert!(naive::real_matches(pattern, run.result()).iter().any(|found| found == run.found()));
+                        true
+                    }
+                };
+                prop_assert!(is_found || !occurs(pattern), "{:?} misses {} in\n{}", method, pattern, system);
+                prop_assert_eq!(*decided[position].get_or_insert(is_found), is_found, "{} in\n{}", pattern, system);
+                certified.extend(report.proof(position).filter(|&proof| proof != ProofKind::Exhaustive).map(|_| (0, pattern)));
+            }
+            let text = report.certificate(&Budget::new()).unwrap().to_string();
+            let read = Certificate::parse(&text, &system, &Budget::new()).unwrap();
+            prop_assert!(read.claims().count() == certified.len() && read.claims().all(|claim| certified.contains(&claim)));
+            prop_assert_eq!(read.check(&Budget::new()).is_ok(), !certified.is_empty(), "{}{}", system, text);
+        }
+    }
+
+    #[test]
+    fn a_certificate_that_passes_for_another_system_is_true_of_it(system in systems(), more in (graphs(1..3, 3), graphs(1..4, 4))) {
+        let report = Approximator::new(&system).check(system.patterns(), &Budget::new().state_limit(25)).unwrap();
+        let text = report.certificate(&Budget::new()).unwrap().to_string();
+        let other: System = format!("{system}extra {} -> {}", more.0, more.1).parse().unwrap();
+        let certificate = Certificate::parse(&text, &other, &Budget::new()).unwrap();
+        if certificate.check(&Budget::new()).is_ok() {
+            for (graph, _) in naive::rewrite(&other, 60) {
+                prop_assert!(certificate.claims().all(|claim| naive::real_matches(claim.1, &graph).is_empty()), "{}{}", other, text);
             }
         }
     }

@@ -32,6 +32,9 @@ pub(crate) struct MachineInput {
         requires = "target"
     )]
     replicate: Vec<String>,
+    /// Also forbid the threads to reach a state where none can move and one has not finished
+    #[arg(long, conflicts_with = "target")]
+    pub(crate) deadlock: bool,
 }
 
 /// Presents the positional argument of a [`MachineInput`] as a machine.
@@ -49,7 +52,11 @@ impl MachineInput {
             if self.file.has_constants() {
                 usage_error("`-D` sets constants of nets, and a counter machine has none");
             }
-            return Ok((read(&self.file.path, run)?, None));
+            let machine = read(&self.file.path, run)?;
+            return match self.deadlock {
+                true => Ok((machine.with_deadlock(&run.budget)?, None)),
+                false => Ok((machine, None)),
+            };
         };
         let net = self.file.read(run)?;
         let replicated = all_named(&net, &self.replicate, place_named)?;

@@ -3,6 +3,7 @@
 //! A state with ω stands for reachable states that have its other values exactly and are as large
 //! as one likes at every ω. So this only ever under-approximates, on any machine.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
@@ -49,6 +50,9 @@ pub(super) struct Forward {
     /// States by how large they are. This order takes turns with the order of arrival.
     largest: BinaryHeap<(usize, usize, usize)>,
     oldest: usize,
+    /// No ω meets a zero test of a target, such as a deadlock's. For those, the states without ω
+    /// are all explored too, by their tokens and in place of the order of arrival.
+    smallest: Option<BinaryHeap<Reverse<(u64, usize)>>>,
     /// A state with too many successors for one turn, and how many rules it has tried.
     unfinished: Option<(usize, usize)>,
     /// The steps taken in each of the two orders.
@@ -59,6 +63,10 @@ pub(super) struct Forward {
 
 impl Forward {
     pub(super) fn new(machine: Arc<CounterMachine>, live: &[bool], meter: Meter) -> Result<Self> {
+        let is_open =
+            |region: &Region| machine.variables().any(|it| region.bound(it).high == OMEGA);
+        let counts_up = !machine.targets.iter().all(Region::is_upward_closed)
+            && (machine.has_deadlocks || machine.initial.iter().any(is_open));
         let mut forward = Self {
             machine: Arc::clone(&machine),
             states: States::new(machine.variable_count()),
@@ -69,6 +77,7 @@ impl Forward {
             watchers: watchers(&machine, live),
             largest: BinaryHeap::new(),
             oldest: 0,
+            smallest: counts_up.then(BinaryHeap::new),
             unfinished: None,
             spent: [0; 2],
             dense: vec![0; machine.variable_count()],
@@ -144,9 +153,12 @@ impl Forward {
                 break;
             } else {
                 let largest = if order == 0 { self.largest.pop() } else { None };
-                let id = largest.map_or(self.oldest, |entry| entry.2);
+                let smallest = || Some(self.smallest.as_mut()?.pop()?.0.1);
+                let id = largest.map(|entry| entry.2).or_else(smallest);
+                let id = id.unwrap_or(self.oldest);
                 self.oldest += usize::from(id == self.oldest);
                 if !std::mem::replace(&mut self.records[id].expanded, true) {
+                    self.start_above(id, &mut work)?;
                     self.expand(id, 0, steps, &mut work)?;
                 }
             }
@@ -177,6 +189,25 @@ impl Forward {
             .map(|variable| (variable, choose(initial.bound(variable))));
         let state: Vec<_> = values.filter(|entry| entry.1 > 0).collect();
         self.add(&state, Origin::Initial(position))
+    }
+
+    /// If `id` is an initial state and states are counted up, adds those with one token more.
+    fn start_above(&mut self, id: usize, work: &mut usize) -> Result<()> {
+        let (Some(_), Origin::Initial(position)) = (&self.smallest, self.origin(id)) else {
+            return Ok(());
+        };
+        let (machine, state) = (Arc::clone(&self.machine), self.states.get(id).to_vec());
+        for raised in machine.variables().filter(|_| is_finite(&state)) {
+            *work += 1;
+            if value(&state, raised) < machine.initial[position].bound(raised).high.min(MAX_TOKENS)
+            {
+                *work += self.dense.len();
+                self.start(position, |it| {
+                    value(&state, it.variable) + u64::from(it.variable == raised)
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds the successors by all but the first `tried` rules, until that has taken `steps` steps.
@@ -224,6 +255,16 @@ impl Forward {
     ) -> Result<()> {
         *work += 2 + next.len() / 4;
         if !self.states.contains(next) && !self.is_covered(next, 0, work) {
+            if self.smallest.is_some() && is_finite(next) {
+                self.add(
+                    next,
+                    Origin::Fired {
+                        parent,
+                        rule,
+                        loop_start: None,
+                    },
+                )?;
+            }
             let loop_start = self.accelerate(parent, rule, next, work);
             *work += 4 + next.len();
             self.add(
@@ -305,10 +346,23 @@ impl Forward {
             },
         )?;
         let omegas = state.iter().filter(|entry| entry.1 == OMEGA).count();
-        self.meter
-            .enqueue(&mut self.largest, (omegas, state.len(), id))?;
+        match &mut self.smallest {
+            Some(smallest) if omegas == 0 => {
+                let tokens = state
+                    .iter()
+                    .fold(0, |sum, entry| entry.1.saturating_add(sum));
+                self.meter.enqueue(smallest, Reverse((tokens, id)))
+            }
+            _ => self
+                .meter
+                .enqueue(&mut self.largest, (omegas, state.len(), id)),
+        }?;
         Ok(id)
     }
+}
+
+fn is_finite(state: &State) -> bool {
+    state.iter().all(|entry| entry.1 != OMEGA)
 }
 
 fn signature(state: &State) -> u64 {
@@ -318,7 +372,7 @@ fn signature(state: &State) -> u64 {
 }
 
 /// Files each rule under the variable that it needs and the fewest other rules do.
-fn watchers(machine: &CounterMachine, live: &[bool]) -> Vec<Vec<usize>> {
+pub(super) fn watchers(machine: &CounterMachine, live: &[bool]) -> Vec<Vec<usize>> {
     fn needed(rule: &Rule) -> impl Iterator<Item = usize> {
         rule.guard
             .bounds()

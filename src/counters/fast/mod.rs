@@ -1,8 +1,10 @@
 //! The default engine: searches that take turns on one thread and share what they learn.
 
+mod cheapest;
 mod forward;
 mod proof;
 mod searches;
+mod shrink;
 mod states;
 mod walk;
 mod witness;
@@ -10,6 +12,7 @@ mod witness;
 use std::sync::Arc;
 
 use self::searches::Searches;
+pub(super) use self::shrink::Prices;
 use super::report::Claim;
 use super::{CounterMachine, SafetyReport};
 use crate::base::{Budget, Meter, Stop};
@@ -18,6 +21,8 @@ use crate::{Error, ErrorKind, Result};
 
 /// The rounds that the exact search of a thread program gets once the monotonic one has failed.
 const ROUNDS_AFTER_SPURIOUS: usize = 64;
+/// The default effort for shrinking a counterexample to threads, and to any other machine.
+const SHRINK_EFFORT: (usize, usize) = (1 << 25, 1 << 19);
 
 /// Decides whether a [`CounterMachine`] can reach its target, as fast as this library can.
 ///
@@ -27,6 +32,7 @@ const ROUNDS_AFTER_SPURIOUS: usize = 64;
 #[must_use]
 pub struct Verifier {
     machine: Arc<CounterMachine>,
+    shrink_effort: usize,
 }
 
 impl Verifier {
@@ -34,7 +40,21 @@ impl Verifier {
     pub fn new(machine: &CounterMachine) -> Self {
         Self {
             machine: Arc::new(machine.clone()),
+            shrink_effort: match machine.origin {
+                Some(_) => SHRINK_EFFORT.0,
+                None => SHRINK_EFFORT.1,
+            },
         }
+    }
+
+    /// Looks for a counterexample with the fewest threads, and then the fewest steps, in turns of
+    /// up to so many small steps. [`SafetyReport::minimality`] tells how far that got.
+    ///
+    /// The default is 2²⁵ for threads, which is about a second, and 2¹⁹ for other machines. With 0
+    /// the first counterexample stays, and `usize::MAX` goes on until the budget ends.
+    pub fn shrink_effort(mut self, steps: usize) -> Self {
+        self.shrink_effort = steps;
+        self
     }
 
     /// Searches until there is a verdict whose evidence passes its check, or the budget ends.
@@ -48,7 +68,17 @@ impl Verifier {
                 }
             }
         });
-        report.unwrap_or_else(SafetyReport::unknown)
+        let mut report = report.unwrap_or_else(SafetyReport::unknown);
+        if let Some(witness) = report.witness() {
+            let (smaller, minimality) =
+                shrink::shrink(&self.machine, witness, self.shrink_effort, &meter);
+            if let Some(claim) = smaller {
+                // The verdict stands even if the budget has ended meanwhile.
+                report = SafetyReport::confirm(&self.machine, Ok(claim), &Meter::unlimited());
+            }
+            report.minimality = report.witness().map(|_| minimality);
+        }
+        report
     }
 }
 
@@ -113,9 +143,14 @@ impl Rivals {
     fn take_turn(&mut self, machine: &CounterMachine) -> Result<Option<Claim>> {
         let round = self.exact.round();
         if round >= self.last_round {
-            return Err(Error::invalid(
-                "the only counterexample found loses a `notify` although a thread waits, so it does not replay",
-            ));
+            return Err(Error::invalid(match machine.has_deadlocks {
+                true => {
+                    "no deadlock was found, and no proof for any number of threads; with a fixed number the check is complete"
+                }
+                false => {
+                    "the only counterexample found loses a `notify` although a thread waits, so it does not replay"
+                }
+            }));
         }
         let Some(relaxed) = self.relaxed.as_mut().filter(|other| other.round() <= round) else {
             return self.exact.take_turn();
@@ -124,7 +159,13 @@ impl Rivals {
             Ok(None) => return Ok(None),
             Ok(Some(claim)) if claim.carries_over_to(machine) => return Ok(Some(claim)),
             Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
-            _ if machine.origin.is_some() => self.last_round = round + ROUNDS_AFTER_SPURIOUS,
+            _ if machine
+                .origin
+                .as_ref()
+                .is_some_and(|origin| !origin.is_finite()) =>
+            {
+                self.last_round = round + ROUNDS_AFTER_SPURIOUS
+            }
             _ => {}
         }
         self.relaxed = None;
@@ -151,7 +192,8 @@ mod tests {
 
     /// Safe, but a violation is reached if the `notify` is lost while `B` waits.
     fn lost_notify() -> CounterMachine {
-        let text = "channel c; machine A { states x, y; x -> y notify c; }
+        let text =
+            "channel c; machine A { states x, y; x -> y notify c; } machine Idle[*] { states x; }
             machine B { states x, y; x -> y receive c; } never A.y, B.x;";
         CounterMachine::from_global_machines(text, &Budget::new()).unwrap()
     }

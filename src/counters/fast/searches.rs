@@ -56,6 +56,11 @@ impl Searches {
         self.turns_taken / SEARCHES
     }
 
+    /// About the steps that the next turn takes.
+    pub(super) fn steps(&self) -> usize {
+        self.steps
+    }
+
     pub(super) fn take_turn(&mut self) -> Result<Option<Claim>> {
         if self.turns_taken == 0
             && let Some(claim) = self.known.try_shortcuts()?

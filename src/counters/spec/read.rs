@@ -8,11 +8,13 @@ use crate::base::{Budget, Meter};
 use crate::counters::flow::Flows;
 use crate::counters::rule::merged;
 use crate::counters::tokens::Tokens;
-use crate::counters::{Bound, CounterMachine, MachineBuilder, Region, Rule, VariableId};
+use crate::counters::{Bound, CounterMachine, MachineBuilder, Region, Rule, SumRange, VariableId};
 use crate::{Error, Result};
 
 /// Finding a line costs a pass over the text, and nobody reads more.
 const MAX_WARNINGS: usize = 50;
+/// The most boxes that all constraints on sums may add.
+const MAX_CASES: usize = 1 << 18;
 
 impl CounterMachine {
     /// Reads a machine in the `.spec` language. See also [`Self::warnings`].
@@ -25,6 +27,7 @@ impl CounterMachine {
             meter,
             tokens: Tokens::new(text),
             builder: MachineBuilder::new(),
+            cases: 0,
         };
         reader.variables()?;
         reader.rules()?;
@@ -44,6 +47,8 @@ struct Reader<'a> {
     tokens: Tokens<'a>,
     meter: &'a Meter,
     builder: MachineBuilder,
+    /// The boxes that sums have added.
+    cases: usize,
 }
 
 impl Reader<'_> {
@@ -70,22 +75,34 @@ impl Reader<'_> {
 
     fn rules(&mut self) -> Result<()> {
         self.tokens.expect("rules")?;
+        let (mut written, mut position) = (Vec::new(), 0);
         while !self.tokens.sees("init") && !self.tokens.at_end() {
-            let rule = self.rule()?;
-            self.meter.charge(size_of_val(&*rule.updates))?;
-            self.meter.push(&mut self.builder.machine.rules, rule)?;
+            let guards = match self.tokens.token.text {
+                "->" => vec![Region::new()],
+                _ => self.constraints()?,
+            };
+            let updates = std::iter::repeat_n(self.updates()?.updates, guards.len());
+            for (guard, updates) in guards.into_iter().zip(updates) {
+                self.meter.spend(updates.len())?;
+                self.meter.charge(size_of_val(&*updates))?;
+                self.meter
+                    .push(&mut self.builder.machine.rules, Rule { guard, updates })?;
+                self.meter.push(&mut written, position)?;
+            }
+            position += 1;
             if !self.tokens.sees("init") && !self.tokens.eat(";") {
                 return Err(self.tokens.expected("`,` or `;`"));
             }
         }
+        if !written.iter().copied().eq(0..position) {
+            self.builder.machine.written = written;
+        }
         Ok(())
     }
 
-    fn rule(&mut self) -> Result<Rule> {
-        let mut rule = match self.tokens.token.text {
-            "->" => Rule::default(),
-            _ => Rule::new(self.region()?),
-        };
+    /// A rule from its arrow on.
+    fn updates(&mut self) -> Result<Rule> {
+        let mut rule = Rule::default();
         self.tokens.expect("->")?;
         let mut more = self.tokens.at_name(KEYWORDS);
         while more {
@@ -131,10 +148,13 @@ impl Reader<'_> {
         let mut regions = Vec::new();
         loop {
             if !self.eat_false() {
-                self.meter.push(&mut regions, self.region()?)?;
+                for region in self.constraints()? {
+                    self.meter.push(&mut regions, region)?;
+                }
             }
             self.tokens.eat(";");
-            if !self.tokens.at_name(KEYWORDS) && !self.tokens.sees("true") {
+            let goes_on = self.tokens.sees("true") || self.tokens.token.kind == Kind::Number;
+            if !goes_on && !self.tokens.at_name(KEYWORDS) {
                 return Ok(regions);
             }
         }
@@ -143,22 +163,60 @@ impl Reader<'_> {
     /// Takes the word for no states. In mist's language it can also name a variable.
     fn eat_false(&mut self) -> bool {
         let mut ahead = self.tokens;
-        let is_word = ahead.eat("false") && !ahead.eat_any(&[">=", "<=", "=", "in"]);
+        let is_word = ahead.eat("false") && !ahead.eat_any(&[">=", "<=", "=", "in", "+", "-"]);
         is_word && self.tokens.eat("false")
     }
 
-    /// A region, with a warning if it holds no state: that can make any machine safe.
-    fn region(&mut self) -> Result<Region> {
-        let start = self.tokens.start();
-        let region = region(&mut self.tokens, &self.builder.machine)?;
-        self.meter.spend(self.tokens.since(start).len())?;
-        self.meter.charge(region.bytes())?;
-        if let Some(bound) = region.bounds().iter().find(|bound| bound.is_empty()) {
-            let name = self.builder.machine.variable_name(bound.variable);
-            let message = format!("no value of `{name}` meets these constraints");
-            self.warn(self.tokens.since(start), message);
+    /// The boxes where some constraints hold, with a warning if there is no state in them: that can
+    /// make any machine safe.
+    fn constraints(&mut self) -> Result<Vec<Region>> {
+        let (start, tokens, machine) =
+            (self.tokens.start(), &mut self.tokens, &self.builder.machine);
+        let (mut bounds, mut sums) = (Vec::new(), Vec::new());
+        loop {
+            let mut ahead = *tokens;
+            if ahead.advance().kind == Kind::Number || matches!(ahead.token.text, "+" | "-") {
+                sums.push((sum(tokens, machine)?, interval(tokens)?));
+            } else if !tokens.eat("true") {
+                bounds.push(bound(tokens, machine)?);
+            }
+            if !tokens.eat(",") {
+                break;
+            }
         }
-        Ok(region)
+        let (region, span) = (Region::from_iter(bounds), tokens.since(start));
+        self.meter.spend(span.len())?;
+        if let Some(bound) = region.bounds().iter().find(|bound| bound.is_empty()) {
+            let name = machine.variable_name(bound.variable);
+            self.warn(
+                span,
+                format!("no value of `{name}` meets these constraints"),
+            );
+            return Ok(vec![region]);
+        }
+        let mut regions = vec![region];
+        for ((terms, constant), (low, high)) in sums {
+            let less = |value: u64| i128::from(value) - i128::from(constant);
+            let sum = SumRange {
+                terms: &terms,
+                low: less(low),
+                high: high.map(less),
+            };
+            let room = MAX_CASES - self.cases;
+            for region in std::mem::take(&mut regions) {
+                sum.split(region, &mut regions, room + 2, self.meter)?;
+            }
+            if regions.len() > room + 1 {
+                let message = format!("the constraints on sums split into over {MAX_CASES} cases");
+                return Err(self.tokens.locate(Error::too_large(message), span));
+            }
+        }
+        self.cases += regions.len().saturating_sub(1);
+        self.meter.charge(regions.iter().map(Region::bytes).sum())?;
+        if regions.is_empty() {
+            self.warn(span, "no state meets these constraints".to_owned());
+        }
+        Ok(regions)
     }
 
     fn hints(&mut self) -> Result<()> {
@@ -177,6 +235,7 @@ impl Reader<'_> {
             let valid = self.builder.machine.check_terms(&terms);
             valid.map_err(|error| self.tokens.locate(error, span.clone()))?;
             if let Some(rule) = flows.rule_that_changes(&terms) {
+                let rule = self.builder.machine.written_position(rule);
                 self.warn(
                     span,
                     format!("this sum is not an invariant: rule {rule} can change it"),
@@ -211,21 +270,25 @@ pub(in crate::counters) fn region(tokens: &mut Tokens, machine: &CounterMachine)
 }
 
 fn bound(tokens: &mut Tokens, machine: &CounterMachine) -> Result<Bound> {
-    let variable = variable(tokens, machine)?;
+    let (variable, (low, high)) = (variable(tokens, machine)?, interval(tokens)?);
+    Ok(Bound::new(variable, low, high))
+}
+
+/// A comparison from its operator on, as the least and the greatest value that it allows.
+fn interval(tokens: &mut Tokens) -> Result<(u64, Option<u64>)> {
     if tokens.eat(">=") {
-        Ok(Bound::new(variable, tokens.number()?, None))
+        Ok((tokens.number()?, None))
     } else if tokens.eat("=") {
-        let value = tokens.number()?;
-        Ok(Bound::new(variable, value, Some(value)))
+        tokens.number().map(|value| (value, Some(value)))
     } else if tokens.eat("<=") {
-        Ok(Bound::new(variable, 0, Some(tokens.number()?)))
+        Ok((0, Some(tokens.number()?)))
     } else if tokens.eat("in") {
         tokens.expect("[")?;
         let low = tokens.number()?;
         tokens.expect(",")?;
         let high = tokens.number()?;
         tokens.expect("]")?;
-        Ok(Bound::new(variable, low, Some(high)))
+        Ok((low, Some(high)))
     } else {
         Err(tokens.expected("`>=`, `<=`, `=` or `in`"))
     }

@@ -2,15 +2,16 @@
 
 use hashbrown::HashMap;
 
-use super::Span;
-use super::condition::Condition;
+use super::expression::{Expression, Type};
+use super::{Span, Violation};
+use crate::counters::VariableId;
 use crate::counters::tokens::Tokens;
 use crate::{Error, Result};
 
 /// The most threads that a text may ask for in one place.
 const MAX_THREADS: u64 = 10_000;
-/// The most shared Booleans without an initial value, each of which doubles the initial regions.
-const MAX_UNINITIALISED: usize = 12;
+/// The most ways in which the shared variables can start, each of which is an initial region.
+const MAX_STARTS: usize = 1 << 12;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Name {
@@ -78,7 +79,8 @@ impl Names {
 /// How a shared variable starts. A lock is a Boolean that is true while it is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Start {
-    Value(bool),
+    /// A Boolean is 0 or 1.
+    Value(i64),
     Either,
     Lock,
 }
@@ -87,58 +89,86 @@ pub(super) enum Start {
 pub(super) struct Shared {
     pub(super) names: Names,
     pub(super) starts: Vec<Start>,
+    pub(super) types: Vec<Type>,
+    /// By variable, the number of values that it and those before it have.
+    ends: Vec<usize>,
 }
 
 impl Shared {
-    /// Reads `bool a, b = true, c = *;` or `lock m;`, and tells whether that came next.
+    /// Reads `bool a, b = true, c = *;`, `int[0..3] n;` or `lock m;`, and tells whether that came next.
     pub(super) fn parse(&mut self, tokens: &mut Tokens, keywords: &[&str]) -> Result<bool> {
         let is_lock = tokens.eat("lock");
-        if !is_lock && !tokens.eat("bool") {
+        let kind = if is_lock {
+            Some(Type::Bool)
+        } else {
+            Type::parse(tokens)?
+        };
+        let Some(kind) = kind else {
             return Ok(false);
-        }
+        };
         list(tokens, |tokens| {
             self.names
                 .declare(&Name::parse(tokens, keywords)?, tokens.text())?;
             let start = match is_lock {
                 true => Start::Lock,
-                false if tokens.eat("=") => self.initial_value(tokens)?,
-                false => Start::Value(false),
+                false if tokens.eat("=") => self.initial_value(kind, tokens)?,
+                false => Start::Value(kind.default_value()),
             };
             self.starts.push(start);
+            self.types.push(kind);
+            self.ends.push(self.counter_count() + kind.size());
             Ok(())
         })?;
         tokens.expect(";").map(|()| true)
     }
 
-    fn initial_value(&self, tokens: &mut Tokens) -> Result<Start> {
+    fn initial_value(&self, kind: Type, tokens: &mut Tokens) -> Result<Start> {
         if !tokens.eat("*") {
-            let value = tokens
-                .token
-                .text
-                .parse()
-                .map_err(|_| tokens.expected("`true`, `false` or `*`"))?;
-            tokens.advance();
-            return Ok(Start::Value(value));
+            return kind.parse_value(tokens).map(Start::Value);
         }
-        if self
-            .starts
-            .iter()
-            .filter(|&&start| start == Start::Either)
-            .count()
-            == MAX_UNINITIALISED
-        {
-            let message = format!("more than {MAX_UNINITIALISED} shared Booleans start with `*`");
+        if self.start_count() * kind.size() > MAX_STARTS {
+            let message = format!(
+                "the shared variables that start as `*` have over {MAX_STARTS} values together"
+            );
             return Err(tokens.blame_last(Error::too_large(message)));
         }
         Ok(Start::Either)
     }
 
-    pub(super) fn boolean(&self, name: &Name, source: &str) -> Result<usize> {
+    /// In how many ways the variables can start.
+    pub(super) fn start_count(&self) -> usize {
+        let open = (self.starts.iter().zip(&self.types)).filter(|it| *it.0 == Start::Either);
+        open.map(|it| it.1.size()).product()
+    }
+
+    /// The counter that is 1 while `variable` has `value`.
+    pub(super) fn counter(&self, variable: usize, value: i64) -> VariableId {
+        let kind = self.types[variable];
+        VariableId::new(self.ends[variable] - kind.size() + kind.position(value))
+    }
+
+    pub(super) fn counter_count(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// A Boolean or an integer, with its type.
+    pub(super) fn variable(&self, name: &Name, source: &str) -> Result<(usize, Type)> {
         let found = self
             .names
             .position(&name.text)
             .filter(|&at| self.starts[at] != Start::Lock);
-        found.ok_or_else(|| name.error(source, "is not declared as a Boolean"))
+        let found = found.map(|at| (at, self.types[at]));
+        found.ok_or_else(|| name.error(source, "is not declared as a Boolean or an integer"))
+    }
+
+    /// [`Expression::resolve`] for one that has no locals.
+    pub(super) fn resolve(
+        &self,
+        expression: &Expression<Name>,
+        wanted: Type,
+        place: (&str, &Span),
+    ) -> Result<Expression<usize>> {
+        expression.resolve(wanted, place, |name| self.variable(name, place.0))
     }
 
     pub(super) fn lock(&self, name: &Name, source: &str) -> Result<usize> {
@@ -174,8 +204,9 @@ pub(super) fn copies(tokens: &mut Tokens) -> Result<Option<u64>> {
 #[derive(Clone, Debug)]
 pub(super) struct Never<P, V> {
     pub(super) counts: Vec<(Vec<P>, u64)>,
-    pub(super) condition: Condition<V>,
+    pub(super) condition: Expression<V>,
     pub(super) span: Span,
+    pub(super) violation: Violation,
 }
 
 impl<P> Never<P, Name> {
@@ -206,15 +237,16 @@ impl<P> Never<P, Name> {
             list(tokens, count)?
         };
         let condition = if tokens.eat("when") {
-            Condition::parse(tokens, keywords)?
+            Expression::parse(tokens, keywords)?
         } else {
-            Condition::Constant(true)
+            Expression::Constant(true)
         };
         let span = start..tokens.end;
         tokens.expect(";").map(|()| Self {
             counts,
             condition,
             span,
+            violation: Violation::Property,
         })
     }
 
@@ -233,13 +265,12 @@ impl<P> Never<P, Name> {
             places.dedup();
             counts.push((places, *count));
         }
-        let condition = self
-            .condition
-            .resolve(|name| shared.boolean(name, source))?;
+        let condition = shared.resolve(&self.condition, Type::Bool, (source, &self.span))?;
         Ok(Never {
             counts,
             condition,
             span: self.span.clone(),
+            violation: self.violation,
         })
     }
 }

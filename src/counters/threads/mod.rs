@@ -1,7 +1,7 @@
 //! Thread programs, which compile to Global Machines, which compile to counter machines.
 
-mod condition;
 mod declarations;
+mod expression;
 mod global;
 mod program;
 mod schedule;
@@ -9,13 +9,14 @@ mod schedule;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use schedule::{Schedule, ScheduleStep};
+pub use schedule::{Schedule, ScheduleStep, Violation};
 
-use self::global::{Firing, System};
+use self::global::{Firing, Move, System};
 use self::program::Program;
+use super::fast::Prices;
 use super::{CounterMachine, Witness};
-use crate::Result;
 use crate::base::{Budget, Meter};
+use crate::{Error, Result};
 
 type Span = Range<usize>;
 
@@ -46,6 +47,31 @@ impl Origin {
         }
         Ok(Schedule::tell(self, &run))
     }
+
+    /// Whether a schedule shows the move as a step.
+    fn is_visible(&self, step: &Move) -> bool {
+        (self.program.as_ref()).is_none_or(|program| program.is_visible(step.from))
+    }
+
+    pub(super) fn prices(&self) -> Prices {
+        let price = |firing: &Firing| {
+            let step = &self.system.moves[firing.0];
+            (step.started.len() as u32, u32::from(self.is_visible(step)))
+        };
+        Prices {
+            first_counted: self.system.shared.counter_count(),
+            rules: self.firings.iter().map(price).collect(),
+        }
+    }
+
+    /// Whether the threads are the same in every run, so that there are finitely many states.
+    pub(super) fn is_finite(&self) -> bool {
+        let System {
+            machines, moves, ..
+        } = &self.system;
+        machines.iter().all(|it| it.copies.is_some())
+            && moves.iter().all(|it| it.started.is_empty())
+    }
 }
 
 impl CounterMachine {
@@ -56,7 +82,7 @@ impl CounterMachine {
         compile(text, None, global::parse(text)?, &meter)
     }
 
-    /// Compiles a concurrent Boolean program. Witnesses then have a [`Schedule`].
+    /// Compiles a thread program. Witnesses then have a [`Schedule`].
     ///
     /// ```
     /// use placet::backward::{CounterMachine, Verifier};
@@ -75,6 +101,40 @@ impl CounterMachine {
         meter.expect(text.len().saturating_mul(BYTES_PER_CHARACTER))?;
         let (program, system) = program::compile(text, &meter)?;
         compile(text, Some(program), system, &meter)
+    }
+
+    /// The machine whose target also holds the deadlocks of its threads: the states in which no
+    /// thread can move although one has not finished. Any other machine is refused.
+    ///
+    /// ```
+    /// use placet::backward::{CounterMachine, Verifier, Violation};
+    ///
+    /// let budget = placet::run::Budget::new();
+    /// let text = "lock a, b;
+    ///             thread Left[*] { synchronized (a) synchronized (b) skip; }
+    ///             thread Right[*] { synchronized (b) synchronized (a) skip; }";
+    /// let machine = CounterMachine::from_program(text, &budget)?.with_deadlock(&budget)?;
+    /// let report = Verifier::new(&machine).check(&budget);
+    /// let schedule = report.witness().and_then(|witness| witness.schedule()).unwrap();
+    /// assert_eq!((schedule.violation(), schedule.blocked().len()), (Violation::Deadlock, 2));
+    /// # Ok::<(), placet::Error>(())
+    /// ```
+    pub fn with_deadlock(&self, budget: &Budget) -> Result<Self> {
+        let Some(origin) = &self.origin else {
+            return Err(Error::unsupported(
+                "only a thread program or Global Machines can be checked for deadlock",
+            ));
+        };
+        let meter = Meter::new(budget);
+        meter.charge(self.bytes())?;
+        let mut machine = self.clone();
+        if !machine.has_deadlocks {
+            machine
+                .targets
+                .extend(global::deadlocks(&origin.system, &origin.text, &meter)?);
+        }
+        (machine.has_target, machine.has_deadlocks) = (true, true);
+        machine.with_room(&meter)
     }
 
     /// The Global Machines that this machine was compiled from, if it was, in their language.

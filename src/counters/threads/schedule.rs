@@ -1,7 +1,10 @@
 //! Counterexamples in the terms of the source text.
 
+use std::fmt;
+
 use super::declarations::Start;
-use super::global::{Run, Step};
+use super::expression::Type;
+use super::global::{Move, Role, Run, Step};
 use super::{Lines, Origin, Span};
 
 /// One thread's execution of one statement or move.
@@ -18,13 +21,38 @@ pub struct ScheduleStep {
     pub effect: String,
 }
 
+/// What is wrong at the end of a [`Schedule`]. It prints as `property`, `range` or `deadlock`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Violation {
+    /// An assertion or a `never` property fails.
+    Property,
+    /// An integer would get a value outside its range.
+    Range,
+    /// No thread can move, and one has not finished.
+    Deadlock,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Property => "property",
+            Self::Range => "range",
+            Self::Deadlock => "deadlock",
+        })
+    }
+}
+
 /// A counterexample to a thread program or to Global Machines, replayed in their own semantics.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schedule {
     threads: Vec<String>,
     initial_threads: usize,
     initial_values: Vec<(String, bool)>,
+    initial_integers: Vec<(String, i64)>,
     steps: Vec<ScheduleStep>,
+    blocked: Vec<ScheduleStep>,
+    violation: Violation,
     violated: (usize, String),
 }
 
@@ -44,17 +72,32 @@ impl Schedule {
         &self.initial_values
     }
 
+    /// The shared integers, with the values that they start with.
+    pub fn initial_integers(&self) -> &[(String, i64)] {
+        &self.initial_integers
+    }
+
+    /// What is wrong after the last step.
+    pub fn violation(&self) -> Violation {
+        self.violation
+    }
+
+    /// In a deadlock, the step that each unfinished thread cannot take. Its effect says why.
+    pub fn blocked(&self) -> &[ScheduleStep] {
+        &self.blocked
+    }
+
     /// The steps, in order.
     pub fn steps(&self) -> &[ScheduleStep] {
         &self.steps
     }
 
-    /// The line of the assertion or the `never` property that fails.
+    /// The line of the statement or the `never` property that fails, or 0 for a deadlock.
     pub fn violated_line(&self) -> usize {
         self.violated.0
     }
 
-    /// The assertion or the `never` property that fails.
+    /// The statement or the `never` property that fails, or `deadlock`.
     pub fn violated_text(&self) -> &str {
         &self.violated.1
     }
@@ -87,11 +130,7 @@ impl Schedule {
                 .chain(started)
                 .collect::<Vec<_>>()
                 .join(", ");
-            if origin
-                .program
-                .as_ref()
-                .is_none_or(|program| program.is_visible(made.from))
-            {
+            if origin.is_visible(made) {
                 let (line, text) = quote(&made.span);
                 steps.push(ScheduleStep {
                     thread: step.thread,
@@ -101,23 +140,55 @@ impl Schedule {
                 });
             }
         }
-        let shared = system
-            .shared
-            .names
-            .all
-            .iter()
-            .cloned()
-            .zip(run.initial_values.iter().copied());
-        let booleans = shared
-            .zip(&system.shared.starts)
-            .filter(|variable| *variable.1 != Start::Lock);
+        let (shared, mut initial_values, mut initial_integers) =
+            (&system.shared, Vec::new(), Vec::new());
+        for (variable, &value) in run.initial_values.iter().enumerate() {
+            let name = shared.names.all[variable].clone();
+            match shared.types[variable] {
+                _ if shared.starts[variable] == Start::Lock => {}
+                Type::Bool => initial_values.push((name, value != 0)),
+                Type::Int(..) => initial_integers.push((name, value)),
+            }
+        }
+        let blocked = run.blocked.iter().map(|&(thread, awaited)| {
+            let awaited = &system.moves[awaited];
+            let ((line, text), effect) = (quote(&awaited.span), hindrance(origin, awaited));
+            ScheduleStep {
+                thread,
+                line,
+                text,
+                effect,
+            }
+        });
+        let property = run.property.map(|position| &system.properties[position]);
         Self {
-            initial_values: booleans.map(|variable| variable.0).collect(),
-            violated: quote(&system.properties[run.property].span),
+            initial_values,
+            initial_integers,
+            blocked: blocked.collect(),
+            violation: property.map_or(Violation::Deadlock, |property| property.violation),
+            violated: property.map_or((0, "deadlock".to_owned()), |property| quote(&property.span)),
             initial_threads: run.initial_threads,
             threads,
             steps,
         }
+    }
+}
+
+/// What a move waits for.
+fn hindrance(origin: &Origin, step: &Move) -> String {
+    let (shared, channels) = (&origin.system.shared, &origin.system.channels.all);
+    let acquired = (step.assignments.iter())
+        .filter(|(variable, value)| shared.starts[*variable] == Start::Lock && value.is_possible())
+        .map(|lock| format!("needs {}", shared.names.all[lock.0]));
+    let signal = match step.signal {
+        Some((Role::Receive | Role::Send, channel)) => {
+            Some(format!("waits on {}", channels[channel]))
+        }
+        _ => None,
+    };
+    match Vec::from_iter(acquired.chain(signal)).join(", ") {
+        needs if needs.is_empty() => "waits for its condition".to_owned(),
+        needs => needs,
     }
 }
 
@@ -126,9 +197,9 @@ fn effects(origin: &Origin, step: &Step, threads: &[String]) -> impl Iterator<It
     let assigned = step.assigned.iter().map(|&(variable, value)| {
         let name = &shared.names.all[variable];
         match shared.starts[variable] {
-            Start::Lock if value => format!("acquires {name}"),
+            Start::Lock if value != 0 => format!("acquires {name}"),
             Start::Lock => format!("releases {name}"),
-            _ => format!("{name} = {value}"),
+            _ => format!("{name} = {}", shared.types[variable].text(value)),
         }
     });
     let verb = if origin.program.is_some() {

@@ -4,13 +4,16 @@
 //! search takes in turn the graph whose marking is furthest along a witness of the net, and the
 //! oldest graph, so a spurious witness cannot lead it astray for good.
 
+mod backward;
 mod guide;
+mod predecessors;
 mod tagged;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
+pub(super) use backward::{Outcome, PatternSearch};
 use foldhash::HashMap;
 pub(super) use guide::Guide;
 use tagged::Tagged;

@@ -131,6 +131,13 @@ impl<'a> Cover<'a> {
         std::iter::successors(Some(target.clone()), before).collect()
     }
 
+    /// For a target that was found coverable, the transitions of a run that covers it.
+    pub(in crate::rewrite) fn run_to(&self, target: &Multiset) -> Vec<u32> {
+        let last = |tokens: &Multiset| self.known.get(tokens).copied().flatten();
+        let milestones = self.milestones(target);
+        milestones.iter().rev().filter_map(last).collect()
+    }
+
     fn is_initial(&self, tokens: &[u32]) -> bool {
         is_within(tokens, &self.unfolding.tokens)
     }
@@ -199,7 +206,11 @@ impl<'a> Cover<'a> {
     }
 
     /// Whether the target is coverable, unless that takes more than `effort` steps to tell.
-    fn search(&mut self, target: &Multiset, effort: usize) -> Result<Option<bool>, Stop> {
+    pub(in crate::rewrite) fn search(
+        &mut self,
+        target: &Multiset,
+        effort: usize,
+    ) -> Result<Option<bool>, Stop> {
         if self.dive(target)? {
             return Ok(Some(true));
         }
@@ -307,7 +318,8 @@ mod tests {
     fn the_backward_engine_settles_what_is_left_to_it() {
         let system = "initial Idle() Idle(); Start Idle() -> Busy(); End Busy() -> Idle()";
         let meter = Meter::new(&Budget::new());
-        let unfolding = Unfolding::build(&system.parse().unwrap(), 0, 1, 99, &meter).unwrap();
+        let start = Unfolding::start(&system.parse().unwrap(), 0).unwrap();
+        let unfolding = start.complete(1, 99, &meter).unwrap();
         // Places 2 and 3 are the two `Busy` edges that the initial ones turn into.
         let targets = [multiset(&[0, 2]), multiset(&[2, 3])];
         let mut cover = Cover::new(&unfolding, &meter).unwrap();

@@ -6,7 +6,7 @@ use super::{Occurrence, Unfolding};
 use crate::base::{Meter, Stop};
 use crate::net::Lists;
 
-const DEEP: u32 = u32::MAX;
+const DEEP: u64 = u64::MAX;
 
 /// Pairs of places to merge, from folding the transitions and the `new` matches onto transitions.
 pub(super) fn folds(
@@ -78,8 +78,8 @@ pub(super) fn folds(
     Ok(merges)
 }
 
-/// Numbers the matches so that two agree if their rules do, and all their items above `depth`.
-/// Also gives how many matches each number has.
+/// Numbers the matches so that two agree if their rules do, their items above `depth` and the
+/// lineages of their nodes. Also gives how many matches each number has.
 fn kinds(
     unfolding: &Unfolding,
     matches: &[&Occurrence],
@@ -88,24 +88,22 @@ fn kinds(
 ) -> Result<(Vec<usize>, Vec<usize>), Stop> {
     let shallow = |item: u32, depths: &[usize]| {
         if depths[item as usize] < depth {
-            item
+            u64::from(item)
         } else {
             DEEP
         }
     };
-    let mut numbers: HashMap<Vec<u32>, usize> = HashMap::default();
+    let mut numbers: HashMap<Vec<u64>, usize> = HashMap::default();
     let (mut kinds, mut members, mut key) = (Vec::new(), Vec::new(), Vec::new());
     for found in matches {
         key.clear();
-        key.push(found.rule);
+        key.push(u64::from(found.rule));
         for &place in &found.inputs {
             key.push(shallow(place, &unfolding.place_depths));
-            let nodes = &unfolding.graph.edges[place as usize].nodes;
-            key.extend(
-                nodes
-                    .iter()
-                    .map(|&node| shallow(node, &unfolding.node_depths)),
-            );
+            for &node in &unfolding.graph.edges[place as usize].nodes {
+                key.push(shallow(node, &unfolding.node_depths));
+                key.push(unfolding.lineages[node as usize]);
+            }
         }
         meter.spend(key.len())?;
         let kind = numbers.get(&key).copied().unwrap_or_else(|| {

@@ -74,6 +74,11 @@ pub(super) fn merge(
     }
     let (node_numbers, node_depths) = nodes.renumber(&unfolding.node_depths);
     let (place_numbers, place_depths) = places.renumber(&unfolding.place_depths);
+    let mut lineages = vec![0; node_depths.len()];
+    for (&number, &lineage) in node_numbers.iter().zip(&unfolding.lineages) {
+        lineages[number as usize] = lineage;
+    }
+    unfolding.lineages = lineages;
     let mut graph = Skeleton {
         node_count: node_depths.len(),
         edges: Vec::new(),

@@ -8,11 +8,13 @@ mod concurrency;
 mod cover;
 mod fold;
 mod merge;
+mod refine;
 
 use std::ops::ControlFlow;
 
 pub(super) use cover::{Cover, Multiset, includes, multiset};
 use foldhash::{HashMap, HashSet};
+pub(super) use refine::{Refinement, Witness};
 
 use super::System;
 use super::matching::Host;
@@ -48,51 +50,57 @@ pub(super) struct Unfolding {
     pub(super) transitions: Vec<Transition>,
     node_depths: Vec<usize>,
     place_depths: Vec<usize>,
+    /// By node, a bit for each founder of a [`Refinement`] that it descends from. Nodes merge only
+    /// if these agree.
+    lineages: Vec<u64>,
 }
 
 impl Unfolding {
-    /// Unfolds exactly up to `depth`. More than `most_transitions` count as [`Stop::States`].
-    pub(super) fn build(
-        system: &System,
-        initial: usize,
-        depth: usize,
-        most_transitions: usize,
-        meter: &Meter,
-    ) -> Result<Self> {
+    /// The initial graph, with a token on each edge.
+    pub(super) fn start(system: &System, initial: usize) -> Result<Self> {
         let graph = system.start(initial)?.clone();
-        let mut unfolding = Self {
+        Ok(Self {
             system: system.clone(),
             tokens: vec![1; graph.edges.len()],
             initial_places: (0..graph.edges.len() as u32).collect(),
             transitions: Vec::new(),
             node_depths: vec![0; graph.node_count],
             place_depths: vec![0; graph.edges.len()],
+            lineages: vec![0; graph.node_count],
             graph,
-        };
+        })
+    }
+
+    /// Unfolds exactly up to `depth`. More than `most_transitions` count as [`Stop::States`].
+    pub(super) fn complete(
+        mut self,
+        depth: usize,
+        most_transitions: usize,
+        meter: &Meter,
+    ) -> Result<Self> {
         // Coverable matches that have no transition yet.
         let mut pending = Vec::new();
         let mut effort = FIRST_EFFORT;
         loop {
             // Each round's tables are dropped with its account.
             let round = Meter::new(&meter.remaining());
-            round.report("transitions", unfolding.transitions.len() as u64);
-            round.charge(unfolding.bytes() + size_of_val(&pending[..]))?;
-            unfolding.add_new_matches(&mut pending, effort, &round)?;
-            if !unfolding.fold_all(&mut pending, depth, &round)? {
+            round.report("transitions", self.transitions.len() as u64);
+            round.charge(self.bytes() + size_of_val(&pending[..]))?;
+            self.add_new_matches(&mut pending, effort, &round)?;
+            if !self.fold_all(&mut pending, depth, &round)? {
                 if pending.is_empty() {
-                    unfolding
-                        .transitions
+                    self.transitions
                         .sort_by_key(|transition| transition.occurrence.rule);
-                    return Ok(unfolding);
+                    return Ok(self);
                 }
-                if unfolding.transitions.len() + pending.len() > most_transitions {
+                if self.transitions.len() + pending.len() > most_transitions {
                     return Err(Stop::States.into());
                 }
                 pending
                     .drain(..)
-                    .try_for_each(|found| unfolding.unfold(found, &round))?;
+                    .try_for_each(|found| self.unfold(found, &round))?;
             }
-            meter.count("transitions", unfolding.transitions.len() as u64)?;
+            meter.count("transitions", self.transitions.len() as u64)?;
             meter.poll()?;
             effort += 4;
         }
@@ -182,8 +190,10 @@ impl Unfolding {
                 images[node] = image;
             }
         }
+        let lineage = (images.iter()).fold(0, |all, &node| all | self.lineages[node as usize]);
         let images = self.graph.add_fresh_nodes(&images, &rule.makes);
         self.node_depths.resize(self.graph.node_count, depth);
+        self.lineages.resize(self.graph.node_count, lineage);
         let mut outputs = Few::new();
         for edge in &rule.makes.edges {
             outputs.push(u32::try_from(self.tokens.len()).map_err(|_| Stop::Memory)?);

@@ -56,6 +56,11 @@ impl Args {
         };
         let language = self.language(path);
         check_writable(&self.destination)?;
+        if self.input.deadlock && !matches!(language, Language::Machine(Stage::Spec)) {
+            usage_error(
+                "`--deadlock` adds to the target of a counter machine, so write a .spec file",
+            );
+        }
         let format = match language {
             Language::Net(format) => format,
             Language::Machine(stage) => return stage.convert(&self.input, path, run),

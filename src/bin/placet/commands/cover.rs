@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// Run the textbook search, and show what each service took
     #[arg(long)]
     profile: bool,
+    /// Go on until a counterexample is proved to have the fewest threads and then the fewest steps
+    #[arg(long, conflicts_with_all = ["sets", "algorithm", "prune", "profile"])]
+    minimal: bool,
     /// Write the proof of a safe verdict to this file, for `placet certify`
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
@@ -46,7 +49,12 @@ impl Args {
         let (setup, outcome) = is_textbook
             .then(|| textbook.decide(&machine, &run.budget))
             .unzip();
-        let outcome = outcome.unwrap_or_else(|| Verifier::new(&machine).check(&run.budget));
+        let outcome = outcome.unwrap_or_else(|| match self.minimal {
+            true => Verifier::new(&machine)
+                .shrink_effort(usize::MAX)
+                .check(&run.budget),
+            false => Verifier::new(&machine).check(&run.budget),
+        });
         let mut report = Report::safety(&machine, &outcome);
         net.inspect(|net| report.add_ignored(net));
         if let (true, Some(setup), Some(profile)) = (self.profile, &setup, outcome.profile()) {

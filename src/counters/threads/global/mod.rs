@@ -1,17 +1,23 @@
-//! Global Machines: replicated finite automata over shared Booleans and locks.
+//! Global Machines: replicated finite automata over shared Booleans, integers and locks.
 
+mod cases;
 mod count;
+mod deadlock;
 mod parse;
 mod replay;
 mod write;
 
+pub(super) use cases::{Case, with};
 pub(super) use count::{Firing, count};
+pub(super) use deadlock::deadlocks;
 pub(super) use parse::parse;
 pub(super) use replay::{Run, Step, broken, replay};
 
+use std::collections::BTreeSet;
+
 use super::Span;
-use super::condition::Condition;
-use super::declarations::{Names, Never, Shared};
+use super::declarations::{Names, Never, Shared, Start};
+use super::expression::Expression;
 
 const KEYWORDS: &[&str] = &[
     "bool", "lock", "channel", "machine", "states", "never", "when", "true", "false",
@@ -36,6 +42,8 @@ pub(super) struct Machine {
     pub(super) copies: Option<u64>,
     /// Every copy begins in the first.
     pub(super) states: Names,
+    /// The states in which a copy may stay for good, although a move leaves them.
+    pub(super) finals: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,9 +69,9 @@ impl Role {
 pub(super) struct Move {
     pub(super) from: Location,
     pub(super) to: Location,
-    pub(super) guard: Condition<usize>,
+    pub(super) guard: Expression<usize>,
     /// Simultaneous, with no variable twice. For a lock, `true` acquires and `false` releases.
-    pub(super) assignments: Vec<(usize, Condition<usize>)>,
+    pub(super) assignments: Vec<(usize, Expression<usize>)>,
     /// What the move does on which channel.
     pub(super) signal: Option<(Role, usize)>,
     /// The machines that get a new copy.
@@ -77,7 +85,7 @@ impl Move {
         Self {
             from,
             to,
-            guard: Condition::Constant(true),
+            guard: Expression::Constant(true),
             assignments: Vec::new(),
             signal: None,
             started: Vec::new(),
@@ -87,6 +95,30 @@ impl Move {
 }
 
 impl System {
+    /// What the shared variables must be like for a move.
+    fn enabling(&self, step: &Move) -> Expression<usize> {
+        let Shared { starts, types, .. } = &self.shared;
+        let needs = step
+            .assignments
+            .iter()
+            .map(|&(variable, ref value)| match starts[variable] {
+                Start::Lock => Expression::Variable(variable).is(!value.is_possible()),
+                _ => value.fits(types[variable], &|&read| types[read]),
+            });
+        Expression::join(false, needs.chain([step.guard.clone()]))
+    }
+
+    /// The states in which a copy that never moves again is stuck.
+    fn unfinished(&self) -> BTreeSet<Location> {
+        let mut states: BTreeSet<_> = self.moves.iter().map(|step| step.from).collect();
+        for (position, machine) in self.machines.iter().enumerate() {
+            for &state in &machine.finals {
+                states.remove(&(position, state));
+            }
+        }
+        states
+    }
+
     /// For each channel, the positions of the moves that receive on it.
     fn receivers(&self) -> Vec<Vec<usize>> {
         let mut receivers = vec![Vec::new(); self.channels.all.len()];

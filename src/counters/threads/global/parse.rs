@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 
 use super::{KEYWORDS, Machine, Move, Role, System};
-use crate::counters::threads::condition::Condition;
 use crate::counters::threads::declarations::{Name, Names, Never, copies, list};
+use crate::counters::threads::expression::{Expression, Type};
 use crate::counters::tokens::Tokens;
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ pub(in crate::counters::threads) fn parse(text: &str) -> Result<System> {
         } else if tokens.eat("machine") {
             parser.machine()?;
         } else if !system.shared.parse(tokens, KEYWORDS)? {
-            return Err(tokens.expected("`bool`, `lock`, `channel`, `machine` or `never`"));
+            return Err(tokens.expected("`bool`, `int`, `lock`, `channel`, `machine` or `never`"));
         }
     }
     let Parser {
@@ -87,7 +87,16 @@ impl Parser<'_> {
                 .find(&name(tokens)?, "state", text)
                 .map(|state| (machine, state))
         };
+        let mut finals = Vec::new();
         while !self.tokens.eat("}") {
+            // Before an arrow, `final` is a state.
+            let mut ahead = self.tokens;
+            if ahead.eat("final") && !ahead.sees("->") {
+                self.tokens = ahead;
+                finals.extend(list(&mut self.tokens, |tokens| Ok(state(tokens)?.1))?);
+                self.tokens.expect(";")?;
+                continue;
+            }
             let start = self.tokens.start();
             let from = state(&mut self.tokens)?;
             self.tokens.expect("->")?;
@@ -99,7 +108,11 @@ impl Parser<'_> {
             self.tokens.advance();
             self.add(step)?;
         }
-        self.system.machines.push(Machine { copies, states });
+        self.system.machines.push(Machine {
+            copies,
+            states,
+            finals,
+        });
         Ok(())
     }
 
@@ -110,28 +123,29 @@ impl Parser<'_> {
             started,
         } = self;
         let (text, shared, word) = (tokens.text(), &system.shared, tokens.token.text);
-        let condition = |tokens: &mut Tokens| {
-            Condition::parse(tokens, KEYWORDS)?.resolve(|name| shared.boolean(name, text))
+        let expression = |tokens: &mut Tokens, kind| {
+            let (start, written) = (tokens.start(), Expression::parse(tokens, KEYWORDS)?);
+            shared.resolve(&written, kind, (text, &tokens.since(start)))
         };
         if tokens.eat("when") {
-            if step.guard != Condition::Constant(true) {
+            if step.guard != Expression::Constant(true) {
                 return Err(tokens.blame_last(Error::syntax(
                     "a move has one `when`: join conditions with `&&`",
                 )));
             }
-            step.guard = condition(tokens)?;
+            step.guard = expression(tokens, Type::Bool)?;
         } else if tokens.eat("set") {
             step.assignments.extend(list(tokens, |tokens| {
-                let variable = shared.boolean(&name(tokens)?, text)?;
+                let (variable, kind) = shared.variable(&name(tokens)?, text)?;
                 tokens.expect("=")?;
-                Ok((variable, condition(tokens)?))
+                Ok((variable, expression(tokens, kind)?))
             })?);
         } else if tokens.eat("acquire") || tokens.eat("release") {
             let locks = list(tokens, |tokens| shared.lock(&name(tokens)?, text))?;
             step.assignments.extend(
                 locks
                     .into_iter()
-                    .map(|lock| (lock, Condition::Constant(word == "acquire"))),
+                    .map(|lock| (lock, Expression::Constant(word == "acquire"))),
             );
         } else if tokens.eat("start") {
             started.extend(

@@ -1,9 +1,10 @@
 //! Runs a counter machine's witness again with copies that each have an identity.
 
-use super::count::{first_counters, value_counter};
+use super::count::first_counters;
 use super::{Firing, Location, Move, Role, System};
 use crate::base::Meter;
 use crate::counters::threads::declarations::Start;
+use crate::counters::threads::expression::Expression;
 use crate::counters::{CounterMachine, Witness};
 use crate::{Error, Result};
 
@@ -12,10 +13,12 @@ pub(in crate::counters::threads) struct Run {
     /// The machine of each thread.
     pub threads: Vec<usize>,
     pub initial_threads: usize,
-    pub initial_values: Vec<bool>,
+    pub initial_values: Vec<i64>,
     pub steps: Vec<Step>,
-    /// The position of the property that the last state violates.
-    pub property: usize,
+    /// The position of the property that the last state violates, unless it is a deadlock.
+    pub property: Option<usize>,
+    /// In a deadlock, each thread that has not finished, with the position of a move that it awaits.
+    pub blocked: Vec<(usize, usize)>,
 }
 
 pub(in crate::counters::threads) struct Step {
@@ -23,7 +26,7 @@ pub(in crate::counters::threads) struct Step {
     /// The position of its move.
     pub position: usize,
     /// The shared variables that it assigns, with their new values.
-    pub assigned: Vec<(usize, bool)>,
+    pub assigned: Vec<(usize, i64)>,
     pub receivers: Vec<usize>,
 }
 
@@ -40,9 +43,15 @@ pub(in crate::counters::threads) fn replay(
     meter: &Meter,
 ) -> Result<Run> {
     let mut counters = witness.initial().to_vec();
-    let is_true = |counters: &[u64], variable| counters[value_counter(variable, true).index()] > 0;
+    let value = |counters: &[u64], variable: usize| {
+        let is_set = |&value: &i64| counters[system.shared.counter(variable, value).index()] > 0;
+        system.shared.types[variable]
+            .values()
+            .find(is_set)
+            .unwrap_or_default()
+    };
     let values = (0..system.shared.starts.len())
-        .map(|variable| is_true(&counters, variable))
+        .map(|variable| value(&counters, variable))
         .collect();
     let mut world = World {
         system,
@@ -64,13 +73,18 @@ pub(in crate::counters::threads) fn replay(
         machine.fire(rule, &mut counters)?;
         let assignments = system.moves[firings[rule].0].assignments.iter();
         let assigned = assignments
-            .map(|assignment| (assignment.0, is_true(&counters, assignment.0)))
+            .map(|assignment| (assignment.0, value(&counters, assignment.0)))
             .collect();
         meter.push(&mut steps, world.step(firings[rule], assigned)?)?;
     }
-    let property = world
-        .violated()
-        .ok_or_else(|| broken("it violates no property"))?;
+    let property = world.violated();
+    let blocked = match property {
+        None if machine.has_deadlocks => world.deadlocked(meter)?,
+        _ => Vec::new(),
+    };
+    if property.is_none() && blocked.is_empty() {
+        return Err(broken("it violates no property"));
+    }
     let threads = world.threads.iter().map(|location| location.0).collect();
     Ok(Run {
         threads,
@@ -78,26 +92,24 @@ pub(in crate::counters::threads) fn replay(
         initial_values,
         steps,
         property,
+        blocked,
     })
 }
 
 struct World<'a> {
     system: &'a System,
     receivers: Vec<Vec<usize>>,
-    values: Vec<bool>,
+    values: Vec<i64>,
     threads: Vec<Location>,
 }
 
 impl World<'_> {
-    fn step(&mut self, (position, receiver): Firing, assigned: Vec<(usize, bool)>) -> Result<Step> {
+    fn step(&mut self, (position, receiver): Firing, assigned: Vec<(usize, i64)>) -> Result<Step> {
         let step = &self.system.moves[position];
         let thread = (0..self.threads.len()).find(|&thread| self.can_take(thread, step));
         let thread = thread.ok_or_else(|| broken("no thread can make a move"))?;
-        let value = |&variable: &usize| self.values[variable];
         for ((variable, assignment), &(_, new)) in step.assignments.iter().zip(&assigned) {
-            let is_stuck =
-                self.system.shared.starts[*variable] == Start::Lock && value(variable) == new;
-            if is_stuck || !assignment.can_be(new, &value) {
+            if !self.can_assign(*variable, assignment, new) {
                 return Err(broken("an assignment is impossible"));
             }
         }
@@ -120,8 +132,59 @@ impl World<'_> {
     }
 
     fn can_take(&self, thread: usize, step: &Move) -> bool {
-        self.threads[thread] == step.from
-            && step.guard.can_be(true, &|&variable| self.values[variable])
+        self.threads[thread] == step.from && self.fold(&step.guard).is_possible()
+    }
+
+    fn fold(&self, expression: &Expression<usize>) -> Expression<()> {
+        let types = &self.system.shared.types;
+        expression.map(&|&variable| types[variable].constant(self.values[variable]))
+    }
+
+    fn can_assign(&self, variable: usize, value: &Expression<usize>, new: i64) -> bool {
+        let shared = &self.system.shared;
+        let is_stuck = shared.starts[variable] == Start::Lock && self.values[variable] == new;
+        !is_stuck
+            && self
+                .fold(value)
+                .values(shared.types[variable])
+                .contains(&new)
+    }
+
+    /// [`Run::blocked`], which is empty if a thread can move.
+    fn deadlocked(&self, meter: &Meter) -> Result<Vec<(usize, usize)>> {
+        let (moves, unfinished) = (&self.system.moves, self.system.unfinished());
+        let mut blocked = Vec::new();
+        for (thread, location) in self.threads.iter().enumerate() {
+            meter.spend(moves.len() + self.threads.len())?;
+            if moves.iter().any(|step| self.can_make(thread, step)) {
+                return Ok(Vec::new());
+            }
+            let awaited = moves.iter().position(|step| step.from == *location);
+            blocked.extend(
+                awaited
+                    .filter(|_| unfinished.contains(location))
+                    .map(|it| (thread, it)),
+            );
+        }
+        Ok(blocked)
+    }
+
+    fn can_make(&self, thread: usize, step: &Move) -> bool {
+        let has_value = |&(variable, ref value): &(usize, Expression<usize>)| {
+            let mut values = self.system.shared.types[variable].values();
+            values.any(|new| self.can_assign(variable, value, new))
+        };
+        let is_heard = |channel: usize| {
+            let mut receivers = self.receivers[channel].iter();
+            receivers.any(|&by| self.reactions(thread, step, Some(by)).is_ok())
+        };
+        self.can_take(thread, step)
+            && step.assignments.iter().all(has_value)
+            && match step.signal {
+                Some((Role::Receive, _)) => false,
+                Some((Role::Send, channel)) => is_heard(channel),
+                _ => true,
+            }
     }
 
     /// The other threads that move along, each with its move.
@@ -157,10 +220,7 @@ impl World<'_> {
                     .count() as u64
                     >= *count
             };
-            property.counts.iter().all(reaches)
-                && property
-                    .condition
-                    .can_be(true, &|&variable| self.values[variable])
+            property.counts.iter().all(reaches) && self.fold(&property.condition).is_possible()
         })
     }
 }

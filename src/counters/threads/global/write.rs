@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{KEYWORDS, Location, Move, System};
-use crate::counters::threads::condition::Condition;
 use crate::counters::threads::declarations::{Never, Start};
+use crate::counters::threads::expression::Expression;
 use crate::counters::tokens::written;
 
 fn name(text: &str) -> String {
@@ -16,12 +16,12 @@ impl System {
         name(&self.machines[machine].states.all[state])
     }
 
-    fn condition(&self, condition: &Condition<usize>) -> Condition<String> {
-        condition.map(&|&variable| Condition::Variable(name(&self.shared.names.all[variable])))
+    fn condition(&self, condition: &Expression<usize>) -> Expression<String> {
+        condition.map(&|&variable| Expression::Variable(name(&self.shared.names.all[variable])))
     }
 
-    fn write_guard(&self, f: &mut Formatter<'_>, guard: &Condition<usize>) -> fmt::Result {
-        if *guard == Condition::Constant(true) {
+    fn write_guard(&self, f: &mut Formatter<'_>, guard: &Expression<usize>) -> fmt::Result {
+        if *guard == Expression::Constant(true) {
             Ok(())
         } else {
             write!(f, " when {}", self.condition(guard))
@@ -34,7 +34,7 @@ impl System {
         for (variable, value) in &step.assignments {
             let assigned = name(&self.shared.names.all[*variable]);
             match (self.shared.starts[*variable], value) {
-                (Start::Lock, Condition::Constant(true)) => write!(f, " acquire {assigned}"),
+                (Start::Lock, Expression::Constant(true)) => write!(f, " acquire {assigned}"),
                 (Start::Lock, _) => write!(f, " release {assigned}"),
                 _ => write!(f, " set {assigned} = {}", self.condition(value)),
             }?;
@@ -76,11 +76,12 @@ impl System {
 
 impl Display for System {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (variable, start) in self.shared.names.all.iter().zip(&self.shared.starts) {
-            match start {
-                Start::Value(value) => writeln!(f, "bool {} = {value};", name(variable)),
-                Start::Either => writeln!(f, "bool {} = *;", name(variable)),
-                Start::Lock => writeln!(f, "lock {};", name(variable)),
+        for (variable, text) in self.shared.names.all.iter().enumerate() {
+            let (name, kind) = (name(text), self.shared.types[variable]);
+            match self.shared.starts[variable] {
+                Start::Value(value) => writeln!(f, "{kind} {name} = {};", kind.text(value)),
+                Start::Either => writeln!(f, "{kind} {name} = *;"),
+                Start::Lock => writeln!(f, "lock {name};"),
             }?;
         }
         self.channels
@@ -100,6 +101,9 @@ impl Display for System {
                 name(&self.names.all[position])
             )?;
             writeln!(f, "  states {};", lines.join(",\n    "))?;
+            for &state in &machine.finals {
+                writeln!(f, "  final {};", states[state])?;
+            }
             while let Some(step) = moves.next_if(|step| step.from.0 == position) {
                 self.write_move(f, step)?;
             }

@@ -1,9 +1,12 @@
 //! The program's own semantics, with owners of locks and sets of waiters, for replaying a run.
 
-use super::{Frame, Operation, Program, Variable};
+use super::execute::{Execution, Executor};
+use super::{Frame, Operation, Program};
 use crate::Result;
 use crate::base::Meter;
-use crate::counters::threads::global::{Run, Step, System, broken};
+use crate::counters::threads::declarations::Shared;
+use crate::counters::threads::expression::Expression;
+use crate::counters::threads::global::{Case, Run, Step, System, broken};
 
 impl Program {
     /// Confirms that each step of `run` is one that its thread's next instruction can make.
@@ -13,14 +16,12 @@ impl Program {
         run: &Run,
         meter: &Meter,
     ) -> Result<()> {
-        let (values, owners) = (
-            run.initial_values.clone(),
-            vec![None; run.initial_values.len()],
-        );
         let mut interpreter = Interpreter {
             program: self,
-            values,
-            owners,
+            shared: &system.shared,
+            meter,
+            values: run.initial_values.iter().copied().enumerate().collect(),
+            owners: vec![None; run.initial_values.len()],
             threads: Vec::new(),
         };
         run.threads[..run.initial_threads]
@@ -30,11 +31,13 @@ impl Program {
             meter.spend(interpreter.threads.len())?;
             // The run only supplies the choices: which values were taken, and who was woken.
             let (kind, state) = system.moves[step.position].to;
-            if !interpreter.execute(step, self.frames[kind][state]) {
+            if !interpreter.execute(step, self.frames[kind][state])? {
                 return Err(broken("a thread cannot take its step"));
             }
         }
-        let property = &system.properties[run.property];
+        let Some(property) = run.property.map(|position| &system.properties[position]) else {
+            return interpreter.confirm_deadlock();
+        };
         let reaches = |(places, count): &(Vec<(usize, usize)>, u64)| {
             let is_there = |at: &&(usize, Frame)| {
                 places
@@ -43,11 +46,9 @@ impl Program {
             };
             interpreter.threads.iter().filter(is_there).count() as u64 >= *count
         };
-        let violated = property.counts.iter().all(reaches)
-            && property
-                .condition
-                .can_be(true, &|&variable| interpreter.values[variable]);
-        if violated {
+        let value = |at: &usize| system.shared.types[*at].constant(interpreter.values[at]);
+        let condition: Expression<()> = property.condition.map(&value);
+        if property.counts.iter().all(reaches) && condition.is_possible() {
             Ok(())
         } else {
             Err(broken("the program ends in a state that is allowed"))
@@ -65,7 +66,9 @@ impl Program {
 
 struct Interpreter<'a> {
     program: &'a Program,
-    values: Vec<bool>,
+    shared: &'a Shared,
+    meter: &'a Meter,
+    values: Case,
     owners: Vec<Option<usize>>,
     threads: Vec<(usize, Frame)>,
 }
@@ -76,46 +79,56 @@ impl Interpreter<'_> {
             .push((kind, Frame::at(&self.program.code[kind], 0, 0)));
     }
 
-    /// Executes one instruction, and tells whether it can end in the frame `next`.
-    fn execute(&mut self, step: &Step, next: Frame) -> bool {
+    /// How a step that needs no lock and no other thread can end.
+    fn outcomes(&self, (kind, frame): (usize, Frame)) -> Result<Vec<Execution>> {
+        let executor = Executor {
+            code: &self.program.code[kind],
+            shared: self.shared,
+            meter: self.meter,
+        };
+        executor.step(frame, self.values.clone())
+    }
+
+    fn confirm_deadlock(&self) -> Result<()> {
+        let mut is_any_stuck = false;
+        for &(kind, frame) in &self.threads {
+            let is_stuck = match self.program.code[kind][frame.counter].operation {
+                Operation::End => continue,
+                Operation::Sleep(_) => true,
+                Operation::Acquire(lock) => self.owners[lock].is_some(),
+                Operation::Assume(_) | Operation::Atomic => {
+                    self.outcomes((kind, frame))?.is_empty()
+                }
+                _ => false,
+            };
+            if !is_stuck {
+                return Err(broken("a thread of the deadlock can go on"));
+            }
+            is_any_stuck = true;
+        }
+        is_any_stuck
+            .then_some(())
+            .ok_or_else(|| broken("every thread has ended"))
+    }
+
+    /// Executes one step, and tells whether it can end in the frame `next`.
+    fn execute(&mut self, step: &Step, next: Frame) -> Result<bool> {
         let Some(&(kind, frame)) = self.threads.get(step.thread) else {
-            return false;
+            return Ok(false);
         };
-        let (code, own, before) = (
-            &self.program.code[kind],
-            Some(step.thread),
-            self.values.clone(),
-        );
-        let value = |variable: &Variable| match *variable {
-            Variable::Shared(variable) => before[variable],
-            Variable::Local(bit) => frame.local(bit),
-        };
-        let mut locals = frame.locals;
+        let (code, own) = (&self.program.code[kind], Some(step.thread));
         self.threads[step.thread].1 = next;
         let possible = match &code[frame.counter].operation {
-            Operation::Assign(assignments) => {
-                assignments
+            Operation::Assign(..)
+            | Operation::Branch(..)
+            | Operation::Assume(_)
+            | Operation::Atomic => {
+                let written: Case = step.assigned.iter().copied().collect();
+                let outcomes = self.outcomes((kind, frame))?;
+                self.values.extend(&written);
+                return Ok(outcomes
                     .iter()
-                    .all(|(variable, expression)| match *variable {
-                        Variable::Shared(variable) => {
-                            self.values[variable] = step.assigned.contains(&(variable, true));
-                            expression.can_be(self.values[variable], &value)
-                        }
-                        Variable::Local(bit) => {
-                            locals = locals & !(1 << bit) | u64::from(next.local(bit)) << bit;
-                            bit >= code[next.counter].locals
-                                || expression.can_be(next.local(bit), &value)
-                        }
-                    })
-            }
-            Operation::Branch(condition, otherwise)
-                if next == Frame::at(code, *otherwise, locals)
-                    && condition.can_be(false, &value) =>
-            {
-                return true;
-            }
-            Operation::Branch(condition, _) | Operation::Assume(condition) => {
-                condition.can_be(true, &value)
+                    .any(|end| (end.frame, &end.written) == (next, &written)));
             }
             Operation::Label(_) => true,
             &Operation::Acquire(lock) => std::mem::replace(&mut self.owners[lock], own).is_none(),
@@ -130,9 +143,9 @@ impl Interpreter<'_> {
                 self.start(kind);
                 true
             }
-            Operation::Sleep(_) | Operation::Jump(_) | Operation::Fail | Operation::End => false,
+            Operation::Sleep(_) | Operation::Jump(_) | Operation::Fail(_) | Operation::End => false,
         };
-        possible && next == Frame::at(code, frame.counter + 1, locals)
+        Ok(possible && next == Frame::at(code, frame.counter + 1, frame.locals))
     }
 
     /// Wakes the `chosen` threads, which must be as many of the lock's waiters as `most` allows.

@@ -1,30 +1,70 @@
-//! Concurrent Boolean programs: parsed, flattened to instructions, and unrolled into automata.
+//! Concurrent programs: parsed, flattened to instructions, and unrolled into automata.
 
+mod execute;
 mod flatten;
 mod interpret;
 mod syntax;
 mod unroll;
 
-use super::Span;
-use super::condition::Condition;
+use super::declarations::Shared;
+use super::expression::{Expression, Type};
 use super::global::System;
+use super::{Span, Violation};
 use crate::Result;
 use crate::base::Meter;
+
+const MAX_MOVES: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Variable {
     Shared(usize),
-    /// A bit of the thread's locals.
-    Local(usize),
+    Local(Slot),
+}
+
+impl Variable {
+    fn kind(self, shared: &Shared) -> Type {
+        match self {
+            Self::Shared(variable) => shared.types[variable],
+            Self::Local(slot) => slot.kind,
+        }
+    }
+}
+
+/// Some bits of a thread's locals, which hold the position of a value in its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Slot {
+    start: usize,
+    kind: Type,
+}
+
+impl Slot {
+    fn end(self) -> usize {
+        self.start + self.kind.size().next_power_of_two().ilog2().max(1) as usize
+    }
+
+    fn mask(self) -> u64 {
+        ((1 << (self.end() - self.start)) - 1) << self.start
+    }
+
+    fn get(self, locals: u64) -> i64 {
+        self.kind.bounds().0 + ((locals & self.mask()) >> self.start) as i64
+    }
+
+    fn set(self, locals: u64, value: i64) -> u64 {
+        locals & !self.mask() | (self.kind.position(value) as u64) << self.start
+    }
 }
 
 /// One atomic step. A lock is its position among the shared variables.
 #[derive(Clone, Debug)]
 enum Operation {
-    Assign(Vec<(Variable, Condition<Variable>)>),
+    /// With the condition that the values fit their variables. If not, it goes two instructions on.
+    Assign(Vec<(Variable, Expression<Variable>)>, Expression<Variable>),
+    /// Goes through the atomic instructions that follow.
+    Atomic,
     /// Goes on if the condition is true, and else to this instruction.
-    Branch(Condition<Variable>, usize),
-    Assume(Condition<Variable>),
+    Branch(Expression<Variable>, usize),
+    Assume(Expression<Variable>),
     Jump(usize),
     Label(usize),
     Acquire(usize),
@@ -34,8 +74,8 @@ enum Operation {
     Notify(usize),
     NotifyAll(usize),
     Start(usize),
-    /// Where a thread stays after a failed assertion.
-    Fail,
+    /// Where a thread stays after a failed assertion, or a value out of range.
+    Fail(Violation),
     End,
 }
 
@@ -43,8 +83,10 @@ enum Operation {
 struct Instruction {
     operation: Operation,
     span: Span,
-    /// The locals in scope, which are the lowest bits.
+    /// The bits of the locals in scope, which are the lowest.
     locals: usize,
+    /// Whether it is inside an atomic block, where no thread stops unless it fails.
+    is_atomic: bool,
 }
 
 /// Where a thread is, and its locals.
@@ -64,10 +106,6 @@ impl Frame {
             counter,
             locals: locals & !u64::MAX.unbounded_shl(code[counter].locals as u32),
         }
-    }
-
-    fn local(self, bit: usize) -> bool {
-        self.locals >> bit & 1 == 1
     }
 }
 

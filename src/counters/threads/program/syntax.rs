@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::base::stack::{Deep, try_deeper};
 use crate::counters::threads::Span;
-use crate::counters::threads::condition::{Condition, MAX_DEPTH, too_deep};
 use crate::counters::threads::declarations::{Name, Names, Never, Shared, copies, list};
+use crate::counters::threads::expression::{Expression, MAX_DEPTH, Operator, Type, too_deep};
 use crate::counters::tokens::Tokens;
 
 const KEYWORDS: &[&str] = &[
@@ -32,7 +32,7 @@ const KEYWORDS: &[&str] = &[
     "skip",
 ];
 
-type Expression = Condition<Name>;
+type Written = Expression<Name>;
 
 #[derive(Default)]
 pub(super) struct Source {
@@ -47,8 +47,8 @@ pub(super) struct Source {
 }
 
 pub(super) struct Procedure {
-    pub(super) parameters: Vec<Name>,
-    pub(super) has_result: bool,
+    pub(super) parameters: Vec<(Type, Name)>,
+    pub(super) result: Option<Type>,
     pub(super) body: Statement,
 }
 
@@ -60,32 +60,33 @@ pub(super) struct Statement {
 
 pub(super) struct Call {
     pub(super) procedure: Name,
-    pub(super) arguments: Vec<Expression>,
+    pub(super) arguments: Vec<Written>,
 }
 
 pub(super) enum Value {
-    Expressions(Vec<Expression>),
+    Expressions(Vec<Written>),
     Call(Call),
 }
 
 pub(super) enum Form {
     Block(Vec<Statement>),
     Labelled(usize, Box<Statement>),
-    Declare(Vec<(Name, Value)>),
+    Declare(Type, Vec<(Name, Value)>),
     Assign(Vec<Name>, Value),
-    If(Expression, Box<Statement>, Option<Box<Statement>>),
-    While(Expression, Box<Statement>),
+    If(Written, Box<Statement>, Option<Box<Statement>>),
+    While(Written, Box<Statement>),
     Break,
     Continue,
-    Return(Option<Expression>),
+    Return(Option<Written>),
     /// The lock, the body, and the body's last token.
     Synchronized(Name, Box<Statement>, Span),
+    Atomic(Box<Statement>),
     Wait(Name),
     Notify(Name),
     NotifyAll(Name),
     Start(Name),
-    Assert(Expression),
-    Assume(Expression),
+    Assert(Written),
+    Assume(Written),
 }
 
 pub(super) fn parse(text: &str) -> Result<Source> {
@@ -103,8 +104,8 @@ fn name(tokens: &mut Tokens) -> Result<Name> {
     Name::parse(tokens, KEYWORDS)
 }
 
-fn expression(tokens: &mut Tokens) -> Result<Expression> {
-    Condition::parse(tokens, KEYWORDS)
+fn expression(tokens: &mut Tokens) -> Result<Written> {
+    Expression::parse(tokens, KEYWORDS)
 }
 
 fn parenthesised<'a, T>(
@@ -162,19 +163,26 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn declaration(&mut self) -> Result<()> {
         let Self { tokens, source } = self;
-        let has_result = tokens.sees("bool") && comes(tokens, 2, "(");
-        if has_result || tokens.sees("void") {
-            tokens.advance();
+        let mut ahead = *tokens;
+        let result = Type::parse(&mut ahead)?;
+        let is_procedure = match result {
+            Some(_) => comes(&ahead, 1, "("),
+            None => ahead.eat("void"),
+        };
+        if is_procedure {
+            *tokens = ahead;
             source
                 .procedure_names
                 .declare(&name(tokens)?, tokens.text())?;
             let parameters = arguments(tokens, |tokens| {
-                tokens.expect("bool").and_then(|()| name(tokens))
+                let kind =
+                    Type::parse(tokens)?.ok_or_else(|| tokens.expected("`bool` or `int`"))?;
+                Ok((kind, name(tokens)?))
             })?;
             let body = self.body()?;
             self.source.procedures.push(Procedure {
                 parameters,
-                has_result,
+                result,
                 body,
             });
         } else if tokens.eat("thread") {
@@ -186,7 +194,7 @@ impl Parser<'_> {
                 .properties
                 .push(Never::parse(tokens, KEYWORDS, name)?);
         } else if !source.shared.parse(tokens, KEYWORDS)? {
-            return Err(tokens.expected("`bool`, `lock`, `void`, `thread` or `never`"));
+            return Err(tokens.expected("`bool`, `int`, `lock`, `void`, `thread` or `never`"));
         }
         Ok(())
     }
@@ -231,6 +239,10 @@ impl Parser<'_> {
                 inner(self)?,
                 self.tokens.last(),
             )
+        } else if self.tokens.sees("atomic") && comes(&self.tokens, 1, "{") {
+            // Before anything else, the word is a name.
+            self.tokens.advance();
+            Form::Atomic(inner(self)?)
         } else if self.tokens.at_name(KEYWORDS) && comes(&self.tokens, 1, ":") {
             let (label, labels) = (name(&mut self.tokens)?.text, &mut self.source.labels);
             let label = labels.position(&label).unwrap_or_else(|| labels.add(label));
@@ -250,32 +262,55 @@ impl Parser<'_> {
     }
 }
 
-fn simple_statement(tokens: &mut Tokens) -> Result<Form> {
-    if tokens.at_name(KEYWORDS) {
-        let assigned = if comes(tokens, 1, "(") {
-            Vec::new()
-        } else {
-            list(tokens, name)?
-        };
-        if !assigned.is_empty() {
-            tokens.expect("=")?;
+fn declaration_of_locals(tokens: &mut Tokens, kind: Type) -> Result<Form> {
+    let declared = list(tokens, |tokens| {
+        let name = name(tokens)?;
+        match tokens.eat("=") {
+            true => Ok((name, value(tokens, 1)?)),
+            false => Ok((
+                name,
+                Value::Expressions(vec![kind.constant(kind.default_value())]),
+            )),
         }
-        return value(tokens, assigned.len()).map(|value| Form::Assign(assigned, value));
+    });
+    Ok(Form::Declare(kind, declared?))
+}
+
+/// A call, `a, b = e, f`, or one of `a++`, `a--`, `a += e` and `a -= e`.
+fn assignment(tokens: &mut Tokens) -> Result<Form> {
+    if comes(tokens, 1, "(") {
+        return Ok(Form::Assign(Vec::new(), value(tokens, 0)?));
     }
-    let declared = |tokens: &mut Tokens| {
-        let unset = Value::Expressions(vec![Condition::Constant(false)]);
-        Ok((
-            name(tokens)?,
-            if tokens.eat("=") {
-                value(tokens, 1)?
-            } else {
-                unset
-            },
-        ))
+    let assigned = list(tokens, name)?;
+    let operator = if tokens.sees("+") {
+        Operator::Add
+    } else {
+        Operator::Subtract
     };
+    let change = if assigned.len() == 1 && tokens.eat_any(&["++", "--"]) {
+        Expression::Number(1)
+    } else if assigned.len() == 1 && tokens.eat_any(&["+=", "-="]) {
+        expression(tokens)?
+    } else {
+        tokens.expect("=")?;
+        return value(tokens, assigned.len()).map(|value| Form::Assign(assigned, value));
+    };
+    let changed = Expression::unfolded(
+        operator,
+        [Expression::Variable(assigned[0].clone()), change],
+    );
+    Ok(Form::Assign(assigned, Value::Expressions(vec![changed])))
+}
+
+fn simple_statement(tokens: &mut Tokens) -> Result<Form> {
+    if let Some(kind) = Type::parse(tokens)? {
+        return declaration_of_locals(tokens, kind);
+    }
+    if tokens.at_name(KEYWORDS) {
+        return assignment(tokens);
+    }
     Ok(match () {
         () if tokens.sees(";") || tokens.eat("skip") => Form::Block(Vec::new()),
-        () if tokens.eat("bool") => Form::Declare(list(tokens, declared)?),
         () if tokens.eat("break") => Form::Break,
         () if tokens.eat("continue") => Form::Continue,
         () if tokens.eat("return") => Form::Return(

@@ -2,16 +2,15 @@
 
 use hashbrown::HashMap;
 
+use super::execute::{Execution, Executor};
 use super::syntax::Source;
-use super::{Frame, Instruction, Operation, Program, Variable};
+use super::{Frame, Instruction, MAX_MOVES, Operation, Program, Variable};
 use crate::base::Meter;
-use crate::counters::threads::Lines;
-use crate::counters::threads::condition::Condition;
 use crate::counters::threads::declarations::{Names, Never, Start};
-use crate::counters::threads::global::{Location, Machine, Move, Role, System};
-use crate::{Error, Result};
-
-const MAX_MOVES: usize = 1 << 18;
+use crate::counters::threads::expression::Expression;
+use crate::counters::threads::global::{Case, Location, Machine, Move, Role, System};
+use crate::counters::threads::{Lines, Violation};
+use crate::{Error, ErrorKind, Result};
 
 pub(super) fn unroll(
     source: Source,
@@ -61,10 +60,11 @@ pub(super) fn unroll(
             let location = (machine, states.add(format!("line{line}_{number}")));
             match *operation {
                 Operation::Label(label) => labelled[label].push(location),
-                Operation::Fail => system.properties.push(Never {
+                Operation::Fail(violation) => system.properties.push(Never {
                     counts: vec![(vec![location], 1)],
-                    condition: Condition::Constant(true),
+                    condition: Expression::Constant(true),
                     span: span.clone(),
+                    violation,
                 }),
                 _ => {}
             }
@@ -72,6 +72,7 @@ pub(super) fn unroll(
         system.machines.push(Machine {
             copies: source.threads[machine].0,
             states,
+            finals: Vec::new(),
         });
     }
     for property in &source.properties {
@@ -83,14 +84,16 @@ pub(super) fn unroll(
             system.properties.push(property);
         }
     }
-    let is_assertion = |instruction: &Instruction| matches!(instruction.operation, Operation::Fail);
+    let is_assertion =
+        |instruction: &Instruction| matches!(instruction.operation, Operation::Fail(_));
     let asks = !source.properties.is_empty() || code.iter().flatten().any(is_assertion);
     if asks && system.properties.is_empty() {
         // No thread gets to any of them, which differs from having nothing to check.
         system.properties.push(Never {
             counts: Vec::new(),
-            condition: Condition::Constant(false),
+            condition: Expression::Constant(false),
             span: 0..0,
+            violation: Violation::Property,
         });
     }
     Ok((Program { code, frames }, system))
@@ -111,7 +114,21 @@ impl Unroller<'_> {
         self.location(Frame::at(self.code, 0, 0));
         let mut next = 0;
         while let Some(&frame) = self.frames.get(next) {
+            let (
+                moves,
+                Instruction {
+                    operation, span, ..
+                },
+            ) = (self.system.moves.len(), &self.code[frame.counter]);
             self.expand(frame)?;
+            // A move that is never possible tells a thread that is stuck from one that has ended.
+            if moves == self.system.moves.len()
+                && !matches!(operation, Operation::End | Operation::Fail(_))
+            {
+                let mut step = Move::new((self.machine, next), (self.machine, next), span.clone());
+                step.guard = Expression::Constant(false);
+                self.meter.push(&mut self.system.moves, step)?;
+            }
             next += 1;
         }
         Ok(())
@@ -137,7 +154,16 @@ impl Unroller<'_> {
             )
         };
         match &instruction.operation {
-            Operation::Assign(assignments) => return self.assign(step, frame, assignments),
+            Operation::Assign(assignments, fits) => {
+                step.guard = shared_part(fits, frame);
+                let failure = Move {
+                    guard: step.guard.clone().is(false),
+                    ..step.clone()
+                };
+                self.add(failure, frame.counter + 2, frame.locals)?;
+                return self.assign(step, frame, assignments);
+            }
+            Operation::Atomic => return self.run_block(&step, frame),
             Operation::Branch(condition, otherwise) => {
                 step.guard = shared_part(condition, frame);
                 self.add(
@@ -151,13 +177,13 @@ impl Unroller<'_> {
             }
             Operation::Assume(condition) => step.guard = shared_part(condition, frame),
             Operation::Label(_) => {}
-            &Operation::Acquire(lock) => step.assignments.push((lock, Condition::Constant(true))),
-            &Operation::Release(lock) => step.assignments.push((lock, Condition::Constant(false))),
+            &Operation::Acquire(lock) => step.assignments.push((lock, Expression::Constant(true))),
+            &Operation::Release(lock) => step.assignments.push((lock, Expression::Constant(false))),
             &Operation::Sleep(lock) => step.signal = signal(Role::Receive, lock),
             &Operation::Notify(lock) => step.signal = signal(Role::Notify, lock),
             &Operation::NotifyAll(lock) => step.signal = signal(Role::Broadcast, lock),
             &Operation::Start(machine) => step.started.push(machine),
-            Operation::Jump(_) | Operation::Fail | Operation::End => return Ok(()),
+            Operation::Jump(_) | Operation::Fail(_) | Operation::End => return Ok(()),
         }
         self.add(step, frame.counter + 1, frame.locals)
     }
@@ -167,23 +193,19 @@ impl Unroller<'_> {
         &mut self,
         mut step: Move,
         frame: Frame,
-        assignments: &[(Variable, Condition<Variable>)],
+        assignments: &[(Variable, Expression<Variable>)],
     ) -> Result<()> {
-        let mut outcomes = vec![(frame.locals, Condition::Constant(true))];
+        let mut outcomes = vec![(frame.locals, step.guard.clone())];
         for (variable, value) in assignments {
             let value = shared_part(value, frame);
             match *variable {
                 Variable::Shared(variable) => step.assignments.push((variable, value)),
-                Variable::Local(bit) => {
+                Variable::Local(slot) => {
                     for (locals, guard) in std::mem::take(&mut outcomes) {
-                        self.check_size(outcomes.len(), &step)?;
-                        for new in [false, true]
-                            .into_iter()
-                            .filter(|&new| value != Condition::Constant(!new))
-                        {
-                            let guard =
-                                Condition::join(false, [guard.clone(), value.clone().is(new)]);
-                            outcomes.push((locals & !(1 << bit) | u64::from(new) << bit, guard));
+                        for new in value.values(slot.kind) {
+                            self.check_size(outcomes.len(), &step)?;
+                            let parts = [guard.clone(), value.clone().equals(slot.kind, new)];
+                            outcomes.push((slot.set(locals, new), Expression::join(false, parts)));
                         }
                     }
                 }
@@ -201,9 +223,45 @@ impl Unroller<'_> {
         })
     }
 
+    /// Adds a move for each way through an atomic block.
+    fn run_block(&mut self, step: &Move, frame: Frame) -> Result<()> {
+        let executor = Executor {
+            code: self.code,
+            shared: &self.system.shared,
+            meter: self.meter,
+        };
+        let ways = executor
+            .step(frame, Case::new())
+            .map_err(|error| match error.kind() {
+                ErrorKind::TooLarge => error.at(self.text, step.span.clone()),
+                _ => error,
+            })?;
+        for Execution {
+            frame,
+            before,
+            written,
+        } in ways
+        {
+            let types = &self.system.shared.types;
+            let reads = before
+                .into_iter()
+                .map(|(at, old)| Expression::Variable(at).equals(types[at], old));
+            let writes = written
+                .into_iter()
+                .map(|(at, new)| (at, types[at].constant(new)));
+            let way = Move {
+                guard: Expression::join(false, reads),
+                assignments: writes.collect(),
+                ..step.clone()
+            };
+            self.add(way, frame.counter, frame.locals)?;
+        }
+        Ok(())
+    }
+
     fn add(&mut self, mut step: Move, counter: usize, locals: u64) -> Result<()> {
         self.check_size(0, &step)?;
-        if step.guard != Condition::Constant(false) {
+        if step.guard != Expression::Constant(false) {
             step.to = self.location(Frame::at(self.code, counter, locals));
             self.meter.push(&mut self.system.moves, step)?;
         }
@@ -221,9 +279,9 @@ impl Unroller<'_> {
 }
 
 /// What is left of `condition` once the locals are known.
-fn shared_part(condition: &Condition<Variable>, frame: Frame) -> Condition<usize> {
+fn shared_part(condition: &Expression<Variable>, frame: Frame) -> Expression<usize> {
     condition.map(&|variable| match *variable {
-        Variable::Shared(variable) => Condition::Variable(variable),
-        Variable::Local(bit) => Condition::Constant(frame.local(bit)),
+        Variable::Shared(variable) => Expression::Variable(variable),
+        Variable::Local(slot) => slot.kind.constant(slot.get(frame.locals)),
     })
 }

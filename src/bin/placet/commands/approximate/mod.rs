@@ -4,21 +4,23 @@ mod analyses;
 mod exports;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use placet::formats::standard_input;
 use placet::report::Report;
-use placet::rewrite::{self, Approximator, Hypergraph, Reader, System};
+use placet::rewrite::{
+    self, Approximator, Certificate, Hypergraph, Method, ProofKind, Reader, System,
+};
 use placet::run::Budget;
 use placet::{ErrorKind, Result};
 use serde_json::json;
 
 use crate::input::invalid;
 use crate::limits::Run;
-use crate::output::{Status, is_dash, usage_error};
+use crate::output::{Status, check_writable, is_dash, usage_error};
 
-/// Deepening need never end, so it gets this long if no time limit is given.
+/// Deciding patterns need never end, so it gets this long if no time limit is given.
 const DEEPENING_TIME: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
@@ -39,8 +41,10 @@ pub(crate) struct Args {
     /// Leave out the patterns that the system declares
     #[arg(long, conflicts_with_all = ["errors", "pattern"])]
     no_patterns: bool,
-    /// Fix the depth [default: deepen from 0 until all patterns are decided, or the time limit or
-    /// else 30 seconds have passed]
+    /// How to decide the patterns, until the time limit or else 30 seconds have passed
+    #[arg(long, value_enum, default_value_t, conflicts_with = "depth")]
+    method: Way,
+    /// Use only the Petri graph of this depth
     #[arg(long, short = 'k', value_name = "K")]
     depth: Option<usize>,
     /// Analyse only this initial graph, given by name or by position from 1
@@ -49,6 +53,9 @@ pub(crate) struct Args {
     /// End a search for a rewriting sequence when its graphs have this many edges [default: 500000]
     #[arg(long, value_name = "EDGES")]
     search_effort: Option<usize>,
+    /// Write the proofs of the absent patterns to this file, for `placet certify`
+    #[arg(long, value_name = "FILE", conflicts_with = "translate")]
+    certificate: Option<PathBuf>,
     /// Only print the system as rules in text
     #[arg(long)]
     translate: bool,
@@ -58,10 +65,28 @@ pub(crate) struct Args {
     exports: exports::Exports,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Way {
+    /// The other three in turns
+    #[default]
+    Automatic,
+    /// Raise the depth, one by one
+    Deepen,
+    /// Keep apart just the nodes whose merging made a run of the net spurious
+    Refine,
+    /// Search backwards from the patterns, without a Petri graph
+    Backward,
+}
+
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         self.exports.check_files(run)?;
-        let system = self.system(run)?;
+        check_writable(&self.certificate)?;
+        let needs_graph = self.analyses.are_wanted() || self.exports.are_wanted(run);
+        if needs_graph && self.method == Way::Backward {
+            usage_error("`--method backward` builds no Petri graph to analyse or to write");
+        }
+        let system = read_system(&self.path, run)?;
         if self.translate {
             let text = system.to_string();
             if run.json {
@@ -78,12 +103,11 @@ impl Args {
                 "the system has several initial graphs; choose one to write with --initial",
             );
         }
-        let mut parts = Vec::new();
+        let (mut parts, mut outcomes) = (Vec::new(), Vec::new());
         for (done, &start) in starts.iter().enumerate() {
             let share = |part: f64| run.time_share((done as f64 + part) / starts.len() as f64);
-            let has_more_to_do = self.analyses.are_wanted() || self.exports.are_wanted(run);
             let is_open_ended = self.depth.is_none() && !patterns.is_empty();
-            let mut budget = share(if has_more_to_do && is_open_ended {
+            let mut budget = share(if needs_graph && is_open_ended {
                 0.6
             } else {
                 1.0
@@ -103,15 +127,12 @@ impl Args {
                 self.exports.write(graph, run);
             }
             parts.push(report);
+            outcomes.push(found);
+        }
+        if let Some(path) = &self.certificate {
+            run.carry_on(write_certificate(&outcomes, &patterns, path, run));
         }
         run.report(Report::combined_findings(parts, &patterns))
-    }
-
-    fn system(&self, run: &Run) -> Result<System> {
-        if !is_dash(&self.path) {
-            return Reader::new().read_file(&self.path, &run.budget);
-        }
-        Reader::new().read_from(standard_input(&run.budget)?, &run.budget)
     }
 
     fn patterns(&self, system: &System, run: &Run) -> Result<Vec<Hypergraph>> {
@@ -170,7 +191,14 @@ impl Args {
         patterns: &[Hypergraph],
         budget: &Budget,
     ) -> Result<rewrite::Report> {
-        let mut approximator = Approximator::new(system).initial(start);
+        let mut approximator = Approximator::new(system)
+            .initial(start)
+            .method(match self.method {
+                Way::Automatic => Method::Automatic,
+                Way::Deepen => Method::Deepen,
+                Way::Refine => Method::Refine,
+                Way::Backward => Method::Backward,
+            });
         approximator = self
             .depth
             .into_iter()
@@ -181,4 +209,42 @@ impl Args {
             .fold(approximator, Approximator::search_effort);
         approximator.check(patterns, budget)
     }
+}
+
+pub(crate) fn read_system(path: &Path, run: &Run) -> Result<System> {
+    if !is_dash(path) {
+        return Reader::new().read_file(path, &run.budget);
+    }
+    Reader::new().read_from(standard_input(&run.budget)?, &run.budget)
+}
+
+/// Writes one certificate for the `outcomes` from all initial graphs.
+fn write_certificate(
+    outcomes: &[rewrite::Report],
+    patterns: &[Hypergraph],
+    path: &Path,
+    run: &Run,
+) -> Result<()> {
+    for (position, pattern) in patterns.iter().enumerate() {
+        if (outcomes.iter()).any(|found| found.proof(position) == Some(ProofKind::Exhaustive)) {
+            run.print_note(&format!(
+                "`{}` gets no certificate from seeing every graph; `--method backward` or a greater `--depth` may give one",
+                pattern.name()
+            ));
+        }
+    }
+    let budget = run.restarted();
+    let parts = outcomes.iter().map(|found| found.certificate(&budget));
+    let whole = parts
+        .collect::<Result<Vec<Certificate>>>()?
+        .into_iter()
+        .reduce(|mut all, part| {
+            all.append(part);
+            all
+        });
+    let Some(whole) = whole.filter(|whole| whole.claims().next().is_some()) else {
+        run.note_unwritten(path, "no pattern has a proof to write");
+        return Ok(());
+    };
+    run.write_text(path, &whole.to_string())
 }

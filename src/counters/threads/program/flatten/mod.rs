@@ -2,19 +2,19 @@
 //! so a lock that is entered again needs no count.
 
 mod calls;
+mod scope;
 
 use super::syntax::{Form, Source, Statement};
-use super::{Instruction, Operation, Variable};
+use super::{Instruction, Operation, Slot, Variable};
 use crate::base::Meter;
 use crate::base::stack::try_deeper;
-use crate::counters::threads::Span;
-use crate::counters::threads::condition::{Condition, MAX_DEPTH};
 use crate::counters::threads::declarations::Name;
+use crate::counters::threads::expression::{Expression, MAX_DEPTH};
+use crate::counters::threads::{Span, Violation};
 use crate::{Error, Result};
 
 /// The most statements, counting a procedure's again for each call.
 const MAX_STATEMENTS: usize = 1 << 20;
-const MAX_LOCALS: usize = u64::BITS as usize;
 
 /// The instructions of each kind of thread.
 pub(super) fn flatten(source: &Source, text: &str, meter: &Meter) -> Result<Vec<Vec<Instruction>>> {
@@ -29,13 +29,14 @@ pub(super) fn flatten(source: &Source, text: &str, meter: &Meter) -> Result<Vec<
         depth: 0,
         statements: 0,
         is_trial: true,
+        is_atomic: false,
     };
     // A procedure that no thread calls must make sense too.
     for (position, procedure) in source.procedures.iter().enumerate() {
         let arguments = procedure
             .parameters
             .iter()
-            .map(|_| Condition::Choice)
+            .map(|_| Expression::Choice)
             .collect();
         flattener.inline(position, arguments, &procedure.body.span)?;
         flattener.locals.clear();
@@ -74,26 +75,39 @@ struct Flattener<'a> {
     meter: &'a Meter,
     code: Vec<Instruction>,
     /// The locals in scope. The result of a call has no name.
-    locals: Vec<Option<String>>,
+    locals: Vec<(Option<String>, Slot)>,
     held: Vec<usize>,
     bodies: Vec<Body>,
     depth: usize,
     statements: usize,
     /// Whether this is a procedure on its own, whose callers may hold any lock.
     is_trial: bool,
+    is_atomic: bool,
 }
 
 impl Flattener<'_> {
     fn emit(&mut self, operation: Operation, span: &Span) -> Result<usize> {
         self.meter.spend(span.len())?;
-        self.meter.push(
-            &mut self.code,
-            Instruction {
-                operation,
-                span: span.clone(),
-                locals: self.locals.len(),
-            },
-        )?;
+        let outsider = match operation {
+            Operation::Label(_) => Some("a label, since no thread stops there"),
+            Operation::Acquire(_) => Some("`synchronized`"),
+            Operation::Sleep(_) => Some("`wait`"),
+            Operation::Notify(_) | Operation::NotifyAll(_) => Some("`notify` or `notifyAll`"),
+            Operation::Start(_) => Some("`start`"),
+            _ => None,
+        };
+        if let Some(outsider) = outsider.filter(|_| self.is_atomic && !self.is_trial) {
+            return Err(self.fault(&format!("an atomic block cannot hold {outsider}"), span));
+        }
+        // A jump out of the block releases its locks afterwards.
+        let is_atomic = self.is_atomic && !matches!(operation, Operation::Release(_));
+        let instruction = Instruction {
+            operation,
+            span: span.clone(),
+            locals: self.bits(),
+            is_atomic,
+        };
+        self.meter.push(&mut self.code, instruction)?;
         Ok(self.code.len() - 1)
     }
 
@@ -121,40 +135,6 @@ impl Flattener<'_> {
         self.bodies
             .last_mut()
             .expect("every statement is in a body")
-    }
-
-    fn local(&self, name: &Name, first: usize) -> Option<usize> {
-        (first..self.locals.len()).find(|&bit| self.locals[bit].as_ref() == Some(&name.text))
-    }
-
-    fn variable(&self, name: &Name) -> Result<Variable> {
-        match self.local(name, self.bodies.last().map_or(0, |body| body.first_local)) {
-            Some(bit) => Ok(Variable::Local(bit)),
-            None => self
-                .source
-                .shared
-                .boolean(name, self.text)
-                .map(Variable::Shared),
-        }
-    }
-
-    fn condition(&self, condition: &Condition<Name>) -> Result<Condition<Variable>> {
-        condition.resolve(|name| self.variable(name))
-    }
-
-    /// Adds a local, whose name must differ from those of the locals from `first` on.
-    fn declare(&mut self, name: Option<&Name>, first: usize, span: &Span) -> Result<Variable> {
-        if let Some(name) = name.filter(|name| self.local(name, first).is_some()) {
-            return Err(name.error(self.text, "is declared twice"));
-        }
-        if self.locals.len() == MAX_LOCALS {
-            return Err(self.too_large(
-                format!("a thread has more than {MAX_LOCALS} locals at once"),
-                span,
-            ));
-        }
-        self.locals.push(name.map(|name| name.text.clone()));
-        Ok(Variable::Local(self.locals.len() - 1))
     }
 
     fn held_lock(&self, name: &Name) -> Result<usize> {
@@ -222,10 +202,10 @@ impl Flattener<'_> {
                     .emit(Operation::Label(*label), span)
                     .and_then(|_| self.statement(inner));
             }
-            Form::Declare(locals) => {
+            Form::Declare(kind, locals) => {
                 return locals
                     .iter()
-                    .try_for_each(|(name, value)| self.initialise(name, value, span));
+                    .try_for_each(|(name, value)| self.initialise(*kind, name, value, span));
             }
             Form::Assign(names, value) => return self.assign(names, value, span),
             Form::If(condition, then, otherwise) => {
@@ -237,12 +217,20 @@ impl Flattener<'_> {
             }
             Form::Return(value) => return self.leave_body(value.as_ref(), span),
             Form::Synchronized(lock, body, end) => return self.synchronize(lock, body, span, end),
+            Form::Atomic(body) if self.is_atomic => return self.scoped(body),
+            Form::Atomic(body) => {
+                self.emit(Operation::Atomic, span)?;
+                self.is_atomic = true;
+                return self.scoped(body).map(|()| self.is_atomic = false);
+            }
             Form::Assert(condition) => {
                 let holds = self.emit(
-                    Operation::Branch(self.condition(condition)?.is(false), 0),
+                    Operation::Branch(self.condition(condition, span)?.is(false), 0),
                     span,
                 )?;
-                return self.emit(Operation::Fail, span).map(|_| self.land([holds]));
+                return self
+                    .emit(Operation::Fail(Violation::Property), span)
+                    .map(|_| self.land([holds]));
             }
             Form::Wait(lock) => {
                 let lock = self.held_lock(lock)?;
@@ -255,7 +243,7 @@ impl Flattener<'_> {
             Form::Start(thread) => {
                 Operation::Start(self.source.thread_names.find(thread, "thread", self.text)?)
             }
-            Form::Assume(condition) => Operation::Assume(self.condition(condition)?),
+            Form::Assume(condition) => Operation::Assume(self.condition(condition, span)?),
         };
         self.emit(operation, span).map(drop)
     }
@@ -271,12 +259,12 @@ impl Flattener<'_> {
 
     fn choose(
         &mut self,
-        condition: &Condition<Name>,
+        condition: &Expression<Name>,
         then: &Statement,
         otherwise: Option<&Statement>,
         span: &Span,
     ) -> Result<()> {
-        let branch = self.emit(Operation::Branch(self.condition(condition)?, 0), span)?;
+        let branch = self.emit(Operation::Branch(self.condition(condition, span)?, 0), span)?;
         self.scoped(then)?;
         let over = self.emit(Operation::Jump(0), span)?;
         self.land([branch]);
@@ -285,8 +273,13 @@ impl Flattener<'_> {
             .map(|()| self.land([over]))
     }
 
-    fn repeat(&mut self, condition: &Condition<Name>, body: &Statement, span: &Span) -> Result<()> {
-        let head = self.emit(Operation::Branch(self.condition(condition)?, 0), span)?;
+    fn repeat(
+        &mut self,
+        condition: &Expression<Name>,
+        body: &Statement,
+        span: &Span,
+    ) -> Result<()> {
+        let head = self.emit(Operation::Branch(self.condition(condition, span)?, 0), span)?;
         let exit = Exit {
             held: self.held.len(),
             jumps: vec![head],
@@ -335,15 +328,15 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    fn leave_body(&mut self, value: Option<&Condition<Name>>, span: &Span) -> Result<()> {
+    fn leave_body(&mut self, value: Option<&Expression<Name>>, span: &Span) -> Result<()> {
         match (self.current().result, value) {
-            (Some(result), Some(value)) => drop(self.emit(
-                Operation::Assign(vec![(result, self.condition(value)?)]),
-                span,
-            )?),
+            (Some(result), Some(value)) => {
+                let value = self.expression(value, result.kind(&self.source.shared), span)?;
+                self.emit_assignment(vec![(result, value)], span)?;
+            }
             (Some(_), None) => return Err(self.fault("this `return` needs a value", span)),
             (None, Some(_)) => {
-                return Err(self.fault("only a `bool` procedure returns a value", span));
+                return Err(self.fault("only a `bool` or `int` procedure returns a value", span));
             }
             (None, None) => {}
         }
