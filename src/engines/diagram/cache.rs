@@ -94,11 +94,11 @@ impl Cache {
         result
     }
 
-    /// Doubles when about half full, if memory allows.
+    /// Doubles when about three quarters full, if memory allows.
     #[cold]
     fn grow(&mut self, meter: &Meter) {
         let old = self.buckets.len();
-        self.until_growth = 2 * old;
+        self.until_growth = 3 * old;
         let bytes = 2 * size_of_val(&self.buckets[..]);
         if bytes > self.most_bytes
             || meter.memory_left() / 2 < bytes as u64

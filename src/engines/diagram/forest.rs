@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::cache::Cache;
 use super::pages::Pages;
+use super::sieve::Mask;
 use crate::base::{Meter, Stop};
 
 pub(super) type Set = u32;
@@ -58,6 +59,8 @@ pub(super) struct Forest {
     pub(super) drafts: Vec<Vec<Draft>>,
     /// The edges of the nodes that set operations are building.
     pub(super) stack: Vec<Edge>,
+    /// By node, what the [sieve](super::sieve) has worked out.
+    pub(super) passed: Vec<Mask>,
     pub(super) work: u64,
     work_limit: u64,
     /// Each node's edges. A free node has none.
@@ -87,6 +90,7 @@ impl Forest {
             pinned: Vec::new(),
             drafts: meter.filled(levels + 1, Vec::new())?,
             stack: Vec::new(),
+            passed: Vec::new(),
             work: 0,
             work_limit: u64::MAX,
             nodes: meter.filled(2, 0..0)?,
@@ -298,6 +302,7 @@ impl Forest {
                 .filter(|&set| !is_live[set as usize]),
         );
         self.cache.forget_dead(|set| is_live[set as usize]);
+        self.passed.clear();
         self.compact(live);
         // Collecting a store that is mostly live again and again would get nowhere.
         self.collect_at = self.collect_at.max(self.used_bytes() / 2 * 3);

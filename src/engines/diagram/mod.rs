@@ -22,6 +22,7 @@ mod relation;
 mod run;
 mod saturation;
 mod sets;
+mod sieve;
 mod skeleton;
 mod space;
 mod symbolic;

@@ -269,6 +269,16 @@ impl Relations {
         }))
     }
 
+    /// More than any relation's number. A relation comes after those that its branches lead to.
+    pub(super) fn len(&self) -> usize {
+        self.relations.len()
+    }
+
+    /// The highest level that the relation touches.
+    pub(super) fn level(&self, relation: Relation) -> u32 {
+        self.relations[relation as usize].0
+    }
+
     /// The relation's sorted branches at `level`. Above its own level it has one that changes nothing.
     #[inline]
     pub(super) fn branches(&self, relation: Relation, level: u32) -> &[Branch] {

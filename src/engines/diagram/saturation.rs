@@ -5,6 +5,7 @@ use super::cache::Operation;
 use super::context::{Context, Contexts};
 use super::forest::{Draft, EMPTY, FULL, Forest, Halt, Outcome, Set};
 use super::relation::{Branch, IDENTITY, Matches, Moves, Relation, Step};
+use super::sieve::Sieve;
 
 /// Takes a level's branches in turn, until none has an edge that grew since its last sweep.
 ///
@@ -63,6 +64,7 @@ pub(super) struct Saturation<'a> {
     pub(super) forest: &'a mut Forest,
     pub(super) moves: &'a Moves,
     pub(super) contexts: &'a mut Contexts,
+    pub(super) sieve: &'a Sieve,
 }
 
 impl Saturation<'_> {
@@ -90,6 +92,13 @@ impl Saturation<'_> {
         child: Set,
         relation: Relation,
     ) -> Outcome {
+        if relation != IDENTITY
+            && !self
+                .sieve
+                .may_fire(relation, child, level - 1, self.forest)?
+        {
+            return Ok(EMPTY);
+        }
         let below = match u32::try_from(value) {
             Ok(value) => (self.contexts).below(context, level, value, self.moves, self.forest)?,
             Err(_) => level - 1,

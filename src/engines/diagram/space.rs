@@ -6,6 +6,7 @@ use super::forest::{EMPTY, FULL, Forest, Halt, Outcome, Set};
 use super::layout::Layout;
 use super::relation::{Moves, Relation, Step};
 use super::saturation::Saturation;
+use super::sieve::Sieve;
 use super::skeleton::Skeleton;
 use crate::base::Meter;
 use crate::net::{Lists, Net};
@@ -16,6 +17,7 @@ pub(super) struct Space {
     pub(super) forest: Forest,
     pub(super) moves: Moves,
     contexts: Contexts,
+    sieve: Sieve,
     pub(super) layout: Layout,
     /// By transition, from the top down. They are right for reachable markings only.
     pub(super) steps: Lists<Step>,
@@ -35,6 +37,7 @@ impl Space {
         Ok(Self {
             net: skeleton.net.clone(),
             contexts: Contexts::new(&moves, &mut forest)?,
+            sieve: Sieve::new(&steps, &moves, &forest.meter)?,
             forest,
             moves,
             layout,
@@ -63,6 +66,7 @@ impl Space {
             forest: &mut self.forest,
             moves: &self.moves,
             contexts: &mut self.contexts,
+            sieve: &self.sieve,
         };
         saturation.reach(&self.layout.encode(marking)?)
     }

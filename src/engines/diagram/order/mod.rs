@@ -17,7 +17,7 @@ use super::skeleton::Skeleton;
 use crate::PlaceId;
 use crate::base::{Meter, Stop};
 use crate::net::{Effect, Net};
-use crate::structure::{PlaceBounds, semiflow_supports, size_of_net};
+use crate::structure::{Invariant, PlaceBounds, semiflow_supports, size_of_net};
 
 /// Which places share a level.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,6 +142,7 @@ pub(super) struct Candidates {
     recipes_used: usize,
     bounds: Option<PlaceBounds>,
     semiflows: Option<Vec<Vec<u32>>>,
+    flows: Option<Vec<Invariant<PlaceId>>>,
     grouped: Vec<Grouped>,
     /// Last first.
     waiting: Vec<Layout>,
@@ -284,7 +285,11 @@ impl Candidates {
         };
         let most = self.bounds(net, meter)?.most.clone();
         let grouped = &mut self.grouped[index];
-        let order = match Ranks::new(net, &most, &grouped.layout, &grouped.is_ordered, meter)? {
+        let flows = match &mut self.flows {
+            Some(flows) => flows,
+            none => none.insert(ranks::flows(net, meter)?),
+        };
+        let order = match Ranks::new(net, flows, &most, &grouped.layout, &grouped.is_ordered) {
             Some(ranks) => ranks.improve(&grouped.plain, start, work, meter)?,
             None => start,
         };

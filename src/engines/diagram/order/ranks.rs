@@ -9,7 +9,7 @@ use super::sifting::positions;
 use crate::base::{Meter, Stop};
 use crate::engines::diagram::layout::Layout;
 use crate::net::{Lists, Net};
-use crate::structure::{Structure, size_of_net};
+use crate::structure::{Invariant, Structure, size_of_net};
 use crate::{ErrorKind, PlaceId};
 
 const WORDS: usize = 4;
@@ -79,28 +79,30 @@ impl Dimensions {
     }
 }
 
+/// A basis of the place invariants, or none if the net is too large for ranks.
+pub(super) fn flows(net: &Net, meter: &Meter) -> Result<Vec<Invariant<PlaceId>>, Stop> {
+    if size_of_net(net) > LARGEST_NET {
+        return Ok(Vec::new());
+    }
+    let flows = Structure::new(net).place_flows(&meter.remaining());
+    flows.or_else(|error| match error.kind() {
+        ErrorKind::Stopped(stop) => Err(stop),
+        _ => Ok(Vec::new()),
+    })
+}
+
 pub(super) struct Ranks(Vec<Dimensions>);
 
 impl Ranks {
     /// `most` bounds the tokens of each place. There is nothing if the invariants are too many.
     pub(super) fn new(
         net: &Net,
+        flows: &[Invariant<PlaceId>],
         most: &[Option<u64>],
         layout: &Layout,
         is_ordered: &[bool],
-        meter: &Meter,
-    ) -> Result<Option<Self>, Stop> {
-        if size_of_net(net) > LARGEST_NET {
-            return Ok(None);
-        }
-        let mut flows = match Structure::new(net)
-            .place_flows(&meter.remaining())
-            .map_err(|error| error.kind())
-        {
-            Ok(flows) => flows,
-            Err(ErrorKind::Stopped(stop)) => return Err(stop),
-            Err(_) => return Ok(None),
-        };
+    ) -> Option<Self> {
+        let mut flows = Vec::from_iter(flows);
         flows.retain(|flow| {
             let mut levels = (flow.terms().iter())
                 .filter(|term| is_ordered[term.0.index()])
@@ -110,7 +112,7 @@ impl Ranks {
                 .is_some_and(|first| levels.any(|level| level != first))
         });
         if flows.is_empty() || flows.len() > 64 * WORDS {
-            return Ok(None);
+            return None;
         }
         let mut columns = vec![[0; WORDS]; net.place_count()];
         for (bit, flow) in flows.iter().enumerate() {
@@ -157,12 +159,12 @@ impl Ranks {
                 |place: PlaceId| most[place.index()].is_none_or(|most| most >= MANY_TOKENS);
             dimensions((typical as f64 / 4.0).clamp(1.5, 8.0), &is_large)
         });
-        Ok(Some(Self(
+        Some(Self(
             [dimensions(1.5, &|_| true)]
                 .into_iter()
                 .chain(typical)
                 .collect(),
-        )))
+        ))
     }
 
     /// Moves a vertex to its best position, and gives the estimate for the order then.
