@@ -113,10 +113,26 @@ pub(crate) trait Run: Send {
     fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow>;
 }
 
+/// How far a count has come.
+#[derive(Clone, Copy)]
+pub(crate) enum Headway {
+    Unknown,
+    /// So many states, one by one.
+    Listed(f64),
+    /// About so many states, in sets.
+    Found(f64),
+    /// It mostly ends soon or never.
+    AllOrNothing,
+}
+
 /// A count of a state space that is under way.
 pub(crate) trait Counting: Send {
     /// Like [`Run::advance`]. It gives the summary when it has ended, and `None` when it pauses.
     fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>>;
+
+    fn headway(&self) -> Headway {
+        Headway::Unknown
+    }
 
     /// Counts to the end, for a caller that gives no slices.
     fn finish(&mut self, meter: &Meter) -> Result<Summary> {

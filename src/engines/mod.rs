@@ -14,12 +14,13 @@ pub(crate) mod explicit;
 pub(crate) mod guided;
 pub(crate) mod hosted;
 pub(crate) mod induction;
+pub(crate) mod lattice;
 pub(crate) mod ltl;
 pub(crate) mod tracker;
 pub(crate) mod unfold;
 pub(crate) mod walks;
 
 pub(crate) use interface::{
-    Counting, Estimate, Flow, Knowledge, Plan, Row, Run, Scope, Sink, Task,
+    Counting, Estimate, Flow, Headway, Knowledge, Plan, Row, Run, Scope, Sink, Task,
 };
 pub use table::Engine;

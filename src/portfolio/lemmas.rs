@@ -75,7 +75,7 @@ impl Lemmas {
             checker: Checker {
                 threads: 1,
                 engines: engines
-                    .filter(|engine| engine.row().count.is_none())
+                    .filter(|engine| !matches!(engine.name(), "explicit" | "symbolic"))
                     .collect(),
                 is_nested: true,
                 ..checker.clone()

@@ -8,4 +8,4 @@ mod tableau;
 
 pub(crate) use inequations::{Feasibility, Inequations};
 pub(crate) use sat::{FALSE, Literal, Sat, TRUE};
-pub(crate) use tableau::{Side, Solved, Tableau, Variable};
+pub(crate) use tableau::{Blamed, Side, Solved, Tableau, Variable};

@@ -9,7 +9,7 @@ use crate::base::Meter;
 use crate::solve::sparse::{SparseVector, combine};
 
 /// A basis of the weights on `rows` whose weighted sum is 0. An absent row takes no part.
-pub(super) fn flow_basis(
+pub(crate) fn flow_basis(
     rows: Vec<Option<SparseVector>>,
     columns: usize,
     meter: &Meter,

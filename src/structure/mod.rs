@@ -14,6 +14,7 @@ mod ties;
 pub use crate::engines::equation::StateEquation;
 pub use analysis::{Invariant, Structure};
 pub(crate) use bounds::{PlaceBounds, semiflow_supports};
+pub(crate) use flows::flow_basis;
 pub(crate) use implied::{MODULUS, implied_places};
 pub use reduce::Reduction;
 pub(crate) use reduce::{Facts, Pairs};

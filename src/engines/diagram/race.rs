@@ -91,6 +91,11 @@ impl Race {
         Ok(None)
     }
 
+    /// About the most markings that a runner has found.
+    pub(super) fn found(&self) -> f64 {
+        (self.runners.iter()).fold(0.0, |most, runner| runner.found.exp().max(most))
+    }
+
     fn top_rung(&self) -> u32 {
         self.records.len() as u32
     }

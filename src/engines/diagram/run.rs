@@ -32,7 +32,7 @@ const WITNESS_WORK: u64 = 1 << 24;
 
 pub(super) struct DiagramRun {
     task: Task,
-    race: Race,
+    pub(super) race: Race,
     space: Option<Space>,
     /// Each open property with the work for its next try, so that a hard one starves none.
     waiting: VecDeque<(usize, u64)>,

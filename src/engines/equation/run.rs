@@ -18,7 +18,7 @@ pub(crate) const ROW: Row = Row {
     summary: "Solve the state equation, without visiting states",
     accepts,
     start: |task| Box::new(EquationRun::new(task)),
-    count: None,
+    count: Some(crate::engines::lattice::start),
     plans: &[
         Plan::new(Scope::Repeat, 1).only(|net, property| property.as_reachability(net).is_some()),
         Plan::new(Scope::Original, 2).only(is_temporal),

@@ -4,7 +4,7 @@ use super::encoding::{Layout, Sizing};
 use super::search::{Event, Keying, Observer, Settings, Tally, Traversal};
 use super::{Explorer, Scheme};
 use crate::base::{Meter, Stop};
-use crate::engines::Counting;
+use crate::engines::{Counting, Headway};
 use crate::logic::{Outcome, Pump, Summary};
 use crate::net::{MAX_TOKENS, Net};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -117,6 +117,11 @@ impl Exploration {
 impl Counting for Exploration {
     fn advance(&mut self, meter: &Meter) -> Result<Option<Summary>> {
         self.advance(&(), meter)
+    }
+
+    fn headway(&self) -> Headway {
+        let listed = |attempt: &Attempt| Headway::Listed(attempt.tally.states as f64);
+        self.attempt.as_ref().map_or(Headway::Unknown, listed)
     }
 }
 

@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::run::DiagramRun;
 use super::space::Space;
 use crate::base::Meter;
-use crate::engines::{Counting, Task};
+use crate::engines::{Counting, Headway, Task};
 use crate::logic::summary::{self, Summary};
 use crate::net::{Effect, Net};
 use crate::{Count, ErrorKind, Result};
@@ -68,6 +68,11 @@ impl Counting for Census {
             }
         }
         Ok(count(&mut self.whole, None)?.flatten())
+    }
+
+    fn headway(&self) -> Headway {
+        let run = self.reduced.as_ref().map_or(&self.whole, |(run, _)| run);
+        Headway::Found(run.race.found())
     }
 }
 
