@@ -80,12 +80,7 @@ impl Checker {
         if self.net.coloured().is_some() {
             return colour::count(self, false, budget);
         }
-        let mut ignored = self.net.aspects();
-        ignored.retain(|aspect| !Aspect::HOSTED.contains(aspect));
-        let task = Task {
-            net: self.net.without(&ignored),
-            ..self.task()
-        };
+        let task = self.counting_task();
         counting::count(self, task, &Meter::new(budget)).map(|(summary, _)| summary)
     }
 
@@ -135,6 +130,15 @@ impl Checker {
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (Engine, &'static Row)> {
         (self.engines.iter()).filter_map(|&engine| Some((engine, engine.row().for_net(&self.net)?)))
+    }
+
+    pub(super) fn counting_task(&self) -> Task {
+        let mut ignored = self.net.aspects();
+        ignored.retain(|aspect| !Aspect::HOSTED.contains(aspect));
+        Task {
+            net: self.net.without(&ignored),
+            ..self.task()
+        }
     }
 
     fn task(&self) -> Task {

@@ -12,6 +12,7 @@ mod colour;
 mod counting;
 mod decline;
 mod estimates;
+mod fullest;
 mod job;
 mod lemmas;
 mod model_checker;
@@ -22,4 +23,5 @@ mod team;
 mod view;
 
 pub use checker::Checker;
+pub(crate) use fullest::Fullest;
 pub use model_checker::{ModelAnswer, ModelChecker};

@@ -6,10 +6,10 @@ use std::str::FromStr;
 use super::Report;
 use crate::base::Budget;
 use crate::formats::{PropertyReader, Reader};
-use crate::logic::summary::{Outcome, Summary};
+use crate::logic::summary::Outcome;
 use crate::logic::{Answer, Property, Reason, Technique, Verdict};
 use crate::net::Net;
-use crate::portfolio::Checker;
+use crate::portfolio::{Checker, Fullest};
 use crate::{Error, Result};
 
 /// One of the contest's examinations. It parses from its name, such as `CTLFireability`.
@@ -154,7 +154,7 @@ impl Contest {
                     "the figures of a state space have no certificate",
                 ));
             }
-            Asks::Figures => return Ok(figures(&net, &checker.count(budget)?, print)),
+            Asks::Figures => return figures(&net, &checker, budget, print),
             Asks::Always(property) => vec![property().named(examination.name)],
             Asks::Formulas | Asks::Bounds => {
                 let file = self.folder.join(format!("{}.xml", examination.name));
@@ -204,23 +204,49 @@ fn techniques(net: &Net, technique: Technique) -> String {
     format!("{words}{unfolded}")
 }
 
-fn figures(net: &Net, summary: &Summary, print: &mut dyn FnMut(&str)) -> Report {
-    let technique = match summary.nodes {
-        Some(_) => techniques(net, Technique::DECISION_DIAGRAMS),
-        None => techniques(net, Technique::EXPLICIT_SEARCH),
+fn figures(
+    net: &Net,
+    checker: &Checker,
+    budget: &Budget,
+    print: &mut dyn FnMut(&str),
+) -> Result<Report> {
+    const IN_PLACE: &str = "MAX_TOKEN_IN_PLACE";
+    const PER_MARKING: &str = "MAX_TOKEN_PER_MARKING";
+    let mut printed = Vec::new();
+    let mut tell = |key: &'static str, value: String, technique: Technique| {
+        if !printed.contains(&key) {
+            printed.push(key);
+            let words = techniques(net, technique);
+            print(&format!("STATE_SPACE {key} {value} TECHNIQUES {words}"));
+        }
+    };
+    let (summary, engine) = checker.count_or_bound(budget, &mut |fullest, most, technique| {
+        let key = match fullest {
+            Fullest::Place => IN_PLACE,
+            Fullest::Marking => PER_MARKING,
+        };
+        tell(
+            key,
+            most.to_string(),
+            technique.unwrap_or(Technique::STRUCTURE),
+        );
+    })?;
+    let technique = match (summary.nodes, engine.name()) {
+        (Some(_), _) => Technique::DECISION_DIAGRAMS,
+        (None, "equation") => Technique::STATE_EQUATION,
+        (None, _) => Technique::EXPLICIT_SEARCH,
     };
     for (key, figure) in [
         ("STATES", &summary.states),
         ("TRANSITIONS", &summary.edges),
-        ("MAX_TOKEN_IN_PLACE", &summary.max_in_place.into()),
-        ("MAX_TOKEN_PER_MARKING", &summary.max_per_marking),
+        (IN_PLACE, &summary.max_in_place.into()),
+        (PER_MARKING, &summary.max_per_marking),
     ] {
-        let value = match summary.outcome {
-            Outcome::Complete => figure.to_string(),
-            Outcome::Unbounded(_) => "+inf".to_owned(),
+        match summary.outcome {
+            Outcome::Complete => tell(key, figure.to_string(), technique),
+            Outcome::Unbounded(_) => tell(key, "+inf".to_owned(), technique),
             Outcome::Stopped(_) => break,
-        };
-        print(&format!("STATE_SPACE {key} {value} TECHNIQUES {technique}"));
+        }
     }
-    Report::states(net, summary)
+    Ok(Report::states(net, &summary))
 }

@@ -2,13 +2,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod lattice;
 mod nets;
 
 use std::time::Duration;
 
 use common::{Naive, any_nets, formulas, net, predicates, seeded};
 use placet::diagram::Symbolic;
-use placet::explore::Explorer;
+use placet::explore::{Explorer, Summary};
 use placet::logic::{Formula, Property, Reason, Sum, Verdict};
 use placet::net::Net;
 use placet::run::{Budget, Stop};
@@ -25,10 +26,13 @@ fn all_nets() -> impl Strategy<Value = Net> {
 }
 
 fn assert_counts(engine: &Symbolic, naive: &Naive) {
-    let counts = engine.count(&Budget::new()).unwrap();
+    assert_figures(&engine.count(&Budget::new()).unwrap(), naive);
+}
+
+fn assert_figures(counts: &Summary, naive: &Naive) {
     let expected = [naive.markings.len(), naive.edges(), naive.deadlocks()];
     assert_eq!(
-        [counts.states, counts.edges, counts.deadlocks].map(|count| count.to_u64()),
+        [&counts.states, &counts.edges, &counts.deadlocks].map(Count::to_u64),
         expected.map(|count| Some(count as u64))
     );
     let markings = naive.markings.iter();

@@ -85,12 +85,17 @@ impl Checker {
     }
 }
 
-/// [`Checker::count`] or [`Checker::keep_space`] for a folded net. No colours are merged.
-pub(super) fn count(checker: &Checker, keeps: bool, budget: &Budget) -> Result<Summary> {
-    let meter = Meter::new(budget);
+/// A checker of the unfolding in which no colours are merged.
+pub(super) fn whole(checker: &Checker, meter: &Meter) -> Result<Checker> {
     // The limit is on the states that are counted.
     let unfolding = meter.part(meter.remaining().state_limit(u64::MAX));
-    let whole = checker.of_unfolding(ColourUnfolder::new(&checker.net).unfold_within(&unfolding)?);
+    Ok(checker.of_unfolding(ColourUnfolder::new(&checker.net).unfold_within(&unfolding)?))
+}
+
+/// [`Checker::count`] or [`Checker::keep_space`] for a folded net.
+pub(super) fn count(checker: &Checker, keeps: bool, budget: &Budget) -> Result<Summary> {
+    let meter = Meter::new(budget);
+    let whole = whole(checker, &meter)?;
     if !keeps {
         return whole.count(&meter.remaining());
     }
