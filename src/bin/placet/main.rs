@@ -10,6 +10,7 @@ mod machines;
 mod output;
 mod pictures;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -18,7 +19,7 @@ use clap::Parser;
 ///
 /// Exit status: 0 answered, whatever the verdict; 1 bad input; 2 bad usage; 3 stopped or unknown.
 #[derive(Parser)]
-#[command(version, propagate_version = true)]
+#[command(name = "placet", version, propagate_version = true)]
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
@@ -27,9 +28,14 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    ExitCode::from(run(std::env::args_os().collect()))
+}
+
+/// Runs a command line, and gives its exit status. The Python package's command starts here too.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let cli = Cli::parse_from(arguments);
     let run = limits::Run::start(&cli.options, |path| cli.command.makes(path));
     let files = run.output.products.iter().chain(&run.output.results);
     let outcome = output::check_writable(files).and_then(|()| cli.command.run(&run));
-    ExitCode::from(run.finish(outcome) as u8)
+    run.finish(outcome) as u8
 }

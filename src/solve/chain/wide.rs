@@ -111,7 +111,9 @@ impl Mul<&Self> for Wide {
     #[inline]
     fn mul(self, other: &Self) -> Self {
         let mantissa = upper_product(self.mantissa(), other.mantissa());
-        Self::new(mantissa, self.exponent.saturating_add(other.exponent))
+        let exponent = self.exponent.saturating_add(other.exponent);
+        // Repeated squaring doubles the exponent. At this floor, differences still fit.
+        Self::new(mantissa, exponent.max(i64::MIN / 4))
     }
 }
 
