@@ -42,7 +42,7 @@
 #define PLACET_LANGUAGE_GLOBAL_MACHINES 1
 
 /**
- * Concurrent Boolean programs.
+ * Thread programs.
  */
 #define PLACET_LANGUAGE_PROGRAM 2
 

@@ -32,7 +32,7 @@ impl placet_machine {
 pub const PLACET_LANGUAGE_SPEC: u32 = 0;
 /// Global Machines: replicated automata over shared Booleans and locks.
 pub const PLACET_LANGUAGE_GLOBAL_MACHINES: u32 = 1;
-/// Concurrent Boolean programs.
+/// Thread programs.
 pub const PLACET_LANGUAGE_PROGRAM: u32 = 2;
 
 /// Reads or compiles a text in one of the `PLACET_LANGUAGE_*` languages.

@@ -255,7 +255,7 @@ impl<'a> Inquiry<'a> {
                     question.prove(ProofKind::Backward, graph.filter(|_| pruned), patterns);
                 }
                 Outcome::Reached(derivation) => {
-                    question.finding = Some(Finding::Occurs(derivation));
+                    question.finding = Some(Finding::Occurs(*derivation));
                 }
                 Outcome::Unfinished => is_limited |= effort == usize::MAX,
                 Outcome::TooLarge => {}

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::forward::{fire, watchers};
+use super::firing::{fire, watchers};
 use super::shrink::{Best, Cost, Prices};
 use super::states::{State, lies_in, value};
 use crate::Result;

@@ -1,6 +1,7 @@
 //! The default engine: searches that take turns on one thread and share what they learn.
 
 mod cheapest;
+mod firing;
 mod forward;
 mod proof;
 mod searches;
@@ -100,6 +101,8 @@ struct Rivals {
     relaxed: Option<Searches>,
     /// The round after which the exact searches give up.
     last_round: usize,
+    /// Whether there is to be such a round once the relaxed searches have failed.
+    gives_up: bool,
 }
 
 impl Verification {
@@ -110,7 +113,10 @@ impl Verification {
             meter.expect(machine.bytes())?;
             Searches::new(Arc::new(machine.relaxed()), meter)
         };
+        let is_timed = machine.has_deadlocks && meter.time_left().is_some();
         let rivals = Rivals {
+            gives_up: !is_timed
+                && (machine.origin.as_ref()).is_some_and(|origin| !origin.is_finite()),
             relaxed: (!machine.is_monotonic()).then(relax).transpose()?,
             exact: Searches::new(Arc::clone(&machine), meter)?,
             last_round: usize::MAX,
@@ -145,7 +151,7 @@ impl Rivals {
         if round >= self.last_round {
             return Err(Error::invalid(match machine.has_deadlocks {
                 true => {
-                    "no deadlock was found, and no proof for any number of threads; with a fixed number the check is complete"
+                    "no deadlock was found, and no proof for any number of threads; give a time limit to search for longer, or fix their number"
                 }
                 false => {
                     "the only counterexample found loses a `notify` although a thread waits, so it does not replay"
@@ -159,13 +165,7 @@ impl Rivals {
             Ok(None) => return Ok(None),
             Ok(Some(claim)) if claim.carries_over_to(machine) => return Ok(Some(claim)),
             Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
-            _ if machine
-                .origin
-                .as_ref()
-                .is_some_and(|origin| !origin.is_finite()) =>
-            {
-                self.last_round = round + ROUNDS_AFTER_SPURIOUS
-            }
+            _ if self.gives_up => self.last_round = round + ROUNDS_AFTER_SPURIOUS,
             _ => {}
         }
         self.relaxed = None;

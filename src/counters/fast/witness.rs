@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::forward::{Forward, Origin, fire};
+use super::firing::fire;
+use super::forward::{Forward, Origin};
 use super::states::{State, value};
 use crate::base::Meter;
 use crate::counters::report::Claim;

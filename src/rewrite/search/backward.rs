@@ -28,7 +28,7 @@ pub(in crate::rewrite) enum Outcome {
         patterns: Vec<Hypergraph>,
         pruned: bool,
     },
-    Reached(Derivation),
+    Reached(Box<Derivation>),
     /// The effort or the state limit is spent.
     Unfinished,
     /// A pattern has outgrown what can be matched.
@@ -117,7 +117,9 @@ impl<'a> PatternSearch<'a> {
                 };
                 if let Some(edges) = self.find(&self.nodes[index].pattern, &host, &start)? {
                     let edges = start.tags_of(&edges).map(|edge| edge as usize).collect();
-                    return self.derivation(index, edges, named).map(Outcome::Reached);
+                    return Ok(Outcome::Reached(
+                        self.derivation(index, edges, named)?.into(),
+                    ));
                 }
                 self.meter.enqueue(&mut queue, Reverse((size, index)))?;
             }
