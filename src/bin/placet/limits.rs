@@ -147,6 +147,23 @@ impl Run {
         budget
     }
 
+    /// The limits for each of many calls on other threads, which Ctrl-C does not cancel.
+    #[cfg(feature = "editor")]
+    pub(crate) fn budget_for_each(&self, default_memory: u64) -> Budget {
+        let options = &self.options;
+        let budget = match options.memory_limit {
+            Some(bytes) => Budget::new().process_memory_limit(bytes),
+            None => Budget::new().memory_limit(default_memory),
+        };
+        let budget = (options.time_limit.into_iter()).fold(budget, Budget::time_limit);
+        (options.state_limit.into_iter()).fold(budget, Budget::state_limit)
+    }
+
+    #[cfg(feature = "editor")]
+    pub(crate) fn is_interrupted(&self) -> bool {
+        lock(&self.interrupt).is_cancelled()
+    }
+
     /// The budget, with a limit of `states` if the user limited neither states nor memory.
     pub(crate) fn budget_or_states(&self, states: u64) -> Budget {
         self.or_states(self.budget.clone(), states)

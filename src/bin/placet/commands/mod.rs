@@ -10,6 +10,8 @@ mod cover;
 mod coverability;
 mod diagnose;
 mod draw;
+#[cfg(feature = "editor")]
+mod edit;
 mod example;
 mod graph;
 mod info;
@@ -55,6 +57,9 @@ pub(crate) enum Command {
     Print(print::Args),
     /// Draw a net, a state graph, a prefix or a run as SVG or DOT
     Draw(draw::Args),
+    /// Draw, play and question a net in the browser
+    #[cfg(feature = "editor")]
+    Edit(edit::Args),
     /// Verify a graph transformation system by approximated unfolding
     Approximate(approximate::Args),
     /// Write a net in another format
@@ -105,6 +110,8 @@ impl Command {
             Self::Structure(args) => args.run(run),
             Self::Print(args) => args.run(run),
             Self::Draw(args) => args.run(run),
+            #[cfg(feature = "editor")]
+            Self::Edit(args) => args.run(run),
             Self::Approximate(args) => args.run(run),
             Self::Mcc(args) => args.run(run),
             Self::Convert(args) => args.run(run),
