@@ -1,8 +1,11 @@
 """Soundness beside pm4py's Woflan, on nets that pm4py generates or discovers.
 
 Each random process tree gives five nets: its own, and those that four miners find in a log that is
-played out from it. Woflan runs as `pm4py.check_soundness` runs it, which stops at the first sign of
-unsoundness. placet's time includes `from_pm4py`. Both run once on each net.
+played out from it. placet's time includes `from_pm4py`, and no run is repeated or warmed up.
+
+Woflan runs with its defaults, and so explains an unsound net as placet does. It is also timed in
+the hasty mode of `pm4py.check_soundness`, which stops at the first sign of unsoundness. Nets that
+are no workflow nets, which both tools see at a glance, come on top of the number asked for.
 """
 
 import argparse
@@ -12,7 +15,7 @@ import random
 import signal
 import statistics
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -48,7 +51,7 @@ def nets() -> Iterator[tuple[str, Any]]:
             yield name, miner(log)
 
 
-def by_woflan(triple: Any, cap: float, hasty: bool = True) -> tuple[bool | None, float]:
+def by_woflan(triple: Any, cap: float, hasty: bool) -> tuple[bool | None, float]:
     def give_up(*_: object) -> None:
         raise Capped
 
@@ -67,33 +70,35 @@ def by_woflan(triple: Any, cap: float, hasty: bool = True) -> tuple[bool | None,
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nets", type=int, default=200, help="on which Woflan must finish")
-    parser.add_argument("--cap", type=float, default=5, help="seconds for Woflan on one net")
+    parser.add_argument("--cap", type=float, default=3, help="seconds for Woflan on one net")
     options = parser.parse_args()
-    ratios: dict[str, list[float]] = {}
+    times: defaultdict[str, list[tuple[float, float, float]]] = defaultdict(list)
     tally: Counter[str] = Counter()
     for number, (source, triple) in enumerate(nets()):
         start = time.perf_counter()
         result = placet.from_pm4py(*triple).soundness()
         ours = time.perf_counter() - start
-        verdict, theirs = by_woflan(triple, options.cap)
-        kind = "sound" if result.verdict else "unsound" if result.verdict is False else "unknown"
-        if result.conditions["workflow shape"].verdict is False:
-            kind = "no workflow net"
+        verdict, theirs = by_woflan(triple, options.cap, hasty=False)
+        kind = {True: "sound", False: "unsound", None: "unknown"}[result.verdict]
         if verdict is None:
-            tally[f"left out, as Woflan met the cap: {kind}"] += 1
+            tally[f"{kind}, left out as Woflan met the cap"] += 1
             continue
-        if verdict is not result.verdict:
-            thorough, _ = by_woflan(triple, 4 * options.cap, hasty=False)
-            print(f"net {number} ({source}): {result!r}; Woflan {verdict}, in full {thorough}")
+        guess, hasty = by_woflan(triple, options.cap, hasty=True)
         tally["agree" if verdict is result.verdict else "DIFFER"] += 1
-        for group in ("all", kind):
-            ratios.setdefault(group, []).append(theirs / ours)
-        if len(ratios["all"]) == options.nets:
+        if result.verdict is not verdict or guess not in (verdict, None):
+            print(f"net {number} ({source}): {result!r}; Woflan {verdict}, hastily {guess}")
+        is_workflow = result.conditions["workflow shape"].verdict
+        for group in ("all", "workflow nets", kind) if is_workflow else ("all", "other nets"):
+            times[group].append((ours, theirs, hasty))
+        if len(times["workflow nets"]) == options.nets:
             break
     print(dict(tally))
-    for group, each in ratios.items():
-        spread = f"from {min(each):.0f} to {max(each):.0f}"
-        print(f"{group}: {len(each)} nets, {statistics.geometric_mean(each):.0f} times, {spread}")
+    for group, rows in times.items():
+        ours, theirs, hasty = map(statistics.geometric_mean, zip(*rows, strict=True))
+        print(
+            f"{group}: {len(rows)}, placet {ours * 1e6:.0f} us, Woflan {theirs * 1e3:.1f} ms:"
+            f" {theirs / ours:.0f} times; in the hasty mode {hasty / ours:.0f} times"
+        )
     return 1 if tally["DIFFER"] else 0
 
 

@@ -51,6 +51,7 @@ from ._errors import (
     UnsupportedError,
 )
 from ._files import parse, read
+from ._from_pm4py import from_pm4py
 from ._graph import Components, Graph
 from ._hypergraph import Hypergraph
 from ._machines import CounterMachine, MachineRun, Safety, Schedule, ThreadStep
@@ -58,7 +59,6 @@ from ._measures import Measures
 from ._native import CancelToken, Progress
 from ._net import Arc, Net, Place, Transition
 from ._pictures import Picture, Plot
-from ._pm4py import from_pm4py
 from ._prefix import MergedCondition, MergedProcess, Prefix, PrefixCondition, PrefixEvent
 from ._query import Reply
 from ._results import Decision

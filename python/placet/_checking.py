@@ -14,7 +14,7 @@ from ._certificates import Certificate
 from ._errors import InvalidError
 from ._results import Decision
 from ._trace import Trace, witnessed
-from ._values import Budget, Names, Path, integer, listed, natural, raw_net
+from ._values import Budget, Names, Path, integer, listed, raw_net
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -172,6 +172,13 @@ def _asked(question: Question) -> _native._Question:
     return question._kind, question.name, list(question._operands)
 
 
+def _one_asked(question: Question) -> list[_native._Question]:
+    asked = _asked(question)
+    if asked[0] == "file":
+        raise InvalidError("a file of properties needs `check_all`")
+    return [asked]
+
+
 def all_asked(questions: Question | Iterable[Question]) -> list[_native._Question]:
     return [_asked(one) for one in ([questions] if isinstance(questions, Question) else questions)]
 
@@ -194,16 +201,25 @@ class Checks:
 
     def check(self, question: Question, /, **budget: Unpack[Budget]) -> Answer:
         """Decide a formula or a `Property`. What the budget leaves open is unknown."""
-        asked = _asked(question)
-        if asked[0] == "file":
-            raise InvalidError("a file of properties needs `check_all`")
-        return answered(self.net, self._decide([asked], budget)[0])
+        return answered(self.net, self._decide(_one_asked(question), budget)[0])
 
     def check_all(
         self, questions: Question | Iterable[Question], /, **budget: Unpack[Budget]
     ) -> list[Answer]:
         """Decide several properties together, which shares the work and the budget among them."""
         return [answered(self.net, raw) for raw in self._decide(all_asked(questions), budget)]
+
+
+def _checker(
+    net: _native.Net, threads: int, engines: Names | None, witnesses: bool = True
+) -> _native.Checker:
+    return _native.Checker(net, threads, None if engines is None else listed(engines), witnesses)
+
+
+def _counted(net: Net, checker: _native.Checker, keep: bool, budget: Budget) -> Count:
+    figures, reason, pump = checker.count(keep, budget)
+    growing, run = (tuple(pump[0]), witnessed(net, pump[1])) if pump else ((), None)
+    return Count(*figures, reason, growing, run, net._uncounted)
 
 
 class Checker(Checks):
@@ -223,11 +239,7 @@ class Checker(Checks):
     def __init__(
         self, net: Net, *, threads: int = 1, engines: Names | None = None, witnesses: bool = True
     ) -> None:
-        names = None if engines is None else listed(engines)
-        if names == []:
-            raise InvalidError("`engines` names none")
-        self.net = net
-        self._raw = _native.Checker(raw_net(net), natural(threads, "threads", 1), names, witnesses)
+        self.net, self._raw = net, _checker(raw_net(net), threads, engines, witnesses)
 
     def __repr__(self) -> str:
         return f"<Checker of {self.net!r}>"
@@ -237,13 +249,7 @@ class Checker(Checks):
 
     def count(self, *, keep: bool = False, **budget: Unpack[Budget]) -> Count:
         """As `Net.count`. With `keep`, the state space stays in memory for later questions."""
-        figures, reason, pump = self._raw.count(keep, budget)
-        states, edges, deadlocks, in_place, per_marking = map(integer, figures)
-        growing, witness = pump or ((), None)
-        run, ignored = witnessed(self.net, witness), self.net._uncounted
-        return Count(
-            states, edges, deadlocks, in_place, per_marking, reason, tuple(growing), run, ignored
-        )
+        return _counted(self.net, self._raw, keep, budget)
 
     def certify(
         self, questions: Question | Iterable[Question], /, **budget: Unpack[Budget]
@@ -268,7 +274,7 @@ def count(
     >>> placet.parse("t: p -> p, q; <p>").count().growing
     ('q',)
     """
-    return Checker(net, threads=threads, engines=engines).count(keep=False, **budget)
+    return _counted(net, _checker(net._raw, threads, engines), False, budget)
 
 
 def check(
@@ -291,7 +297,8 @@ def check(
     >>> net.check(placet.DEADLOCK).witness
     <Trace: pay ship>
     """
-    return Checker(net, threads=threads, engines=engines).check(question, **budget)
+    (raw,) = _checker(net._raw, threads, engines).check(_one_asked(question), budget)
+    return answered(net, raw)
 
 
 def check_all(

@@ -15,11 +15,11 @@ from . import (
     _graph,
     _machines,
     _native,
-    _pm4py,
     _prefix,
     _simulation,
     _structure,
     _timed,
+    _to_pm4py,
     _trace,
     _workflow,
 )
@@ -280,7 +280,7 @@ class Net(Drawable):
 
     write = _files.write
     to_text = _files.to_text
-    to_pm4py = _pm4py.to_pm4py
+    to_pm4py = _to_pm4py.to_pm4py
     to_numpy = _structure.to_numpy
     to_pandas = _structure.to_pandas
     to_networkx = _structure.to_networkx

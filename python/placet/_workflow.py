@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._errors import InvalidError, UnknownVerdictError
-from ._results import VERDICTS, Decision, Printed, unpacked
+from ._results import VERDICTS, Decision, unpacked
 from ._trace import Trace, reported
 from ._values import Budget
 
@@ -30,24 +31,76 @@ class Condition(Decision):
     """The tokens that this run leaves behind, apart from one in the sink."""
 
 
-@dataclass(frozen=True, repr=False)
-class Soundness(Decision, Printed):
-    """Whether a net is a sound workflow net. If not, `reason` says why, and `print` says more."""
-
-    conditions: dict[str, Condition]
-    """`workflow shape`, `option to complete`, `proper completion` and `no dead transitions`."""
-    witness: Trace | None
-    """That of the first condition that has one, as is `stuck`."""
-    stuck: dict[str, int]
-    dead_transitions: tuple[str, ...]
-    """The transitions that are known never to fire."""
-
-
 _FAULTS = {
     "option to complete": "a case can get to where it cannot complete",
     "proper completion": "a case can complete and leave tokens behind",
     "no dead transitions": "some transitions can never fire",
 }
+
+
+class Soundness(Decision):
+    """Whether a net is a sound workflow net. If not, `reason` says why, and `print` says more."""
+
+    # Many callers want only the verdict, and the details would take as long again.
+    def __init__(self, net: Net, verdict: bool | None, shown: Callable[[], _native._Shown]) -> None:
+        self.__dict__["verdict"], self._net, self._shown = verdict, net, shown
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Soundness, (self._net, self.verdict, partial(tuple, self._shown()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Soundness) and str(self) == str(other)
+
+    def __str__(self) -> str:
+        return self._report[1]
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    @cached_property
+    def _report(self) -> tuple[dict[str, Any], str]:
+        return unpacked(self._shown())
+
+    @cached_property
+    def conditions(self) -> dict[str, Condition]:
+        """`workflow shape`, `option to complete`, `proper completion` and `no dead transitions`."""
+        results, net = self._report[0]["results"], self._net
+        if any("witness" in result for result in results):
+            net = _with_token_in_source(net)
+        return {
+            result["property"]: Condition(
+                VERDICTS[result["verdict"]],
+                result.get("reason"),
+                reported(net, result),
+                result.get("stuck", {}),
+            )
+            for result in results
+        }
+
+    @property
+    def reason(self) -> str | None:
+        """Why the net is not sound, or why that is unknown."""
+        for name, condition in self.conditions.items():
+            if condition.verdict is self.verdict and not self.verdict:
+                return condition.reason or _FAULTS.get(name)
+        return None
+
+    @property
+    def witness(self) -> Trace | None:
+        """That of the first condition that has one."""
+        runs = (condition.witness for condition in self.conditions.values())
+        return next((run for run in runs if run is not None), None)
+
+    @property
+    def stuck(self) -> dict[str, int]:
+        """The tokens that the witness leaves behind, apart from one in the sink."""
+        return next((one.stuck for one in self.conditions.values() if one.witness is not None), {})
+
+    @property
+    def dead_transitions(self) -> tuple[str, ...]:
+        """The transitions that are known never to fire."""
+        results = self._report[0]["results"]
+        return tuple(name for result in results for name in result.get("transitions", ()))
 
 
 def soundness(net: Net, /, **budget: Unpack[Budget]) -> Soundness:
@@ -61,27 +114,8 @@ def soundness(net: Net, /, **budget: Unpack[Budget]) -> Soundness:
     >>> result.witness, result.stuck, result.dead_transitions
     (<Trace: left>, {'a': 1}, ('join',))
     """
-    data, text = unpacked(_native.soundness(net._raw, budget))
-    verdict, results = VERDICTS[data["verdict"]], data["results"]
-    if any("witness" in result for result in results):
-        net = _with_token_in_source(net)
-    conditions = {
-        result["property"]: Condition(
-            VERDICTS[result["verdict"]],
-            result.get("reason"),
-            reported(net, result),
-            result.get("stuck", {}),
-        )
-        for result in results
-    }
-    reason, witness, stuck = None, None, {}
-    for name, condition in reversed(conditions.items()):
-        if condition.verdict is verdict and not verdict:
-            reason = condition.reason or _FAULTS.get(name)
-        if condition.witness is not None:
-            witness, stuck = condition.witness, condition.stuck
-    dead = tuple(name for result in results for name in result.get("transitions", ()))
-    return Soundness(verdict, reason, conditions, witness, stuck, dead, _text=text)
+    raw = _native.Soundness(net._raw, budget)
+    return Soundness(net, raw.verdict(), raw.shown)
 
 
 def _with_token_in_source(net: Net) -> Net:

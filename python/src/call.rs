@@ -195,7 +195,7 @@ fn seconds(value: &Bound<'_, PyAny>) -> PyResult<Duration> {
     }
 }
 
-fn natural(name: &str, value: &Bound<'_, PyAny>) -> PyResult<u64> {
+pub(crate) fn natural(name: &str, value: &Bound<'_, PyAny>) -> PyResult<u64> {
     value.extract().map_err(|error: PyErr| {
         if error.is_instance_of::<PyOverflowError>(value.py()) {
             PyValueError::new_err(format!("{name} must be from 0 to 2**64 - 1"))

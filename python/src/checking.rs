@@ -31,7 +31,27 @@ pub(crate) type Answered = (
 );
 
 /// The five figures, why they are incomplete, and the places that grow with a run that shows it.
-type Counted = ([String; 5], Option<String>, Option<(Vec<String>, Witness)>);
+type Counted = (
+    (Figure, Figure, Figure, u64, Figure),
+    Option<String>,
+    Option<(Vec<String>, Witness)>,
+);
+
+/// A count of any size, which becomes an `int`.
+struct Figure(placet::Count);
+
+impl<'py> IntoPyObject<'py> for Figure {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        match self.0.to_u64() {
+            Some(small) => Ok(small.into_pyobject(py)?.into_any()),
+            None => (py.import("placet._values")?).call_method1("integer", (self.0.to_string(),)),
+        }
+    }
+}
 
 /// An answer, whether it is certified, and why.
 type Proved = (Answered, bool, Option<String>);
@@ -125,6 +145,9 @@ impl Checker {
         engines: Option<Vec<String>>,
         witnesses: bool,
     ) -> PyResult<Self> {
+        if threads == 0 || engines.as_ref().is_some_and(Vec::is_empty) {
+            return Err(raise(invalid("a checker needs a thread and an engine")));
+        }
         let engines = engines.map(|names| {
             let known = Vec::from_iter(Engine::all().map(|engine| (engine.name(), engine)));
             each(&names, |name| choice("engine", name, &known)).map_err(raise)
@@ -147,13 +170,13 @@ impl Checker {
                 true => self.checker.keep_space(call)?,
                 false => self.checker.count(call)?,
             };
-            let figures = [
-                summary.states.to_string(),
-                summary.edges.to_string(),
-                summary.deadlocks.to_string(),
-                summary.max_in_place.to_string(),
-                summary.max_per_marking.to_string(),
-            ];
+            let figures = (
+                Figure(summary.states),
+                Figure(summary.edges),
+                Figure(summary.deadlocks),
+                summary.max_in_place,
+                Figure(summary.max_per_marking),
+            );
             Ok(match &summary.outcome {
                 Outcome::Complete => (figures, None, None),
                 Outcome::Stopped(stop) => (figures, Some(stop.to_string()), None),

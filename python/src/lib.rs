@@ -11,6 +11,7 @@ mod machines;
 mod names;
 mod net;
 mod pictures;
+mod pm4py;
 mod prefix;
 mod query;
 mod rewrite;
@@ -39,13 +40,14 @@ mod _native {
         machines::Machine,
         net::Net,
         pictures::{draw_net, draw_trace},
+        pm4py::from_pm4py,
         prefix::Unfolding,
         query::Session,
         rewrite::{Findings, PetriGraph, System, hypergraph_text, parse_hypergraph, read_patterns},
         simulation::{Recording, Simulation, Simulator},
         structure::{coverability_set, invariants, largest_set, minimal_sets},
         timed::{draw_decisions, markov, performance, sweep},
-        workflow::{replay, soundness},
+        workflow::{Soundness, replay},
     };
 
     #[pymodule_export]

@@ -1,6 +1,6 @@
 //! Soundness, and the replay of logs.
 
-use placet::check::{Replayer, Soundness};
+use placet::check::{self, Replayer, SoundnessReport};
 use placet::report::Report;
 use pyo3::prelude::*;
 
@@ -12,15 +12,28 @@ use crate::net::Net;
 /// The verdict, why it is unknown, the labels that were matched, and a run that shows those.
 type Replayed = (Option<bool>, Option<String>, usize, Steps);
 
-#[pyfunction]
-pub(crate) fn soundness(net: &Net, limits: &Limits<'_>) -> PyResult<Shown> {
-    let net = net.plain()?;
-    run_on(net, limits, |call| {
-        Ok(shown(&Report::soundness(
-            net,
-            &Soundness::new(net).check(call)?,
-        )))
-    })
+#[pyclass(frozen, module = "placet._native")]
+pub(crate) struct Soundness {
+    net: placet::net::Net,
+    report: SoundnessReport,
+}
+
+#[pymethods]
+impl Soundness {
+    #[new]
+    fn new(net: &Net, limits: &Limits<'_>) -> PyResult<Self> {
+        let net = net.plain()?.clone();
+        let report = run_on(&net, limits, |call| check::Soundness::new(&net).check(call))?;
+        Ok(Self { net, report })
+    }
+
+    fn verdict(&self) -> Option<bool> {
+        self.report.verdict().to_bool()
+    }
+
+    fn shown(&self) -> Shown {
+        shown(&Report::soundness(&self.net, &self.report))
+    }
 }
 
 #[pyfunction]

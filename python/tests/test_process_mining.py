@@ -1,5 +1,6 @@
 """Soundness, replay, and pm4py's nets and logs."""
 
+import pickle
 import random
 
 import pandas
@@ -37,6 +38,7 @@ def test_soundness_says_what_fails(text, failing):
     result = net.soundness()
     assert [name for name, one in result.conditions.items() if one.verdict is False] == failing
     assert bool(result) is (not failing) is (result.reason is None)
+    assert pickle.loads(pickle.dumps(result)).conditions == result.conditions
     if result.witness is not None:
         assert result.witness.net.initial_marking == {"i": 1} and result.witness.marking
         assert "<svg" in net.draw(highlight=result.witness).svg

@@ -89,7 +89,7 @@ impl Soundness {
         let meter = Meter::new(budget);
         if let Err(stop) = room_for(&self.net, 48, &meter) {
             let unknown = Answer::unknown(stop);
-            let report = SoundnessReport::new(None, Behaviour::unknown(&unknown));
+            let report = SoundnessReport::new(None, Behaviour::all(&unknown));
             return Ok(SoundnessReport {
                 shape: unknown,
                 ..report
@@ -99,14 +99,19 @@ impl Soundness {
             Ok(workflow) => workflow,
             Err(fault) => {
                 let reason = Reason::Unsupported("this is not a workflow net".to_owned());
-                let behaviour = Behaviour::unknown(&Answer::unknown(reason));
+                let behaviour = Behaviour::all(&Answer::unknown(reason));
                 return Ok(SoundnessReport::new(Some(fault), behaviour));
             }
         };
         if let Some(refusal) = Property::quasi_live().screen(&self.net) {
-            return Ok(SoundnessReport::new(None, Behaviour::unknown(&refusal)));
+            return Ok(SoundnessReport::new(None, Behaviour::all(&refusal)));
         }
         let behaviour = Reduction::of(&workflow, &meter).and_then(|reduction| match reduction {
+            // Setting up a search would take longer than all the rest.
+            Some(reduction) if reduction.is_one_step() => {
+                let holds = Answer::decided(true, Technique::STRUCTURE);
+                reduction.lift(Behaviour::all(&holds), &meter)
+            }
             Some(reduction) => {
                 reduction.lift(behaviour::explore(reduction.workflow(), &meter)?, &meter)
             }
@@ -114,7 +119,7 @@ impl Soundness {
         });
         let behaviour = match behaviour {
             Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => {
-                Behaviour::unknown(&Answer::unknown(error))
+                Behaviour::all(&Answer::unknown(error))
             }
             behaviour => behaviour?,
         };
@@ -136,7 +141,7 @@ struct Behaviour {
 }
 
 impl Behaviour {
-    fn unknown(answer: &Answer) -> Self {
+    fn all(answer: &Answer) -> Self {
         Self {
             option_to_complete: answer.clone(),
             proper_completion: answer.clone(),

@@ -7,7 +7,7 @@ mod rules;
 use super::{Behaviour, Workflow};
 use crate::base::Meter;
 use crate::logic::{Answer, Formula};
-use crate::net::{ArcKind, Lists, Trace};
+use crate::net::{ArcKind, Lists, NetArc, Trace};
 use crate::{Result, TransitionId};
 
 /// What a step does in the original net. Steps are numbered, the original transitions first.
@@ -52,6 +52,16 @@ impl<'a> Reduction<'a> {
 
     pub(super) fn workflow(&self) -> &Workflow {
         &self.reduced
+    }
+
+    /// Whether all that is left is one transition from the source to the sink.
+    pub(super) fn is_one_step(&self) -> bool {
+        let Workflow { net, source, sink } = &self.reduced;
+        let is_only = |arcs: &[NetArc], place| matches!(arcs, [arc] if arc.place == place);
+        net.transition_count() == 1
+            && net
+                .transitions()
+                .all(|step| is_only(net.inputs(step), *source) && is_only(net.outputs(step), *sink))
     }
 
     /// What the `behaviour` of the reduced net says about the original.
