@@ -210,7 +210,12 @@ fn a_constraint_on_a_sum_holds_in_just_its_states() {
         let last = machine.rules().len() - 1;
         assert_eq!(machine.written_position(last), 2);
         assert!((1..last).all(|rule| machine.written_position(rule) == 1));
-        assert_eq!(machine.warnings().is_empty(), last > 1, "{text}");
+        assert!(last > 1);
+        assert_eq!(
+            machine.warnings().is_empty(),
+            !machine.initial().is_empty(),
+            "{text}"
+        );
         let guards = Vec::from_iter(
             machine.rules()[1..last]
                 .iter()

@@ -214,6 +214,9 @@ impl Reader<'_> {
         self.cases += regions.len().saturating_sub(1);
         self.meter.charge(regions.iter().map(Region::bytes).sum())?;
         if regions.is_empty() {
+            // An empty box keeps a rule with this guard among the others.
+            let nothing = |variable| Region::new().with(Bound::new(variable, 1, Some(0)));
+            regions.extend(machine.variables().next().map(nothing));
             self.warn(span, "no state meets these constraints".to_owned());
         }
         Ok(regions)
