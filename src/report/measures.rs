@@ -6,10 +6,10 @@ use super::Report;
 use super::figures::{Column, DIGITS, Digits, Figure};
 use super::states::stop_with_hint;
 use super::text::{marking_json, marking_text, section, significant};
-use crate::Result;
 use crate::graph::Graph;
 use crate::net::Net;
 use crate::timed::{DecisionGraph, MarkovMeasures, Measure, Performance, Statistics};
+use crate::{Error, Result};
 
 impl Report {
     /// The start of what `placet timed` prints: the size of the net's timed graph, if one was
@@ -106,6 +106,10 @@ impl Report {
     }
 
     fn add_estimates(&mut self, net: &Net, statistics: &Statistics, unit: &str) -> Result<()> {
+        let mut watched = statistics.watched_places().iter();
+        if watched.any(|place| place.index() >= net.place_count()) {
+            return Err(Error::invalid("the statistics are of another net"));
+        }
         let heading = match net.is_stochastic() {
             true => "throughput".to_owned(),
             false => format!("throughput (per {unit})"),

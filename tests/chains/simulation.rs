@@ -255,3 +255,13 @@ proptest! {
         Recording::read_bytes(&trace, &net, &Budget::new()).unwrap();
     }
 }
+
+#[test]
+fn a_report_says_when_the_statistics_are_of_another_net() {
+    let (net, smaller) = (pn("t: a -> b rate 1\n<a>"), pn("t: a -> a rate 1\n<a>"));
+    let statistics = run(Simulator::new(&net)
+        .distribution(place(&net, "b"))
+        .until_time(5));
+    let report = placet::report::Report::statistics(&smaller, &statistics, 0.95);
+    assert_eq!(report.notes(), ["the statistics are of another net"]);
+}
