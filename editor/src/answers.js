@@ -57,9 +57,17 @@ function lightOn(kind, entries) {
 }
 
 /** @type {(kind: NodeKind, names: string[]) => Light} */
-const lightNames = (kind, names) => lightOn(kind, names.map((name) => [name, ""]));
+const lightNames = (kind, names) =>
+  lightOn(
+    kind,
+    names.map((name) => [name, ""]),
+  );
 /** @type {(kind: NodeKind, names: string[]) => string} */
-const listed = (kind, names) => names.slice(0, 12).map((it) => wording(net, kind, it)).join(", ") + (names.length > 12 ? ", …" : "");
+const listed = (kind, names) =>
+  names
+    .slice(0, 12)
+    .map((it) => wording(net, kind, it))
+    .join(", ") + (names.length > 12 ? ", …" : "");
 /** @type {(reason?: string) => Answer} */
 const unknown = (reason) => ({ tone: "unknown", headline: `Unknown, because ${reason}`, lists: [] });
 
@@ -73,8 +81,15 @@ function runRows({ witness: steps, loop_start: loopStart }, title) {
   if (!steps) return [];
   const numbers = Map.groupBy(steps.keys(), (at) => nodeCalled(net, "transition", steps[at])?.name ?? "");
   /** @param {number[]} all */
-  const figure = (all) => all.slice(0, 3).map((at) => at + 1).join(", ") + (all.length > 3 ? ", …" : "");
-  const light = lightOn("transition", [...numbers].map(([name, all]) => [name, figure(all)]));
+  const figure = (all) =>
+    all
+      .slice(0, 3)
+      .map((at) => at + 1)
+      .join(", ") + (all.length > 3 ? ", …" : "");
+  const light = lightOn(
+    "transition",
+    [...numbers].map(([name, all]) => [name, figure(all)]),
+  );
   const loop = steps.length - (loopStart ?? steps.length);
   const stem = steps.length ? counted(steps.length - loop, "step") : "The initial marking";
   const text = !loop ? stem : `${loop < steps.length ? `${stem}, then a` : "A"} loop of ${counted(loop, "step")}`;
@@ -123,7 +138,13 @@ function list(noun, all, row) {
 function invariantRow(kind, { weights, value }) {
   const terms = Object.entries(weights).map(([name, weight]) => [name, weight === 1 ? "" : `${weight}×`]);
   const sum = terms.map(([name, factor]) => factor + wording(net, kind, name)).join(" + ");
-  return { text: value ? `${sum} = ${value}` : sum, light: lightOn(kind, terms.map(([name, factor]) => [name, factor])) };
+  return {
+    text: value ? `${sum} = ${value}` : sum,
+    light: lightOn(
+      kind,
+      terms.map(([name, factor]) => [name, factor]),
+    ),
+  };
 }
 
 /** @type {(set: { places: string[], marked: boolean }) => Row} */
@@ -133,56 +154,99 @@ const setRow = ({ places, marked }) => ({
 });
 
 /** @type {(report: Report, headline: string, lists: Answer["lists"]) => Answer} */
-const structural = ({ reason }, headline, lists) => (reason ? { ...unknown(reason), lists } : { tone: "plain", headline, lists });
+const structural = ({ reason }, headline, lists) =>
+  reason ? { ...unknown(reason), lists } : { tone: "plain", headline, lists };
 
 /** @type {Record<string, (report: Report) => Answer>} by question */
 const ANSWERS = {
   deadlock({ results: [result] = [] }) {
     const isReached = result.verdict === "true";
-    return decided(result, isReached ? ["bad", "A deadlock can be reached", "The run to a deadlock"] : ["good", "No deadlock", ""]);
+    return decided(
+      result,
+      isReached ? ["bad", "A deadlock can be reached", "The run to a deadlock"] : ["good", "No deadlock", ""],
+    );
   },
 
   formula({ results: [result] = [] }) {
     const { verdict, property } = result;
-    return decided(result, verdict === "true" ? ["good", "True", `Witness of ${property}`] : ["bad", "False", `Counterexample to ${property}`]);
+    return decided(
+      result,
+      verdict === "true"
+        ? ["good", "True", `Witness of ${property}`]
+        : ["bad", "False", `Counterexample to ${property}`],
+    );
   },
 
   bounds({ results = [] }) {
     /** @type {(result: Result) => [string, string]} */
-    const figure = ({ property, verdict, value }) => [property, { true: `≤ ${value}`, false: "∞", unknown: "?" }[verdict]];
+    const figure = ({ property, verdict, value }) => [
+      property,
+      { true: `≤ ${value}`, false: "∞", unknown: "?" }[verdict],
+    ];
     const [open, endless] = ["unknown", "false"].map((verdict) => results.filter((it) => it.verdict === verdict));
-    const light = { ...lightOn("place", results.map(figure)), keys: lightNames("place", endless.map((it) => it.property)).keys };
+    const light = {
+      ...lightOn("place", results.map(figure)),
+      keys: lightNames(
+        "place",
+        endless.map((it) => it.property),
+      ).keys,
+    };
     const runs = endless.slice(0, 1).flatMap((it) => runRows(it, `Filling ${wording(net, "place", it.property)}`));
     /** @type {Answer["lists"]} */
     const lists = [["", [{ text: "The bound of each place", light }, ...runs]]];
-    if (endless.length) return { tone: "bad", headline: `Unbounded: ${listed("place", endless.map((it) => it.property))}`, lists };
+    if (endless.length)
+      return {
+        tone: "bad",
+        headline: `Unbounded: ${listed(
+          "place",
+          endless.map((it) => it.property),
+        )}`,
+        lists,
+      };
     if (open.length) return { ...unknown(open[0].reason), lists: open.length < results.length ? lists : [] };
     const most = results.map((it) => BigInt(it.value ?? 0)).reduce((a, b) => (a > b ? a : b), 0n);
     return { tone: "good", headline: `Bounded: at most ${most} in a place`, lists };
   },
 
   liveness({ results: [whole, ...each] = [] }) {
-    const answer = decided(whole, whole.verdict === "true" ? ["good", "Every transition stays live", ""] : ["bad", "Not live", "Losing a transition"]);
+    const answer = decided(
+      whole,
+      whole.verdict === "true"
+        ? ["good", "Every transition stays live", ""]
+        : ["bad", "Not live", "Losing a transition"],
+    );
     const dying = each.filter((it) => it.verdict === "false");
     const names = dying.map((it) => it.property);
     if (!names.length) return answer;
-    const row = { text: `Can be lost for good: ${listed("transition", names)}`, light: lightNames("transition", names) };
-    const runs = whole.witness ? answer.lists[0][1] : runRows(dying[0], `Losing ${listed("transition", names.slice(0, 1))}`);
+    const row = {
+      text: `Can be lost for good: ${listed("transition", names)}`,
+      light: lightNames("transition", names),
+    };
+    const runs = whole.witness
+      ? answer.lists[0][1]
+      : runRows(dying[0], `Losing ${listed("transition", names.slice(0, 1))}`);
     return { ...answer, lists: [["", [row, ...runs]]] };
   },
 
   soundness({ verdict, results = [] }) {
     if (verdict === "unknown") return unknown(results.find((it) => it.verdict === "unknown")?.reason);
     if (verdict === "true") return { tone: "good", headline: "Sound", lists: [] };
-    const lists = results.filter((it) => it.verdict === "false").map((result) => {
-      const { property, reason, transitions, stuck = {} } = result;
-      const [condition, left] = [property.replace(/[-_]/g, " "), Object.keys(stuck)];
-      const rows = runRows(result, `Against ${condition}`);
-      if (reason) rows.push({ text: reason });
-      if (left.length) rows.push({ text: `Tokens stay in ${listed("place", left)}`, light: lightNames("place", left) });
-      if (transitions) rows.push({ text: `Never fire: ${listed("transition", transitions)}`, light: lightNames("transition", transitions) });
-      return /** @type {[string, Row[]]} */ ([`Fails: ${condition}`, rows]);
-    });
+    const lists = results
+      .filter((it) => it.verdict === "false")
+      .map((result) => {
+        const { property, reason, transitions, stuck = {} } = result;
+        const [condition, left] = [property.replace(/[-_]/g, " "), Object.keys(stuck)];
+        const rows = runRows(result, `Against ${condition}`);
+        if (reason) rows.push({ text: reason });
+        if (left.length)
+          rows.push({ text: `Tokens stay in ${listed("place", left)}`, light: lightNames("place", left) });
+        if (transitions)
+          rows.push({
+            text: `Never fire: ${listed("transition", transitions)}`,
+            light: lightNames("transition", transitions),
+          });
+        return /** @type {[string, Row[]]} */ ([`Fails: ${condition}`, rows]);
+      });
     return { tone: "bad", headline: "Not sound", lists };
   },
 
@@ -192,12 +256,14 @@ const ANSWERS = {
       ...list("transition invariant", report.transition_semiflows, (it) => invariantRow("transition", it)),
     ]),
 
-  siphons: (report) => structural(report, "", [...list("siphon", report.siphons, setRow), ...list("trap", report.traps, setRow)]),
+  siphons: (report) =>
+    structural(report, "", [...list("siphon", report.siphons, setRow), ...list("trap", report.traps, setRow)]),
 
   performance({ throughput, mean_tokens: tokens, reason }) {
     if (!throughput || !tokens) return unknown(reason);
     /** @type {(kind: NodeKind, all: Record<string, string>) => Map<number, string>} */
-    const figures = (kind, all) => new Map([...index(net)[kind]].map(([name, node]) => [node.key, approximate(all[name] ?? "?")]));
+    const figures = (kind, all) =>
+      new Map([...index(net)[kind]].map(([name, node]) => [node.key, approximate(all[name] ?? "?")]));
     const light = { keys: [], figures: new Map([...figures("place", tokens), ...figures("transition", throughput)]) };
     const text = "Mean tokens on places, and firings per millisecond on transitions";
     return { tone: "plain", headline: "In the long run", lists: [["", [{ text, light }]]] };

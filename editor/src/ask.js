@@ -52,7 +52,14 @@ function rowView({ text, light, run }) {
   };
   const source = button(text, toggle, { "aria-pressed": "false" });
   lit ??= { light, source };
-  return run ? html("div", { class: "row" }, source, button("Step through", () => showRun(run), { class: "primary" })) : source;
+  return run
+    ? html(
+        "div",
+        { class: "row" },
+        source,
+        button("Step through", () => showRun(run), { class: "primary" }),
+      )
+    : source;
 }
 
 /**
@@ -67,7 +74,7 @@ function showAnswer(body, { tone, headline, lists }, ignored) {
     rows.length > 0 && html("div", { class: "rows" }, ...rows.map(rowView)),
   ]);
   const sign = tone !== "plain" && icon(tone);
-  const caveat = ignored.length > 0 && html("p", { class: "hint" }, `Left out: ${ignored.join(", ")}.`);
+  const caveat = ignored.length > 0 && html("p", { class: "hint" }, prose(`Left out: ${ignored.join(", ")}.`));
   fill(body, headline && html("p", { class: `verdict ${tone}` }, sign, prose(headline)), ...parts, caveat);
   announce(headline || lists.map(([title]) => title).join(", "));
 }
@@ -101,7 +108,12 @@ async function ask(asked) {
     refresh();
   };
   const close = button(icon("close"), remove, { class: "quiet square", "aria-label": `Remove ${title}` });
-  const again = html("p", { class: "staleness" }, "The net has changed.", button("Ask again", () => ask(asked)));
+  const again = html(
+    "p",
+    { class: "staleness" },
+    "The net has changed.",
+    button("Ask again", () => ask(asked)),
+  );
   const heading = html("header", {}, html("h3", { class: text && "code" }, title), close);
   const card = html("article", { class: "card", "aria-label": title }, heading, again, body);
   for (const old of cards.keys()) if (old.ariaLabel === title) forget(old);
@@ -137,7 +149,12 @@ function showFault(fault) {
 async function parse() {
   const text = formula.value;
   if (!text.trim()) return false;
-  const error = await currentModel().then(({ id }) => call("parse", { model: id, text })).then(() => null, (error) => error);
+  const error = await currentModel()
+    .then(({ id }) => call("parse", { model: id, text }))
+    .then(
+      () => null,
+      (error) => error,
+    );
   if (text === formula.value) showFault(error instanceof Refusal ? error : null);
   return !error;
 }
@@ -156,12 +173,19 @@ function suggestions() {
   const names = nodes.map((node) => {
     const label = shownName(node);
     const isClear = labels.get(label)?.length === 1 && !place.has(label) && !transition.has(label);
-    return { text: quoted(isClear ? label : node.name), note: label === node.name ? kind : isClear ? node.name : label };
+    return {
+      text: quoted(isClear ? label : node.name),
+      note: label === node.name ? kind : isClear ? node.name : label,
+    };
   });
   const variables = state.net.variables.match(/^[^=\n]+(?==)/gm)?.map((it) => ({ text: it.trim(), note: "variable" }));
   const groups = state.net.groups.map(([name]) => ({ text: quoted(name), note: "places" }));
-  const others = kind === "place" ? [...(variables ?? []), ...groups, ...KEYWORDS.map((text) => ({ text, note: "" }))] : [];
-  const found = matching([...names, ...others], typed, ({ text, note }) => [text.replace(/^"/, ""), ...(note === kind ? [] : [note])]);
+  const others =
+    kind === "place" ? [...(variables ?? []), ...groups, ...KEYWORDS.map((text) => ({ text, note: "" }))] : [];
+  const found = matching([...names, ...others], typed, ({ text, note }) => [
+    text.replace(/^"/, ""),
+    ...(note === kind ? [] : [note]),
+  ]);
   if (found[0]?.text === word) return [];
   return found.map(({ text, note }) => ({
     text,
@@ -190,7 +214,9 @@ byId("formula-form").addEventListener("submit", async (event) => {
   if (await parse()) ask({ question: "formula", title: text, text, untimed: false });
 });
 for (const choice of byId("questions").querySelectorAll("button")) {
-  choice.addEventListener("click", () => ask({ question: choice.value, title: choice.innerText, text: "", untimed: false }));
+  choice.addEventListener("click", () =>
+    ask({ question: choice.value, title: choice.innerText, text: "", untimed: false }),
+  );
 }
 addEventListener("pagehide", () => running && call("cancel", { job: running }));
 watch(["opening"], () => {

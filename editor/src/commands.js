@@ -15,7 +15,7 @@ import { canEdit, commit, history, select, selected, state, travel, update, watc
 import { fit, netMiddle, pan, reveal, stage, view, zoomBy } from "./view.js";
 
 /** @import { Parts } from "./edits.js" */
-/** @import { Point } from "./net.js" */
+/** @import { Arc, Point } from "./net.js" */
 /** @import { Mode, Tool } from "./store.js" */
 /**
  * @typedef {object} Command
@@ -65,7 +65,8 @@ function freeSpot(wanted) {
 
 function enter() {
   const { nodes, arcs } = selected();
-  if (state.tool === "place" || state.tool === "transition") commit(...addNode(state.net, state.tool, freeSpot(netMiddle())));
+  if (state.tool === "place" || state.tool === "transition")
+    commit(...addNode(state.net, state.tool, freeSpot(netMiddle())));
   else if (state.selection.size === 1) renameInPlace(nodes[0] ?? arcs[0]);
 }
 
@@ -84,12 +85,15 @@ function changeCounts(step) {
   );
 }
 
+/** @type {(arc: Arc) => Arc} */
+const bent = (arc) => (arc.bends.length ? arc : { ...arc, bends: [snapped(middleOf(lineOf(arc.key)))] });
+
 /** @param {KeyboardEvent | MouseEvent} event */
 function nudge(event) {
   const step = times(ARROWS[/** @type {KeyboardEvent} */ (event).key], event.shiftKey ? 5 * GRID : GRID);
   if (!hasSelection()) return pan(times(step, -5));
   const { nodes, arcs } = selected();
-  const parts = nodes.length ? part(state.net, state.selection) : { nodes, arcs };
+  const parts = nodes.length ? part(state.net, state.selection) : { nodes, arcs: arcs.map(bent) };
   commit(replace(state.net, shifted(parts, step)), undefined, state.selection);
 }
 
@@ -153,8 +157,14 @@ const SECTIONS = {
       run: () => abandon() || (state.tool === "select" ? select([]) : update({ tool: "select" })),
     },
   },
+  Playing: {
+    forward: { title: "Step forward", keys: ["ArrowRight"], run: forward, when: isPlaying },
+    back: { title: "Step back", keys: ["ArrowLeft"], run: back, when: isPlaying },
+    rewind: { title: "To the start", keys: ["Home"], run: rewind, when: isPlaying },
+    running: { title: "Run or pause", keys: [" "], run: toggleRunning, when: isPlaying },
+  },
   Editing: {
-    enter: { title: "Rename, or add the tool's node", keys: ["Enter", "F2"], run: enter, when: canEdit },
+    enter: { title: "Rename, or use the tool", keys: ["Enter", "F2"], run: enter, when: canEdit },
     extend: {
       title: "Add a node after this one",
       keys: ["N"],
@@ -186,7 +196,12 @@ const SECTIONS = {
       when: hasSelection,
     },
     undo: { title: "Undo", keys: ["Mod+Z"], run: () => travel("past"), when: () => history.past.length },
-    redo: { title: "Redo", keys: ["Mod+Shift+Z", "Mod+Y"], run: () => travel("future"), when: () => history.future.length },
+    redo: {
+      title: "Redo",
+      keys: ["Mod+Shift+Z", "Mod+Y"],
+      run: () => travel("future"),
+      when: () => history.future.length,
+    },
     layout: { title: "Lay out across", keys: ["L"], run: () => layOut(false), when: canEdit },
     "layout-down": { title: "Lay out downward", keys: ["Shift+L"], run: () => layOut(true), when: canEdit },
     row: { title: "Align in a row", run: () => align(1) },
@@ -195,6 +210,16 @@ const SECTIONS = {
       title: "Straighten",
       run: () => commit(replace(state.net, { arcs: selected().arcs.map((arc) => ({ ...arc, bends: [] })) })),
     },
+  },
+  Files: {
+    new: { title: "New", run: openBlank },
+    open: { title: "Open…", keys: ["Mod+O"], run: pickFile },
+    revert: { title: "Reload the file", run: revert, when: () => disk.file },
+    save: { title: "Save", keys: ["Mod+S"], run: save, when: isWritable },
+    "save-as": { title: "Save as…", keys: ["Mod+Shift+S"], run: saveAs, when: isWritable },
+    download: { title: "Download PNML", run: downloadPnml, when: isWritable },
+    export: { title: "Export SVG", run: downloadSvg, when: () => state.net.nodes.length },
+    copy: { title: "Edit a plain copy", run: openCopy },
   },
   "Getting around": {
     find: { title: "Find by name (Shift+Enter adds it)", keys: ["/", "Mod+F"], run: () => inputById("find").select() },
@@ -212,22 +237,6 @@ const SECTIONS = {
     theme: { title: "Light or dark", run: toggleTheme },
     help: { title: "Keys", keys: ["?"], run: showHelp },
   },
-  Playing: {
-    forward: { title: "Step forward", keys: ["ArrowRight"], run: forward, when: isPlaying },
-    back: { title: "Step back", keys: ["ArrowLeft"], run: back, when: isPlaying },
-    rewind: { title: "To the start", keys: ["Home"], run: rewind, when: isPlaying },
-    running: { title: "Run or pause", keys: [" "], run: toggleRunning, when: isPlaying },
-  },
-  Files: {
-    new: { title: "New", run: openBlank },
-    open: { title: "Open…", keys: ["Mod+O"], run: pickFile },
-    revert: { title: "Reload the file", run: revert, when: () => disk.file },
-    save: { title: "Save", keys: ["Mod+S"], run: save, when: isWritable },
-    "save-as": { title: "Save as…", keys: ["Mod+Shift+S"], run: saveAs, when: isWritable },
-    download: { title: "Download PNML", run: downloadPnml, when: isWritable },
-    export: { title: "Export SVG", run: downloadSvg, when: () => state.net.nodes.length },
-    copy: { title: "Edit a plain copy", run: openCopy },
-  },
 };
 
 const COMMANDS = new Map(Object.values(SECTIONS).flatMap((section) => Object.entries(section)));
@@ -241,12 +250,15 @@ function keyText({ keys = [] }) {
 
 function showHelp() {
   const sections = Object.entries(SECTIONS).map(([title, commands]) => {
-    const rows = Object.values(commands).filter((command) => command.keys).flatMap((command) => {
-      return [html("dt", {}, html("kbd", {}, keyText(command))), html("dd", {}, command.title)];
-    });
+    const rows = Object.values(commands)
+      .filter((command) => command.keys)
+      .flatMap((command) => {
+        return [html("dt", {}, html("kbd", {}, keyText(command))), html("dd", {}, command.title)];
+      });
     return html("section", {}, html("h4", {}, title), html("dl", { class: "keys" }, ...rows));
   });
-  const pointer = "Copy, cut and paste as usual. Scroll or hold Space to pan; pinch or Ctrl+scroll to zoom. Alt drags off the grid.";
+  const pointer =
+    "Copy, cut and paste as usual. Scroll or hold Space to pan; pinch or Ctrl+scroll to zoom. Alt drags off the grid.";
   return choose("Keys", [html("p", { class: "hint" }, pointer), html("div", { class: "columns" }, ...sections)], []);
 }
 
@@ -256,7 +268,10 @@ const hasDialog = () => document.querySelector("dialog[open]");
 
 addEventListener("keydown", (event) => {
   if (event.altKey || hasDialog()) return;
-  const [mod, key] = [event.ctrlKey || event.metaKey ? "Mod+" : "", event.key.length === 1 ? event.key.toUpperCase() : event.key];
+  const [mod, key] = [
+    event.ctrlKey || event.metaKey ? "Mod+" : "",
+    event.key.length === 1 ? event.key.toUpperCase() : event.key,
+  ];
   if (isTyping(event) && key === "Escape") return stage.focus();
   if (isTyping(event) && !(mod && ["S", "O", "F"].includes(key))) return;
   const isOnControl = event.target instanceof Element && event.target.matches("button, summary");

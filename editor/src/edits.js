@@ -249,7 +249,11 @@ export function redrawn(net, drawn) {
   return {
     ...net,
     nodeSize: drawn.nodeSize,
-    nodes: net.nodes.map((node) => ({ ...node, at: twins.get(node.key)?.at ?? node.at, offset: twins.get(node.key)?.offset })),
+    nodes: net.nodes.map((node) => ({
+      ...node,
+      at: twins.get(node.key)?.at ?? node.at,
+      offset: twins.get(node.key)?.offset,
+    })),
     arcs: net.arcs.map((arc) => {
       const twin = [arc.kind, twins.get(arc.place)?.key, twins.get(arc.transition)?.key];
       return { ...arc, bends: bends.get(twin.join()) ?? [] };

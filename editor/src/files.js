@@ -25,7 +25,8 @@ const ignoring = (aspects) => aspects.map((aspect) => ["ignore", aspect]);
 /** @type {(fault: Fault) => string[]} the aspect without which the reader would take the file */
 const obstacle = ({ message }) => /`--ignore (\w+)`/.exec(message)?.slice(1) ?? [];
 /** @type {(items: string[]) => HTMLElement} */
-const bullets = (items) => html("ul", {}, ...items.slice(0, 40).map((item) => html("li", {}, prose(item))), items.length > 40 && "…");
+const bullets = (items) =>
+  html("ul", {}, ...items.slice(0, 40).map((item) => html("li", {}, prose(item))), items.length > 40 && "…");
 
 /**
  * @param {Opened} opened
@@ -38,7 +39,10 @@ function show({ document: net, readOnly, model }, changes, isReload = false) {
   banner("file", null);
   banner("restored", null);
   const opening = state.opening + Number(!isReload);
-  begin({ net, saved: net, readOnly, model, opening, ...changes }, isReload && !wasEmpty && !readOnly && !state.readOnly);
+  begin(
+    { net, saved: net, readOnly, model, opening, ...changes },
+    isReload && !wasEmpty && !readOnly && !state.readOnly,
+  );
   if (!isReload || wasEmpty) fit(extent());
 }
 
@@ -54,7 +58,11 @@ function showOther(opened, title) {
 
 async function mayReplace() {
   if (!isUnsaved() || !state.net.nodes.length) return true;
-  const choice = await choose("Save your changes first?", [html("p", {}, `${state.title} has unsaved changes.`)], ["Discard", "Save"]);
+  const choice = await choose(
+    "Save your changes first?",
+    [html("p", {}, `${state.title} has unsaved changes.`)],
+    ["Discard", "Save"],
+  );
   if (choice === "Save") await save();
   return choice === "Discard" || !isUnsaved();
 }
@@ -71,7 +79,10 @@ export async function openFile({ ignore = state.ignore, ifChanged = false } = {}
   disk.stamp = stamp;
   if (ifChanged && digest === state.base && !fault) return banner("file", null);
   if (fault) {
-    const without = obstacle(fault).map((aspect) => [`Open without ${aspect}`, () => openFile({ ignore: [...ignore, aspect] })]);
+    const without = obstacle(fault).map((aspect) => [
+      `Open without ${aspect}`,
+      () => openFile({ ignore: [...ignore, aspect] }),
+    ]);
     const content = html("div", {}, html("strong", {}, `${title} cannot be read.`), faultView(fault));
     banner("file", content, isUnsaved() ? {} : Object.fromEntries(without));
     if (!state.net.nodes.length) update({ title, attached: true });
@@ -157,8 +168,16 @@ async function write(name) {
       return toast(`Saved \`${reply.saved.name}\``);
     }
     const choice = reply.losses
-      ? await choose(`Saving ${name ?? title} leaves out`, [bullets(reply.losses)], name ? ["Save anyway"] : ["Save anyway", ELSEWHERE])
-      : await choose(`${title} has changed on disk`, [html("p", {}, "Saving would overwrite those changes.")], ["Overwrite", ELSEWHERE]);
+      ? await choose(
+          `Saving ${name ?? title} leaves out`,
+          [bullets(reply.losses)],
+          name ? ["Save anyway"] : ["Save anyway", ELSEWHERE],
+        )
+      : await choose(
+          `${title} has changed on disk`,
+          [html("p", {}, "Saving would overwrite those changes.")],
+          ["Overwrite", ELSEWHERE],
+        );
     if (!choice) return;
     if (choice === ELSEWHERE) return saveAs();
     [base, accepted] = [reply.conflict ?? base, [...accepted, ...(reply.losses ?? [])]];
@@ -179,8 +198,11 @@ export async function saveAs() {
   const isTaken = disk.file?.name === `${stem()}.pnml`;
   const input = html("input", { value: `${stem()}${isTaken ? "-copy" : ""}.pnml`, spellcheck: "false" });
   const folder = disk.file ? `Beside ${disk.file.path}` : "In the folder where the editor was started";
-  const body = [html("label", { class: "field" }, html("span", {}, "File name"), input), html("p", { class: "hint" }, folder)];
-  for (let fault = null; await choose("Save as PNML", [...body, fault], ["Save"]); ) {
+  const body = [
+    html("label", { class: "field" }, html("span", {}, "File name"), input),
+    html("p", { class: "hint" }, folder),
+  ];
+  for (let fault = null; await choose("Save as PNML", [...body, fault], ["Save"]);) {
     try {
       return await write(input.value.trim().replace(/(\.pnml)?$/, ".pnml"));
     } catch (error) {

@@ -66,7 +66,12 @@ export function nearestStretch(line, at) {
 }
 
 /** @type {Point[]} below, above, right and left */
-const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0]];
+const SIDES = [
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+];
 
 /**
  * The first side of a node on which no arc leaves.
@@ -82,9 +87,10 @@ export function freeSide(ways) {
  * @param {Point} side where they go unless the node says
  */
 export function caption(node, side) {
-  const clipped = (/** @type {string} */ line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE - 1)}…` : line);
+  const clipped = (/** @type {string} */ line) =>
+    line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE - 1)}…` : line;
   const lines = [shownName(node), ...inscriptions(node)].map(clipped);
-  const widths = lines.map((line, row) => line.length * (row ? 5.6 : 6.6));
+  const widths = lines.map((line, row) => line.length * (row ? 5.8 : 7));
   /** @type {Point} */
   const half = [Math.max(...widths) / 2, (lines.length * LINE_HEIGHT) / 2];
   // Tools measure offsets to different corners of a name, so keep it clear of its node.

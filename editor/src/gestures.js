@@ -5,7 +5,7 @@ import { addNode, connect, part, replace, shifted } from "./edits.js";
 import { GRID, add, arcPaths, boxAround, distance, holds, minus, port, snapped } from "./geometry.js";
 import { renameInPlace } from "./inspector.js";
 import { fireNode, isEnabled } from "./play.js";
-import { captionOf, hit, outline, preview, redraw } from "./scene.js";
+import { captionOf, carry, hit, outline, preview, redraw } from "./scene.js";
 import { canEdit, commit, select, selected, state, watch } from "./store.js";
 import { netPoint, pan, stage, stagePoint, view } from "./view.js";
 
@@ -85,6 +85,28 @@ function changing(change) {
   };
 }
 
+/**
+ * Drags the selection.
+ * @param {Point} start
+ * @param {Point} anchor the point that keeps to the grid
+ * @returns {Gesture}
+ */
+function moving(start, anchor) {
+  const parts = part(state.net, state.selection);
+  /** @type {ReturnType<typeof carry> | undefined} */
+  let show;
+  /** @type {Point} */
+  let step = [0, 0];
+  return {
+    move(at, event) {
+      fill(byId("handles"));
+      step = minus(onGrid(add(anchor, minus(at, start)), event), anchor);
+      (show ??= carry(parts))(step);
+    },
+    drop: () => commit(replace(state.net, shifted(parts, step))),
+  };
+}
+
 /** @param {PointerEvent} first */
 function panning(first) {
   let last = stagePoint(first);
@@ -110,7 +132,12 @@ function sketchArc(from, at) {
   const line = [port(from, to.at), port(to, from.at)];
   if (tool !== "flow" && from.kind === "transition") line.reverse();
   const paths = arcPaths(line, tool === "flow" ? "input" : tool, false);
-  const arc = svg("g", { class: "ghost" }, svg("path", { d: paths.line }), svg("path", { class: "tip", d: paths.head }));
+  const arc = svg(
+    "g",
+    { class: "ghost" },
+    svg("path", { d: paths.line }),
+    svg("path", { class: "tip", d: paths.head }),
+  );
   return sketch(arc, ghost(to.kind, to.at, target ? "halo" : "ghost", target ? 4 : 0));
 }
 
@@ -138,7 +165,9 @@ function connecting(from) {
  * @param {0 | 1} replaced how many bends give way to the one that is dragged
  */
 function bending(arc, bend, replaced) {
-  return changing((at, event) => ({ arcs: [{ ...arc, bends: arc.bends.toSpliced(bend, replaced, onGrid(at, event)) }] }));
+  return changing((at, event) => ({
+    arcs: [{ ...arc, bends: arc.bends.toSpliced(bend, replaced, onGrid(at, event)) }],
+  }));
 }
 
 /**
@@ -179,8 +208,7 @@ function selecting(start, event) {
     return { ...changing((at) => ({ nodes: [{ ...node, offset: snapped(add(at, grip), 1) }] })), click };
   }
   if (arc) return { ...bending(arc, Math.min(stretch, arc.bends.length), 0), click };
-  const [moved, anchor] = [part(state.net, state.selection), node?.at ?? start];
-  return { ...changing((at, now) => shifted(moved, minus(onGrid(add(anchor, minus(at, start)), now), anchor))), click };
+  return { ...moving(start, node?.at ?? start), click };
 }
 
 /**
@@ -194,7 +222,8 @@ function gestureFor(event) {
   source = null;
   if (state.mode === "play") return { ...panning(event), click: () => node && fireNode(node) };
   if (!canEdit()) return panning(event);
-  if (from) return { move: (to) => sketchArc(from, to), drop: (to) => finishArc(from, to), click: () => finishArc(from, at) };
+  if (from)
+    return { move: (to) => sketchArc(from, to), drop: (to) => finishArc(from, to), click: () => finishArc(from, at) };
   if (handle?.node) return connecting(handle.node);
   if (handle?.arc) return bending(handle.arc, handle.bend, 1);
   if (arcTool() && node && !isName) return connecting(node);
@@ -256,7 +285,8 @@ surface.addEventListener("dblclick", (event) => {
   if (!canEdit() || state.tool !== "select") return;
   const at = netPoint(event);
   const [{ node, arc }, handle] = [under(at), handleAt(at)];
-  if (handle?.arc) commit(replace(state.net, { arcs: [{ ...handle.arc, bends: handle.arc.bends.toSpliced(handle.bend, 1) }] }));
+  if (handle?.arc)
+    commit(replace(state.net, { arcs: [{ ...handle.arc, bends: handle.arc.bends.toSpliced(handle.bend, 1) }] }));
   else if (node) renameInPlace(node);
   else if (arc) renameInPlace(arc);
   else if (!handle) commit(...addNode(state.net, event.shiftKey ? "transition" : "place", snapped(at)));

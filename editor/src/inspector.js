@@ -48,7 +48,9 @@ const nameChange = (node) => (name) => nameFault(state.net, node, name) ?? renam
 /** @type {(arc: Arc) => Change} */
 const weightChange = (arc) => (text) => {
   const fault = countFault(text || "1", arc.kind === "inhibitor" ? 0n : 1n);
-  return fault ?? replace(state.net, { arcs: [{ ...(index(state.net).arcs.get(arc.key) ?? arc), weight: text || "1" }] });
+  return (
+    fault ?? replace(state.net, { arcs: [{ ...(index(state.net).arcs.get(arc.key) ?? arc), weight: text || "1" }] })
+  );
 };
 
 /**
@@ -74,7 +76,8 @@ function field(label, control, value, change) {
 }
 
 /** @type {(placeholder?: string, style?: string) => HTMLInputElement} */
-const input = (placeholder, style) => html("input", { placeholder, class: style, spellcheck: "false", autocomplete: "off" });
+const input = (placeholder, style) =>
+  html("input", { placeholder, class: style, spellcheck: "false", autocomplete: "off" });
 /** @type {(options: string[][]) => HTMLSelectElement} */
 const menu = (options) => html("select", {}, ...options.map(([value, text]) => html("option", { value }, text)));
 /** @type {(...children: Child[]) => HTMLElement} */
@@ -84,7 +87,8 @@ const row = (...children) => html("div", { class: "row" }, ...children);
 /** @type {(label: string, command: string) => HTMLElement} */
 const action = (label, command) => html("button", { type: "button", "data-command": command }, label);
 /** @type {(title: string, isOpen: unknown, ...children: Child[]) => HTMLElement} */
-const section = (title, isOpen, ...children) => html("details", { open: Boolean(isOpen) }, html("summary", {}, title), ...children);
+const section = (title, isOpen, ...children) =>
+  html("details", { open: Boolean(isOpen) }, html("summary", {}, title), ...children);
 
 /** @param {NetNode} node */
 function naming(node) {
@@ -105,7 +109,12 @@ function placeFields(node) {
       field("Tokens", input("0"), node.texts.tokens, counting(textChange(node, "tokens"))),
       field("Capacity", input("None"), node.texts.capacity, counting(textChange(node, "capacity"))),
     ),
-    field("Tokens in the final marking", input("0"), final, counting((text) => withFinalTokens(state.net, node.key, text))),
+    field(
+      "Tokens in the final marking",
+      input("0"),
+      final,
+      counting((text) => withFinalTokens(state.net, node.key, text)),
+    ),
   ];
 }
 
@@ -113,25 +122,42 @@ function placeFields(node) {
 function transitionFields(node) {
   const { texts } = node;
   /** @type {(label: string, name: string, placeholder: string, style?: string) => HTMLElement} */
-  const plain = (label, name, placeholder, style) => field(label, input(placeholder, style), texts[name], textChange(node, name));
+  const plain = (label, name, placeholder, style) =>
+    field(label, input(placeholder, style), texts[name], textChange(node, name));
   /** @type {Change} */
   const delay = (text) => textChange(node, "delay")(/^[\d.#(]/.test(text) ? `rate ${text}` : text);
   /** @type {Change} */
   const yields = (text) => {
-    const highs = text.split(/\s*,\s*(?![^[]*\])/).filter(Boolean).map((name) => index(state.net).transition.get(name));
+    const highs = text
+      .split(/\s*,\s*(?![^[]*\])/)
+      .filter(Boolean)
+      .map((name) => index(state.net).transition.get(name));
     const below = highs.flatMap((high) => high?.key ?? []);
-    return below.length < highs.length ? "Name transitions, with commas between." : replace(state.net, { nodes: [{ ...latest(node), below }] });
+    return below.length < highs.length
+      ? "Name transitions, with commas between."
+      : replace(state.net, { nodes: [{ ...latest(node), below }] });
   };
   const highs = node.below?.map((key) => index(state.net).nodes.get(key)?.name).join(", ");
-  const fairness = menu([["", "None"], ["weak", "Weak"], ["strong", "Strong"]]);
-  const activity = menu([["", "Visible"], ["silent", "Silent"]]);
+  const fairness = menu([
+    ["", "None"],
+    ["weak", "Weak"],
+    ["strong", "Strong"],
+  ]);
+  const activity = menu([
+    ["", "Visible"],
+    ["silent", "Silent"],
+  ]);
   return [
     html("h2", {}, "Transition"),
     ...naming(node),
     section(
       "Time and rate",
       texts.enabling ?? texts.firing ?? texts.frequency ?? texts.delay,
-      row(plain("Enabling", "enabling", "0 ms"), plain("Firing", "firing", "0 ms"), plain("Frequency", "frequency", "1")),
+      row(
+        plain("Enabling", "enabling", "0 ms"),
+        plain("Firing", "firing", "0 ms"),
+        plain("Frequency", "frequency", "1"),
+      ),
       field("Rate", input("2 * #queue", "code"), texts.delay, delay),
       hint(prose("also `3 per s servers 2`, `weight 1`, `priority 2` or `delay uniform(1, 3)`.")),
     ),
@@ -158,7 +184,9 @@ function transitionFields(node) {
 
 /** @param {Arc} arc */
 function arcFields(arc) {
-  const [from, to] = ends(arc).flatMap((key) => index(state.net).nodes.get(key) ?? []).map(shownName);
+  const [from, to] = ends(arc)
+    .flatMap((key) => index(state.net).nodes.get(key) ?? [])
+    .map(shownName);
   /** @type {Change} */
   const kindChange = (text) => {
     const [kind, old] = [/** @type {ArcKind} */ (text), index(state.net).arcs.get(arc.key) ?? arc];
@@ -182,21 +210,28 @@ function arcFields(arc) {
 }
 
 function variablesField() {
-  const control = html("textarea", { class: "code", rows: 3, spellcheck: "false", placeholder: "count = 0\nflags = [0, 0]" });
+  const control = html("textarea", {
+    class: "code",
+    rows: 3,
+    spellcheck: "false",
+    placeholder: "count = 0\nflags = [0, 0]",
+  });
   return field("The net's variables", control, state.net.variables, (variables) => ({ ...state.net, variables }));
 }
 
 /** @type {(nodes: NetNode[], arcs: Arc[]) => string} */
 function census(nodes, arcs) {
   const places = nodes.filter((node) => node.kind === "place").length;
-  return [counted(places, "place"), counted(nodes.length - places, "transition"), counted(arcs.length, "arc")].join(", ");
+  return [counted(places, "place"), counted(nodes.length - places, "transition"), counted(arcs.length, "arc")].join(
+    ", ",
+  );
 }
 
 function netFields() {
   const { name, nodes, arcs, ignored, variables } = state.net;
   const tips = [
     ["P", "T", "Add places and transitions"],
-    ["A", "", "Drag from node to node for an arc"],
+    ["A", "", "Drag arcs between them"],
     ["+", "−", "Change a place's tokens"],
     ["?", "", "All keys"],
   ];
@@ -205,10 +240,15 @@ function netFields() {
     hint(census(nodes, arcs)),
     field("Net's name", input(), name, (name) => ({ ...state.net, name })),
     section("Variables", variables, variablesField()),
-    ignored.length > 0 && html("p", { class: "notice" }, `Left out of the file's net: ${ignored.join(", ")}.`),
-    !state.readOnly && html("dl", { class: "keys" }, ...tips.flatMap(([one, two, text]) => {
-      return [html("dt", {}, html("kbd", {}, one), two && html("kbd", {}, two)), html("dd", {}, text)];
-    })),
+    ignored.length > 0 && html("p", { class: "notice" }, prose(`Left out of the file's net: ${ignored.join(", ")}.`)),
+    !state.readOnly &&
+      html(
+        "dl",
+        { class: "keys" },
+        ...tips.flatMap(([one, two, text]) => {
+          return [html("dt", {}, html("kbd", {}, one), two && html("kbd", {}, two)), html("dd", {}, text)];
+        }),
+      ),
   ];
 }
 
@@ -218,11 +258,16 @@ function draw() {
   const focused = panel.contains(document.activeElement) && document.activeElement?.getAttribute("aria-label");
   if (nodes.length + arcs.length > 1) {
     const aligning = nodes.length > 1 && row(action("Align in a row", "row"), action("In a column", "column"));
-    const others = row(nodes.length === 2 && action("Connect", "connect"), action("Duplicate", "duplicate"), action("Delete", "delete"));
+    const others = row(
+      nodes.length === 2 && action("Connect", "connect"),
+      action("Duplicate", "duplicate"),
+      action("Delete", "delete"),
+    );
     fill(panel, html("h2", {}, "Selection"), hint(census(nodes, arcs)), aligning, others);
   } else if (nodes[0]) fill(panel, ...(nodes[0].kind === "place" ? placeFields : transitionFields)(nodes[0]));
   else fill(panel, ...(arcs[0] ? arcFields(arcs[0]) : netFields()));
-  if (focused) /** @type {HTMLElement | null} */ (panel.querySelector(`[aria-label="${CSS.escape(focused)}"]`))?.focus();
+  if (focused)
+    /** @type {HTMLElement | null} */ (panel.querySelector(`[aria-label="${CSS.escape(focused)}"]`))?.focus();
 }
 
 /**
@@ -233,7 +278,11 @@ export function renameInPlace(item) {
   const isNode = "at" in item;
   if (item.kind === "reset") return;
   const at = isNode ? add(item.at, captionOf(item).middle) : middleOf(lineOf(item.key));
-  const change = !isNode ? weightChange(item) : shownName(item) === item.name ? nameChange(item) : textChange(item, "label");
+  const change = !isNode
+    ? weightChange(item)
+    : shownName(item) === item.name
+      ? nameChange(item)
+      : textChange(item, "label");
   const old = isNode ? shownName(item) : item.weight;
   const control = set(input(), { id: "in-place", value: old, "aria-label": isNode ? "New name" : "New weight" });
   reveal(at);
@@ -259,7 +308,10 @@ export function renameInPlace(item) {
 /** Shows what the library finds wrong with the net, and marks the node that it names. */
 async function validate() {
   const checked = subject();
-  const error = await currentModel().then(() => null, (error) => error);
+  const error = await currentModel().then(
+    () => null,
+    (error) => error,
+  );
   if (checked !== subject()) return;
   const message = error instanceof Refusal ? error.message : "";
   const [, kind, name] = /(place|transition) `([^`]*)`/.exec(message) ?? [];
@@ -274,8 +326,14 @@ function describeSelection() {
   const { nodes, arcs } = selected();
   const [node, arc] = [nodes[0], arcs[0]];
   if (state.selection.size !== 1) announce(state.selection.size ? `Selected: ${census(nodes, arcs)}` : "");
-  else if (node) announce(`${node.kind} ${shownName(node)}${node.texts.tokens ? `, tokens: ${node.texts.tokens}` : ""}`);
-  else if (arc) announce(`${arc.kind} arc, ${ends(arc).map((key) => index(state.net).nodes.get(key)?.name).join(" to ")}`);
+  else if (node)
+    announce(`${node.kind} ${shownName(node)}${node.texts.tokens ? `, tokens: ${node.texts.tokens}` : ""}`);
+  else if (arc)
+    announce(
+      `${arc.kind} arc, ${ends(arc)
+        .map((key) => index(state.net).nodes.get(key)?.name)
+        .join(" to ")}`,
+    );
 }
 
 let pause = 0;

@@ -46,7 +46,9 @@ function setUpFinding() {
 async function start() {
   const examples = await resume();
   const cards = examples.map(({ name, title, hint }) => {
-    return button(html("span", {}, html("strong", {}, title), html("small", {}, hint)), () => attempt(() => openExample(name)));
+    return button(html("span", {}, html("strong", {}, title), html("small", {}, hint)), () =>
+      attempt(() => openExample(name)),
+    );
   });
   fill(byId("examples"), ...cards);
   drawFrame();

@@ -3,7 +3,7 @@
 import { byId, fill, svg } from "./dom.js";
 import { add } from "./geometry.js";
 import { index } from "./net.js";
-import { groupOf, lineOf } from "./scene.js";
+import { captionOf, groupOf, lineOf } from "./scene.js";
 import { state, watch } from "./store.js";
 
 /** @import { Net, NetNode } from "./net.js" */
@@ -21,7 +21,11 @@ export function mark(name, keys) {
   /** @type {Set<Element>} */
   const groups = new Set([...keys].flatMap((key) => groupOf(key) ?? []));
   for (const group of marked.get(name) ?? []) if (!groups.has(group)) group.classList.remove(name);
-  for (const group of groups) group.classList.toggle(name, true);
+  for (const group of groups) {
+    // WoPeD puts the transitions of a choice on top of each other, and the enabled one must show.
+    if (name === "enabled" && !group.classList.contains(name)) group.parentElement?.append(group);
+    group.classList.toggle(name, true);
+  }
   marked.set(name, groups);
 }
 
@@ -43,8 +47,12 @@ function drawFigures() {
     const node = index(state.net).nodes.get(key);
     if (!node) continue;
     const width = Math.max(18, text.length * 6.4 + 10);
-    const [x, y] = add(node.at, [12, -22]);
-    const [pill, words] = [svg("rect", { x, y, width, height: 18, rx: 9 }), svg("text", { x: x + width / 2, y: y + 13 }, text)];
+    const [right, down] = captionOf(node).middle;
+    const [x, y] = add(node.at, [right > Math.abs(down) ? -12 - width : 12, -22]);
+    const [pill, words] = [
+      svg("rect", { x, y, width, height: 18, rx: 9 }),
+      svg("text", { x: x + width / 2, y: y + 13 }, text),
+    ];
     badges.append(svg("g", { class: "figure", "data-of": node.name }, pill, words));
   }
   fill(byId("figures"), badges);

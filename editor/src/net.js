@@ -138,7 +138,7 @@ export function inscriptions({ texts }) {
   /** @param {string | undefined} time */
   const timed = (time) => time && (/[\d.]$/.test(time) ? `${time} ms` : time);
   const lines = [
-    [":", texts.sort],
+    texts.colours ? ["", texts.colours] : [":", texts.sort],
     ["at most", texts.capacity],
     ["after", timed(texts.enabling)],
     ["takes", timed(texts.firing)],

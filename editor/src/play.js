@@ -43,8 +43,9 @@ const nodeOf = (step) => nodeCalled(state.net, "transition", step);
 const keysOf = (steps) => steps.flatMap((step) => nodeOf(step)?.key ?? []);
 /** @param {string} step */
 const worded = (step) => wording(state.net, "transition", step);
-/** @param {NetNode} node */
-const bindings = (node) => frame?.enabled.filter((step) => nodeOf(step)?.key === node.key) ?? [];
+/** @type {(node: NetNode) => string[]} its enabled bindings, and any transitions that it covers */
+const bindings = (node) =>
+  frame?.enabled.filter((step) => nodeOf(step)?.at.every((it, axis) => it === node.at[axis])) ?? [];
 const pace = () => 1600 * 0.6 ** Number(inputById("speed").value);
 
 /** @param {NetNode} node */
@@ -52,9 +53,12 @@ export const isEnabled = (node) => bindings(node).length > 0;
 
 /** @param {() => Promise<void> | void} move */
 function enqueue(move) {
-  queue = queue.then(() => ((fault = ""), move())).catch((error) => {
-    [fault, isRunning] = [faultOf(error).message, false];
-  }).then(draw);
+  queue = queue
+    .then(() => ((fault = ""), move()))
+    .catch((error) => {
+      [fault, isRunning] = [faultOf(error).message, false];
+    })
+    .then(draw);
   return queue;
 }
 
@@ -90,10 +94,10 @@ export async function fireNode(node) {
   if (steps.length === 1) fire(steps[0]);
   if (steps.length < 2) return;
   const rows = steps.slice(0, LISTED).map((step) => {
-    const choice = button(step.slice(node.name.length + 1, -1), () => (choice.closest("dialog")?.close(), fire(step)));
+    const choice = button(step, () => (choice.closest("dialog")?.close(), fire(step)));
     return choice;
   });
-  choose(`Fire ${shownName(node)} with`, [html("div", { class: "rows" }, ...rows)], []);
+  choose(`Fire ${shownName(node)} as`, [html("div", { class: "rows" }, ...rows)], []);
 }
 
 export const rewind = () => enqueue(() => ((isRunning = false), goTo(0)));
@@ -172,7 +176,8 @@ function draw() {
   const isDead = Boolean(shown && !enabled.length && state.net.nodes.length);
   fill(byId("run-title"), script.title ?? "Play");
   fill(byId("run-status"), `${fired ? `After ${counted(fired, "step")}` : "At the start"}. ${remark}`);
-  fill(byId("run-end"), fault ? prose(fault) : isDead && "Deadlock: no transition is enabled.").hidden = !fault && !isDead;
+  fill(byId("run-end"), fault ? prose(fault) : isDead && "Deadlock: no transition is enabled.").hidden =
+    !fault && !isDead;
   set(byId("running"), { "aria-pressed": String(isRunning) });
   fill(byId("enabled"), ...enabled.slice(0, LISTED).map((step) => button(worded(step), () => fire(step))));
   const values = shown?.variables.flatMap(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]);

@@ -6,6 +6,7 @@ import { HALF_SIDE, LINE_HEIGHT, RADIUS, add, arcPaths, boxAround, caption, corn
 import { distance, freeSide, heading, holds, middleOf, minus, nearestStretch } from "./geometry.js";
 import { ends, index } from "./net.js";
 import { state, watch } from "./store.js";
+import { shiftCarried } from "./view.js";
 
 /** @import { Parts } from "./edits.js" */
 /** @import { Box } from "./geometry.js" */
@@ -19,16 +20,28 @@ const BOW_PITCH = 22;
 const DOTS = [
   [],
   [[0, 0]],
-  [[-6, 0], [6, 0]],
-  [[0, -6.5], [-6, 4], [6, 4]],
-  [[-5.5, -5.5], [5.5, -5.5], [-5.5, 5.5], [5.5, 5.5]],
+  [
+    [-6, 0],
+    [6, 0],
+  ],
+  [
+    [0, -6.5],
+    [-6, 4],
+    [6, 4],
+  ],
+  [
+    [-5.5, -5.5],
+    [5.5, -5.5],
+    [-5.5, 5.5],
+    [5.5, 5.5],
+  ],
 ];
 
 /** @type {Map<number, NodeView>} */
 const nodeViews = new Map();
 /** @type {Map<number, ArcView>} */
 const arcViews = new Map();
-/** The groups on the moving layer. @type {Map<SVGGElement, Element>} with their homes */
+/** The groups that are being dragged. @type {Map<SVGGElement, Element>} with their homes */
 const lifted = new Map();
 /** The marking that is played, in place of the initial one. @type {Map<number, Tokens>} */
 let played = new Map();
@@ -57,7 +70,9 @@ export function outline(kind, [x, y], margin = 0) {
  * @param {Point} at
  */
 function tokenShapes(count, [x, y]) {
-  const dots = DOTS[Number(count)]?.map((dot) => svg("circle", { class: "token", cx: x + dot[0], cy: y + dot[1], r: 4 }));
+  const dots = DOTS[Number(count)]?.map((dot) =>
+    svg("circle", { class: "token", cx: x + dot[0], cy: y + dot[1], r: 4 }),
+  );
   const text = count.length > 5 ? Number(count).toExponential(0).replace("+", "") : count;
   return dots ?? [svg("text", { class: text.length > 3 ? "count long" : "count", x, y: y + 4.5 }, text)];
 }
@@ -72,11 +87,13 @@ function drawNode(view, node, side) {
   if (old === node && view.side === side && `${view.tokens}` === `${tokens}`) return;
   Object.assign(view, { node, side, tokens });
   const [count, colours] = tokens ?? [node.texts.tokens ?? "0", ""];
-  const shown = colours ? { ...node, texts: { ...node.texts, sort: colours } } : node;
+  const shown = colours ? { ...node, texts: { ...node.texts, colours } } : node;
   const { lines, half, middle } = caption(shown, side);
   view.words = boxAround([minus(middle, half), add(middle, half)]);
   const [x, y] = add(node.at, [middle[0], view.words.top + 11]);
-  const words = lines.map((line, row) => svg("text", { class: row ? "note" : "name", x, y: y + row * LINE_HEIGHT }, line));
+  const words = lines.map((line, row) =>
+    svg("text", { class: row ? "note" : "name", x, y: y + row * LINE_HEIGHT }, line),
+  );
   set(view.group, { "data-kind": node.kind, "data-name": node.name, "data-silent": node.silent });
   fill(view.group, outline(node.kind, node.at), ...tokenShapes(count, node.at), ...words);
 }
@@ -121,12 +138,26 @@ function newGroup(layer, kind) {
   return byId(layer).appendChild(svg("g", { class: kind }));
 }
 
+/**
+ * If anything listens to touches, as extensions do, Chromium unites the boxes of a layer's shapes
+ * for each frame. That takes quadratic time, unless the first box covers the others.
+ * @param {string} backdrop
+ * @param {Box | null} box
+ */
+function cover(backdrop, box) {
+  const { left: x, top: y, right, bottom } = box ?? boxAround([[0, 0]]);
+  set(byId(backdrop), { x, y, width: right - x, height: bottom - y });
+}
+
 /** Makes the stage show the net as it is. */
 export function redraw() {
   const { nodes, arcs, arcsAt } = index(state.net);
   for (const [group, home] of lifted) home.append(group);
   lifted.clear();
-  for (const [views, wanted] of /** @type {const} */ ([[nodeViews, nodes], [arcViews, arcs]])) {
+  for (const [views, wanted] of /** @type {const} */ ([
+    [nodeViews, nodes],
+    [arcViews, arcs],
+  ])) {
     for (const [key, { group }] of views) {
       if (wanted.has(key)) continue;
       group.remove();
@@ -149,37 +180,58 @@ export function redraw() {
     arcViews.set(arc.key, view);
     drawArc(view, arc, bowed.get(arc.key) ?? 0);
   }
-  // If anything listens to touches, as extensions do, Chromium unites the boxes of all shapes for
-  // each frame. That takes quadratic time, unless the first box covers the others.
-  const { left: x, top: y, right, bottom } = nodes.size ? extent() : boxAround([[0, 0]]);
-  set(byId("backdrop"), { x, y, width: right - x, height: bottom - y });
+  cover("backdrop", nodes.size ? extent() : null);
+  cover("carried-backdrop", null);
+  shiftCarried([0, 0]);
 }
 
 /**
- * Shows nodes and arcs as they will be when a drag ends, until the next `redraw`.
+ * Moves a node or an arc to another layer, until the next `redraw`.
+ * @param {NetNode | Arc} item
+ * @param {"lifted" | "carried"} layer
+ */
+function lift(item, layer) {
+  const [group, home] = [groupOf(item.key), "at" in item ? "nodes" : "arcs"];
+  if (!group || lifted.has(group)) return;
+  lifted.set(group, byId(home));
+  byId(`${layer}-${home}`).append(group);
+}
+
+/**
+ * Shows a node's name or an arc as it will be when a drag ends.
  * @param {Parts} parts
  */
 export function preview({ nodes = [], arcs = [] }) {
-  /** @type {(group: SVGGElement, layer: string) => void} */
-  const lift = (group, layer) => {
-    if (lifted.has(group)) return;
-    lifted.set(group, byId(layer));
-    byId(`lifted-${layer}`).append(group);
+  for (const item of [...nodes, ...arcs]) {
+    const [ofNode, ofArc] = [nodeViews.get(item.key), arcViews.get(item.key)];
+    lift(item, "lifted");
+    if (ofNode && "at" in item) drawNode(ofNode, item, ofNode.side);
+    if (ofArc && "bends" in item) drawArc(ofArc, item, ofArc.bow);
+  }
+}
+
+/**
+ * Picks up a part of the net. It moves as one layer, and only the arcs to the rest are redrawn.
+ * @param {Required<Parts>} parts
+ * @returns {(step: Point) => void} shows it that far from where it was
+ */
+export function carry({ nodes, arcs }) {
+  const inner = new Set(arcs);
+  /** @param {NetNode} node */
+  const tiesOf = (node) =>
+    index(state.net)
+      .arcsAt.get(node.key)
+      ?.filter((arc) => !inner.has(arc)) ?? [];
+  const tied = nodes.filter((node) => tiesOf(node).length);
+  const ties = tied.flatMap(tiesOf);
+  cover("carried-backdrop", boxAround([...nodes.map((node) => node.at), ...arcs.flatMap((arc) => arc.bends)], 200));
+  for (const item of [...nodes, ...arcs]) lift(item, "carried");
+  return (step) => {
+    shiftCarried(step);
+    for (const node of tied)
+      Object.assign(nodeViews.get(node.key) ?? {}, { node: { ...node, at: add(node.at, step) } });
+    preview({ arcs: ties });
   };
-  const touched = new Map(nodes.flatMap((node) => index(state.net).arcsAt.get(node.key) ?? []).map((it) => [it.key, it]));
-  for (const arc of arcs) touched.set(arc.key, arc);
-  for (const node of nodes) {
-    const view = nodeViews.get(node.key);
-    if (!view) continue;
-    lift(view.group, "nodes");
-    drawNode(view, node, view.side);
-  }
-  for (const arc of touched.values()) {
-    const view = arcViews.get(arc.key);
-    if (!view) continue;
-    lift(view.group, "arcs");
-    drawArc(view, arc, view.bow);
-  }
 }
 
 /** @param {Map<number, Tokens>} tokens by place, or nothing for the initial marking */
@@ -213,7 +265,12 @@ export function extent() {
   const ofNodes = [...nodeViews.values()].flatMap(({ node, words }) => {
     if (!node || !words) return [];
     /** @type {Point[]} */
-    const offsets = [[words.left, words.top], [words.right, words.bottom], [-RADIUS, -RADIUS], [RADIUS, RADIUS]];
+    const offsets = [
+      [words.left, words.top],
+      [words.right, words.bottom],
+      [-RADIUS, -RADIUS],
+      [RADIUS, RADIUS],
+    ];
     return offsets.map((offset) => add(node.at, offset));
   });
   return boxAround([...ofNodes, ...state.net.arcs.flatMap((arc) => arc.bends)], 16);

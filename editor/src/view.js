@@ -16,7 +16,7 @@ const DOT_PITCH = 20;
 const INSETS = { left: 72, top: 24, right: 24, bottom: 52 };
 
 export const stage = byId("stage");
-const layers = [byId("still"), byId("moving")];
+const layers = [byId("still"), byId("moving"), byId("carrier")];
 
 /** Where the net's origin is on the stage, and its magnification. */
 export const view = { origin: /** @type {Point} */ ([0, 0]), zoom: 1 };
@@ -33,7 +33,10 @@ export const stagePoint = (event) => [event.clientX - frame.left, event.clientY 
 /** @type {(event: MouseEvent) => Point} */
 export const netPoint = (event) => inNet(stagePoint(event));
 /** @type {() => Point} */
-const stageMiddle = () => [(frame.width + INSETS.left - INSETS.right) / 2, (frame.height + INSETS.top - INSETS.bottom) / 2];
+const stageMiddle = () => [
+  (frame.width + INSETS.left - INSETS.right) / 2,
+  (frame.height + INSETS.top - INSETS.bottom) / 2,
+];
 export const netMiddle = () => inNet(stageMiddle());
 
 function moveLayers() {
@@ -52,6 +55,11 @@ function paintSharp() {
   Object.assign(style, { backgroundSize: `${pitch}px ${pitch}px`, inset: `${-1.5 * pitch}px` });
   byId("dots").hidden = view.zoom < 0.6;
   moveLayers();
+}
+
+/** @param {Point} step in the net, by which what is being dragged has moved */
+export function shiftCarried(step) {
+  byId("carried").style.transform = `translate(${step[0] * paintedZoom}px, ${step[1] * paintedZoom}px)`;
 }
 
 /** @param {Point} step on the stage */
@@ -98,7 +106,10 @@ export function fit(box) {
  * @param {number} leastZoom
  */
 export function reveal(at, leastZoom = 0) {
-  const inside = boxAround([[INSETS.left, INSETS.top], [frame.width - INSETS.right, frame.height - INSETS.bottom]]);
+  const inside = boxAround([
+    [INSETS.left, INSETS.top],
+    [frame.width - INSETS.right, frame.height - INSETS.bottom],
+  ]);
   if (view.zoom >= leastZoom && holds(inside, onStage(at))) return;
   look(at, stageMiddle(), Math.max(view.zoom, leastZoom));
   paintSharp();

@@ -59,8 +59,16 @@ async function send() {
 
 async function contest() {
   isContested = true;
-  const body = html("p", {}, "Only one of the two can be kept. If you take the other tab's, Undo brings this one back.");
-  const choice = await choose("The net has changed in another tab too", [body], ["Keep this one", "Take the other tab's"]);
+  const body = html(
+    "p",
+    {},
+    "Only one of the two can be kept. If you take the other tab's, Undo brings this one back.",
+  );
+  const choice = await choose(
+    "The net has changed in another tab too",
+    [body],
+    ["Keep this one", "Take the other tab's"],
+  );
   if (choice !== "Keep this one") await load();
   isContested = false;
   send();
@@ -91,7 +99,9 @@ async function load() {
 
 /** Edits would go nowhere, so the page takes none. */
 async function stopped() {
-  const fate = isKept() ? "Your work is kept." : "Your last changes did not reach it, so download them, and open that file later.";
+  const fate = isKept()
+    ? "Your work is kept."
+    : "Your last changes did not reach it, so download them, and open that file later.";
   const body = html("p", {}, prose(`${fate} Run \`placet edit\` again to go on.`));
   if (await choose("The editor has stopped", [body], isKept() ? [] : ["Download"])) downloadWork();
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { example } from "./harness.js";
 
-const figures = (editor) => editor.page.$$eval(".figure", (all) => Object.fromEntries(all.map((it) => [it.dataset.of, it.textContent])));
+const figures = (editor) =>
+  editor.page.$$eval(".figure", (all) => Object.fromEntries(all.map((it) => [it.dataset.of, it.textContent])));
 
 async function ask(editor, question, answer) {
   await editor.button("Ask").click();
@@ -57,7 +58,8 @@ export default {
     await ask(editor, "Invariants", "2×a + b = 4");
     assert.deepEqual(await editor.names(".node.lit"), ["a", "b"]);
     await ask(editor, "Siphons and traps", "2 siphons");
-    for (let clicks = 0; clicks < 2 && (await editor.names(".node.lit")).join() !== "fuse"; clicks++) await editor.button("fuse (marked)").click();
+    for (let clicks = 0; clicks < 2 && (await editor.names(".node.lit")).join() !== "fuse"; clicks++)
+      await editor.button("fuse (marked)").click();
     assert.deepEqual(await editor.names(".node.lit"), ["fuse"]);
   },
 

@@ -2,7 +2,7 @@
 
 import { Editor, launch } from "./harness.js";
 
-const FRAMES = 100;
+const FRAMES = 80;
 const OPENINGS = 3;
 
 /** Rows of places and transitions in turn, each joined to the next and to the row below. */
@@ -21,12 +21,19 @@ function mesh(size, isDrawn) {
   return { text: `<pnml><net id="mesh">${nodes.join("")}${arcs.join("")}</net></pnml>`, middle: `n${columns * 5 + 6}` };
 }
 
-const painted = (page) => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+const painted = (page) =>
+  page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 
 /** Milliseconds of processor time so far: of the page's own thread, and of all the browser's processes. */
 async function spent([ofPage, ofBrowser]) {
-  const [{ metrics }, { processInfo }] = [await ofPage.send("Performance.getMetrics"), await ofBrowser.send("SystemInfo.getProcessInfo")];
-  return [metrics.find((it) => it.name === "ThreadTime").value * 1000, processInfo.reduce((sum, it) => sum + it.cpuTime * 1000, 0)];
+  const [{ metrics }, { processInfo }] = [
+    await ofPage.send("Performance.getMetrics"),
+    await ofBrowser.send("SystemInfo.getProcessInfo"),
+  ];
+  return [
+    metrics.find((it) => it.name === "ThreadTime").value * 1000,
+    processInfo.reduce((sum, it) => sum + it.cpuTime * 1000, 0),
+  ];
 }
 
 async function frameCost(editor, sessions, [x, y], button) {
@@ -38,7 +45,8 @@ async function frameCost(editor, sessions, [x, y], button) {
   await editor.page.waitForTimeout(400);
   const before = await spent(sessions);
   // The browser answers a move once a frame has taken it.
-  for (let frame = 1; frame <= FRAMES; frame++) await mouse.move(x + 100 * Math.cos(frame / 5), y + 100 * Math.sin(frame / 5));
+  for (let frame = 1; frame <= FRAMES; frame++)
+    await mouse.move(x + 100 * Math.cos(frame / 5), y + 100 * Math.sin(frame / 5));
   const after = await spent(sessions);
   await mouse.move(x, y);
   await mouse.up({ button });
@@ -71,9 +79,15 @@ async function measure(browser, size) {
       await editor.keys("Enter");
       await editor.page.waitForTimeout(400);
     }
-    for (const [gesture, button] of [["drag", "left"], ["pan", "middle"]]) {
+    for (const [gesture, button] of [
+      ["drag", "left"],
+      ["drag all", "left"],
+      ["pan", "middle"],
+    ]) {
+      if (gesture === "drag all") await editor.keys("Control+a");
       const [own, all] = await frameCost(editor, sessions, await editor.point(middle), button);
       Object.assign(figures, { [`${gesture}, ${view}: page`]: own, [`${gesture}, ${view}: browser`]: all });
+      await editor.keys("Escape");
     }
   }
   await editor.page.close();
@@ -84,10 +98,12 @@ async function measure(browser, size) {
 const browser = await launch();
 const [small, large] = [await measure(browser, 200), await measure(browser, 2000)];
 await browser.close();
-console.log(`${"milliseconds".padEnd(28)}     200   2,000   ratio`);
+console.log(`${"milliseconds".padEnd(30)}     200   2,000   ratio`);
 for (const name of Object.keys(small)) {
   const isMet = name.startsWith("open") ? large[name] <= 1000 : large[name] <= 2 * small[name];
-  const cells = [small[name], large[name], large[name] / small[name]].map((it) => it.toFixed(it < 100 ? 2 : 0).padStart(8));
-  console.log(name.padEnd(28) + cells.join("") + (isMet ? "" : "  missed"));
+  const cells = [small[name], large[name], large[name] / small[name]].map((it) =>
+    it.toFixed(it < 100 ? 2 : 0).padStart(8),
+  );
+  console.log(name.padEnd(30) + cells.join("") + (isMet ? "" : "  missed"));
   if (!isMet) process.exitCode = 1;
 }

@@ -8,7 +8,11 @@ export default {
     for (const y of [120, 220, 320, 420]) await editor.click([150, y]);
     await editor.keys("t");
     await editor.click([350, 270]);
-    for (const [tool, place] of [["a", "p1"], ["r", "p2"], ["i", "p3"]]) {
+    for (const [tool, place] of [
+      ["a", "p1"],
+      ["r", "p2"],
+      ["i", "p3"],
+    ]) {
       await editor.keys(tool);
       await editor.drag(place, "t1");
     }
@@ -50,7 +54,25 @@ export default {
     await editor.open("keys.pnml");
     await editor.keys("p", "Enter", "Escape", "+", "n", "n", "Enter");
     await editor.page.keyboard.type("done\n");
-    await editor.keys("Escape", "j", "j", "k", "k", "ArrowRight", "Escape", "/", "t", "Enter", "/", "p", "1", "Shift+Enter", "c");
+    await editor.keys(
+      "Escape",
+      "j",
+      "j",
+      "k",
+      "k",
+      "ArrowRight",
+      "Escape",
+      "/",
+      "t",
+      "Enter",
+      "/",
+      "p",
+      "1",
+      "Shift+Enter",
+      "c",
+      "ArrowUp",
+    );
+    assert.equal(await editor.count(".handle"), 1, "the new arc is bent");
     await editor.save();
     assert.match(editor.meaning("keys.pnml"), /t1: p1 -> p1, done\n\n<p1>/);
     await editor.keys("2", "ArrowRight", "ArrowRight");
@@ -71,7 +93,10 @@ export default {
     assert.ok((await editor.point("a_take_disk"))[1] > take[1] + 90);
     history.push(await editor.picture());
     await editor.keys("Control+c", "Control+v");
-    assert.deepEqual([await editor.names(".node.selected"), await editor.count(".arc")], [["a_idle2", "a_take_disk2"], 21]);
+    assert.deepEqual(
+      [await editor.names(".node.selected"), await editor.count(".arc")],
+      [["a_idle2", "a_take_disk2"], 21],
+    );
     history.push(await editor.picture());
     await editor.click("disk");
     await editor.keys("Delete");
@@ -135,7 +160,9 @@ export default {
     assert.equal(await editor.count("img, b"), 0);
     const picture = await editor.download("Export SVG");
     const texts = await editor.page.evaluate((text) => {
-      return [...new DOMParser().parseFromString(text, "image/svg+xml").querySelectorAll("text")].map((it) => it.textContent);
+      return [...new DOMParser().parseFromString(text, "image/svg+xml").querySelectorAll("text")].map(
+        (it) => it.textContent,
+      );
     }, picture);
     assert.deepEqual(texts, [name, "__proto__", "<b>t"]);
   },

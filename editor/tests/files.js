@@ -94,7 +94,9 @@ if (existsSync(WILD)) {
     let readable = 0;
     for (const name of readdirSync(WILD).filter((name) => !name.endsWith(".tsv"))) {
       editor.write(name, readFileSync(join(WILD, name)));
-      const wanted = await Promise.resolve(name).then(editor.throughPnml).catch(() => null);
+      const wanted = await Promise.resolve(name)
+        .then(editor.throughPnml)
+        .catch(() => null);
       await upload(editor, name, readFileSync(join(WILD, name)));
       if (wanted === null) {
         await editor.page.locator("dialog .fault").waitFor();

@@ -35,7 +35,11 @@ export class Editor {
 
   async serve(...options) {
     const env = { ...process.env, PLACET_STATE_DIR: join(this.folder, "state") };
-    this.server = spawn(PLACET, ["edit", "--no-open", ...options], { cwd: this.folder, env, stdio: ["ignore", "pipe", "ignore"] });
+    this.server = spawn(PLACET, ["edit", "--no-open", ...options], {
+      cwd: this.folder,
+      env,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
     [this.address] = await once(createInterface(this.server.stdout), "line");
   }
 
@@ -74,7 +78,13 @@ export class Editor {
   node = (name) => this.page.locator(`.node[data-name=${JSON.stringify(name)}]`);
   names = (selector) => this.page.$$eval(selector, (all) => all.map((it) => it.dataset.name).sort());
   /** All shapes and texts on the stage, with their positions. */
-  picture = () => this.page.$$eval(".node > *, .arc > *", (all) => all.map((it) => it.outerHTML).sort().join("\n"));
+  picture = () =>
+    this.page.$$eval(".node > *, .arc > *", (all) =>
+      all
+        .map((it) => it.outerHTML)
+        .sort()
+        .join("\n"),
+    );
   count = (selector) => this.page.locator(selector).count();
 
   async keys(...keys) {
@@ -84,10 +94,12 @@ export class Editor {
   /** A point of the window, or the middle of the node with this name. */
   async point(target) {
     if (Array.isArray(target)) return target;
-    return this.node(target).locator(".shape").evaluate((shape) => {
-      const box = shape.getBoundingClientRect();
-      return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
-    });
+    return this.node(target)
+      .locator(".shape")
+      .evaluate((shape) => {
+        const box = shape.getBoundingClientRect();
+        return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
+      });
   }
 
   async click(target, options) {

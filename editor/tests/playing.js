@@ -17,6 +17,17 @@ export default {
     assert.deepEqual(await editor.names(".node:has(.token)"), ["a_idle", "b_idle", "disk", "tape"]);
   },
 
+  async "transitions on top of each other can both be fired"(editor) {
+    const node = (kind, id, x) => `<${kind} id="${id}"><graphics><position x="${x}" y="50"/></graphics></${kind}>`;
+    const nodes = node("transition", "under", 50) + node("transition", "over", 50) + node("place", "p", 150);
+    await editor.open("net.pnml", `<pnml><net id="n">${nodes}<arc source="under" target="p"/></net></pnml>`);
+    await editor.button("Play").click();
+    await editor.button("over").waitFor();
+    await editor.click("over");
+    await editor.page.locator("dialog").getByText("under").click();
+    await editor.node("p").locator(".token").waitFor();
+  },
+
   async "a run goes on by itself, and heeds guards"(editor) {
     await editor.open("net.pn", "var n = 0\ntick: -> out when n < 6 do { n := n + 1 }");
     await editor.button("Play").click();
@@ -28,7 +39,8 @@ export default {
   },
 
   async "a net with loops is played, is not edited, and follows its file"(editor) {
-    const ring = (size) => `for n = ${size} { array p(n)\nfor i = 0 to n - 1 { :t[i]: p[i] -> p[(i + 1) % n] }\n<p[0]> }`;
+    const ring = (size) =>
+      `for n = ${size} { array p(n)\nfor i = 0 to n - 1 { :t[i]: p[i] -> p[(i + 1) % n] }\n<p[0]> }`;
     await editor.open("ring.pn", ring(2));
     await editor.button("t0").click();
     await editor.button("t1").waitFor();
@@ -48,7 +60,10 @@ export default {
   async "a coloured net is shown folded, and fired with a binding"(editor) {
     await editor.open("net.pnml", example("printers.pnml"));
     await editor.page.locator(".node.enabled").first().waitFor();
-    const [[transition], before] = [await editor.names(".node.enabled"), await editor.page.locator("#nodes").textContent()];
+    const [[transition], before] = [
+      await editor.names(".node.enabled"),
+      await editor.page.locator("#nodes").textContent(),
+    ];
     await editor.click(transition);
     await editor.page.locator("dialog .rows button").last().click();
     await editor.sees("After 1 step");

@@ -32,8 +32,11 @@ pub fn lay_out(net: &Net, direction: Direction, budget: &Budget) -> Result<Place
     let mut drawing = Drawing::new("");
     drawing.direction = direction;
     for (place, &tokens) in net.places().zip(net.initial_marking()) {
+        let mut caption = vec![place_text(net, place).to_owned()];
+        caption.extend(net.capacity(place).map(|most| format!("at most {most}")));
+        caption.extend(net.coloured().map(|it| format!(": {}", it.sort(place))));
         drawing.add(Node {
-            caption: vec![place_text(net, place).to_owned()],
+            caption,
             root: tokens > 0,
             ..Node::new(Shape::Circle)
         });
@@ -42,6 +45,8 @@ pub fn lay_out(net: &Net, direction: Direction, budget: &Budget) -> Result<Place
     for transition in net.transitions() {
         let mut caption = vec![transition_text(net, transition).to_owned()];
         caption.extend(inscriptions(net, transition));
+        let guard = net.coloured().map_or("", |it| it.guard(transition));
+        caption.extend((!guard.is_empty()).then(|| format!("when {guard:.30}")));
         let node = drawing.add(Node {
             caption,
             ..Node::new(Shape::Circle)

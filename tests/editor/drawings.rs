@@ -88,7 +88,7 @@ fn each_dialect_has_its_own_way() {
     let tapaal = pnml(&[
         "<place id='p' positionX='30' positionY='45' nameOffsetX='-5' nameOffsetY='35'/><transition id='t' positionX='90' positionY='45'/>",
     ]);
-    assert_eq!(spot(&tapaal, "p"), [30.0, 45.0, -5.0, 35.0]);
+    assert_eq!(spot(&tapaal, "p"), [30.0, 45.0, -23.0, 15.0]);
 
     let woped = pnml(&[
         "<place id='p'><name><text>p</text><graphics><offset x='200' y='150'/></graphics></name><graphics><position x='200' y='110'/><dimension x='40' y='40'/></graphics></place>",

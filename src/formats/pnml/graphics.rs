@@ -59,6 +59,12 @@ fn graphic(owner: Element<'_>, part: &str) -> Option<Position> {
     point(owner.child("graphics")?.child(part)?, "x", "y")
 }
 
+/// TAPAAL measures from a node's upper left corner to the lower right corner of its name.
+fn tapaal_offset(node: Element<'_>, name: &str) -> Option<Position> {
+    let offset = point(node, "nameOffsetX", "nameOffsetY")?;
+    Some(offset.moved(-15.0 - 3.0 * name.chars().count() as f64, -20.0))
+}
+
 impl Sketch {
     fn walk(
         &mut self,
@@ -116,7 +122,7 @@ impl Sketch {
             self.node_size = graphic(element, "dimension").map(|size| size.x);
         }
         let label = (element.child("name").and_then(|it| graphic(it, "offset")))
-            .or_else(|| point(element, "nameOffsetX", "nameOffsetY"));
+            .or_else(|| tapaal_offset(element, id));
         let spot = graphic(element, "position")
             .or_else(|| point(element, "positionX", "positionY"))
             .map(|centre| Spot::at(centre).labelled_at(label.unwrap_or_default()));

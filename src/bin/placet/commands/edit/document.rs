@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use placet::net::{ArcKind, Fairness, Net, NetBuilder, Placement, Position, Spot};
+use placet::net::{ArcKind, Aspect, Fairness, Net, NetBuilder, Placement, Position, Spot};
 use placet::{Fraction, PlaceId, Result, TransitionId};
 use serde::{Deserialize, Serialize};
 
@@ -264,7 +264,9 @@ impl Document {
         }
         let marked = |&(place, tokens): &(PlaceId, u64)| (place.index(), tokens.to_string());
         let keys = |places: &[PlaceId]| places.iter().map(|place| place.index()).collect();
-        let aspects = net.dropped().iter().map(|aspect| aspect.name());
+        // Extensions are named one by one.
+        let aspects = net.dropped().iter().filter(|&&it| it != Aspect::Extensions);
+        let aspects = aspects.map(|aspect| aspect.name());
         let units = (!net.units().is_empty()).then_some("the grouping of places into units");
         Ok(Self {
             version: VERSION,

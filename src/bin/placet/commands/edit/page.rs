@@ -22,7 +22,7 @@ const FILES: &[(&str, &str)] = embedded!("editor":
 
 #[rustfmt::skip]
 const EXAMPLES: &[(&str, &str)] = embedded!("examples/nets":
-    "locks.pnml", "claims.pnml", "peterson.pn", "protocol.pn", "repair.pn", "printers.pnml",
+    "locks.pnml", "claims.pnml", "peterson.pn", "lossy.pnml", "repair.pn", "printers.pnml",
 );
 
 /// For each example, its title and what to try on it.
