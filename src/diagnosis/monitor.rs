@@ -1,13 +1,12 @@
 //! Takes labels one at a time, and puts together what independent groups say about them.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::group::{ANY, Case, Group, Step};
+use super::group::{ANY, Case, Group};
 use super::plant::{Plant, connect};
 use super::search::Cursor;
 use super::{Diagnosis, Finding, Status};
@@ -15,6 +14,10 @@ use crate::base::{Budget, Meter, Stop};
 use crate::logic::{Reason, Verdict};
 use crate::net::{Aspect, Trace};
 use crate::{Error, Result, TransitionId};
+
+/// Past so many steps in all, faults of independent groups share their explanations, whose size
+/// would otherwise grow with the square of the groups.
+const MOST_UNSHARED_STEPS: usize = 4096;
 
 /// A diagnosis that follows a running system. It keeps its search from call to call, also after a
 /// call that its budget stopped, and so its memory grows with the observation.
@@ -79,12 +82,16 @@ impl Monitor {
 
     /// The status of each fault, without explanations, which are as long as the observation.
     pub fn diagnosis(&mut self, budget: &Budget) -> Result<Diagnosis> {
+        self.statuses(&Meter::new(budget))
+    }
+
+    fn statuses(&mut self, meter: &Meter) -> Result<Diagnosis> {
         if self.unknown_label.is_some() {
             return Ok(self.uniform(Verdict::False, Status::Impossible));
         }
         let mut refusal = self.plant.refusal(&[Aspect::Priorities]);
         if refusal.is_none() {
-            refusal = self.update(&Meter::new(budget))?;
+            refusal = self.update(meter)?;
         }
         if let Some(reason) = refusal {
             return Ok(self.uniform(Verdict::Unknown(reason.clone()), Status::Unknown(reason)));
@@ -112,28 +119,46 @@ impl Monitor {
 
     /// [`Self::diagnosis`] with explanations.
     pub fn explain(&mut self, budget: &Budget) -> Result<Diagnosis> {
-        let mut diagnosis = self.diagnosis(budget)?;
+        let meter = Meter::new(budget);
+        let mut diagnosis = self.statuses(&meter)?;
         if diagnosis.explained != Verdict::True {
             return Ok(diagnosis);
         }
-        let mut runs = Vec::from_iter(self.groups.iter().filter_map(|group| group.run(ANY)));
-        let usual = self.interleave(&runs)?;
-        for finding in &mut diagnosis.faults {
+        let usual = self.interleave(&[])?;
+        let fired = HashSet::from_iter(usual.steps());
+        // Each batch is one more explanation, which departs from the usual one in some groups.
+        let are_shared = diagnosis.faults.len() * usual.steps().len() > MOST_UNSHARED_STEPS;
+        let mut batches = BTreeMap::<usize, Vec<_>>::new();
+        for (position, finding) in diagnosis.faults.iter_mut().enumerate() {
             let (group, questions) = self.questions(finding.fault);
-            let is_usual = usual.steps().contains(&finding.fault);
-            let mut unusual = None;
-            if let Some(run) = self.groups[group].run(questions[usize::from(is_usual)]) {
-                let replaced = std::mem::replace(&mut runs[group], run);
-                let trace = unusual.insert(self.interleave(&runs)?);
-                runs[group] = replaced;
-                if trace.steps().contains(&finding.fault) == is_usual {
+            let fires = fired.contains(&finding.fault);
+            *finding.run_mut(fires) = Some(Arc::clone(&usual));
+            let question = questions[usize::from(fires)];
+            if self.groups[group].has_run(question) {
+                let batch = if are_shared { questions[0] } else { position };
+                let members = batches.entry(batch).or_default();
+                members.push(((group, question), finding, !fires));
+            }
+        }
+        for members in batches.into_values() {
+            let steps = usual.steps().len();
+            if let Err(stop) = meter
+                .spend(steps / 8)
+                .and_then(|()| meter.charge(4 * steps))
+            {
+                for (_, finding, _) in members {
+                    finding.status = Status::Unknown(stop.into());
+                }
+                continue;
+            }
+            let run = self.interleave(&Vec::from_iter(members.iter().map(|member| member.0)))?;
+            let fired = HashSet::from_iter(run.steps());
+            for (_, finding, fires) in members {
+                if fired.contains(&finding.fault) != fires {
                     return Err(Error::internal("an explanation is wrong about its fault"));
                 }
+                *finding.run_mut(fires) = Some(Arc::clone(&run));
             }
-            (finding.with_fault, finding.without_fault) = match is_usual {
-                true => (Some(Arc::clone(&usual)), unusual),
-                false => (unusual, Some(Arc::clone(&usual))),
-            };
         }
         diagnosis.explanation = Some(usual);
         Ok(diagnosis)
@@ -239,7 +264,14 @@ impl Monitor {
     }
 
     /// One run from a run of each group, once it is checked against the net and the observation.
-    fn interleave(&self, runs: &[Cow<'_, [Step]>]) -> Result<Arc<Trace>> {
+    /// Some groups are `asked` a question other than [`ANY`].
+    fn interleave(&self, asked: &[(usize, usize)]) -> Result<Arc<Trace>> {
+        let mut questions = vec![ANY; self.groups.len()];
+        asked
+            .iter()
+            .for_each(|&(group, question)| questions[group] = question);
+        let runs = self.groups.iter().zip(questions);
+        let runs = Vec::from_iter(runs.map(|(group, asked)| group.run(asked).unwrap_or_default()));
         let mut expected = vec![VecDeque::new(); self.sensors.len()];
         for &(sensor, label) in &self.log {
             expected[sensor as usize].push_back(label);

@@ -42,6 +42,13 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub(super) fn run_mut(&mut self, fires: bool) -> &mut Option<Arc<Trace>> {
+        match fires {
+            true => &mut self.with_fault,
+            false => &mut self.without_fault,
+        }
+    }
+
     /// The fault.
     pub fn fault(&self) -> TransitionId {
         self.fault

@@ -12,7 +12,7 @@ use crate::shapes::shape;
 /// Every command that reads a net. `NET` is its file and `OUT` begins a scratch file's name.
 /// `UNTIMED` drops times. `LISTED` marks what lists markings: a fork has too many, so there it
 /// becomes a state limit.
-pub const COMMANDS: [&str; 31] = [
+pub const COMMANDS: [&str; 33] = [
     "info NET",
     "convert NET UNTIMED -o OUT.pnml",
     "states NET UNTIMED --engine explicit LISTED",
@@ -25,6 +25,8 @@ pub const COMMANDS: [&str; 31] = [
     "check NET UNTIMED --ltl F~!p0",
     "structure NET",
     "unfold NET UNTIMED",
+    "unfold NET UNTIMED --merge",
+    "diagnose NET UNTIMED --fault t0 t0",
     "soundness NET UNTIMED",
     "replay NET UNTIMED t0",
     "cover NET UNTIMED --target p0>=2",

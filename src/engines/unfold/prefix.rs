@@ -293,9 +293,8 @@ impl Prefix {
             ..
         } = &*self.0;
         let meter = Meter::new(budget);
-        let mut nodes = Nodes::new(original, net, rules, &meter)?;
-        let stop = nodes.fuse(occurrences, &meter).err().or(*stop);
-        Ok(MergedProcess::new(nodes, Some(occurrences), stop))
+        let initial = Nodes::new(original, net, rules, &meter)?;
+        Ok(MergedProcess::image(initial, occurrences, *stop, &meter))
     }
 
     /// A SAT solver for questions on the markings that the prefix represents.

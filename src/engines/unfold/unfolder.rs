@@ -80,8 +80,9 @@ impl Unfolder {
 
     /// The complete merged process, or as much of it as the budget allows.
     ///
-    /// It is the merged prefix if that has up to 2¹⁷ histories. Beyond them, unfolding takes turns
-    /// with a direct construction. Nets are refused as by [`Self::unfold`].
+    /// It is the merged prefix if that has up to 2¹⁷ histories, or 16 for each transition. Beyond
+    /// them, unfolding takes turns with a direct construction. Nets are refused as by
+    /// [`Self::unfold`].
     pub fn merge(&self, budget: &Budget) -> Result<MergedProcess> {
         Merging::new(self, Method::InTurns, Meter::new(budget))?.finish()
     }

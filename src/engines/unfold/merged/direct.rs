@@ -13,7 +13,7 @@ use crate::engines::unfold::EventId;
 use crate::engines::unfold::build::Halt;
 use crate::engines::unfold::sat::{Found, Session, Users};
 use crate::solve::{FALSE, Literal};
-use crate::structure::{PlaceBounds, size_of_net};
+use crate::structure::size_of_net;
 
 /// For each byte of the process, the work that a round with new events spends on one more question.
 const PATIENCE: usize = 8;
@@ -21,8 +21,6 @@ const PATIENCE: usize = 8;
 #[derive(Default)]
 pub(super) struct Direct {
     lessons: Vec<Lesson>,
-    /// By place, whether an invariant shows that it never has two tokens.
-    is_safe: Option<Vec<bool>>,
     round: Option<Round>,
     histories: u64,
 }
@@ -118,9 +116,7 @@ impl Direct {
                 meter.count("histories", self.histories)?;
                 round.stage = Stage::Comparing(round.candidate(events, nodes)?);
             }
-            (Stage::Seeking, None) => {
-                round.stage = round.doubt(self.is_safe(nodes, meter)?, nodes)?
-            }
+            (Stage::Seeking, None) => round.stage = round.doubt(nodes)?,
             (Stage::Comparing(mut candidate), None) if candidate.questions.len() > 1 => {
                 candidate.questions.pop();
                 round.stage = Stage::Comparing(candidate);
@@ -165,20 +161,6 @@ impl Direct {
             &round.meter,
         )?;
         meter.push(&mut self.lessons, lesson)
-    }
-
-    fn is_safe(&mut self, nodes: &Nodes, meter: &Meter) -> Result<&[bool], Stop> {
-        if self.is_safe.is_none() {
-            let work = (1 << 16) + 256 * size_of_net(&nodes.net);
-            let bounds = PlaceBounds::of(&nodes.net, work, &meter.scoped())?.most;
-            self.is_safe = Some(
-                bounds
-                    .iter()
-                    .map(|most| matches!(most, Some(0 | 1)))
-                    .collect(),
-            );
-        }
-        Ok(self.is_safe.as_deref().unwrap_or_default())
     }
 }
 
@@ -336,9 +318,9 @@ impl Round {
     }
 
     /// Asks for a second token in any place that no invariant shows to be safe.
-    fn doubt(&mut self, is_safe: &[bool], nodes: &Nodes) -> Result<Stage, Stop> {
+    fn doubt(&mut self, nodes: &Nodes) -> Result<Stage, Stop> {
         let (encoder, meter) = (&mut self.session.encoder, &self.meter);
-        let mut doubles = Vec::new();
+        let (is_safe, mut doubles) = (&nodes.invariants(meter)?.is_safe, Vec::new());
         for rule in 0..nodes.rules.start() {
             let doubtful = filled(rule, nodes).filter(|&place| !is_safe[place as usize]);
             let crowded = doubtful.map(|place| encoder.marked(place)).collect();

@@ -11,6 +11,8 @@ use crate::engines::unfold::unfolder::{Unfolding, second_token};
 
 /// The histories that a prefix gets before the direct construction begins, from its image.
 const HEAD_START: u64 = 1 << 17;
+/// A large net gets this many for each transition instead.
+const HEAD_START_PER_TRANSITION: u64 = 16;
 /// The solver's work that takes about as long as one history.
 const WORK_PER_HISTORY: usize = 64;
 
@@ -37,11 +39,7 @@ pub(in crate::engines::unfold) struct Merging {
 }
 
 impl Merging {
-    pub(in crate::engines::unfold) fn new(
-        unfolder: &Unfolder,
-        method: Method,
-        meter: Meter,
-    ) -> Result<Self> {
+    pub(crate) fn new(unfolder: &Unfolder, method: Method, meter: Meter) -> Result<Self> {
         let Unfolding {
             construction,
             original,
@@ -51,7 +49,7 @@ impl Merging {
         Ok(Self {
             method,
             prefix: (method != Method::Direct).then_some(construction),
-            histories: HEAD_START,
+            histories: HEAD_START.max(HEAD_START_PER_TRANSITION * rules.len() as u64),
             nodes: Nodes::new(&original, &encoded, &rules, &meter)?,
             direct: Direct::default(),
             work: 0,
@@ -59,7 +57,7 @@ impl Merging {
         })
     }
 
-    pub(in crate::engines::unfold) fn finish(mut self) -> Result<MergedProcess> {
+    pub(crate) fn finish(mut self) -> Result<MergedProcess> {
         loop {
             if let Some(process) = self.advance()? {
                 return Ok(process);
@@ -68,7 +66,7 @@ impl Merging {
     }
 
     /// The process, once it is complete or its budget has ended. `None` if the slice ends first.
-    pub(in crate::engines::unfold) fn advance(&mut self) -> Result<Option<MergedProcess>> {
+    pub(crate) fn advance(&mut self) -> Result<Option<MergedProcess>> {
         match self.take_turns() {
             Ok(process) => Ok(process),
             Err(Halt::SecondToken(steps)) => Err(second_token(&self.nodes.original, &steps)),
@@ -77,7 +75,7 @@ impl Merging {
     }
 
     fn direct_process(&self, stop: Option<Stop>) -> MergedProcess {
-        MergedProcess::new(self.nodes.clone(), None, stop)
+        MergedProcess::direct(self.nodes.clone(), stop)
     }
 
     fn take_turns(&mut self) -> Result<Option<MergedProcess>, Halt> {
@@ -105,7 +103,6 @@ impl Merging {
         };
         prefix.pause_at(self.histories);
         let outcome = prefix.advance();
-        let is_first_turn = self.histories == HEAD_START;
         let goes_on = match outcome {
             Ok(true) => match self.image(&prefix.take_occurrences(), prefix) {
                 // The direct construction may need less.
@@ -120,9 +117,9 @@ impl Merging {
             Err(Halt::Stopped(Stop::Memory | Stop::States)) => false,
             Err(halt) => return Err(halt),
         };
-        if is_first_turn {
+        if self.nodes.events().len() == 0 {
             match self.nodes.fuse(prefix.occurrences(), &self.meter) {
-                Ok(()) | Err(Stop::Memory) => {}
+                Ok(_) | Err(Stop::Memory) => {}
                 Err(stop) => return Err(stop.into()),
             }
         }
@@ -141,8 +138,8 @@ impl Merging {
         drop(construction);
         let (meter, known) = (self.meter.scoped(), &self.nodes);
         meter.adopt(prefix.bytes() as u64)?;
-        let mut nodes = Nodes::new(&known.original, &known.net, &known.rules, &meter)?;
-        nodes.fuse(prefix, &meter)?;
-        Ok(MergedProcess::new(nodes, Some(prefix), None))
+        let initial = Nodes::new(&known.original, &known.net, &known.rules, &meter)?;
+        let image = MergedProcess::image(initial, prefix, None, &meter);
+        image.stop().map_or(Ok(image), Err)
     }
 }

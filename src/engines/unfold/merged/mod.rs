@@ -1,6 +1,7 @@
 //! Merged processes: prefixes in which the tokens of one place and one depth are one condition.
 
 mod direct;
+mod invariants;
 mod lessons;
 mod merging;
 mod nodes;
@@ -8,11 +9,11 @@ mod nodes;
 use std::sync::Arc;
 
 pub(super) use self::merging::{Merging, Method};
-pub(super) use self::nodes::Nodes;
+pub(super) use self::nodes::{Cause, Nodes};
 use super::prefix::Occurrences;
 use super::process::Process;
 use super::{ConditionId, EventId, Solver};
-use crate::base::Stop;
+use crate::base::{Meter, Stop};
 use crate::net::Net;
 use crate::{PlaceId, Result, TransitionId};
 
@@ -41,27 +42,47 @@ use crate::{PlaceId, Result, TransitionId};
 #[must_use]
 pub struct MergedProcess {
     nodes: Arc<Nodes>,
+    /// Empty unless it is all of a prefix's image.
+    causes: Arc<[Cause]>,
     prefix_size: Option<[usize; 4]>,
     stop: Option<Stop>,
 }
 
 impl MergedProcess {
-    pub(super) fn new(nodes: Nodes, prefix: Option<&Occurrences>, stop: Option<Stop>) -> Self {
-        let size = |prefix: &Occurrences| {
-            let histories = &prefix.histories;
-            let cutoffs = histories.iter().filter(|history| history.cutoff).count();
-            [
+    pub(super) fn direct(nodes: Nodes, stop: Option<Stop>) -> Self {
+        Self {
+            nodes: Arc::new(nodes),
+            causes: Arc::default(),
+            prefix_size: None,
+            stop,
+        }
+    }
+
+    /// Fuses a prefix, which was cut short if it has a `stop`, into the `initial` conditions.
+    pub(super) fn image(
+        mut initial: Nodes,
+        prefix: &Occurrences,
+        stop: Option<Stop>,
+        meter: &Meter,
+    ) -> Self {
+        let causes = initial.fuse(prefix, meter);
+        let histories = &prefix.histories;
+        let cutoffs = histories.iter().filter(|history| history.cutoff).count();
+        Self {
+            nodes: Arc::new(initial),
+            prefix_size: Some([
                 prefix.events.len(),
                 prefix.conditions.len(),
                 histories.len(),
                 cutoffs,
-            ]
-        };
-        Self {
-            nodes: Arc::new(nodes),
-            prefix_size: prefix.map(size),
-            stop,
+            ]),
+            stop: stop.or(causes.as_ref().err().copied()),
+            causes: causes.unwrap_or_default().into(),
         }
+    }
+
+    pub(super) fn causes(&self) -> &[Cause] {
+        &self.causes
     }
 
     pub(super) fn nodes(&self) -> &Nodes {

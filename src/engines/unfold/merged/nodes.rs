@@ -1,7 +1,8 @@
 //! The events and conditions of a merged process while it grows, and fusing those of a prefix.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::invariants::Invariants;
 use crate::base::marking_trees::{EMPTY, MarkingTrees, Root};
 use crate::base::{Meter, Stop, Table};
 use crate::engines::unfold::prefix::Occurrences;
@@ -17,12 +18,21 @@ struct Event {
     cutoff: bool,
 }
 
+/// In the prefix, a part of `event` that is no cut-off needs a condition from a part of `producer`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(in crate::engines::unfold) struct Cause {
+    pub(crate) event: EventId,
+    /// The position among the event's needs.
+    pub(crate) need: u32,
+    pub(crate) producer: EventId,
+}
+
 /// A stop leaves them consistent.
 #[derive(Clone, Debug)]
 pub(in crate::engines::unfold) struct Nodes {
-    pub(in crate::engines::unfold) original: Net,
+    pub(crate) original: Net,
     /// The original, after its read arcs were encoded.
-    pub(in crate::engines::unfold) net: Net,
+    pub(crate) net: Net,
     pub(super) rules: Arc<Rules>,
     /// The place and the depth of each condition.
     conditions: Vec<[u32; 2]>,
@@ -32,11 +42,12 @@ pub(in crate::engines::unfold) struct Nodes {
     arcs: Vec<ConditionId>,
     /// By event, its rule and the depths of its conditions.
     signatures: Table<u32>,
+    invariants: OnceLock<Invariants>,
 }
 
 impl Nodes {
     /// The initial conditions.
-    pub(in crate::engines::unfold) fn new(
+    pub(crate) fn new(
         original: &Net,
         net: &Net,
         rules: &Arc<Rules>,
@@ -51,6 +62,7 @@ impl Nodes {
             events: Vec::new(),
             arcs: Vec::new(),
             signatures: Table::default(),
+            invariants: OnceLock::new(),
         };
         for &place in rules.outputs(rules.start()) {
             nodes.condition(place, 1, meter)?;
@@ -58,25 +70,31 @@ impl Nodes {
         Ok(nodes)
     }
 
-    pub(in crate::engines::unfold) fn bytes(&self) -> usize {
+    pub(crate) fn invariants(&self, meter: &Meter) -> Result<&Invariants, Stop> {
+        if let Some(known) = self.invariants.get() {
+            return Ok(known);
+        }
+        let found = Invariants::of(&self.net, meter)?;
+        Ok(self.invariants.get_or_init(|| found))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
         24 * self.tokens.len()
             + 16 * self.conditions.len()
             + 48 * self.events.len()
             + 8 * self.arcs.len()
     }
 
-    pub(in crate::engines::unfold) fn events(
-        &self,
-    ) -> impl ExactSizeIterator<Item = EventId> + Clone + use<> {
+    pub(crate) fn events(&self) -> impl ExactSizeIterator<Item = EventId> + Clone + use<> {
         (0..self.events.len()).map(EventId::new)
     }
 
     /// The events that are not cut-offs.
-    pub(in crate::engines::unfold) fn kept(&self) -> impl Iterator<Item = EventId> + Clone {
+    pub(crate) fn kept(&self) -> impl Iterator<Item = EventId> + Clone {
         self.events().filter(|&event| !self.is_cutoff(event))
     }
 
-    pub(in crate::engines::unfold) fn condition_count(&self) -> usize {
+    pub(crate) fn condition_count(&self) -> usize {
         self.conditions.len()
     }
 
@@ -84,49 +102,49 @@ impl Nodes {
         self.events[event.index()].rule
     }
 
-    pub(in crate::engines::unfold) fn is_cutoff(&self, event: EventId) -> bool {
+    pub(crate) fn is_cutoff(&self, event: EventId) -> bool {
         self.events[event.index()].cutoff
     }
 
     /// The preset, then the context.
-    pub(in crate::engines::unfold) fn needs(&self, event: EventId) -> &[ConditionId] {
+    pub(crate) fn needs(&self, event: EventId) -> &[ConditionId] {
         let event = self.events[event.index()];
         &self.arcs[event.arcs..][..self.rules.needs(event.rule).len()]
     }
 
-    pub(in crate::engines::unfold) fn preset(&self, event: EventId) -> &[ConditionId] {
+    pub(crate) fn preset(&self, event: EventId) -> &[ConditionId] {
         &self.needs(event)[..self.rules.inputs(self.rule(event)).len()]
     }
 
-    pub(in crate::engines::unfold) fn context(&self, event: EventId) -> &[ConditionId] {
+    pub(crate) fn context(&self, event: EventId) -> &[ConditionId] {
         &self.needs(event)[self.preset(event).len()..]
     }
 
-    pub(in crate::engines::unfold) fn postset(&self, event: EventId) -> &[ConditionId] {
+    pub(crate) fn postset(&self, event: EventId) -> &[ConditionId] {
         let Event { rule, arcs, .. } = self.events[event.index()];
         &self.arcs[arcs + self.rules.needs(rule).len()..][..self.rules.outputs(rule).len()]
     }
 
-    pub(in crate::engines::unfold) fn place(&self, condition: ConditionId) -> u32 {
+    pub(crate) fn place(&self, condition: ConditionId) -> u32 {
         self.conditions[condition.index()][0]
     }
 
-    pub(in crate::engines::unfold) fn depth(&self, condition: ConditionId) -> u32 {
+    pub(crate) fn depth(&self, condition: ConditionId) -> u32 {
         self.conditions[condition.index()][1]
     }
 
-    pub(in crate::engines::unfold) fn is_initial(&self, condition: ConditionId) -> bool {
+    pub(crate) fn is_initial(&self, condition: ConditionId) -> bool {
         let [place, depth] = self.conditions[condition.index()];
         depth == 1 && self.net.initial_marking()[place as usize] > 0
     }
 
     /// The conditions of a place, in the order of their depths.
-    pub(in crate::engines::unfold) fn tokens(&self, place: u32) -> &[ConditionId] {
+    pub(crate) fn tokens(&self, place: u32) -> &[ConditionId] {
         &self.tokens[place as usize]
     }
 
     /// The condition of the same place whose depth is one less.
-    pub(in crate::engines::unfold) fn shallower(&self, of: ConditionId) -> Option<ConditionId> {
+    pub(crate) fn shallower(&self, of: ConditionId) -> Option<ConditionId> {
         let index = self.depth(of).checked_sub(2)?;
         Some(self.tokens(self.place(of))[index as usize])
     }
@@ -169,28 +187,29 @@ impl Nodes {
         Ok(EventId::new(event as usize))
     }
 
-    /// Adds the events of a prefix.
+    /// Adds the events of a prefix, and gives their causes in order.
     ///
     /// In a 1-safe net the conditions of one place among an event's causes lie on one path. So a
     /// depth is a count of those, and an event's counts are the largest of its causes' counts.
-    pub(in crate::engines::unfold) fn fuse(
-        &mut self,
-        prefix: &Occurrences,
-        meter: &Meter,
-    ) -> Result<(), Stop> {
+    pub(crate) fn fuse(&mut self, prefix: &Occurrences, meter: &Meter) -> Result<Vec<Cause>, Stop> {
         let (scratch, rules) = (meter.scoped(), Arc::clone(&self.rules));
         let mut trees = MarkingTrees::new(rules.place_count(), &scratch)?;
         let mut counts: Vec<Root> = scratch.filled(prefix.events.len(), EMPTY)?;
         let mut depths = scratch.filled(prefix.conditions.len(), 1)?;
-        let (mut causes, mut signature, mut changes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut images, mut causes) = (Vec::new(), Table::default());
+        let (mut roots, mut signature, mut changes) = (Vec::new(), Vec::new(), Vec::new());
         for (index, event) in prefix.events.iter().enumerate() {
             let needs = &prefix.needs[event.needs as usize..][..rules.needs(event.rule).len()];
             let producers = needs
                 .iter()
                 .map(|need| prefix.conditions[need.index()].producer);
-            causes.clear();
-            causes.extend(producers.filter_map(|producer| counts.get(producer as usize)));
-            let before = join_in_pairs(&mut trees, &mut causes, &scratch)?;
+            roots.clear();
+            roots.extend(
+                producers
+                    .clone()
+                    .filter_map(|producer| counts.get(producer as usize)),
+            );
+            let before = join_in_pairs(&mut trees, &mut roots, &scratch)?;
             signature.clear();
             signature.push(event.rule);
             signature.extend(needs.iter().map(|need| depths[need.index()]));
@@ -201,12 +220,29 @@ impl Nodes {
                 depths[output] = (self.net.initial_marking()[place as usize] + produced) as u32;
                 signature.push(depths[output]);
             }
-            if !event.cutoff {
-                counts[index] = trees.with(before, &changes, &scratch)?;
+            let image = self.add(&signature, event.cutoff, meter)?;
+            scratch.push(&mut images, image)?;
+            if event.cutoff {
+                continue;
             }
-            self.add(&signature, event.cutoff, meter)?;
+            counts[index] = trees.with(before, &changes, &scratch)?;
+            for (need, producer) in (0..).zip(producers) {
+                if let Some(&producer) = images.get(producer as usize) {
+                    causes.insert(
+                        &[Cause {
+                            event: image,
+                            need,
+                            producer,
+                        }],
+                        &scratch,
+                    )?;
+                }
+            }
         }
-        Ok(())
+        scratch.expect(size_of_val(causes.items()))?;
+        let mut causes = causes.items().to_vec();
+        causes.sort_unstable();
+        Ok(causes)
     }
 }
 

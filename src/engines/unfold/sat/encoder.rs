@@ -12,9 +12,9 @@ use crate::{PlaceId, TransitionId};
 pub(in crate::engines::unfold) struct Encoder {
     /// The net of which predicates speak.
     pub(super) net: Net,
-    pub(in crate::engines::unfold) sat: Sat,
+    pub(crate) sat: Sat,
     /// By event. A cut-off never occurs.
-    pub(in crate::engines::unfold) occurs: Vec<Literal>,
+    pub(crate) occurs: Vec<Literal>,
     /// By place, whether each of its conditions is produced, and whether it is consumed.
     pub(super) tokens: Lists<[Literal; 2]>,
     /// By place, the literals that imply that it is empty and that it is marked, once needed.
@@ -67,7 +67,7 @@ impl Encoder {
         })
     }
 
-    pub(in crate::engines::unfold) fn occurs(&self, event: EventId) -> Literal {
+    pub(crate) fn occurs(&self, event: EventId) -> Literal {
         self.occurs[event.index()]
     }
 

@@ -5,7 +5,7 @@
 
 use super::encoder::Encoder;
 use crate::base::{Meter, Stop};
-use crate::engines::unfold::merged::Nodes;
+use crate::engines::unfold::merged::{Cause, Nodes};
 use crate::engines::unfold::{ConditionId, EventId};
 use crate::net::Lists;
 use crate::solve::{FALSE, Literal, Sat, TRUE};
@@ -14,11 +14,11 @@ use crate::solve::{FALSE, Literal, Sat, TRUE};
 pub(in crate::engines::unfold) struct Users {
     producers: Lists<EventId>,
     consumers: Lists<EventId>,
-    pub(in crate::engines::unfold) readers: Lists<EventId>,
+    pub(crate) readers: Lists<EventId>,
 }
 
 impl Users {
-    pub(in crate::engines::unfold) fn of(nodes: &Nodes, meter: &Meter) -> Result<Self, Stop> {
+    pub(crate) fn of(nodes: &Nodes, meter: &Meter) -> Result<Self, Stop> {
         let by_condition = |arcs: fn(&Nodes, EventId) -> &[ConditionId]| {
             let keyed = |event| arcs(nodes, event).iter().map(move |to| (to.index(), event));
             Lists::counted(nodes.condition_count(), nodes.kept().flat_map(keyed), meter)
@@ -95,6 +95,15 @@ impl Encoder {
             tokens.try_push_slice(&chain, meter)?;
             meter.push(&mut places, [Some(-marked), Some(marked)])?;
         }
+        let invariants = nodes.invariants(meter)?;
+        let marked =
+            |set: &[u32]| Vec::from_iter(set.iter().filter_map(|&place| places[place as usize][1]));
+        for set in &invariants.exclusive {
+            sat.at_most_one(marked(set), meter)?;
+        }
+        for set in &invariants.occupied {
+            sat.add(&marked(set), meter)?;
+        }
         Ok(Self {
             net: nodes.original.clone(),
             sat,
@@ -104,13 +113,25 @@ impl Encoder {
         })
     }
 
+    /// Lets an event take a condition only from the producers that it had in the prefix. The prefix
+    /// needs no other run, and refuting those can cost the solver a hundred times more.
+    pub(super) fn require_causes(&mut self, causes: &[Cause], meter: &Meter) -> Result<(), Stop> {
+        for same in causes.chunk_by(|one, other| (one.event, one.need) == (other.event, other.need))
+        {
+            let mut clause = vec![-self.occurs(same[0].event)];
+            clause.extend(same.iter().map(|cause| self.occurs(cause.producer)));
+            self.sat.add(&clause, meter)?;
+        }
+        Ok(())
+    }
+
     /// In a merged process, whether the run ends with a token in the place.
-    pub(in crate::engines::unfold) fn marked(&self, place: u32) -> Literal {
+    pub(crate) fn marked(&self, place: u32) -> Literal {
         self.places[place as usize][1].unwrap_or(FALSE)
     }
 
     /// In a merged process, whether the place has had at least `depth` tokens.
-    pub(in crate::engines::unfold) fn reaches(&self, place: u32, depth: u32) -> Literal {
+    pub(crate) fn reaches(&self, place: u32, depth: u32) -> Literal {
         let Some(index) = (depth as usize).checked_sub(1) else {
             return TRUE;
         };
@@ -119,7 +140,7 @@ impl Encoder {
     }
 
     /// In a merged process, whether a condition that the clauses know is consumed.
-    pub(in crate::engines::unfold) fn consumed(&self, of: ConditionId, nodes: &Nodes) -> Literal {
+    pub(crate) fn consumed(&self, of: ConditionId, nodes: &Nodes) -> Literal {
         self.tokens[nodes.place(of) as usize][nodes.depth(of) as usize - 1][1]
     }
 }

@@ -3,6 +3,7 @@
 mod cycles;
 mod encoder;
 mod merged;
+mod moments;
 mod session;
 
 use std::collections::VecDeque;

@@ -1,6 +1,7 @@
 //! One incremental SAT solver over a prefix or a merged process.
 
 use super::encoder::Encoder;
+use super::moments::Moments;
 use super::{Users, cycles};
 use crate::base::{Meter, Stop};
 use crate::engines::unfold::EventId;
@@ -14,9 +15,11 @@ use crate::solve::Literal;
 pub(in crate::engines::unfold) type Found = Option<Option<Vec<EventId>>>;
 
 pub(in crate::engines::unfold) struct Session {
-    pub(in crate::engines::unfold) encoder: Encoder,
+    pub(crate) encoder: Encoder,
     /// See [`cycles`].
-    pub(in crate::engines::unfold) precedence: Lists<u32>,
+    pub(crate) precedence: Lists<u32>,
+    /// A prefix has few cycles, and needs none.
+    moments: Option<Moments>,
     /// The goals that were left at a pause, with their literals.
     pub(super) paused: foldhash::HashMap<Formula, Literal>,
 }
@@ -28,22 +31,22 @@ impl Session {
             Process::Prefix(prefix) => Ok(Self {
                 encoder: Encoder::new(prefix, meter)?,
                 precedence: cycles::precedence(prefix),
+                moments: None,
                 paused: Default::default(),
             }),
             Process::Merged(process) => {
                 let nodes = process.nodes();
-                Self::of_merged(nodes, &Users::of(nodes, meter)?, meter)
+                let mut session = Self::of_merged(nodes, &Users::of(nodes, meter)?, meter)?;
+                session.encoder.require_causes(process.causes(), meter)?;
+                Ok(session)
             }
         }
     }
 
-    pub(in crate::engines::unfold) fn of_merged(
-        nodes: &Nodes,
-        users: &Users,
-        meter: &Meter,
-    ) -> Result<Self, Stop> {
+    pub(crate) fn of_merged(nodes: &Nodes, users: &Users, meter: &Meter) -> Result<Self, Stop> {
         Ok(Self {
             encoder: Encoder::of_merged(nodes, users, meter)?,
+            moments: Some(Moments::default()),
             precedence: users.precedence(nodes, meter)?,
             paused: Default::default(),
         })
@@ -68,7 +71,7 @@ impl Session {
     }
 
     /// Looks for a run under `assumptions`. Cycles are forbidden as models show them.
-    pub(in crate::engines::unfold) fn solve(
+    pub(crate) fn solve(
         &mut self,
         assumptions: &[Literal],
         work: &mut usize,
@@ -84,10 +87,13 @@ impl Session {
                 Ok(events) => return Ok(Some(Some(events))),
                 Err(cycles) => cycles,
             };
-            for cycle in cycles {
-                let clause: Vec<Literal> =
-                    cycle.iter().map(|&event| -encoder.occurs(event)).collect();
-                encoder.sat.add(&clause, meter)?;
+            if let Some(moments) = &mut self.moments {
+                moments.forbid_cycles(&self.precedence, encoder, meter)?;
+            } else {
+                for cycle in cycles {
+                    let clause = Vec::from_iter(cycle.iter().map(|&event| -encoder.occurs(event)));
+                    encoder.sat.add(&clause, meter)?;
+                }
             }
             if *work == 0 {
                 break;
