@@ -2,7 +2,8 @@
 //!
 //! The layout decides whether a diagram takes a millisecond or a year, and no rule finds the best.
 //! So layouts climb a ladder, each rung of which doubles their work. A higher rung has room for
-//! fewer, and takes those that showed the most promise on the rung below.
+//! fewer, and takes those that showed the most promise on the rung below. Promise can deceive, so
+//! every third place goes to the smallest diagram instead.
 
 use super::forest::Halt;
 use super::layout::Layout;
@@ -29,6 +30,8 @@ struct Runner {
     found: f64,
     /// What that would be two rungs later, at the same rate. Many a bad layout starts well and stalls.
     promise: f64,
+    /// The nodes that were in use then.
+    nodes: usize,
     /// Whether the tuner has chosen it, whose measurements say more than any promise.
     is_tuned: bool,
 }
@@ -100,14 +103,23 @@ impl Race {
         self.records.len() as u32
     }
 
+    fn arrivals(&self, rung: u32) -> usize {
+        self.runners
+            .iter()
+            .filter(|runner| runner.rung >= rung)
+            .count()
+    }
+
     fn has_room(&self, rung: u32) -> bool {
-        let arrived = self.runners.iter().filter(|runner| runner.rung >= rung);
-        (ROOM.get((self.top_rung() - rung) as usize)).is_none_or(|&room| arrived.count() < room)
+        (ROOM.get((self.top_rung() - rung) as usize)).is_none_or(|&room| self.arrivals(rung) < room)
     }
 
     /// The runner that climbs to this rung next, if any does. One that breaks a record needs no room.
     fn climber(&self, rung: u32) -> Option<usize> {
         let below = (0..self.runners.len()).filter(|&index| self.runners[index].rung + 1 == rung);
+        if self.has_room(rung) && self.arrivals(rung) % 3 == 1 {
+            return below.min_by_key(|&index| self.runners[index].nodes);
+        }
         let promise = |index: &usize| self.runners[*index].promise;
         let best = below.min_by(|one, other| promise(other).total_cmp(&promise(one)));
         best.filter(|index| self.has_room(rung) || promise(index) > self.records[rung as usize - 1])
@@ -185,7 +197,7 @@ impl Race {
         match space.explore(work.saturating_sub(space.forest.work)) {
             Ok(()) => return Ok(Some(space)),
             Err(Halt::Paused) => {
-                runner.climb(space.forest.progress().unwrap_or(0.0));
+                runner.climb(space.forest.progress().unwrap_or((0.0, usize::MAX)));
                 runner.space = (runner.rung + KEPT_RUNGS >= top_rung).then_some(space);
             }
             Err(Halt::Overflow(level)) if runner.layout.is_shared(level) => {
@@ -223,11 +235,12 @@ impl Runner {
             rung: 0,
             found: 0.0,
             promise: 0.0,
+            nodes: 0,
             is_tuned: false,
         }
     }
 
-    fn climb(&mut self, markings: f64) {
+    fn climb(&mut self, (markings, nodes): (f64, usize)) {
         let found = markings.clamp(1.0, f64::MAX).ln();
         let gain = if self.rung == 0 {
             0.0
@@ -236,7 +249,7 @@ impl Runner {
         };
         (self.rung, self.found) = (self.rung + 1, found);
         if !self.is_tuned {
-            self.promise = found + 2.0 * gain;
+            (self.promise, self.nodes) = (found + 2.0 * gain, nodes);
         }
     }
 }

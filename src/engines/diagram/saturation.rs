@@ -200,17 +200,19 @@ impl Saturation<'_> {
 }
 
 impl Forest {
-    /// About the most markings that a halted saturation has in one of its drafts.
-    pub(super) fn progress(&self) -> Outcome<f64> {
+    /// About the most markings that a halted saturation has in one of its drafts, and the nodes
+    /// that its drafts use.
+    pub(super) fn progress(&self) -> Outcome<(f64, usize)> {
         let scratch = self.meter.scoped();
         let mut sizes = scratch.filled(self.capacity(), 0.0)?;
         sizes[FULL as usize] = 1.0;
-        self.drafts.iter().try_fold(0.0, |most: f64, draft| {
+        let most = self.drafts.iter().try_fold(0.0, |most: f64, draft| {
             let parts = draft
                 .iter()
                 .map(|edge| self.rough_size(edge.child, &mut sizes));
-            Ok(most.max(parts.sum::<Outcome<f64>>()?))
-        })
+            parts.sum::<Outcome<f64>>().map(|sum| most.max(sum))
+        })?;
+        Ok((most, sizes.iter().filter(|&&size| size > 0.0).count()))
     }
 
     fn rough_size(&self, set: Set, sizes: &mut [f64]) -> Outcome<f64> {
