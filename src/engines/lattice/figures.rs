@@ -77,6 +77,11 @@ impl Figures {
         })
     }
 
+    /// Whether the largest term is done. Each of the others takes at most about as long.
+    pub(super) fn has_a_term(&self) -> bool {
+        self.terms_done > 0
+    }
+
     pub(super) fn complete(&mut self, proof: &mut Proof, meter: &Meter) -> Outcome<Summary> {
         let Proof { system, points, .. } = proof;
         while !self.terms.is_empty() || !self.doubtful.is_empty() {

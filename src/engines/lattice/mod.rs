@@ -104,6 +104,9 @@ impl Counting for LatticeCount {
     }
 
     fn headway(&self) -> Headway {
-        Headway::AllOrNothing
+        match self.figures.as_ref().is_some_and(Figures::has_a_term) {
+            true => Headway::Unknown,
+            false => Headway::AllOrNothing,
+        }
     }
 }
