@@ -105,6 +105,9 @@ impl Add<&Self> for Wide {
     }
 }
 
+/// Repeated squaring doubles the exponent. At this floor, differences still fit.
+const LEAST_EXPONENT: i64 = i64::MIN / 4;
+
 impl Mul<&Self> for Wide {
     type Output = Self;
 
@@ -112,8 +115,7 @@ impl Mul<&Self> for Wide {
     fn mul(self, other: &Self) -> Self {
         let mantissa = upper_product(self.mantissa(), other.mantissa());
         let exponent = self.exponent.saturating_add(other.exponent);
-        // Repeated squaring doubles the exponent. At this floor, differences still fit.
-        Self::new(mantissa, exponent.max(i64::MIN / 4))
+        Self::new(mantissa, exponent.max(LEAST_EXPONENT))
     }
 }
 
