@@ -187,7 +187,7 @@ impl Race {
         let runner = &mut self.runners[index];
         let record = &mut self.records[runner.rung as usize];
         *record = record.max(runner.promise);
-        let fresh = || Space::new(skeleton, runner.layout.clone(), meter);
+        let fresh = || Space::new(skeleton, runner.layout.clone(), meter)?.with_sieve();
         let mut space = match runner.space.take().map_or_else(fresh, Ok) {
             Ok(space) => space,
             Err(Halt::Stopped(Stop::Memory)) => return self.make_room(index, Stop::Memory),

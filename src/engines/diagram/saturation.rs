@@ -64,7 +64,7 @@ pub(super) struct Saturation<'a> {
     pub(super) forest: &'a mut Forest,
     pub(super) moves: &'a Moves,
     pub(super) contexts: &'a mut Contexts,
-    pub(super) sieve: &'a Sieve,
+    pub(super) sieve: Option<&'a Sieve>,
 }
 
 impl Saturation<'_> {
@@ -93,9 +93,8 @@ impl Saturation<'_> {
         relation: Relation,
     ) -> Outcome {
         if relation != IDENTITY
-            && !self
-                .sieve
-                .may_fire(relation, child, level - 1, self.forest)?
+            && let Some(sieve) = self.sieve
+            && !sieve.may_fire(relation, child, level - 1, self.forest)?
         {
             return Ok(EMPTY);
         }

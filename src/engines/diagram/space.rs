@@ -17,7 +17,7 @@ pub(super) struct Space {
     pub(super) forest: Forest,
     pub(super) moves: Moves,
     contexts: Contexts,
-    sieve: Sieve,
+    sieve: Option<Sieve>,
     pub(super) layout: Layout,
     /// By transition, from the top down. They are right for reachable markings only.
     pub(super) steps: Lists<Step>,
@@ -37,7 +37,7 @@ impl Space {
         Ok(Self {
             net: skeleton.net.clone(),
             contexts: Contexts::new(&moves, &mut forest)?,
-            sieve: Sieve::new(&steps, &moves, &forest.meter)?,
+            sieve: None,
             forest,
             moves,
             layout,
@@ -46,6 +46,11 @@ impl Space {
             findings: Findings::default(),
             any_move: None,
         })
+    }
+
+    pub(super) fn with_sieve(mut self) -> Outcome<Self> {
+        self.sieve = Some(Sieve::new(&self.steps, &self.moves, &self.forest.meter)?);
+        Ok(self)
     }
 
     pub(super) fn top(&self) -> u32 {
@@ -66,7 +71,7 @@ impl Space {
             forest: &mut self.forest,
             moves: &self.moves,
             contexts: &mut self.contexts,
-            sieve: &self.sieve,
+            sieve: self.sieve.as_ref(),
         };
         saturation.reach(&self.layout.encode(marking)?)
     }

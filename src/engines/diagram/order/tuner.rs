@@ -134,6 +134,7 @@ impl Tuner {
         Ok(Some(layout.clone()))
     }
 
+    /// Without a sieve, which would spare far more here, where most places are empty.
     fn measure(&self, layout: &Layout, limit: u64, meter: &Meter) -> Result<Option<u64>, Stop> {
         let explored = Space::new(&self.small, layout.clone(), meter).and_then(|mut space| {
             space.explore(limit.saturating_sub(space.forest.work))?;
