@@ -292,7 +292,8 @@ def states(net: Net, /, **budget: Unpack[Budget]) -> Iterator[State]:
     """Iterate over the reachable states, the nearest first.
 
     They are found as they are needed, so this also works on a huge or an infinite state space.
-    If the budget ends before the states do, it raises `StoppedError`. Times are left out.
+    Those found so far stay in memory, with their edges. If the budget ends before the states do,
+    this raises `StoppedError`. Times are left out.
 
     >>> import placet
     >>> endless = placet.parse("make: on -> on, stock; <on>")

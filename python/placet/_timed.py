@@ -12,7 +12,7 @@ from . import _native
 from ._errors import InvalidError, UnsupportedError
 from ._files import reading
 from ._measures import Measures, measured
-from ._pictures import Direction, Drawable, Picture, Plot
+from ._pictures import Direction, Picture, Plot
 from ._results import Printed, unpacked
 from ._values import (
     Budget,
@@ -62,8 +62,8 @@ class DecisionEdge(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Performance(Measures[Figure], Drawable):
-    """The long-run measures of a net with fixed times. In Jupyter it draws its decision graph."""
+class Performance(Measures[Figure]):
+    """The long-run measures of a net with fixed times."""
 
     net: Net
     exact: bool

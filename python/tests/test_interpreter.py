@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import urllib.request
 import warnings
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -294,3 +295,18 @@ def test_the_command(examples):
     assert run("--version").stdout.split() == ["placet", placet.__version__]
     statuses = [run("info", "none.pn"), run("nothing"), run("states", net, "--state-limit", "1")]
     assert [done.returncode for done in statuses] == [1, 2, 3]
+
+
+def test_the_command_has_the_editor_and_ends_on_ctrl_c(examples, tmp_path):
+    command = [sys.executable, "-m", "placet", "edit", str(examples / "nets/bus.pn"), "--no-open"]
+    environment = os.environ | {"PLACET_STATE_DIR": str(tmp_path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as editor:
+        try:
+            address = editor.stdout.readline().strip()
+            assert address.startswith("http://127.0.0.1:")
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
+                assert b"<html" in page.read()
+            editor.send_signal(signal.SIGINT)
+            assert editor.wait(60) == 0
+        finally:
+            editor.kill()

@@ -22,7 +22,7 @@ def test_things_draw_themselves(examples):
         net.merged_process(),
         net.draw(highlight=["<a&b>"], around="p", title="<&>"),
         timed.graph("timed").draw(start=1, depth=1, backward=True, labels=False),
-        timed.performance(),
+        timed.performance().draw(),
         recording,
         recording.plot_timeline("back", window=(1, "5 ms")),
         recording.animate(events=4, direction="right"),
