@@ -1,7 +1,8 @@
 """Soundness beside pm4py's Woflan, on nets that pm4py generates or discovers.
 
 Each random process tree gives five nets: its own, and those that four miners find in a log that is
-played out from it. placet's time includes `from_pm4py`, and no run is repeated or warmed up.
+played out from it. placet's time includes `from_pm4py`. It is taken twice: right after the miner,
+when the processor's caches hold nothing of placet, and in one pass over all nets at the end.
 
 Woflan runs with its defaults, and so explains an unsound net as placet does. It is also timed in
 the hasty mode of `pm4py.check_soundness`, which stops at the first sign of unsoundness. Nets that
@@ -51,6 +52,12 @@ def nets() -> Iterator[tuple[str, Any]]:
             yield name, miner(log)
 
 
+def by_placet(triple: Any) -> tuple[placet.Soundness, float]:
+    start = time.perf_counter()
+    result = placet.from_pm4py(*triple).soundness()
+    return result, time.perf_counter() - start
+
+
 def by_woflan(triple: Any, cap: float, hasty: bool) -> tuple[bool | None, float]:
     def give_up(*_: object) -> None:
         raise Capped
@@ -72,12 +79,11 @@ def main() -> int:
     parser.add_argument("--nets", type=int, default=200, help="on which Woflan must finish")
     parser.add_argument("--cap", type=float, default=3, help="seconds for Woflan on one net")
     options = parser.parse_args()
-    times: defaultdict[str, list[tuple[float, float, float]]] = defaultdict(list)
+    cases: list[tuple[Any, float, float, float]] = []
+    groups: defaultdict[str, list[int]] = defaultdict(list)
     tally: Counter[str] = Counter()
     for number, (source, triple) in enumerate(nets()):
-        start = time.perf_counter()
-        result = placet.from_pm4py(*triple).soundness()
-        ours = time.perf_counter() - start
+        result, cold = by_placet(triple)
         verdict, theirs = by_woflan(triple, options.cap, hasty=False)
         kind = {True: "sound", False: "unsound", None: "unknown"}[result.verdict]
         if verdict is None:
@@ -89,15 +95,19 @@ def main() -> int:
             print(f"net {number} ({source}): {result!r}; Woflan {verdict}, hastily {guess}")
         is_workflow = result.conditions["workflow shape"].verdict
         for group in ("all", "workflow nets", kind) if is_workflow else ("all", "other nets"):
-            times[group].append((ours, theirs, hasty))
-        if len(times["workflow nets"]) == options.nets:
+            groups[group].append(len(cases))
+        cases.append((triple, cold, theirs, hasty))
+        if len(groups["workflow nets"]) == options.nets:
             break
+    times = [(by_placet(triple)[1], *others) for triple, *others in cases]
     print(dict(tally))
-    for group, rows in times.items():
-        ours, theirs, hasty = map(statistics.geometric_mean, zip(*rows, strict=True))
+    for group, members in groups.items():
+        columns = zip(*(times[member] for member in members), strict=True)
+        ours, cold, theirs, hasty = map(statistics.geometric_mean, columns)
         print(
-            f"{group}: {len(rows)}, placet {ours * 1e6:.0f} us, Woflan {theirs * 1e3:.1f} ms:"
-            f" {theirs / ours:.0f} times; in the hasty mode {hasty / ours:.0f} times"
+            f"{group}: {len(members)}, placet {ours * 1e6:.0f} us ({cold * 1e6:.0f} cold),"
+            f" Woflan {theirs * 1e3:.1f} ms: {theirs / ours:.0f} times ({theirs / cold:.0f});"
+            f" in the hasty mode {hasty / ours:.0f} times ({hasty / cold:.0f})"
         )
     return 1 if tally["DIFFER"] else 0
 
