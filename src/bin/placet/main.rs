@@ -1,14 +1,15 @@
 //! The `placet` command.
 
-mod commands;
-mod explorer;
-mod fairness;
-mod graphs;
-mod input;
-mod limits;
-mod machines;
-mod output;
-mod pictures;
+// `python/command` includes this file, and so must see these.
+pub(crate) mod commands;
+pub(crate) mod explorer;
+pub(crate) mod fairness;
+pub(crate) mod graphs;
+pub(crate) mod input;
+pub(crate) mod limits;
+pub(crate) mod machines;
+pub(crate) mod output;
+pub(crate) mod pictures;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -20,7 +21,7 @@ use clap::Parser;
 /// Exit status: 0 answered, whatever the verdict; 1 bad input; 2 bad usage; 3 stopped or unknown.
 #[derive(Parser)]
 #[command(name = "placet", version, propagate_version = true)]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: commands::Command,
     #[command(flatten)]
