@@ -16,11 +16,13 @@ const DOT_PITCH = 20;
 const INSETS = { left: 72, top: 24, right: 24, bottom: 52 };
 
 export const stage = byId("stage");
-const layers = [byId("still"), byId("moving"), byId("carrier")];
+const layers = [byId("still"), byId("moving"), byId("carried")];
 
 /** Where the net's origin is on the stage, and its magnification. */
 export const view = { origin: /** @type {Point} */ ([0, 0]), zoom: 1 };
 let paintedZoom = 1;
+/** @type {Point} */
+let carriedBy = [0, 0];
 let settling = 0;
 let frame = stage.getBoundingClientRect();
 
@@ -41,7 +43,10 @@ export const netMiddle = () => inNet(stageMiddle());
 
 function moveLayers() {
   const [x, y] = view.origin.map(Math.round);
-  for (const layer of layers) layer.style.transform = `translate(${x}px, ${y}px) scale(${view.zoom / paintedZoom})`;
+  for (const layer of layers) {
+    const [left, top] = (layer.id === "carried" ? onStage(carriedBy) : view.origin).map(Math.round);
+    layer.style.transform = `translate(${left}px, ${top}px) scale(${view.zoom / paintedZoom})`;
+  }
   const pitch = DOT_PITCH * paintedZoom;
   byId("dots").style.transform = `translate(${x % pitch}px, ${y % pitch}px)`;
 }
@@ -59,7 +64,8 @@ function paintSharp() {
 
 /** @param {Point} step in the net, by which what is being dragged has moved */
 export function shiftCarried(step) {
-  byId("carried").style.transform = `translate(${step[0] * paintedZoom}px, ${step[1] * paintedZoom}px)`;
+  carriedBy = step;
+  moveLayers();
 }
 
 /** @param {Point} step on the stage */

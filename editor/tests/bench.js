@@ -3,7 +3,7 @@
 import { Editor, launch } from "./harness.js";
 
 const FRAMES = 80;
-const OPENINGS = 3;
+const OPENINGS = 5;
 
 /** Rows of places and transitions in turn, each joined to the next and to the row below. */
 function mesh(size, isDrawn) {
