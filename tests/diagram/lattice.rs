@@ -95,7 +95,7 @@ proptest! {
         if let Some(summary) = count(&net) {
             match Naive::explore(&net, 1000) {
                 Some(naive) => assert_figures(&summary, &naive),
-                None => prop_assert!(summary.states > Count::from(1000u64)),
+                None => prop_assert!(summary.states.to_f64() > 1000.0),
             }
         }
     }
