@@ -107,6 +107,8 @@ fn xml_is_read_in_its_declared_encoding() {
         let net = read(Format::Pnml, encoding.encode(&document(label, id)).0).unwrap();
         assert_eq!(net.place_name(PlaceId::new(0)), id);
     }
+    let saved_again = format!("\u{feff}{}", document("ISO-8859-1", "café"));
+    assert_eq!(outline(&read(Format::Pnml, saved_again).unwrap()), "café=0");
     let unmarked = utf_16(&document("UTF-8", "café"), u16::to_le_bytes);
     assert_eq!(outline(&read(Format::Pnml, unmarked).unwrap()), "café=0");
     let latin = encoding_rs::WINDOWS_1252

@@ -16,11 +16,13 @@ const WINDOW: usize = 1024;
 
 /// The document as UTF-8, without a byte order mark.
 pub(super) fn open<'a>(source: Source<'a>) -> Result<Box<dyn Read + 'a>> {
+    let declared = declared_encoding(&source.head(WINDOW)?)?;
     let decoder = DecodeReaderBytesBuilder::new()
-        .encoding(declared_encoding(&source.head(WINDOW)?)?)
+        .encoding(declared)
         .bom_override(true)
         .strip_bom(true)
-        .utf8_passthru(true)
+        // With this set, the mark of UTF-8 would not override another declared encoding.
+        .utf8_passthru(declared.is_none())
         .build(source.open()?);
     Ok(Box::new(decoder))
 }
