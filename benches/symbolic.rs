@@ -68,8 +68,8 @@ fn main() {
                 limit,
             );
             assert!(
-                !other.succeeded || other.stderr.contains(&format!("precisely {states} states")),
-                "{name}: the counts differ"
+                other.timed_out || other.stderr.contains(&format!("precisely {states} states")),
+                "{name}: LTSmin fails, or its count differs"
             );
             ratios.push(other.cpu / own.cpu);
             cells.extend([other.cell(), format!("{:.1}×", other.cpu / own.cpu)]);
