@@ -42,6 +42,7 @@ struct Search<'a> {
     records: Vec<Record>,
     queue: BinaryHeap<Reverse<(Cost, usize)>>,
     work: usize,
+    most_work: usize,
 }
 
 impl<'a> Cheapest<'a> {
@@ -66,6 +67,7 @@ impl<'a> Cheapest<'a> {
             records: Vec::new(),
             queue: BinaryHeap::new(),
             work: 0,
+            most_work: steps,
         };
         for (region, initial) in self.machine.initial.iter().enumerate() {
             let values = initial.corner(self.machine.variable_count());
@@ -76,8 +78,11 @@ impl<'a> Cheapest<'a> {
                 raised: 0,
                 values,
             })?;
+            if search.is_spent() {
+                return Ok(());
+            }
         }
-        search.run(steps)
+        search.run()
     }
 }
 
@@ -86,9 +91,14 @@ impl Search<'_> {
         (threads.max(self.floor), steps)
     }
 
-    fn run(&mut self, steps: usize) -> Result<()> {
+    /// From then on successors are left out, as those of one wide state can fill the memory.
+    fn is_spent(&self) -> bool {
+        self.work > self.most_work
+    }
+
+    fn run(&mut self) -> Result<()> {
         let starts_threads = self.of.prices.starts_threads();
-        loop {
+        while !self.is_spent() {
             let start = self
                 .starts
                 .peek()
@@ -100,9 +110,6 @@ impl Search<'_> {
                 return Ok(());
             };
             self.best.least_threads = next.0;
-            if self.work >= steps {
-                return Ok(());
-            }
             let before = self.work;
             if start == Some(next)
                 && let Some(Reverse(start)) = self.starts.pop()
@@ -115,6 +122,7 @@ impl Search<'_> {
             }
             self.meter.spend(1 + self.work - before)?;
         }
+        Ok(())
     }
 
     fn add_start(&mut self, start: Start) -> Result<()> {
@@ -130,7 +138,8 @@ impl Search<'_> {
         self.work += start.values.len();
         for variable in machine.variables().skip(start.raised) {
             let raised = variable.index();
-            if start.values[raised] < machine.initial[start.region].bound(variable).high {
+            let most = machine.initial[start.region].bound(variable).high;
+            if start.values[raised] < most && !self.is_spent() {
                 let mut values = start.values.clone();
                 values[raised] += 1;
                 let threads = self.of.prices.cost(&values, &[]).0;
@@ -164,7 +173,8 @@ impl Search<'_> {
             self.work += 1 + of.watchers[watched].len();
             for &rule in &of.watchers[watched] {
                 let cost = of.prices.after(cost, rule);
-                if self.key(cost) < self.best.cost
+                if !self.is_spent()
+                    && self.key(cost) < self.best.cost
                     && fire(
                         &of.machine.rules[rule],
                         &state,
