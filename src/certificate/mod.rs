@@ -78,10 +78,8 @@ impl Certificate {
     /// Whether `path` is a regular file that begins as the certificate of a net, and not as that
     /// of a [counter machine](crate::backward::Certificate).
     pub fn is_in_file(path: impl AsRef<Path>) -> bool {
-        let path = path.as_ref();
-        let head = path.is_file().then(|| Source::File(path).head(4096).ok());
-        head.flatten().is_some_and(|head| {
-            let version = read::version(&mut Tokens::new(&encoding_rs::UTF_8.decode(&head).0));
+        Source::heading_of(path.as_ref()).is_some_and(|head| {
+            let version = read::version(&mut Tokens::new(&head));
             version.is_ok_and(|version| version >= VERSION)
         })
     }

@@ -66,6 +66,14 @@ impl<'a> Source<'a> {
         first_bytes(self.open()?, count)
     }
 
+    /// The text with which a regular file begins, if it can be read. A pipe is left alone.
+    pub(crate) fn heading_of(path: &Path) -> Option<String> {
+        let head = path
+            .is_file()
+            .then(|| Source::File(path).head(4096).ok())??;
+        Some(encoding_rs::UTF_8.decode(&head).0.into_owned())
+    }
+
     /// The whole text, which is UTF-8 unless a byte order mark says UTF-16.
     pub(crate) fn text(self, meter: &Meter) -> Result<String> {
         let bytes = self.undecoded(meter)?;

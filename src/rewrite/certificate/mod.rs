@@ -82,11 +82,8 @@ impl Certificate {
 
     /// Whether `path` is a regular file that begins as this kind of certificate.
     pub fn is_in_file(path: impl AsRef<Path>) -> bool {
-        let path = path.as_ref();
-        let head = path.is_file().then(|| Source::File(path).head(4096).ok());
-        head.flatten().is_some_and(|head| {
-            text::eat_heading(&mut Tokens::new(&encoding_rs::UTF_8.decode(&head).0))
-        })
+        Source::heading_of(path.as_ref())
+            .is_some_and(|head| text::eat_heading(&mut Tokens::new(&head)))
     }
 
     /// The system that the claims are about.
