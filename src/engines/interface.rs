@@ -168,8 +168,8 @@ pub(crate) trait Sink {
         None
     }
 
-    /// Whether there are other engines, whose estimates could meet this one's.
-    fn takes_estimates(&self) -> bool {
+    /// Whether other engines work on the same questions. Only then is an estimate of any use.
+    fn has_other_engines(&self) -> bool {
         false
     }
 

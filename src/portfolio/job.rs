@@ -211,7 +211,7 @@ impl Sink for Lifter<'_> {
         (self.view.is_original()).then(|| latest().property(self.indexes[position]).clone())
     }
 
-    fn takes_estimates(&self) -> bool {
+    fn has_other_engines(&self) -> bool {
         true
     }
 

@@ -279,7 +279,7 @@ impl EquationRun {
 
 impl Run for EquationRun {
     fn advance(&mut self, sink: &mut dyn Sink, meter: &Meter) -> Result<Flow> {
-        if sink.takes_estimates() && !std::mem::replace(&mut self.has_offered_ceilings, true) {
+        if sink.has_other_engines() && !std::mem::replace(&mut self.has_offered_ceilings, true) {
             self.offer_ceilings(sink, &meter.scoped())?;
         }
         self.prover.borrow_from(&self.task.knowledge, meter);

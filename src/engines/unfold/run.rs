@@ -84,7 +84,7 @@ impl UnfoldingRun {
                     // The rest is for the solver, which can find a witness in an unfinished prefix.
                     let share = meter.part(meter.share(2.0 / 3.0, 0.5));
                     // Among other engines, a large prefix is left to the one that only unfolds.
-                    let method = match sink.takes_estimates() {
+                    let method = match sink.has_other_engines() {
                         true => Method::SmallPrefix,
                         false => Method::InTurns,
                     };

@@ -136,8 +136,9 @@ impl WalksRun {
         let net = &self.task.net;
         let mut watched = Vec::new();
         for (position, property) in self.task.properties.iter().enumerate() {
-            let target = Target::of(net, property)
-                .filter(|target| sink.takes_estimates() || !matches!(target, Target::Highest(..)));
+            let target = Target::of(net, property).filter(|target| {
+                sink.has_other_engines() || !matches!(target, Target::Highest(..))
+            });
             watched.push(
                 target
                     .as_ref()
