@@ -503,15 +503,10 @@
 #define PLACET_COLOURS_KEEP_IMPOSSIBLE 1
 
 /**
- * Lists every binding and then tests the guard, which is slower and gives the same result.
- */
-#define PLACET_COLOURS_TEST_GUARDS_LAST 2
-
-/**
  * Merges colours that the net does not tell apart. That keeps every verdict about the nodes of the
  * folded net, but not the number of states.
  */
-#define PLACET_COLOURS_MERGE 4
+#define PLACET_COLOURS_MERGE 2
 
 /**
  * The transition has no rate, weight or random delay.
@@ -2373,14 +2368,13 @@ enum placet_status placet_machine_check(const struct placet_machine *machine,
                                         struct placet_error **error);
 
 /**
- * As `placet_machine_check`, with turns of up to `effort` small steps for making a counterexample
- * smaller. 0 keeps the first, and `SIZE_MAX` goes on until it is proved minimal or the budget ends.
+ * As `placet_machine_check`, but goes on until a counterexample is proved to have the fewest threads
+ * and then the fewest steps, or the budget ends.
  */
-enum placet_status placet_machine_check_shrinking(const struct placet_machine *machine,
-                                                  size_t effort,
-                                                  const struct placet_budget *budget,
-                                                  struct placet_cover **out,
-                                                  struct placet_error **error);
+enum placet_status placet_machine_check_minimal(const struct placet_machine *machine,
+                                                const struct placet_budget *budget,
+                                                struct placet_cover **out,
+                                                struct placet_error **error);
 
 /**
  * Decides a machine with Babylon's `algorithm` 1, 2 or 3 over a provider of sets, with or without
@@ -6350,11 +6344,6 @@ enum placet_status placet_label_bounds_of(const struct placet_label_bounds *boun
  * Frees the bounds.
  */
 void placet_label_bounds_free(struct placet_label_bounds *bounds);
-
-/**
- * How many nodes refinement kept from being merged.
- */
-size_t placet_petri_graph_kept_nodes(const struct placet_petri_graph *graph);
 
 /**
  * A builder without graphs or rules.

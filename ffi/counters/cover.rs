@@ -80,19 +80,18 @@ pub extern "C" fn placet_machine_check(
     })
 }
 
-/// As `placet_machine_check`, with turns of up to `effort` small steps for making a counterexample
-/// smaller. 0 keeps the first, and `SIZE_MAX` goes on until it is proved minimal or the budget ends.
+/// As `placet_machine_check`, but goes on until a counterexample is proved to have the fewest threads
+/// and then the fewest steps, or the budget ends.
 #[unsafe(no_mangle)]
-pub extern "C" fn placet_machine_check_shrinking(
+pub extern "C" fn placet_machine_check_minimal(
     machine: Option<&placet_machine>,
-    effort: usize,
     budget: Option<&placet_budget>,
     out: Option<&mut MaybeUninit<Box<placet_cover>>>,
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create_within(budget, out, error, |budget| {
         let machine = &required(machine)?.machine;
-        let outcome = Verifier::new(machine).shrink_effort(effort).check(budget);
+        let outcome = Verifier::new(machine).minimal(true).check(budget);
         Ok(placet_cover::new(machine, outcome))
     })
 }

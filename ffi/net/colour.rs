@@ -13,11 +13,9 @@ use crate::net::{ColourUnfolder, Origin};
 
 /// Keeps the colours that no firing can produce, so that the result can start from any marking.
 pub const PLACET_COLOURS_KEEP_IMPOSSIBLE: u32 = 1;
-/// Lists every binding and then tests the guard, which is slower and gives the same result.
-pub const PLACET_COLOURS_TEST_GUARDS_LAST: u32 = 2;
 /// Merges colours that the net does not tell apart. That keeps every verdict about the nodes of the
 /// folded net, but not the number of states.
-pub const PLACET_COLOURS_MERGE: u32 = 4;
+pub const PLACET_COLOURS_MERGE: u32 = 2;
 
 fn origin(net: &placet_net) -> Result<&Origin> {
     net.0
@@ -42,7 +40,6 @@ pub extern "C" fn placet_net_unfold_colours(
         }
         let unfolder = ColourUnfolder::new(&required(net)?.0)
             .possible_only(options & PLACET_COLOURS_KEEP_IMPOSSIBLE == 0)
-            .solve_guards(options & PLACET_COLOURS_TEST_GUARDS_LAST == 0)
             .merge(options & PLACET_COLOURS_MERGE != 0);
         unfolder
             .unfold(&placet_budget::or_unlimited(budget))

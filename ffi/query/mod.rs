@@ -267,6 +267,11 @@ pub extern "C" fn placet_report_of_replies(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     create_report(out, error, || {
-        required(replies).map(|own| Report::replies(&own.graph, &own.replies))
+        let (own, budget) = (required(replies)?, placet_budget::or_unlimited(None));
+        let mut report = Report::replies(&own.graph);
+        for reply in &own.replies {
+            report.add_reply(&own.graph, reply, &budget)?;
+        }
+        Ok(report)
     })
 }

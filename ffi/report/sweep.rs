@@ -41,7 +41,7 @@ pub unsafe extern "C" fn placet_sweep_run(
             sweep = sweep.measure(measure.text()?.parse()?);
         }
         let (contents, budget) = (contents.bytes()?, placet_budget::or_unlimited(budget));
-        let swept = sweep.run_all(&budget, |definitions| {
+        let swept = sweep.run(&budget, |definitions| {
             let mut reader = placet_reader::or_default(reader);
             for &(constant, value) in definitions {
                 reader = reader.define(constant, value.clone());

@@ -172,9 +172,3 @@ pub unsafe extern "C" fn placet_label_bounds_of(
 pub extern "C" fn placet_label_bounds_free(bounds: Option<Box<placet_label_bounds>>) {
     drop(bounds);
 }
-
-/// How many nodes refinement kept from being merged.
-#[unsafe(no_mangle)]
-pub extern "C" fn placet_petri_graph_kept_nodes(graph: Option<&placet_petri_graph>) -> usize {
-    graph.map_or(0, |graph| graph.0.kept_nodes())
-}

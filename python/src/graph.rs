@@ -7,7 +7,6 @@ use placet::ErrorKind;
 use placet::explore::{self, Coverability, Explorer, GraphKind, Outcome, StateId};
 use placet::logic::Formula;
 use placet::render::{Picture, Printer};
-use placet::report::graph_text;
 use placet::timed::TimedExplorer;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -146,7 +145,7 @@ impl Graph {
     }
 
     fn summary(&self) -> String {
-        graph_text(&self.0)
+        self.0.to_string()
     }
 
     fn is_expanded(&self, state: usize) -> PyResult<bool> {

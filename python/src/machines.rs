@@ -6,7 +6,7 @@ use placet::backward::{
     Algorithm, Antichains, Certificate, CounterMachine, Example, Search, SharingTrees, Verifier,
 };
 use placet::logic::Formula;
-use placet::report::{Report, Setup};
+use placet::report::Report;
 use pyo3::prelude::*;
 
 use crate::call::{Limits, Shown, invalid, raise, run, shown};
@@ -86,10 +86,7 @@ impl Machine {
     /// The report, and the certificate of a safe verdict.
     fn check(&self, minimal: bool, limits: &Limits<'_>) -> PyResult<(Shown, Option<String>)> {
         run(limits, |call| {
-            let effort = minimal.then_some(usize::MAX).into_iter();
-            let outcome = effort
-                .fold(Verifier::new(&self.0), Verifier::shrink_effort)
-                .check(call);
+            let outcome = Verifier::new(&self.0).minimal(minimal).check(call);
             let proof = outcome.certificate().map(|proof| proof.to_text(&self.0));
             Ok((
                 shown(&Report::safety(&self.0, &outcome)),
@@ -123,7 +120,7 @@ impl Machine {
             };
             let mut report = Report::safety(&self.0, &outcome);
             if let Some(profile) = outcome.profile() {
-                report.add_profile(&Setup::new(sets, algorithm, prune), profile);
+                report.add_profile(profile);
             }
             let proof = outcome.certificate().map(|proof| proof.to_text(&self.0));
             Ok((shown(&report), proof.transpose()?))

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use placet::backward::Allowance;
 use placet::query::{self, Reply, Value};
-use placet::report::{check_room_to_list, reply_text};
+use placet::run::{Budget, Stop};
 use placet::{Error, ErrorKind, Result, explore};
 use pyo3::prelude::*;
 
@@ -13,6 +14,7 @@ use crate::names::{self, Steps};
 
 /// A range such as `1..10^15` costs nothing until it becomes a Python set.
 const MOST_ELEMENTS: usize = 1 << 24;
+const ELEMENT_BYTES: usize = 192;
 const MOST_SHOWN: usize = 20;
 
 /// Those that Python could not tell apart are dictionaries, with their type as the key.
@@ -42,7 +44,23 @@ enum Plain {
 /// The expression, its value, the bindings, the witness, and all that as text.
 type Replied = (String, Plain, Vec<(String, Plain)>, Option<Steps>, String);
 
-fn plain(graph: &explore::Graph, value: &Value, room: &mut usize) -> Result<Plain> {
+/// The elements of one reply so far, and the memory that they may take.
+struct Room(usize, Allowance);
+
+impl Room {
+    fn take(&mut self, elements: usize) -> Result<()> {
+        self.0 = self.0.saturating_add(elements);
+        self.1.fit(self.0.saturating_mul(ELEMENT_BYTES))?;
+        if self.0 > MOST_ELEMENTS {
+            let message =
+                format!("a reply has at most {MOST_ELEMENTS} elements; ask for its `size`");
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        Ok(())
+    }
+}
+
+fn plain(graph: &explore::Graph, value: &Value, room: &mut Room) -> Result<Plain> {
     Ok(match value {
         Value::Truth(truth) => Plain::Truth(*truth),
         Value::Integer(integer) => Plain::Integer(*integer),
@@ -59,20 +77,20 @@ fn plain(graph: &explore::Graph, value: &Value, room: &mut usize) -> Result<Plai
         Value::Place(place) => Plain::Name(graph.net().place_name(*place).to_owned()),
         Value::Transition(id) => Plain::Name(graph.net().transition_name(*id).to_owned()),
         Value::Set(set) => {
-            *room = room.checked_sub(set.len()).ok_or_else(|| {
-                let message =
-                    format!("a reply has at most {MOST_ELEMENTS} elements; ask for its `size`");
-                Error::new(ErrorKind::TooLarge, message)
-            })?;
-            let elements = set.iter().map(|element| plain(graph, &element, room));
-            Plain::Set(elements.collect::<Result<_>>()?)
+            room.take(set.len())?;
+            let mut elements = Vec::new();
+            (elements.try_reserve_exact(set.len())).map_err(|_| Stop::Memory)?;
+            for element in set.iter() {
+                elements.push(plain(graph, &element, room)?);
+            }
+            Plain::Set(elements)
         }
         other => Plain::Name(other.display(graph).to_string()),
     })
 }
 
-fn replied(graph: &explore::Graph, reply: &Reply) -> Result<Replied> {
-    let mut room = MOST_ELEMENTS;
+fn replied(graph: &explore::Graph, reply: &Reply, budget: &Budget) -> Result<Replied> {
+    let mut room = Room(0, Allowance::new(budget));
     let value = plain(graph, reply.value(), &mut room)?;
     let bindings = reply
         .bindings()
@@ -84,7 +102,7 @@ fn replied(graph: &explore::Graph, reply: &Reply) -> Result<Replied> {
         reply
             .witness()
             .map(|trace| names::steps(graph.net(), trace)),
-        reply_text(graph, reply, MOST_SHOWN),
+        reply.describe(graph, MOST_SHOWN, budget)?,
     ))
 }
 
@@ -102,8 +120,7 @@ impl Session {
         run(limits, |call| {
             let replies = self.0.run(text, call)?;
             call.map("replies", &replies, |reply| {
-                check_room_to_list(reply, true, call)?;
-                replied(self.0.graph(), reply)
+                replied(self.0.graph(), reply, call)
             })
         })
     }

@@ -122,7 +122,7 @@ pub(crate) fn sweep(
         sweep = each(&measures, str::parse)?
             .into_iter()
             .fold(sweep, Sweep::measure);
-        let swept = sweep.run_all(call, |definitions| {
+        let swept = sweep.run(call, |definitions| {
             let mut reader = reader.0.clone();
             for &(name, value) in definitions {
                 reader = reader.define(name, value.clone());

@@ -77,6 +77,9 @@ impl Certificate {
 
     /// Whether `path` is a regular file that begins as the certificate of a net, and not as that
     /// of a [counter machine](crate::backward::Certificate).
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn is_in_file(path: impl AsRef<Path>) -> bool {
         Source::heading_of(path.as_ref()).is_some_and(|head| {
             let version = read::version(&mut Tokens::new(&head));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::SetSize;
+use super::{Algorithm, SetSize};
 
 /// One of the services of [`Sets`](super::Sets). It prints as its method's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,10 @@ pub struct Profile {
     pub unit: String,
     /// The services that were called, in order of their first call.
     pub services: Vec<ServiceProfile>,
+    /// The [name](super::Sets::name) of the provider.
+    pub(crate) sets: String,
+    pub(crate) algorithm: Algorithm,
+    pub(crate) pruning: bool,
 }
 
 impl Profile {

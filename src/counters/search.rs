@@ -70,6 +70,9 @@ impl Search {
         let allowance = Allowance::new(budget);
         let profile = Profile {
             unit: sets.unit().to_owned(),
+            sets: sets.name().to_owned(),
+            algorithm: self.algorithm,
+            pruning: self.pruning,
             ..Profile::default()
         };
         let mut run = MeasuredRun {

@@ -10,6 +10,9 @@ use crate::base::{Budget, Meter};
 
 /// The process's standard input, unbuffered. On Unix, a read that waits past the time limit or a
 /// cancel fails with an I/O error that converts to [`ErrorKind::Stopped`](crate::ErrorKind::Stopped).
+///
+/// For the command, and no part of the API.
+#[doc(hidden)]
 pub fn standard_input(budget: &Budget) -> Result<impl Read + use<>> {
     #[cfg(unix)]
     let input = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;

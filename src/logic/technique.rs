@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// The method that decided a property. It prints as a few words, and can be matched against its
-/// constants. Later versions add more.
+/// The method that decided a property. It prints as a few words, and the main ones can be matched
+/// against its constants. Later versions add more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Technique(pub(crate) &'static str);
 
@@ -37,7 +37,7 @@ impl Technique {
     /// Clauses that hold at the start, that every firing keeps, and that rule the goal out.
     pub const INDUCTION: Self = Self("induction");
     /// Short runs that lead from every reachable marking back to one and the same.
-    pub const HOME_MARKING: Self = Self("home marking");
+    pub(crate) const HOME_MARKING: Self = Self("home marking");
     /// A search from the goal towards the initial marking.
     pub const BACKWARD_REACHABILITY: Self = Self("backward reachability");
     /// A SAT question on a complete prefix.
@@ -45,13 +45,13 @@ impl Technique {
     /// A SAT question on a complete merged process.
     pub const MERGED_PROCESS: Self = Self("merged process");
     /// Several questions of reachability, each decided by any engine.
-    pub const PARTS: Self = Self("searches for its parts");
+    pub(crate) const PARTS: Self = Self("searches for its parts");
     /// Proofs that parts of a temporal formula never change their value.
-    pub const LEMMAS: Self = Self("lemmas");
+    pub(crate) const LEMMAS: Self = Self("lemmas");
     /// A coloured net with its colours forgotten, which can do all that the net can.
     pub const SKELETON: Self = Self("skeleton");
     /// Random runs of a coloured net that is not unfolded.
-    pub const COLOURED_WALKS: Self = Self("coloured walks");
+    pub(crate) const COLOURED_WALKS: Self = Self("coloured walks");
 
     /// The few words.
     pub fn name(self) -> &'static str {

@@ -53,7 +53,7 @@ impl Servers {
 
     /// How many of them work at an [enabling degree](Net::enabling_degree).
     #[inline]
-    pub fn busy(self, degree: u64) -> u64 {
+    pub(crate) fn busy(self, degree: u64) -> u64 {
         match self {
             Self::Finite(servers) => degree.min(servers.get()),
             Self::Infinite => degree,

@@ -8,6 +8,7 @@ use crate::{Error, Result, TransitionId};
 
 /// What an infinite run owes a transition. It changes LTL verdicts, and no reachable marking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Fairness {
     /// Nothing: a run may ignore the transition for ever.
     #[default]

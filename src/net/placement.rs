@@ -21,7 +21,7 @@ pub struct Position {
 
 impl Position {
     /// No coordinate of a net's drawing is further from 0.
-    pub const LIMIT: f64 = 1e9;
+    const LIMIT: f64 = 1e9;
 
     /// The point at `x` and `y`.
     pub const fn new(x: f64, y: f64) -> Self {

@@ -36,7 +36,7 @@ const MARK_COLUMNS: usize = 3;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Printer<'a> {
-    graph: &'a Graph,
+    pub(crate) graph: &'a Graph,
     reach: Reach,
     width: usize,
     labels: bool,

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::Report;
 use super::text::table;
 use crate::counters::{
-    Algorithm, Certificate, CounterMachine, Example, Minimality, Profile, Safety, SafetyReport,
-    Schedule, ScheduleStep, Violation, Witness,
+    Algorithm, Certificate, CounterMachine, Minimality, Profile, Safety, SafetyReport, Schedule,
+    ScheduleStep, Violation, Witness,
 };
 use crate::{ErrorKind, Result};
 
@@ -73,23 +73,23 @@ impl Report {
     }
 
     /// Adds what a search took, and each service in it.
-    pub fn add_profile(&mut self, setup: &Setup, profile: &Profile) {
-        self.json["profile"] = setup.json(profile);
-        let summary = table(&Setup::COLUMNS, [setup.cells(profile).into()]);
+    pub fn add_profile(&mut self, profile: &Profile) {
+        self.json["profile"] = profile_json(profile);
+        let summary = table(&COLUMNS, [cells(profile).into()]);
         self.text += &format!("\n{summary}\n{}", services_table(profile));
     }
 
     /// Searches side by side, each with the name of its model, as `placet compare` prints them.
     pub fn comparison(
-        searches: impl IntoIterator<Item = (String, Setup, SafetyReport)>,
+        searches: impl IntoIterator<Item = (String, SafetyReport)>,
         with_services: bool,
     ) -> Self {
         let (mut report, mut results, mut rows) = (Self::new(), Vec::new(), Vec::new());
-        for (model, setup, outcome) in searches {
+        for (model, outcome) in searches {
             let profile = outcome.profile().cloned().unwrap_or_default();
-            let (mut result, cells) = (Self::verdict(outcome.verdict()), setup.cells(&profile));
-            result.add_member("model", &model);
-            result.json["profile"] = setup.json(&profile);
+            let (mut result, cells) = (Self::verdict(outcome.verdict()), cells(&profile));
+            result.json["model"] = model.as_str().into();
+            result.json["profile"] = profile_json(&profile);
             report.is_answered &= result.is_answered;
             results.push(result.json);
             if with_services {
@@ -100,7 +100,7 @@ impl Report {
             }
             rows.push([&[model, outcome.verdict().to_string()][..], &cells].concat());
         }
-        let header = [&["model", "verdict"][..], &Setup::COLUMNS].concat();
+        let header = [&["model", "verdict"][..], &COLUMNS].concat();
         report.text.insert_str(0, &table(&header, rows));
         report.json["results"] = results.into();
         report
@@ -131,20 +131,10 @@ impl Report {
             } else {
                 "unknown"
             };
-            self.add_member("verdict", verdict);
-            self.add_member("reason", &error.to_string());
+            self.json["verdict"] = verdict.into();
+            self.json["reason"] = error.to_string().into();
             self.text = format!("{verdict}: {error}\n");
         }
-    }
-
-    /// The library of counter machines, as `placet example` lists it.
-    pub fn examples() -> Self {
-        let (mut report, all) = (Self::new(), Example::all());
-        let json = |example: &Example| json!({ "name": example.name(), "summary": example.summary(), "scalable": example.is_scalable() });
-        let row = |example: &Example| vec![example.name().to_owned(), example.summary().to_owned()];
-        report.json["examples"] = all.iter().map(json).collect();
-        report.text = table(&["name", "model"], all.iter().map(row));
-        report
     }
 }
 
@@ -236,86 +226,70 @@ fn schedule_text(schedule: &Schedule) -> String {
     format!("{text}\n{}\n{end}", listed(schedule.steps(), "effect"))
 }
 
-/// The choices with which a backward search was run, to label its profile.
-#[derive(Clone, Debug)]
-pub struct Setup {
-    sets: String,
-    algorithm: u8,
-    pruning: bool,
+fn number(algorithm: Algorithm) -> u8 {
+    match algorithm {
+        Algorithm::Plain => 1,
+        Algorithm::OnTheFly => 2,
+        Algorithm::FullySymbolic => 3,
+    }
 }
 
-impl Setup {
-    /// A search over the provider of sets that is called `sets`.
-    pub fn new(sets: &str, algorithm: Algorithm, pruning: bool) -> Self {
-        let algorithm = match algorithm {
-            Algorithm::Plain => 1,
-            Algorithm::OnTheFly => 2,
-            Algorithm::FullySymbolic => 3,
-        };
-        Self {
-            sets: sets.to_owned(),
-            algorithm,
-            pruning,
-        }
-    }
-
-    fn json(&self, profile: &Profile) -> Value {
-        let services = profile.services.iter().map(|used| {
-            let calls = used.calls as f64;
-            let measures = json!({
-                "calls": used.calls,
-                "mean_seconds": used.total_time.as_secs_f64() / calls,
-                "max_seconds": used.max_time.as_secs_f64(),
-                "mean_bytes": used.total_memory as f64 / calls,
-                "max_bytes": used.max_memory,
-                "mean_operands": used.total_operands as f64 / calls,
-                "max_operands": used.max_operands,
-            });
-            (used.service.name(), measures)
+fn profile_json(profile: &Profile) -> Value {
+    let services = profile.services.iter().map(|used| {
+        let calls = used.calls as f64;
+        let measures = json!({
+            "calls": used.calls,
+            "mean_seconds": used.total_time.as_secs_f64() / calls,
+            "max_seconds": used.max_time.as_secs_f64(),
+            "mean_bytes": used.total_memory as f64 / calls,
+            "max_bytes": used.max_memory,
+            "mean_operands": used.total_operands as f64 / calls,
+            "max_operands": used.max_operands,
         });
-        json!({
-            "sets": self.sets,
-            "algorithm": self.algorithm,
-            "pruning": self.pruning,
-            "steps": profile.steps,
-            "seconds": profile.time.as_secs_f64(),
-            "max_step_seconds": profile.max_step_time.as_secs_f64(),
-            "peak_bytes": profile.peak_memory,
-            "symbolic_states": profile.reached.regions.to_string(),
-            "unit": profile.unit,
-            "size": profile.reached.units,
-            "max_set_size": profile.max_set_units,
-            "services": services.collect::<Value>(),
-        })
-    }
+        (used.service.name(), measures)
+    });
+    json!({
+        "sets": profile.sets,
+        "algorithm": number(profile.algorithm),
+        "pruning": profile.pruning,
+        "steps": profile.steps,
+        "seconds": profile.time.as_secs_f64(),
+        "max_step_seconds": profile.max_step_time.as_secs_f64(),
+        "peak_bytes": profile.peak_memory,
+        "symbolic_states": profile.reached.regions.to_string(),
+        "unit": profile.unit,
+        "size": profile.reached.units,
+        "max_set_size": profile.max_set_units,
+        "services": services.collect::<Value>(),
+    })
+}
 
-    const COLUMNS: [&str; 10] = [
-        "sets",
-        "algorithm",
-        "pruning",
-        "steps",
-        "time",
-        "longest step",
-        "peak memory",
-        "symbolic states",
-        "size",
-        "largest set",
-    ];
+const COLUMNS: [&str; 10] = [
+    "sets",
+    "algorithm",
+    "pruning",
+    "steps",
+    "time",
+    "longest step",
+    "peak memory",
+    "symbolic states",
+    "size",
+    "largest set",
+];
 
-    fn cells(&self, profile: &Profile) -> [String; 10] {
-        [
-            self.sets.clone(),
-            self.algorithm.to_string(),
-            if self.pruning { "yes" } else { "no" }.to_owned(),
-            profile.steps.to_string(),
-            time(profile.time),
-            time(profile.max_step_time),
-            ByteSize(profile.peak_memory).to_string(),
-            profile.reached.regions.to_string(),
-            format!("{} {}", profile.reached.units, profile.unit),
-            profile.max_set_units.to_string(),
-        ]
-    }
+fn cells(profile: &Profile) -> [String; 10] {
+    [
+        profile.sets.clone(),
+        number(profile.algorithm).to_string(),
+        if profile.pruning { "yes" } else { "no" }.to_owned(),
+        profile.steps.to_string(),
+        time(profile.time),
+        time(profile.max_step_time),
+        ByteSize(profile.peak_memory).to_string(),
+        profile.reached.regions.to_string(),
+        format!("{} {}", profile.reached.units, profile.unit),
+        profile.max_set_units.to_string(),
+    ]
 }
 
 fn time(duration: Duration) -> String {

@@ -40,11 +40,8 @@ use std::fmt;
 use serde_json::{Map, Value, json};
 
 pub use contest::{Contest, Examination};
-pub use machines::Setup;
 pub use nets::Listing;
 pub use quantity::Quantity;
-pub use query::{check_room_to_list, reply_text};
-pub use states::graph_text;
 pub use steps::{Change, Step, StepTable};
 pub use sweep::Sweep;
 pub use swept::Swept;
@@ -84,11 +81,6 @@ impl Report {
     /// Remarks for people, which are no part of the result.
     pub fn notes(&self) -> &[String] {
         &self.notes
-    }
-
-    /// Gives the JSON object a string member of the caller's own. The text stays as it is.
-    pub fn add_member(&mut self, key: &str, value: &str) {
-        self.json[key] = value.into();
     }
 
     /// A call that failed, or that was stopped before it had any result.

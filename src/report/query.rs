@@ -10,37 +10,45 @@ use crate::base::{Budget, Meter};
 use crate::graph::{Edge, Graph, GraphKind};
 use crate::query::{Reply, Value};
 
+/// The memory that one listed value takes as text, and as JSON.
+const TEXT_BYTES: usize = 32;
+const JSON_BYTES: usize = 192;
+
 impl Report {
-    /// Replies about `graph`, as `placet query` prints them.
-    pub fn replies<'a>(graph: &Graph, replies: impl IntoIterator<Item = &'a Reply>) -> Self {
-        let (mut report, mut results) = (Self::new(), Vec::new());
+    /// The start of what `placet query` prints about `graph`. Go on with [`Self::add_reply`].
+    pub fn replies(graph: &Graph) -> Self {
+        let mut report = Self::new();
         report.is_answered = graph.is_complete();
         report.json["graph"] = Self::outline(graph).json;
-        for reply in replies {
-            results.push(reply_json(graph, reply));
-            report.text += &(reply_text(graph, reply, usize::MAX) + "\n");
-        }
         report.add_ignored_by(graph);
-        report.json["results"] = results.into();
+        report.json["results"] = json!([]);
         report
+    }
+
+    /// Adds a reply about `graph`, or stops if `budget` lacks the memory to list it.
+    pub fn add_reply(&mut self, graph: &Graph, reply: &Reply, budget: &Budget) -> Result<()> {
+        expect_room(leaves(reply.value(), usize::MAX), JSON_BYTES, budget)?;
+        self.text += &(reply.describe(graph, usize::MAX, budget)? + "\n");
+        if let Some(results) = self.json["results"].as_array_mut() {
+            results.push(reply_json(graph, reply));
+        }
+        Ok(())
     }
 }
 
-/// Stops unless `budget` has the memory to list the reply's value, as JSON or else as text. A range
-/// such as `1..1000000000` takes none until then.
-pub fn check_room_to_list(reply: &Reply, as_json: bool, budget: &Budget) -> Result<()> {
-    let bytes_each = if as_json { 192 } else { 32 };
-    let bytes = leaves(reply.value()).saturating_mul(bytes_each);
+/// A range such as `1..1000000000` takes no memory until it is listed.
+fn expect_room(leaves: usize, bytes_each: usize, budget: &Budget) -> Result<()> {
+    let bytes = leaves.saturating_mul(bytes_each);
     Ok(Meter::new(budget).expect(bytes.min(isize::MAX as usize))?)
 }
 
-fn leaves(value: &Value) -> usize {
+/// The plain values in `value`, of whose elements only the first `most` count.
+fn leaves(value: &Value, most: usize) -> usize {
     match value {
-        Value::Set(set) if matches!(set.get(0), Some(Value::Set(_))) => set
-            .iter()
-            .map(|inner| leaves(&inner))
+        Value::Set(set) if matches!(set.get(0), Some(Value::Set(_))) => (set.iter().take(most))
+            .map(|inner| leaves(&inner, usize::MAX))
             .fold(1, usize::saturating_add),
-        Value::Set(set) => set.len(),
+        Value::Set(set) => set.len().min(most),
         _ => 1,
     }
 }
@@ -104,23 +112,27 @@ fn step_text(graph: &Graph, edge: Edge) -> String {
     }
 }
 
-/// One reply, for a prompt. A set with more than `most_shown` elements is cut short.
-pub fn reply_text(graph: &Graph, reply: &Reply, most_shown: usize) -> String {
-    let mut text = value_text(graph, reply.value(), most_shown);
-    if !graph.is_complete() {
-        text += "  (of the partial graph)";
-    } else if graph.kind() == GraphKind::Coverability {
-        text += "  (of the coverability graph)";
-    }
-    for (name, element) in reply.bindings() {
-        text += &format!("\n  {name} = {}", value_text(graph, element, most_shown));
-    }
-    let path = match (reply.witness(), reply.path()) {
-        (Some(witness), _) => witness.text(graph.net()),
-        (None, Some(path @ [_, ..])) => {
-            Vec::from_iter(path.iter().map(|&edge| step_text(graph, edge))).join(" ")
+impl Reply {
+    /// The reply about `graph` for people, with its bindings and its path. A set with more than
+    /// `most_shown` elements is cut short. It stops if `budget` lacks the memory for the text.
+    pub fn describe(&self, graph: &Graph, most_shown: usize, budget: &Budget) -> Result<String> {
+        expect_room(leaves(self.value(), most_shown), TEXT_BYTES, budget)?;
+        let mut text = value_text(graph, self.value(), most_shown);
+        if !graph.is_complete() {
+            text += "  (of the partial graph)";
+        } else if graph.kind() == GraphKind::Coverability {
+            text += "  (of the coverability graph)";
         }
-        _ => return text,
-    };
-    format!("{text}\n  path: {path}")
+        for (name, element) in self.bindings() {
+            text += &format!("\n  {name} = {}", value_text(graph, element, most_shown));
+        }
+        let path = match (self.witness(), self.path()) {
+            (Some(witness), _) => witness.text(graph.net()),
+            (None, Some(path @ [_, ..])) => {
+                Vec::from_iter(path.iter().map(|&edge| step_text(graph, edge))).join(" ")
+            }
+            _ => return Ok(text),
+        };
+        Ok(format!("{text}\n  path: {path}"))
+    }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use super::Report;
 use super::text::columns;
-use super::{Report, graph_text};
 use crate::Result;
 use crate::graph::Graph;
 use crate::rewrite::{
@@ -44,7 +44,6 @@ impl Report {
                 format!("{size} {}", &key[..key.len() - usize::from(size == 1)])
             });
             let sizes = Vec::from_iter(words).join(", ");
-            report.json["kept_nodes"] = graph.kept_nodes().into();
             let kept = match graph.kept_nodes() {
                 0 => String::new(),
                 kept => format!(", refined to keep {kept} apart"),
@@ -86,6 +85,9 @@ impl Report {
 
     /// The [`Self::findings`] from several initial graphs together. Sizes add up, and a pattern is
     /// absent only if it is from each.
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn combined_findings(mut parts: Vec<Self>, patterns: &[Hypergraph]) -> Self {
         if parts.len() == 1 {
             return parts.remove(0);
@@ -93,7 +95,7 @@ impl Report {
         let objects = || parts.iter().map(|part| &part.json);
         let is_stopped = objects().any(|part| part["outcome"] == "stopped");
         let mut report = Self::new();
-        report.add_member("outcome", if is_stopped { "stopped" } else { "complete" });
+        report.json["outcome"] = if is_stopped { "stopped" } else { "complete" }.into();
         for key in SIZES {
             if let Some(total) = objects()
                 .map(|part| part[key].as_u64())
@@ -148,6 +150,9 @@ impl Report {
 
     /// Adds for each label those that it may share a node with. With `as_recipients`, only the
     /// nodes at position 0 count.
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn add_meetings(&mut self, graph: &PetriGraph, as_recipients: bool) -> Result<()> {
         let (key, heading) = match as_recipients {
             false => ("meetings", "may share a node with"),
@@ -169,6 +174,9 @@ impl Report {
     }
 
     /// Adds a bound on the number of edges for each of `sums`: a name, and the labels to count.
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn add_bounds(&mut self, bounds: &Bounds, sums: &[(&str, Vec<&str>)]) -> Result<()> {
         let rows = sums.iter().map(|(name, labels)| {
             let bound = bounds.of(labels.iter().copied())?;
@@ -179,9 +187,12 @@ impl Report {
     }
 
     /// Adds the size of the coverability graph of a Petri graph's net.
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn add_coverability(&mut self, graph: &Graph) {
         self.json["coverability"] = Self::outline(graph).json;
-        self.text += &format!("\n{}\n", graph_text(graph));
+        self.text += &format!("\n{graph}\n");
         self.is_answered &= graph.is_complete();
     }
 

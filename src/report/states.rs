@@ -1,16 +1,19 @@
 //! State spaces: their figures, kept graphs, coverability sets and prefixes.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde_json::{Value, json};
 
 use super::text::{marking_json, marking_text};
 use super::{Report, add_witness, count_json};
+use crate::base::Budget;
 use crate::engines::unfold::{MergedProcess, Prefix};
 use crate::graph::{Components, Graph, GraphKind};
 use crate::logic::summary::{Outcome, Summary};
 use crate::net::{Aspect, Net, OMEGA};
-use crate::{PlaceId, TransitionId};
+use crate::render::Printer;
+use crate::{PlaceId, Result, TransitionId};
 
 impl Report {
     /// The figures of a state space, as `placet states` prints them.
@@ -66,15 +69,15 @@ impl Report {
         report
     }
 
-    /// A graph's kind and size, with the text that a [`Printer`](crate::render::Printer) made of it.
-    /// `is_covered` tells whether the graph held all that was asked for.
-    pub fn printout(graph: &Graph, text: String, is_covered: bool) -> Self {
-        let mut report = Self::outline(graph);
-        report.is_answered = is_covered;
-        report.json["text"] = text.as_str().into();
-        report.add_ignored_by(graph);
+    /// A graph's kind and size with the text of `printer`, as `placet print` prints them.
+    pub fn printout(printer: &Printer<'_>, budget: &Budget) -> Result<Self> {
+        let mut report = Self::outline(printer.graph);
+        report.is_answered = printer.is_covered(budget)?;
+        report.text = printer.text(budget)?;
+        report.json["text"] = report.text.as_str().into();
+        report.add_ignored_by(printer.graph);
         report.fields.clear();
-        Self { text, ..report }
+        Ok(report)
     }
 
     /// Adds the components of `graph`, its home states, and its dead and its live transitions.
@@ -179,17 +182,6 @@ impl Report {
     }
 }
 
-impl Graph {
-    /// What the model has, and the graph leaves out.
-    pub fn ignored(&self) -> Vec<Aspect> {
-        let net = self.net();
-        match self.kind() {
-            GraphKind::Timed | GraphKind::Interpreted => net.dropped().to_vec(),
-            _ => net.with_markings_only().dropped().to_vec(),
-        }
-    }
-}
-
 /// Why a graph is partial, and what grew in it.
 pub(super) fn stop_with_hint(graph: &Graph) -> Option<String> {
     let stop = graph.stop()?;
@@ -205,17 +197,29 @@ fn extent(graph: &Graph) -> &'static str {
     }
 }
 
+impl Graph {
+    /// What the model has, and the graph leaves out.
+    pub fn ignored(&self) -> Vec<Aspect> {
+        let net = self.net();
+        match self.kind() {
+            GraphKind::Timed | GraphKind::Interpreted => net.dropped().to_vec(),
+            _ => net.with_markings_only().dropped().to_vec(),
+        }
+    }
+}
+
 /// The graph's kind and size in one line, with what it ignores and why it is partial.
-pub fn graph_text(graph: &Graph) -> String {
-    let (kind, states, edges) = (graph.kind(), graph.state_count(), graph.edge_count());
-    let extent = extent(graph);
-    let mut text = format!("{extent} {kind} graph of {states} states and {edges} edges");
-    text.extend(
-        graph
-            .ignored()
-            .iter()
-            .map(|aspect| format!(", ignoring {aspect}")),
-    );
-    text.extend(graph.stop().map(|stop| format!("; {stop}")));
-    text
+impl fmt::Display for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (extent, kind) = (extent(self), self.kind());
+        let (states, edges) = (self.state_count(), self.edge_count());
+        write!(
+            f,
+            "{extent} {kind} graph of {states} states and {edges} edges"
+        )?;
+        for aspect in self.ignored() {
+            write!(f, ", ignoring {aspect}")?;
+        }
+        self.stop().map_or(Ok(()), |stop| write!(f, "; {stop}"))
+    }
 }

@@ -19,11 +19,11 @@ const MOST_POINTS: usize = 10_000;
 ///
 /// let (text, budget) = (b"for d=1 { t: p -> (0, d, 1) p }\n<p>", Budget::new());
 /// let sweep = "d=1..4".parse::<Sweep>()?.measure("throughput:t".parse()?);
-/// let swept = sweep.run(&budget, |name, value| {
-///     Reader::new().define(name, value.clone()).read_bytes(text, &budget)
+/// let swept = sweep.run(&budget, |constants| {
+///     Reader::new().define("d", constants[0].1.clone()).read_bytes(text, &budget)
 /// })?;
-/// let (delay, measures) = swept.points().last().unwrap();
-/// assert_eq!((delay.to_f64(), measures.unwrap()[0].value()), (4.0, 0.25));
+/// let (constants, measures) = swept.points().last().unwrap();
+/// assert_eq!((constants[0].1.to_f64(), measures.unwrap()[0].value()), (4.0, 0.25));
 /// # Ok::<(), placet::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -134,26 +134,12 @@ impl Sweep {
         Self { threads, ..self }
     }
 
-    /// [`Self::run_all`] for a sweep of one constant.
-    pub fn run(
-        &self,
-        budget: &Budget,
-        mut net_for: impl FnMut(&str, &Fraction) -> Result<Net>,
-    ) -> Result<Swept> {
-        self.run_all(budget, |definitions| match definitions {
-            [(constant, value)] => net_for(constant, value),
-            _ => Err(Error::invalid(
-                "a sweep of several constants needs `run_all`",
-            )),
-        })
-    }
-
     /// Measures the net that `net_for` gives for each combination of values. Those of the first
     /// constant change fastest.
     ///
     /// The limits of states and memory hold for each point. The time limit and a cancel token end
     /// the whole sweep, which keeps the points so far.
-    pub fn run_all(
+    pub fn run(
         &self,
         budget: &Budget,
         mut net_for: impl FnMut(&[(&str, &Fraction)]) -> Result<Net>,

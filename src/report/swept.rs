@@ -10,6 +10,8 @@ use crate::render::Plot;
 use crate::timed::Measure;
 use crate::{Error, Fraction, Result};
 
+type Definitions<'a> = Vec<(&'a str, &'a Fraction)>;
+
 #[derive(Clone, Debug)]
 pub(super) struct Point {
     pub(super) measures: Vec<Measure>,
@@ -40,19 +42,18 @@ fn definitions_json(definitions: &[(&str, &Fraction)]) -> Value {
 }
 
 impl Swept {
-    /// Each point that was tried: the value of the first constant, and a measure for each quantity
+    /// Each point that was tried: the constants with their values, and a measure for each quantity
     /// or else the limit that was met. A mean over nothing has a value that is not a number.
-    pub fn points(&self) -> impl Iterator<Item = (&Fraction, Result<&[Measure], &Error>)> {
-        let measured = self
-            .points
-            .iter()
-            .map(|point| point.as_ref().map(|point| &point.measures[..]));
-        self.sweep.constants[0].1.iter().cycle().zip(measured)
+    pub fn points(&self) -> impl Iterator<Item = (Definitions<'_>, Result<&[Measure], &Error>)> {
+        self.definitions().zip(self.measures())
     }
 
-    /// All the constants with their values, for each of the [points](Self::points).
-    pub fn definitions(&self) -> impl Iterator<Item = Vec<(&str, &Fraction)>> {
+    fn definitions(&self) -> impl Iterator<Item = Definitions<'_>> {
         (0..self.points.len()).map(|index| self.sweep.definitions(index))
+    }
+
+    fn measures(&self) -> impl Iterator<Item = Result<&[Measure], &Error>> {
+        (self.points.iter()).map(|point| point.as_ref().map(|point| &point.measures[..]))
     }
 
     /// The quantities against the first constant, with an axis for each unit. Each has a curve for
@@ -69,7 +70,7 @@ impl Swept {
             .all(|wanted| wanted.kind == quantities[0].kind);
         let (mut plot, points) = (
             Plot::curves(constant, units[0]),
-            Vec::from_iter(self.points()),
+            Vec::from_iter(values.iter().cycle().zip(self.measures())),
         );
         for &unit in &units {
             if unit != units[0] {
@@ -148,8 +149,9 @@ impl Swept {
         }
         let constants = constants.iter().map(|(name, _)| name.as_str());
         report.text = table(&Vec::from_iter(constants.clone().chain(names())), rows);
-        let highest = (self.definitions().zip(self.points()))
-            .filter_map(|(definitions, (_, measures))| {
+        let highest = self
+            .points()
+            .filter_map(|(definitions, measures)| {
                 Some((definitions, self.shown(&measures.ok()?[0])?))
             })
             .reduce(|best, next| {

@@ -56,7 +56,7 @@ impl PetriGraph {
     }
 
     /// How many nodes [refinement](super::Method::Refine) kept from being merged.
-    pub fn kept_nodes(&self) -> usize {
+    pub(crate) fn kept_nodes(&self) -> usize {
         self.kept_nodes
     }
 

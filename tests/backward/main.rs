@@ -9,6 +9,7 @@ mod deadlocks;
 mod engines;
 mod integers;
 mod large;
+#[cfg(feature = "self-test")]
 mod minimal;
 mod nets;
 mod random_programs;

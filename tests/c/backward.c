@@ -109,7 +109,7 @@ static void deadlock(void) {
   OK(placet_machine_read_file, placet_cstr("examples/threads/transfer-deadlock.cbp"), NULL, &program);
   OK(placet_machine_with_deadlock, program, NULL, &machine);
   placet_machine_free(program);
-  OK(placet_machine_check_shrinking, machine, SIZE_MAX, NULL, &cover);
+  OK(placet_machine_check_minimal, machine, NULL, &cover);
   CHECK(placet_machine_written_position(machine, 3) == 3);
   CHECK(placet_cover_violation(cover) == PLACET_THREAD_FAULT_DEADLOCK && placet_cover_thread_count(cover) == 2);
   CHECK(placet_cover_has_fewest_threads(cover) && placet_cover_has_fewest_steps(cover));

@@ -2,7 +2,7 @@
 
 use placet::TransitionId;
 use placet::logic::Formula;
-use placet::net::{Delay, Net};
+use placet::net::{Delay, Net, Servers};
 
 use crate::common::Naive;
 
@@ -87,7 +87,11 @@ impl Dense {
             let mut own = Vec::from_iter(successors.map(|&(transition, target)| {
                 let busy = match net.delay(transition) {
                     Some(Delay::Exponential { servers, .. }) => {
-                        servers.busy(net.enabling_degree(transition, marking)) as f64
+                        let degree = net.enabling_degree(transition, marking);
+                        match servers {
+                            Servers::Finite(most) => degree.min(most.get()) as f64,
+                            Servers::Infinite => degree as f64,
+                        }
                     }
                     _ => 0.0,
                 };

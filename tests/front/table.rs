@@ -96,7 +96,10 @@ fn bounds_and_goals_are_split_for_an_engine_that_only_searches() {
         .check(&properties, &Budget::new());
     assert_eq!(verdicts(&answers), [Some(true), Some(false), Some(true)]);
     assert_eq!(answers[0].value().unwrap().to_u64(), Some(55));
-    assert_eq!(answers[0].decided_by(), Some(Technique::PARTS));
+    assert_eq!(
+        answers[0].decided_by().map(Technique::name),
+        Some("searches for its parts")
+    );
 }
 
 #[test]

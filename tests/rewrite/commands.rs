@@ -179,7 +179,7 @@ fn a_method_is_chosen_by_name() {
     let sessions = ["approximate", "examples/graphs/sessions.gts", "--method"];
     let reply = json_of(&[&sessions[..], &["refine"]].concat(), b"", 0);
     assert_eq!(reply["proofs"]["break_in"], "petri-graph");
-    assert!(reply["depth"] == 0 && reply["kept_nodes"].as_u64() > Some(0));
+    assert_eq!(reply["depth"], 0);
     for misuse in [&["refine", "--depth", "1"][..], &["backward", "--bounds"]] {
         assert_eq!(
             placet(&[&sessions[..], misuse].concat(), b"").status.code(),

@@ -2,7 +2,6 @@
 
 use placet::explore::{Coverability, Graph, GraphKind, Outcome};
 use placet::net::Net;
-use placet::report::graph_text;
 use placet::run::{Budget, Stop};
 use placet::timed::TimedExplorer;
 use placet::{ErrorKind, Result};
@@ -125,6 +124,6 @@ impl GraphInput {
 /// Says so if the graph is not the whole behaviour of the model.
 pub(crate) fn note_omissions(graph: &Graph, run: &Run) {
     if !graph.is_complete() || !graph.ignored().is_empty() {
-        run.print_note(&graph_text(graph));
+        run.print_note(&graph.to_string());
     }
 }

@@ -7,7 +7,6 @@ use placet::backward::{Algorithm, Antichains, CounterMachine, SafetyReport, Sear
 use placet::formats::{Format, standard_input};
 use placet::logic::Formula;
 use placet::net::Net;
-use placet::report::Setup;
 use placet::run::Budget;
 use placet::{Error, ErrorKind, Result};
 use serde_json::json;
@@ -156,7 +155,7 @@ pub(crate) struct Textbook {
 }
 
 impl Textbook {
-    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> (Setup, SafetyReport) {
+    pub(crate) fn decide(self, machine: &CounterMachine, budget: &Budget) -> SafetyReport {
         let algorithm = match self.algorithm {
             Numbered::Plain => Algorithm::Plain,
             Numbered::OnTheFly => Algorithm::OnTheFly,
@@ -165,10 +164,9 @@ impl Textbook {
         let search = Search::new(machine)
             .pruning(self.pruning)
             .algorithm(algorithm);
-        let (sets, outcome) = match self.provider {
-            Provider::Antichain => ("antichain", search.check(&mut Antichains::new(), budget)),
-            Provider::Tree => ("tree", search.check(&mut SharingTrees::new(), budget)),
-        };
-        (Setup::new(sets, algorithm, self.pruning), outcome)
+        match self.provider {
+            Provider::Antichain => search.check(&mut Antichains::new(), budget),
+            Provider::Tree => search.check(&mut SharingTrees::new(), budget),
+        }
     }
 }

@@ -80,16 +80,18 @@ impl Run {
     }
 
     /// Prints a command's result.
-    pub(crate) fn report(&self, mut report: Report) -> Result<Status> {
+    pub(crate) fn report(&self, report: Report) -> Result<Status> {
         self.clear_progress();
         report.notes().iter().for_each(|note| self.print_note(note));
-        if let Some(failure) = &*self.output.failure.borrow() {
-            report.add_member("error", &failure.to_string());
-        }
-        let text = if self.json {
-            report.json()
-        } else {
-            report.to_string()
+        let text = match (self.json, &*self.output.failure.borrow()) {
+            (false, _) => report.to_string(),
+            (true, None) => report.json(),
+            (true, Some(failure)) => {
+                let mut json = report.json();
+                let member = format!(r#","error":{}"#, Value::from(failure.to_string()));
+                json.insert_str(json.len() - 1, &member);
+                json
+            }
         };
         self.print_line(&text)?;
         Ok(Status::answered_if(report.is_answered()))

@@ -22,8 +22,14 @@ use crate::{Error, ErrorKind, Result};
 
 /// The rounds that the exact search of a thread program gets once the monotonic one has failed.
 const ROUNDS_AFTER_SPURIOUS: usize = 64;
-/// The default effort for shrinking a counterexample to threads, and to any other machine.
-const SHRINK_EFFORT: (usize, usize) = (1 << 25, 1 << 19);
+
+/// The small steps that the shrinking of a counterexample gets, unless it is to be minimal.
+fn usual_effort(machine: &CounterMachine) -> usize {
+    match machine.origin {
+        Some(_) => 1 << 25,
+        None => 1 << 19,
+    }
+}
 
 /// Decides whether a [`CounterMachine`] can reach its target, as fast as this library can.
 ///
@@ -41,18 +47,24 @@ impl Verifier {
     pub fn new(machine: &CounterMachine) -> Self {
         Self {
             machine: Arc::new(machine.clone()),
-            shrink_effort: match machine.origin {
-                Some(_) => SHRINK_EFFORT.0,
-                None => SHRINK_EFFORT.1,
-            },
+            shrink_effort: usual_effort(machine),
         }
     }
 
-    /// Looks for a counterexample with the fewest threads, and then the fewest steps, in turns of
-    /// up to so many small steps. [`SafetyReport::minimality`] tells how far that got.
-    ///
-    /// The default is 2²⁵ for threads, which is about a second, and 2¹⁹ for other machines. With 0
-    /// the first counterexample stays, and `usize::MAX` goes on until the budget ends.
+    /// Whether to go on until a counterexample is proved to have the fewest threads, and then the
+    /// fewest steps, or the budget ends. Otherwise that search gets a fixed effort, of about a second
+    /// for threads. [`SafetyReport::minimality`] tells how far it got.
+    pub fn minimal(mut self, wanted: bool) -> Self {
+        self.shrink_effort = match wanted {
+            true => usize::MAX,
+            false => usual_effort(&self.machine),
+        };
+        self
+    }
+
+    /// Sets that effort, in small steps.
+    #[cfg(feature = "self-test")]
+    #[doc(hidden)]
     pub fn shrink_effort(mut self, steps: usize) -> Self {
         self.shrink_effort = steps;
         self

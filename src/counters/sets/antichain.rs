@@ -117,6 +117,10 @@ impl Antichain {
 impl Sets for Antichains {
     type Set = Antichain;
 
+    fn name(&self) -> &str {
+        "antichain"
+    }
+
     fn unit(&self) -> &str {
         "bounds"
     }

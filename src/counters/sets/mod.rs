@@ -70,6 +70,11 @@ pub trait Sets {
     /// A set of states.
     type Set;
 
+    /// What reports call the provider.
+    fn name(&self) -> &str {
+        "custom"
+    }
+
     /// What [`SetSize::units`] counts, such as `"nodes"`.
     fn unit(&self) -> &str;
 

@@ -285,6 +285,10 @@ impl SharingTrees {
 impl Sets for SharingTrees {
     type Set = SharingTree;
 
+    fn name(&self) -> &str {
+        "tree"
+    }
+
     fn unit(&self) -> &str {
         "nodes"
     }

@@ -51,7 +51,7 @@ impl PropertyReader {
     }
 
     /// Whether a formula that is both CTL and LTL is always read as LTL.
-    pub fn prefer_ltl(self, ltl: bool) -> Self {
+    pub(crate) fn prefer_ltl(self, ltl: bool) -> Self {
         Self { ltl, ..self }
     }
 

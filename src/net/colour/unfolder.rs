@@ -58,6 +58,8 @@ impl ColourUnfolder {
 
     /// Whether to solve guards while binding, or to list every binding and then test it. The
     /// result is the same.
+    #[cfg(feature = "self-test")]
+    #[doc(hidden)]
     pub fn solve_guards(mut self, wanted: bool) -> Self {
         self.solves_guards = wanted;
         self

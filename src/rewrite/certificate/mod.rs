@@ -81,6 +81,9 @@ impl Certificate {
     }
 
     /// Whether `path` is a regular file that begins as this kind of certificate.
+    ///
+    /// For the command, and no part of the API.
+    #[doc(hidden)]
     pub fn is_in_file(path: impl AsRef<Path>) -> bool {
         Source::heading_of(path.as_ref())
             .is_some_and(|head| text::eat_heading(&mut Tokens::new(&head)))

@@ -159,6 +159,7 @@ pub(super) fn holds(net: &Net, space: &Naive, formula: &Ltl) -> Option<bool> {
             Fairness::None => {}
             Fairness::Weak => pairs.push((all.clone(), set(&|node| fires(node) || !enabled(node)))),
             Fairness::Strong => pairs.push((set(&enabled), set(&fires))),
+            other => unreachable!("{other:?}"),
         }
     }
     let (mut fair, mut previous) = (all.clone(), Vec::new());

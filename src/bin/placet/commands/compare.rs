@@ -45,8 +45,7 @@ impl Args {
         let searches = machines.iter().flat_map(|(model, machine)| {
             self.setups().into_iter().map(|textbook| {
                 let budget = run.budget.clone().time_limit(self.row_limit);
-                let (setup, outcome) = textbook.decide(machine, &budget);
-                (model.clone(), setup, outcome)
+                (model.clone(), textbook.decide(machine, &budget))
             })
         });
         run.report(Report::comparison(searches, self.profile))

@@ -46,19 +46,16 @@ impl Args {
         };
         let is_textbook =
             self.sets.is_some() || self.algorithm.is_some() || self.prune || self.profile;
-        let (setup, outcome) = is_textbook
-            .then(|| textbook.decide(&machine, &run.budget))
-            .unzip();
-        let outcome = outcome.unwrap_or_else(|| match self.minimal {
-            true => Verifier::new(&machine)
-                .shrink_effort(usize::MAX)
+        let outcome = match is_textbook {
+            true => textbook.decide(&machine, &run.budget),
+            false => Verifier::new(&machine)
+                .minimal(self.minimal)
                 .check(&run.budget),
-            false => Verifier::new(&machine).check(&run.budget),
-        });
+        };
         let mut report = Report::safety(&machine, &outcome);
         net.inspect(|net| report.add_ignored(net));
-        if let (true, Some(setup), Some(profile)) = (self.profile, &setup, outcome.profile()) {
-            report.add_profile(setup, profile);
+        if let Some(profile) = outcome.profile().filter(|_| self.profile) {
+            report.add_profile(profile);
         }
         for path in self.certificate.iter().chain(&run.output.products) {
             match outcome.certificate().map(|proof| proof.to_text(&machine)) {

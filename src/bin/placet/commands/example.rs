@@ -2,7 +2,6 @@
 
 use placet::Result;
 use placet::backward::Example;
-use placet::report::Report;
 use serde_json::json;
 
 use crate::limits::Run;
@@ -20,7 +19,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let Some(name) = &self.name else {
-            return run.report(Report::examples());
+            return list(run);
         };
         let (example, size) = (Example::find(name)?, self.size);
         let spec = format!(
@@ -35,4 +34,19 @@ impl Args {
         }
         Ok(Status::Answered)
     }
+}
+
+fn list(run: &Run) -> Result<Status> {
+    let all = Example::all();
+    if run.json {
+        let entry = |example: &Example| json!({ "name": example.name(), "summary": example.summary(), "scalable": example.is_scalable() });
+        run.print_json(&json!({ "examples": Vec::from_iter(all.iter().map(entry)) }))?;
+    } else {
+        let width = all.iter().fold(0, |most, one| one.name().len().max(most));
+        let rows = all.iter().map(|one| (one.name(), one.summary()));
+        for (name, model) in [("name", "model")].into_iter().chain(rows) {
+            run.print_line(&format!("{name:width$}  {model}"))?;
+        }
+    }
+    Ok(Status::Answered)
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use placet::Result;
-use placet::report::{Report, graph_text};
+use placet::report::Report;
 
 use crate::graphs::GraphInput;
 use crate::input::invalid;
@@ -51,7 +51,7 @@ impl Args {
             None => {}
         }
         if is_piped {
-            run.print_note(&graph_text(&graph));
+            run.print_note(&graph.to_string());
             return Ok(Status::answered_if(graph.is_complete()));
         }
         let mut report = Report::graph(&graph);

@@ -3,7 +3,7 @@
 use placet::Result;
 use placet::explore::{Graph, StateId};
 use placet::render::Printer;
-use placet::report::{Report, graph_text};
+use placet::report::Report;
 
 use crate::graphs::GraphInput;
 use crate::limits::Run;
@@ -42,12 +42,12 @@ impl Args {
             _ => self.graph.read(run)?,
         };
         let (printer, budget) = (self.printer(&graph), run.resumed());
-        let is_covered = printer.is_covered(&budget)?;
         if run.json {
-            return run.report(Report::printout(&graph, printer.text(&budget)?, is_covered));
+            return run.report(Report::printout(&printer, &budget)?);
         }
+        let is_covered = printer.is_covered(&budget)?;
         if !is_covered {
-            run.print_note(&graph_text(&graph));
+            run.print_note(&graph.to_string());
         } else if let ignored @ [_, ..] = &graph.ignored()[..] {
             let names = Vec::from_iter(ignored.iter().map(|aspect| aspect.name()));
             run.print_note(&format!("this is ignoring {}", names.join(", ")));

@@ -218,7 +218,7 @@ impl Args {
         if is_dash(path) {
             standard_input(budget)?.read_to_end(&mut piped)?;
         }
-        let swept = sweep.run_all(&run.budget_or_states(DEFAULT_TIMED_STATES), |definitions| {
+        let swept = sweep.run(&run.budget_or_states(DEFAULT_TIMED_STATES), |definitions| {
             let mut reader = self.net.reader();
             for &(constant, value) in definitions {
                 reader = reader.define(constant, value.clone());

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use placet::Result;
 use placet::query::Session;
-use placet::report::graph_text;
 use replies::Replies;
 
 use crate::graphs::GraphInput;
@@ -33,7 +32,7 @@ impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
         let graph = self.graph.read(run)?;
         if !run.json {
-            run.print_note(&graph_text(&graph));
+            run.print_note(&graph.to_string());
         }
         let (mut session, mut replies) = (Session::new(&graph), Replies::new(&graph, run));
         let budget = run.resumed();

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use placet::explore::Graph;
 use placet::query::Reply;
-use placet::report::{Report, check_room_to_list, reply_text};
+use placet::report::Report;
 use placet::{Error, Result};
 
 use crate::limits::Run;
@@ -16,8 +16,7 @@ const MOST_SHOWN: usize = 200;
 pub(super) struct Replies<'a> {
     graph: &'a Graph,
     run: &'a Run,
-    kept: Vec<Reply>,
-    errors: Vec<Error>,
+    report: Report,
     status: Status,
     printed: Result<()>,
 }
@@ -27,27 +26,30 @@ impl<'a> Replies<'a> {
         Self {
             graph,
             run,
-            kept: Vec::new(),
-            errors: Vec::new(),
+            report: Report::replies(graph),
             status: Status::answered_if(graph.is_complete()),
             printed: Ok(()),
         }
     }
 
     pub(super) fn add(&mut self, reply: Reply) {
-        let is_seen =
-            !self.run.json && io::stdout().is_terminal() && self.run.output.results.is_empty();
-        if !is_seen && let Err(error) = check_room_to_list(&reply, self.run.json, &self.run.budget)
-        {
+        let added = match self.run.json {
+            true => self.report.add_reply(self.graph, &reply, &self.run.budget),
+            false => self.print(&reply),
+        };
+        if let Err(error) = added {
             self.fail(error);
-        } else if self.run.json {
-            self.kept.push(reply);
-        } else if self.printed.is_ok() {
-            let most_shown = if is_seen { MOST_SHOWN } else { usize::MAX };
-            self.printed = self
-                .run
-                .print_line(&reply_text(self.graph, &reply, most_shown));
         }
+    }
+
+    fn print(&mut self, reply: &Reply) -> Result<()> {
+        if self.printed.is_ok() {
+            let is_seen = io::stdout().is_terminal() && self.run.output.results.is_empty();
+            let most_shown = if is_seen { MOST_SHOWN } else { usize::MAX };
+            let text = reply.describe(self.graph, most_shown, &self.run.budget)?;
+            self.printed = self.run.print_line(&text);
+        }
+        Ok(())
     }
 
     pub(super) fn fail(&mut self, error: Error) {
@@ -57,7 +59,7 @@ impl<'a> Replies<'a> {
             let _ = self.run.print_line(&format!("error: {error}"));
         }
         self.status = Status::after(&error);
-        self.errors.push(error);
+        self.report.add_error(&error);
     }
 
     /// A person who has seen the errors at the prompt does not need them in the exit status.
@@ -67,9 +69,7 @@ impl<'a> Replies<'a> {
 
     pub(super) fn finish(self) -> Result<Status> {
         if self.run.json {
-            let mut report = Report::replies(self.graph, &self.kept);
-            self.errors.iter().for_each(|error| report.add_error(error));
-            self.run.report(report)?;
+            self.run.report(self.report)?;
         }
         self.printed.map(|()| self.status)
     }
