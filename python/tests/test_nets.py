@@ -195,6 +195,12 @@ def test_stored_pickles_open_and_later_ones_are_refused():
         restore(version, source[:-9], *rest)
 
 
+def test_stored_pickles_of_graphs_traces_and_systems_open():
+    graph, trace, system = pickle.loads((Path(__file__).parent / "others-v1.pickle").read_bytes())
+    assert (len(graph), graph.edge_count, list(trace)) == (2, 1, ["go"])
+    assert list(system.patterns) == ["two"]
+
+
 def test_a_drawing_is_kept_on_request(read):
     assert "<position" in read("repair.PNPRO", placed=True).to_text("pnml")
     assert read("repair.PNPRO", placed=True).draw().svg != read("repair.PNPRO").draw().svg

@@ -183,6 +183,16 @@ fn delays_and_weights_of_unknown_meaning_are_said_to_be_left_out() {
 }
 
 #[test]
+fn version_1_of_our_pnml_elements_still_opens() {
+    let stored = oddity("read-v1.pnml").unwrap();
+    let text = "pl p (1)\npl q\npl r (2)\ntr t p r?2 -> q\ntr u q r r?1 -> p r";
+    assert_eq!(
+        outline(&stored),
+        outline(&read(Format::Tina, text).unwrap())
+    );
+}
+
+#[test]
 fn fairness_is_kept_or_said_to_be_dropped() {
     let net = oddity("fairness.lola").unwrap();
     let fairness =

@@ -304,3 +304,11 @@ fn gtxl_that_would_not_be_read_is_refused_by_name() {
         changed("</rel>", "").unwrap().to_string()
     );
 }
+
+#[test]
+fn version_1_of_the_text_still_opens() {
+    let system = Reader::new()
+        .read_file("tests/rewrite/data/ring-1.gts", &Budget::new())
+        .unwrap();
+    assert_eq!(system.to_string(), include_str!("data/ring-1.gts"));
+}
