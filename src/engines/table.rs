@@ -129,4 +129,42 @@ mod tests {
             );
         }
     }
+
+    #[test]
+    fn pauses_change_no_verdict_of_a_solver() {
+        let budget = Budget::new();
+        let net = Reader::new()
+            .define("n", 6)
+            .read_file("examples/nets/philosophers.pn", &budget)
+            .unwrap();
+        let holds = |text| Property::holds(Formula::parse(text, &net).unwrap());
+        let eating = net
+            .places()
+            .filter(|&place| net.place_name(place).contains("eating"));
+        let properties = [
+            Property::deadlock(),
+            Property::bound(eating),
+            Property::quasi_live(),
+            holds("AG !(philosopher_eating0 && philosopher_eating1)"),
+            holds("EF (philosopher_eating0 && philosopher_eating2)"),
+            holds("EX EF (philosopher_eating0 && philosopher_thinking0)"),
+        ];
+        let gist = |answers: &[Answer]| {
+            let gist = |answer: &Answer| (answer.verdict().to_bool(), answer.value().cloned());
+            Vec::from_iter(answers.iter().map(gist))
+        };
+        for (row, asked, decided) in [
+            (equation::ROW, &properties[..], &[0, 5][..]),
+            (unfold::ROW, &properties[..5], &[0, 1, 2, 3, 4]),
+            (unfold::MERGED, &properties[..5], &[0, 1, 2, 3, 4]),
+        ] {
+            let (halting, pauses) = row.check_haltingly(&net, asked);
+            let unbroken = row.check_alone(&net, asked, &budget, row.start);
+            assert_eq!(gist(&halting), gist(&unbroken));
+            assert!(
+                decided.iter().all(|&index| halting[index].is_decided()) && pauses > 20,
+                "{pauses} {halting:?}"
+            );
+        }
+    }
 }

@@ -63,13 +63,6 @@ impl Run<'_> {
         self.net.replay_state(steps)
     }
 
-    /// The slots that a step reads, each with whether it can change them.
-    fn slots(&self, step: TransitionId) -> impl Iterator<Item = (usize, bool)> {
-        let places = self.net.effects(step).iter();
-        let values = self.net.used_values(step).into_iter();
-        (places.map(|effect| (effect.place.index(), effect.changes()))).chain(values)
-    }
-
     /// Cuts out what lies between two visits of one state.
     fn drop_loops(&mut self) -> Result<()> {
         let mix = |slot: usize, value: u64| {
@@ -85,7 +78,8 @@ impl Run<'_> {
         for &step in &self.steps {
             self.meter.spend(4)?;
             let part = |state: &[u64]| {
-                self.slots(step)
+                self.net
+                    .used_slots(step)
                     .fold(0, |all, (slot, _)| all ^ mix(slot, state[slot]))
             };
             hash ^= part(&state);
@@ -121,10 +115,13 @@ impl Run<'_> {
         let mut kept = Vec::new();
         for &step in self.steps.iter().rev() {
             if self
-                .slots(step)
+                .net
+                .used_slots(step)
                 .any(|(slot, changes)| changes && matters[slot])
             {
-                self.slots(step).for_each(|(slot, _)| matters[slot] = true);
+                self.net
+                    .used_slots(step)
+                    .for_each(|(slot, _)| matters[slot] = true);
                 kept.push(step);
             }
         }
@@ -141,7 +138,7 @@ impl Run<'_> {
             Node::Enabled(transitions) => {
                 let slots = transitions
                     .iter()
-                    .flat_map(|&transition| self.slots(transition));
+                    .flat_map(|&transition| self.net.used_slots(transition));
                 slots.for_each(|(slot, _)| matters[slot] = true);
             }
             Node::Not(inner) => self.note_reasons(inner, !value, end, matters),

@@ -86,8 +86,18 @@ impl Net {
         footprint
     }
 
+    /// The slots of a state that a step uses, places first, each with whether it may change.
+    pub(crate) fn used_slots(
+        &self,
+        transition: TransitionId,
+    ) -> impl Iterator<Item = (usize, bool)> {
+        let effects = self.effects(transition).iter();
+        let places = effects.map(|effect| (effect.place.index(), effect.changes()));
+        places.chain(self.used_values(transition))
+    }
+
     /// The slots of a state that the guard or the action uses, each with whether it may change.
-    pub(crate) fn used_values(&self, transition: TransitionId) -> Vec<(usize, bool)> {
+    fn used_values(&self, transition: TransitionId) -> Vec<(usize, bool)> {
         let Footprint { mut reads, writes } = self.footprint(transition);
         reads.extend_from_slice(&writes);
         let writes = Footprint::slots(writes);

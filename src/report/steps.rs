@@ -90,15 +90,7 @@ impl StepTable {
             Vec::from_iter(initial.iter().map(|&value| value != 0)),
         );
         for &transition in trace.steps() {
-            let places = net
-                .effects(transition)
-                .iter()
-                .map(|effect| effect.place.index());
-            let slots = places.chain(
-                net.used_values(transition)
-                    .into_iter()
-                    .map(|(slot, _)| slot),
-            );
+            let slots = net.used_slots(transition).map(|(slot, _)| slot);
             let before: Vec<(usize, u64)> = slots.map(|slot| (slot, state[slot])).collect();
             net.step(transition, &mut state)?;
             let changed = before.into_iter().filter(|&(slot, old)| old != state[slot]);

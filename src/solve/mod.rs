@@ -7,5 +7,5 @@ pub(crate) mod sparse;
 mod tableau;
 
 pub(crate) use inequations::{Feasibility, Inequations};
-pub(crate) use sat::{FALSE, Literal, Sat, TRUE};
+pub(crate) use sat::{FALSE, Ladder, Literal, Sat, TRUE};
 pub(crate) use tableau::{Blamed, Side, Solved, Tableau, Variable};

@@ -4,7 +4,7 @@ use placet::Result;
 use placet::logic::{Property, PropertyKind};
 use placet::net::{Fairness, Net};
 
-use crate::input::{invalid, split_outside_brackets};
+use crate::input::{invalid, transition_names};
 use crate::limits::Run;
 
 #[derive(clap::Args)]
@@ -39,24 +39,18 @@ impl FairnessArgs {
                     "fairness only changes LTL formulas, and none is given",
                 ));
             }
-            for list in lists {
-                let names = match net.find_transition(list) {
-                    Some(_) => vec![list.as_str()],
-                    None => split_outside_brackets(list),
-                };
-                for name in names {
-                    match name {
-                        // It adds to the file's fairness, where a name replaces it.
-                        "all" => changes.extend(
-                            net.transitions()
-                                .map(|one| (one, fairness.max(net.fairness(one)))),
-                        ),
-                        _ => changes.extend(
-                            net.transitions_called(name)?
-                                .into_iter()
-                                .map(|one| (one, fairness)),
-                        ),
-                    }
+            for name in transition_names(lists, &net) {
+                match name {
+                    // It adds to the file's fairness, where a name replaces it.
+                    "all" => changes.extend(
+                        net.transitions()
+                            .map(|one| (one, fairness.max(net.fairness(one)))),
+                    ),
+                    _ => changes.extend(
+                        net.transitions_called(name)?
+                            .into_iter()
+                            .map(|one| (one, fairness)),
+                    ),
                 }
             }
         }

@@ -184,3 +184,12 @@ pub(crate) fn split_outside_brackets(list: &str) -> Vec<&str> {
     };
     list.split(separates).map(str::trim).collect()
 }
+
+/// The names in some lists of transitions. A list that is itself a transition's name stays whole.
+pub(crate) fn transition_names<'a>(lists: &'a [String], net: &Net) -> Vec<&'a str> {
+    let names = |list: &'a String| match net.find_transition(list) {
+        Some(_) => vec![list.as_str()],
+        None => split_outside_brackets(list),
+    };
+    lists.iter().flat_map(names).collect()
+}

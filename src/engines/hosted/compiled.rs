@@ -46,15 +46,7 @@ impl Rule {
             own.flipped |= (before ^ effect.apply(before)) << field.shift;
             bits.push(own);
         }
-        let places = net
-            .effects(transition)
-            .iter()
-            .map(|effect| effect.place.index());
-        let slots = places.chain(
-            net.used_values(transition)
-                .into_iter()
-                .map(|(slot, _)| slot),
-        );
+        let slots = net.used_slots(transition).map(|(slot, _)| slot);
         let code = net.compile(transition);
         Self {
             transition,

@@ -1,12 +1,10 @@
 //! One marking as SAT variables, with what is known of every reachable one.
 
-use std::collections::BTreeMap;
-
 use super::cube::{Cube, Limit};
 use crate::base::Meter;
 use crate::logic::{Formula, Node, Sum};
 use crate::net::Net;
-use crate::solve::{FALSE, Literal, Sat, TRUE};
+use crate::solve::{FALSE, Ladder, Literal, Sat, TRUE};
 use crate::structure::siphons::Closure;
 use crate::structure::{Pairs, PlaceBounds, room_for, size_of_net};
 use crate::{Error, PlaceId, Result};
@@ -23,7 +21,7 @@ pub(super) struct Markings {
     pub(super) meter: Meter,
     pub(super) most: Vec<Option<u64>>,
     /// By place, the literals for "at least so many tokens". They are made as they are needed.
-    ladders: Vec<BTreeMap<i128, Literal>>,
+    ladders: Vec<Ladder>,
     traps: Closure,
     pairs: Option<Pairs>,
     /// The cubes of empty traps, and of pairs that are never marked, that the solver was told of.
@@ -49,7 +47,7 @@ impl Markings {
             sat: Sat::new(),
             meter,
             most,
-            ladders: vec![BTreeMap::new(); net.place_count()],
+            ladders: vec![Ladder::new(); net.place_count()],
             traps: Closure::traps(net),
             pairs,
             excluded: Vec::new(),
@@ -66,22 +64,11 @@ impl Markings {
     }
 
     fn at_least(&mut self, place: PlaceId, tokens: i128) -> Result<Literal> {
-        if tokens <= 0 || self.most[place.index()].is_some_and(|most| tokens > most.into()) {
-            return Ok(if tokens <= 0 { TRUE } else { FALSE });
+        if self.most[place.index()].is_some_and(|most| tokens > most.into()) {
+            return Ok(FALSE);
         }
         let ladder = &mut self.ladders[place.index()];
-        if let Some(&known) = ladder.get(&tokens) {
-            return Ok(known);
-        }
-        let literal = self.sat.fresh()?;
-        if let Some((_, &fewer)) = ladder.range(..tokens).next_back() {
-            self.sat.add(&[-literal, fewer], &self.meter)?;
-        }
-        if let Some((_, &more)) = ladder.range(tokens..).next() {
-            self.sat.add(&[-more, literal], &self.meter)?;
-        }
-        ladder.insert(tokens, literal);
-        Ok(literal)
+        Ok(self.sat.rung(ladder, tokens, &self.meter)?)
     }
 
     pub(super) fn literal(&mut self, limit: Limit) -> Result<Literal> {
@@ -155,7 +142,7 @@ impl Markings {
                 Some(false) => return Ok(Some(None)),
                 None => return Ok(None),
             }
-            let tokens = |ladder: &BTreeMap<i128, Literal>| {
+            let tokens = |ladder: &Ladder| {
                 let highest = ladder.iter().rfind(|rung| self.sat.holds(*rung.1));
                 highest.map_or(0, |rung| u64::try_from(*rung.0).unwrap_or(u64::MAX))
             };

@@ -3,15 +3,13 @@
 //! A SAT solver chooses the ranges. The simplex is given only those that its own point would miss,
 //! and its conflicts go back as clauses.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::region::{ANY, Range};
 use super::system::System;
 use super::{Halt, Outcome, fits, refusal};
 use crate::base::Meter;
-use crate::solve::{Blamed, FALSE, Literal, Sat, Side, Solved, TRUE, Tableau, Variable};
+use crate::solve::{Blamed, FALSE, Ladder, Literal, Sat, Side, Solved, TRUE, Tableau, Variable};
 use crate::{Error, Result};
 
 /// All the work of one count's searches: about a second.
@@ -26,7 +24,7 @@ pub(super) struct Points {
     places: usize,
     sat: Sat,
     /// By variable and number, the literal that says it is at least that.
-    atoms: Vec<BTreeMap<i64, Literal>>,
+    atoms: Vec<Ladder>,
     known: HashMap<Vec<Range>, Literal>,
     demands: Vec<Vec<Way>>,
     /// Makes the present demands hold.
@@ -54,7 +52,7 @@ impl Points {
             places,
             active: sat.fresh()?,
             sat,
-            atoms: vec![BTreeMap::new(); places + 2],
+            atoms: vec![Ladder::new(); places + 2],
             known: HashMap::default(),
             demands: Vec::new(),
             work: MOST_WORK,
@@ -234,17 +232,6 @@ impl Points {
     }
 
     fn atom(&mut self, variable: usize, least: i64, meter: &Meter) -> Result<Literal> {
-        let atoms = &mut self.atoms[variable];
-        let below = atoms.range(..=least).next_back();
-        let (reached, weaker) = below.map_or((0, TRUE), |(&at, &atom)| (at, atom));
-        if least <= reached {
-            return Ok(weaker);
-        }
-        let stronger = atoms.range(least..).next().map_or(FALSE, |pair| *pair.1);
-        let atom = self.sat.fresh()?;
-        self.sat.add(&[-atom, weaker], meter)?;
-        self.sat.add(&[-stronger, atom], meter)?;
-        atoms.insert(least, atom);
-        Ok(atom)
+        Ok((self.sat).rung(&mut self.atoms[variable], least.into(), meter)?)
     }
 }

@@ -1,5 +1,6 @@
 //! Formulas as text.
 
+mod atoms;
 mod cursor;
 mod linear;
 mod names;

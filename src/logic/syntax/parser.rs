@@ -1,14 +1,13 @@
 //! The grammar of predicates and CTL formulas, with hooks for that of LTL.
 
-use std::borrow::Cow;
-
+use super::atoms::is_constant;
 use super::cursor::is_word_char;
 use super::term::{Linear, Relation, Term};
-use super::{Cursor, Names, linear};
+use super::{Cursor, Names};
 use crate::base::stack::try_deeper;
-use crate::logic::{Formula, Ltl};
+use crate::logic::Formula;
 use crate::net::Net;
-use crate::{Error, Result, TransitionId};
+use crate::{Error, Result};
 
 /// A level of a formula takes an operator and a pair of parentheses.
 const MAX_NESTING: u32 = 2 * Formula::MAX_DEPTH + 8;
@@ -101,16 +100,10 @@ const PREFIXES: &[(&[&str], Prefix)] = &[
     (&["EFAG"], |formula| formula.ag().ef()),
 ];
 
-const CONSTANTS: [&str; 5] = ["true", "false", "deadlock", "initial", "final"];
-
-pub(super) fn is_constant(word: &str) -> bool {
-    CONSTANTS.contains(&word)
-}
-
 /// Whether a place of this name can be mistaken for a part of the syntax.
 pub(super) fn is_keyword(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
-    CONSTANTS.contains(&lower.as_str())
+    is_constant(&lower)
         || ["A", "E", "U", "enabled", "fireable"].contains(&word)
         || PREFIXES
             .iter()
@@ -171,8 +164,8 @@ pub(super) fn parse_whole(text: &str, net: &Net, logic: Logic) -> Result<Formula
 pub(super) struct Parser<'a> {
     pub(super) cursor: Cursor<'a>,
     pub(super) logic: Logic,
-    names: &'a Names<'a>,
-    net: &'a Net,
+    pub(super) names: &'a Names<'a>,
+    pub(super) net: &'a Net,
     nesting: u32,
 }
 
@@ -192,7 +185,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Points an error at what was read since `start`.
-    fn blame<T>(&self, start: usize, result: Result<T>) -> Result<T> {
+    pub(super) fn blame<T>(&self, start: usize, result: Result<T>) -> Result<T> {
         result.map_err(|error| self.cursor.locate(error, self.cursor.since(start)))
     }
 
@@ -241,7 +234,7 @@ impl<'a> Parser<'a> {
         Ok(term)
     }
 
-    fn next_level(&self) -> Option<Level> {
+    pub(super) fn next_level(&self) -> Option<Level> {
         let linear = || Some(self.binary(&mut { self.cursor })?.0);
         (Infix::read(&mut { self.cursor }).map(Infix::level)).or_else(linear)
     }
@@ -327,7 +320,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
+    pub(super) fn compound(&self, known: fn(&Names<'a>, &str) -> bool) -> Option<&'a str> {
         let longest = self.names.longest();
         self.cursor
             .compound(longest, |name| known(self.names, name))
@@ -385,98 +378,5 @@ impl<'a> Parser<'a> {
         } else {
             before.au(goal)
         }))
-    }
-
-    fn name(&mut self, what: &str, known: fn(&Names<'a>, &str) -> bool) -> Result<Cow<'a, str>> {
-        if let Some(name) = self.cursor.quoted()? {
-            return Ok(name.into());
-        }
-        match self.compound(known).unwrap_or(self.cursor.word()) {
-            "" => Err(self.cursor.expected(what)),
-            name => Ok(self.cursor.take(name.len()).into()),
-        }
-    }
-
-    #[inline(never)]
-    fn atom(&mut self) -> Result<Term> {
-        if let Some(slots) = self.names.read_variable(&mut self.cursor)? {
-            return Ok(Term::Variables(slots));
-        }
-        let name = self.name("a place, a number or a formula", Names::names_places)?;
-        if let Cow::Borrowed(word) = name {
-            if self.logic == Logic::FreeLtl {
-                return Ok(match linear::is_truth(word) {
-                    Some(value) => Term::Truth(Formula::constant(value)),
-                    None => Term::Places(vec![self.names.place(word)?]),
-                });
-            }
-            if word.bytes().all(|byte| byte.is_ascii_digit()) {
-                return Ok(Linear::number(word)?.into());
-            }
-            if let Some(formula) = self.keyword(word)? {
-                return Ok(Term::Truth(formula));
-            }
-        }
-        Ok(Term::Places(self.names.places(&name)?))
-    }
-
-    fn keyword(&mut self, word: &str) -> Result<Option<Formula>> {
-        let lower = word.to_ascii_lowercase();
-        if ["enabled", "fireable"].contains(&lower.as_str()) && self.cursor.eat("(") {
-            return Ok(Some(Formula::enabled(self.transitions()?)));
-        }
-        if self.logic == Logic::Ltl && word == "fires" && self.cursor.eat("(") {
-            return Ok(Some(Ltl::fires(self.transitions()?).0));
-        }
-        if self.logic == Logic::Ctl && linear::is_unary(word) && !self.names.names_places(word) {
-            return Err(Error::invalid(format!(
-                "the net has no place `{word}`, and the operators of LTL cannot stand in CTL"
-            )));
-        }
-        if !CONSTANTS.contains(&lower.as_str()) {
-            return Ok(None);
-        }
-        if self.cursor.eat("(") {
-            self.cursor.expect(")")?;
-        } else if self.names.names_places(word) {
-            if word != lower || self.next_level() >= Some(Level::Comparison) {
-                return Ok(None);
-            }
-            return Err(Error::syntax(format!(
-                "`{word}` is also a place; write `\"{word}\"` for the place, or `{word}()` if not"
-            )));
-        }
-        Ok(Some(match lower.as_str() {
-            "deadlock" => Formula::deadlock(),
-            "initial" => Formula::initial(self.net),
-            "final" => self.final_markings()?,
-            _ => Formula::constant(lower == "true"),
-        }))
-    }
-
-    fn transitions(&mut self) -> Result<Vec<TransitionId>> {
-        let mut transitions = Vec::new();
-        while !self.cursor.eat(")") {
-            if !transitions.is_empty() && !self.cursor.eat(",") {
-                return Err(self.cursor.expected("`,` or `)`"));
-            }
-            let start = self.cursor.start();
-            let name = self.name("a transition", Names::names_transitions)?;
-            transitions.extend(self.blame(start, self.names.transitions(&name))?);
-        }
-        Ok(transitions)
-    }
-
-    fn final_markings(&self) -> Result<Formula> {
-        if self.net.final_markings().len() == 0 {
-            return Err(Error::invalid("the net declares no final marking"));
-        }
-        Ok(Formula::any(self.net.final_markings().map(|marked| {
-            let mut marking = vec![0; self.net.place_count()];
-            for &(place, tokens) in marked {
-                marking[place.index()] = tokens;
-            }
-            Formula::marking(&marking)
-        })))
     }
 }

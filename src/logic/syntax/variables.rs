@@ -36,7 +36,7 @@ impl<'a> Names<'a> {
             if place.is_some() {
                 return Ok(None);
             }
-            if super::parser::is_constant(word) {
+            if super::atoms::is_constant(word) {
                 return match cursor.rest()[word.len()..].trim_start().starts_with('(') {
                     true => Ok(None),
                     false => Err(Error::syntax(format!(

@@ -5,7 +5,34 @@ use std::collections::BTreeMap;
 use super::{FALSE, Literal, Sat, TRUE};
 use crate::base::{Meter, Stop};
 
+/// For some values, the literal that says that one number is at least that.
+pub(crate) type Ladder = BTreeMap<i128, Literal>;
+
 impl Sat {
+    /// The literal for "at least `least`", which is added to `ladder` if it is new.
+    pub(crate) fn rung(
+        &mut self,
+        ladder: &mut Ladder,
+        least: i128,
+        meter: &Meter,
+    ) -> Result<Literal, Stop> {
+        if least <= 0 {
+            return Ok(TRUE);
+        }
+        if let Some(&known) = ladder.get(&least) {
+            return Ok(known);
+        }
+        let literal = self.fresh()?;
+        if let Some((_, &fewer)) = ladder.range(..least).next_back() {
+            self.add(&[-literal, fewer], meter)?;
+        }
+        if let Some((_, &more)) = ladder.range(least..).next() {
+            self.add(&[-more, literal], meter)?;
+        }
+        ladder.insert(least, literal);
+        Ok(literal)
+    }
+
     /// A literal that implies one of `parts`.
     pub(crate) fn any(&mut self, mut parts: Vec<Literal>, meter: &Meter) -> Result<Literal, Stop> {
         parts.retain(|&part| part != FALSE);

@@ -8,6 +8,7 @@ use std::io::Write;
 use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, SolverOpts, Var, lbool};
 
 use crate::base::{Meter, Stop};
+pub(crate) use gates::Ladder;
 
 /// A variable counted from 1, or its negation, as in DIMACS.
 pub(crate) type Literal = i32;

@@ -5,7 +5,7 @@ use placet::net::Net;
 use placet::report::Report;
 use placet::{Result, TransitionId};
 
-use crate::input::{NetInput, invalid, split_outside_brackets};
+use crate::input::{NetInput, invalid, split_outside_brackets, transition_names};
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -54,15 +54,8 @@ impl Args {
 
 fn listed(lists: &[String], net: &Net) -> Result<Vec<TransitionId>> {
     let mut transitions = Vec::new();
-    for list in lists {
-        match net.find_transition(list) {
-            Some(only) => transitions.push(only),
-            None => {
-                for name in split_outside_brackets(list) {
-                    transitions.extend(net.transitions_called(name)?);
-                }
-            }
-        }
+    for name in transition_names(lists, net) {
+        transitions.extend(net.transitions_called(name)?);
     }
     Ok(transitions)
 }
