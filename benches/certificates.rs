@@ -2,17 +2,19 @@
 
 mod common;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use common::instances::instances;
-use common::{Sample, header, measure, peer, placet, row};
+use common::{Sample, greatest, header, measure, peer, placet, row};
 
 const EXAMINATIONS: [&str; 2] = ["ReachabilityCardinality", "ReachabilityFireability"];
 const LIMIT: Duration = Duration::from_secs(60);
 /// z3 gets the scripts of up to this many bytes.
 const MOST_FOR_Z3: u64 = 1 << 20;
+const Z3_LIMIT: Duration = Duration::from_secs(20);
 
 fn check(folder: &Path, examination: &str, certificate: Option<&Path>) -> Sample {
     let mut command = placet();
@@ -49,7 +51,7 @@ fn z3_says(z3: &Path, net: &Path, certificate: &Path) -> &'static str {
     if script.metadata().expect("the script is written").len() > MOST_FOR_Z3 {
         return "too large";
     }
-    let sample = measure(Command::new(z3).arg(&script), LIMIT);
+    let sample = measure(Command::new(z3).arg(&script), Z3_LIMIT);
     assert!(
         sample.stdout.lines().all(|line| line == "unsat"),
         "z3 refutes {}",
@@ -67,6 +69,7 @@ fn main() {
         return;
     };
     let (z3, mut totals, mut ratios) = (peer("z3"), [0; 4], Vec::new());
+    let (mut times, mut by_z3) = (Vec::new(), BTreeMap::<_, usize>::new());
     header(&[
         "Net",
         "Examination",
@@ -97,7 +100,12 @@ fn main() {
                 assert!(checking.succeeded, "{name}: {}", checking.stdout);
                 ratios.push(checking.cpu / plain.cpu);
                 cells.push(checking.cell());
-                cells.extend(z3.iter().map(|z3| z3_says(z3, &net, &file).to_owned()));
+                times.push(checking.cpu);
+                if let Some(z3) = &z3 {
+                    let said = z3_says(z3, &net, &file);
+                    *by_z3.entry(said).or_default() += 1;
+                    cells.push(said.to_owned());
+                }
             }
             row(&cells);
         }
@@ -108,6 +116,10 @@ fn main() {
         "\nCertified: {certified} of {verdicts}, and {certified_proofs} of {proofs} without a witness."
     );
     if let Some(median) = ratios.get(ratios.len() / 2) {
-        println!("Checking takes {median:.2} of the time for finding, as a median.");
+        println!(
+            "Checking takes {median:.2} of the time for finding, as a median, and at most {:.2} s.",
+            greatest(times)
+        );
+        println!("z3 on the {} certificates: {by_z3:?}", ratios.len());
     }
 }

@@ -75,7 +75,7 @@ fn cells(unfolded: Unfolded) -> [String; 2] {
         Some((seconds, [places, transitions])) => {
             [format!("{seconds:.3}"), format!("{places} + {transitions}")]
         }
-        None => ["–".to_owned(), "–".to_owned()],
+        None => ["Not finished".to_owned(), String::new()],
     }
 }
 
@@ -83,7 +83,7 @@ fn main() {
     let Some(instances) = instances("-COL-") else {
         return;
     };
-    let (tapaal, limit) = (peer("verifypn-linux64"), peer_limit(20.0));
+    let (tapaal, limit) = (peer("verifypn-linux64"), peer_limit(10.0));
     header(&[
         "Net",
         "placet s",

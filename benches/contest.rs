@@ -1,14 +1,13 @@
-//! How much of the Model Checking Contest is decided in ten seconds on one thread, beside an
-//! earlier release if that is on `PATH` as `placet-released`.
+//! How much of the Model Checking Contest is decided in ten seconds on one thread, and how much of
+//! reachability with `--certified`.
 
 mod common;
 
 use std::collections::HashMap;
-use std::process::Command;
 use std::time::Duration;
 
 use common::instances::{Instance, instances};
-use common::{header, measure, peer, placet, row};
+use common::{header, measure, placet, row};
 use placet::report::Examination;
 
 /// The answers on which the contest's tools agree, by key.
@@ -24,12 +23,16 @@ fn consensus(instance: &Instance, examination: &str) -> HashMap<String, String> 
 
 /// How many of the `expected` answers the command gives. It names those that it contradicts.
 fn decided(
-    mut command: Command,
     instance: &Instance,
     examination: &str,
+    flags: &[&str],
     expected: &HashMap<String, String>,
 ) -> usize {
-    command.arg("mcc").arg(&instance.folder);
+    if expected.is_empty() {
+        return 0;
+    }
+    let mut command = placet();
+    command.arg("mcc").arg(&instance.folder).args(flags);
     command.args([examination, "--time-limit", "10"]);
     let lines = measure(&mut command, Duration::from_secs(15)).stdout;
     let answers = lines.lines().filter_map(|line| {
@@ -48,45 +51,33 @@ fn decided(
 }
 
 fn main() {
-    let released = peer("placet-released");
+    let plain = Examination::ALL.iter().map(|it| (it.name(), &[][..]));
+    let certified = ["ReachabilityCardinality", "ReachabilityFireability"]
+        .map(|name| (name, &["--certified"][..]));
+    let runs = Vec::from_iter(plain.chain(certified));
     for kind in ["-PT-", "-COL-"] {
         let Some(instances) = instances(kind) else {
             return;
         };
-        let mut totals = vec![[0; 3]; Examination::ALL.len()];
+        let mut totals = vec![(0, 0); runs.len()];
         for instance in instances {
-            for (examination, total) in Examination::ALL.iter().zip(&mut totals) {
-                let expected = consensus(&instance, examination.name());
-                let commands = [placet()]
-                    .into_iter()
-                    .chain(released.iter().map(Command::new));
-                total[0] += expected.len();
-                for (command, count) in commands
-                    .zip(&mut total[1..])
-                    .filter(|_| !expected.is_empty())
-                {
-                    *count += decided(command, &instance, examination.name(), &expected);
-                }
+            for (&(examination, flags), (asked, answered)) in runs.iter().zip(&mut totals) {
+                let expected = consensus(&instance, examination);
+                *asked += expected.len();
+                *answered += decided(&instance, examination, flags, &expected);
             }
         }
         let title = format!("Examination, {}", kind.trim_matches('-'));
-        header(&[
-            &title,
-            "Questions",
-            "Decided",
-            "Left",
-            "Left by the release",
-        ]);
-        for (examination, [asked, ours, theirs]) in Examination::ALL.iter().zip(totals) {
-            row(&[
-                examination.name().to_owned(),
-                asked.to_string(),
-                format!("{:.1}%", 100.0 * ours as f64 / asked.max(1) as f64),
-                (asked - ours).to_string(),
-                released
-                    .as_ref()
-                    .map_or(String::new(), |_| (asked - theirs).to_string()),
-            ]);
+        header(&[&title, "Questions", "Decided", "Left"]);
+        for (&(examination, flags), (asked, answered)) in runs.iter().zip(totals) {
+            if asked > 0 {
+                row(&[
+                    [&[examination], flags].concat().join(" "),
+                    asked.to_string(),
+                    format!("{:.1}%", 100.0 * answered as f64 / asked as f64),
+                    (asked - answered).to_string(),
+                ]);
+            }
         }
     }
 }

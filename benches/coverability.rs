@@ -9,8 +9,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use common::{
-    Sample, corpus, geometric_mean, header, measure, median, peer, peer_limit, placet, row,
-    selected,
+    Sample, corpus, geometric_mean, greatest, header, measure, median, peer, peer_limit, placet,
+    row, selected,
 };
 
 const LIMIT: Duration = Duration::from_secs(10);
@@ -48,6 +48,7 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
     let table =
         std::fs::read_to_string(folder.join("expected.tsv")).expect("the corpus has a table");
     let (mut ratios, mut decided, mut cases, mut yardstick) = (Vec::new(), 0, 0, None);
+    let mut times = Vec::new();
     header(&["Case", "Verdict", "placet s (MB)", "mist s (MB)", "Ratio"]);
     for line in table.lines().skip(1).filter(|line| selected(line)) {
         let [file, expected, _, listed] = line.split('\t').collect::<Vec<_>>()[..] else {
@@ -60,6 +61,7 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
             "{file} is not {verdict}"
         );
         (decided, cases) = (decided + usize::from(is_decided), cases + 1);
+        times.push(own.cpu);
         let finishes =
             listed.parse::<f64>().is_ok() || std::env::var_os("PLACET_ALL_CASES").is_some();
         let other = mist
@@ -82,12 +84,16 @@ fn counter_machines(folder: &Path, mist: Option<&Path>) -> Option<f64> {
             ratio.map_or(String::new(), |ratio| format!("{ratio:.0}")),
         ]);
     }
-    println!("\ndecided: {decided} of {cases}");
+    println!(
+        "\ndecided: {decided} of {cases}, the slowest in {:.2} s",
+        greatest(times)
+    );
     if !ratios.is_empty() {
         println!(
-            "mist's time over placet's, geometric mean of {} cases: {:.0}",
+            "mist's time over placet's, geometric mean of {} cases: {:.0}, and {:.0} at least",
             ratios.len(),
-            geometric_mean(&ratios)
+            geometric_mean(&ratios),
+            ratios.iter().copied().fold(f64::INFINITY, f64::min)
         );
     }
     yardstick

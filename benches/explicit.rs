@@ -8,19 +8,20 @@ use std::time::Duration;
 
 use common::{Sample, geometric_mean, header, measure, median, placet, row, selected};
 
-const NETS: [&str; 12] = [
-    "Kanban-PT-00005",
-    "FMS-PT-00005",
-    "SwimmingPool-PT-02",
-    "TCPcondis-PT-05",
-    "MAPK-PT-00008",
-    "SmallOperatingSystem-PT-MT0064DC0032",
-    "Dekker-PT-015",
-    "Peterson-PT-3",
-    "LamportFastMutEx-PT-4",
-    "SharedMemory-PT-000010",
-    "Railroad-PT-010",
-    "Referendum-PT-0015",
+/// Each with the logarithm of the smallest table in which LTSmin finishes it.
+const NETS: [(&str, u32); 12] = [
+    ("Kanban-PT-00005", 22),
+    ("FMS-PT-00005", 22),
+    ("SwimmingPool-PT-02", 23),
+    ("TCPcondis-PT-05", 22),
+    ("MAPK-PT-00008", 23),
+    ("SmallOperatingSystem-PT-MT0064DC0032", 24),
+    ("Dekker-PT-015", 20),
+    ("Peterson-PT-3", 23),
+    ("LamportFastMutEx-PT-4", 22),
+    ("SharedMemory-PT-000010", 24),
+    ("Railroad-PT-010", 22),
+    ("Referendum-PT-0015", 26),
 ];
 const PHILOSOPHERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/nets/philosophers.pn");
 const OWN_LIMIT: Duration = Duration::from_secs(120);
@@ -42,27 +43,15 @@ fn figure(sample: &Sample, key: &str) -> u64 {
         .expect("placet prints its counts")
 }
 
-/// LTSmin with the smallest table that holds the states, and the logarithm of that size.
-fn ltsmin(program: &Path, net: &Path, states: u64, limit: Duration) -> (Sample, u32) {
-    let mut size = (states * 5 / 4).next_power_of_two().ilog2();
-    loop {
-        let mut command = Command::new(program);
-        let sample = measure(
-            command
-                .args(["--threads=1", "--state=tree", &format!("-s{size}")])
-                .arg(net),
-            limit,
-        );
-        if sample.succeeded || !sample.stderr.contains("full") {
-            assert!(
-                sample.timed_out || sample.stderr.contains(&format!("Explored {states} states")),
-                "{}",
-                sample.stderr
-            );
-            return (sample, size);
-        }
-        size += 1;
-    }
+fn ltsmin(program: &Path, net: &Path, table: u32, states: u64, limit: Duration) -> Sample {
+    let options = ["--threads=1", "--state=tree", &format!("-s{table}")];
+    let sample = measure(Command::new(program).args(options).arg(net), limit);
+    assert!(
+        sample.timed_out || sample.stderr.contains(&format!("Explored {states} states")),
+        "{}",
+        sample.stderr
+    );
+    sample
 }
 
 fn lola(program: &Path, net: &Path, states: u64, limit: Duration) -> Sample {
@@ -101,38 +90,34 @@ fn beside_peers(corpus: &Path) {
         "Times as fast",
         "Gain from 2 threads",
     ]);
-    for name in NETS.into_iter().filter(|name| selected(name)) {
+    for (name, table) in NETS.into_iter().filter(|net| selected(net.0)) {
         let net = corpus.join(name).join("model.pnml");
         let [one, two] = ["1", "2"]
             .map(|threads| median(&mut explore(&net, &["--threads", threads]), OWN_LIMIT, 3));
-        let (states, limit) = (figure(&one, "states"), common::peer_limit(120.0));
+        let (states, limit) = (figure(&one, "states"), common::peer_limit(45.0));
         assert_eq!(figure(&two, "states"), states);
         let first = ltsmin_program
             .as_ref()
-            .map(|program| ltsmin(program, &net, states, limit));
+            .map(|program| ltsmin(program, &net, table, states, limit));
         let limit = first
             .as_ref()
-            .map_or(limit, |(sample, _)| Duration::from_secs_f64(sample.wall));
+            .map_or(limit, |sample| Duration::from_secs_f64(sample.wall));
         let second = lola_program
             .as_ref()
             .map(|program| lola(program, &net, states, limit));
-        let best = first
-            .iter()
-            .map(|(sample, _)| sample)
-            .chain(&second)
-            .map(|sample| sample.cpu)
-            .reduce(f64::min);
-        ratios.extend(best.map(|seconds| seconds / one.cpu));
+        let peers = first.iter().chain(&second);
+        let best = peers.min_by(|a, b| a.cpu.total_cmp(&b.cpu));
+        ratios.extend(best.map(|best| best.cpu / one.cpu));
         gains.push(one.wall / two.wall);
         let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "–".to_owned());
         row(&[
             name.to_owned(),
             states.to_string(),
             one.cell(),
-            or_dash(first.as_ref().map(|(sample, _)| sample.cell())),
-            or_dash(first.as_ref().map(|(_, size)| format!("2^{size}"))),
+            or_dash(first.as_ref().map(Sample::cell)),
+            format!("2^{table}"),
             or_dash(second.as_ref().map(Sample::cell)),
-            or_dash(best.map(|seconds| format!("{:.1}", seconds / one.cpu))),
+            or_dash(best.map(|best| best.times(&one))),
             format!("{:.2}", one.wall / two.wall),
         ]);
     }
@@ -191,7 +176,7 @@ fn limits() {
 }
 
 fn main() {
-    if let Some(corpus) = common::corpus("mcc").filter(|_| NETS.iter().any(|name| selected(name))) {
+    if let Some(corpus) = common::corpus("mcc").filter(|_| NETS.iter().any(|net| selected(net.0))) {
         beside_peers(&corpus);
     }
     if selected("scaling") {

@@ -24,6 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 fn main() -> ExitCode {
     let size = std::env::var("PLACET_SIZE").map_or(2000, |text| text.parse().expect("a size"));
     let (folder, mut excessive) = (tempfile::tempdir().expect("a scratch folder"), 0);
+    let (mut most_time, mut most_memory) = (0.0_f64, 0.0_f64);
     header(&[
         "Command",
         &format!("Seconds (MB) at {size}"),
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
         });
         let time = large.cpu / small.cpu.max(SHORTEST);
         let memory = large.megabytes / small.megabytes;
+        (most_time, most_memory) = (most_time.max(time), most_memory.max(memory));
         let is_excessive = time.max(memory) > MOST_GROWTH || large.timed_out;
         excessive += usize::from(is_excessive);
         row(&[
@@ -64,7 +66,8 @@ fn main() -> ExitCode {
             },
         ]);
     }
-    println!("\n{excessive} cases grow more than {MOST_GROWTH} times");
+    println!("\nAt most {most_time:.1} times the time, and {most_memory:.1} times the memory");
+    println!("{excessive} cases grow more than {MOST_GROWTH} times");
     ExitCode::from(u8::from(excessive > 0))
 }
 

@@ -34,7 +34,7 @@ fn main() {
         "Storm s (MB)",
         "ratio (target ≥ 10)",
     ]);
-    for cards in ["3", "4", "5"]
+    for cards in ["4", "5"]
         .into_iter()
         .filter(|cards| common::selected(&format!("kanban-{cards}")))
     {
@@ -60,7 +60,7 @@ fn main() {
             );
             assert!(storm.succeeded || storm.timed_out, "{}", storm.stderr);
             let value = storm.stdout.lines().last().unwrap_or("-").to_owned();
-            cells.extend([value, storm.cell(), format!("{:.1}", storm.cpu / own.cpu)]);
+            cells.extend([value, storm.cell(), storm.times(&own)]);
         }
         common::row(&cells);
     }

@@ -1,7 +1,7 @@
 //! Time against the depth k of the approximated unfolding, the ring beside explicit search, and the
 //! methods side by side.
 //!
-//! Each system goes deeper for a minute in all, or for `PLACET_PEER_LIMIT` seconds.
+//! Each system goes deeper for fifteen seconds in all, or for `PLACET_PEER_LIMIT` seconds.
 
 mod common;
 
@@ -154,7 +154,7 @@ fn methods() {
         cases.push((format!("{name} {initial}"), arguments.into()));
     }
     header(&[&["nodes/places/transitions, CPU s (MB)"], &METHODS[..]].concat());
-    let limit = peer_limit(5.0);
+    let limit = peer_limit(2.0);
     for (name, arguments) in cases {
         let cell = |method| {
             let mut command = placet();
@@ -185,6 +185,6 @@ fn main() {
         .into_iter()
         .filter(|name| selected(name))
     {
-        against_depth(name, peer_limit(60.0));
+        against_depth(name, peer_limit(15.0));
     }
 }

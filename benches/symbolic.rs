@@ -52,9 +52,15 @@ fn main() {
     let Some(folder) = corpus("mcc") else {
         return;
     };
-    let (ltsmin, limit) = (peer("pnml2lts-sym"), peer_limit(30.0));
+    let (ltsmin, limit) = (peer("pnml2lts-sym"), peer_limit(10.0));
     println!("LTSmin runs with {LTSMIN_OPTIONS}, for at most {limit:?}");
-    header(&["Net", "States", "placet s (MB)", "LTSmin s (MB)", "Speed"]);
+    header(&[
+        "Net",
+        "States",
+        "placet s (MB)",
+        "LTSmin s (MB)",
+        "Times as fast",
+    ]);
     let mut ratios = Vec::new();
     for name in NETS.into_iter().filter(|name| selected(name)) {
         let net = folder.join(name).join("model.pnml");
@@ -72,7 +78,7 @@ fn main() {
                 "{name}: LTSmin fails, or its count differs"
             );
             ratios.push(other.cpu / own.cpu);
-            cells.extend([other.cell(), format!("{:.1}×", other.cpu / own.cpu)]);
+            cells.extend([other.cell(), other.times(&own)]);
         }
         row(&cells);
     }

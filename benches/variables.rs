@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use common::{header, median, peer, placet, row, selected};
+use common::{geometric_mean, header, measure, median, peer, placet, row, selected};
 
 /// The name, the number of processes, and the most that may be inside at once.
 const MODELS: [(&str, u32, u32); 3] = [
@@ -87,11 +87,7 @@ fn verifier(
 
 fn main() {
     let spin = peer("spin");
-    let runs = if std::env::var_os("PLACET_SHORT").is_some() {
-        1
-    } else {
-        3
-    };
+    let mut ratios = Vec::new();
     header(&["Model", "States", "Question", "placet", "Spin", "Ratio"]);
     for (name, processes, room) in MODELS.into_iter().filter(|model| selected(model.0)) {
         let source = Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -119,7 +115,7 @@ fn main() {
             ("safety", ["--engine", "explicit", "--formula", &invariant]),
             ("liveness", ["--engine", "ltl", "--ltl", "G F inside"]),
         ] {
-            let own = ours("check", &arguments, runs);
+            let own = ours("check", &arguments, 3);
             assert_eq!(
                 own.json()["results"][0]["verdict"],
                 "true",
@@ -143,7 +139,7 @@ fn main() {
                     is_liveness,
                     folder.path(),
                 );
-                let theirs = median(&mut pan, LIMIT, runs);
+                let theirs = measure(&mut pan, LIMIT);
                 assert_eq!(
                     figure(&theirs.stdout, "errors:", true),
                     Some(0),
@@ -153,9 +149,16 @@ fn main() {
                 assert!(
                     is_liveness || figure(&theirs.stdout, "states, stored", false) == Some(states)
                 );
-                cells.extend([theirs.cell(), format!("{:.1}", theirs.cpu / own.cpu)]);
+                ratios.push(theirs.cpu / own.cpu);
+                cells.extend([theirs.cell(), theirs.times(&own)]);
             }
             row(&cells);
         }
+    }
+    if !ratios.is_empty() {
+        println!(
+            "\nSpeed over Spin: geometric mean {:.1}×",
+            geometric_mean(&ratios)
+        );
     }
 }

@@ -15,6 +15,8 @@ pub struct Instance {
 }
 
 /// The selected instances whose names have `kind` in them, each unpacked when its turn comes.
+///
+/// `PLACET_EVERY=3` takes every third of them in alphabetical order, from the first.
 pub fn instances(kind: &str) -> Option<impl Iterator<Item = Instance>> {
     let corpus = corpus("contest")?;
     let files = std::fs::read_dir(&corpus).expect("the corpus is readable");
@@ -25,7 +27,8 @@ pub fn instances(kind: &str) -> Option<impl Iterator<Item = Instance>> {
         Vec::from_iter(files.filter_map(|file| Some(file.strip_suffix(".tar.xz")?.to_owned())));
     names.retain(|name| name.contains(kind) && selected(name));
     names.sort();
-    Some(names.into_iter().map(move |name| {
+    let every = std::env::var("PLACET_EVERY").map_or(1, |text| text.parse().expect("a number"));
+    Some(names.into_iter().step_by(every).map(move |name| {
         let scratch = tempfile::tempdir().expect("a scratch folder");
         let mut tar = Command::new("tar");
         tar.arg("xf").arg(corpus.join(format!("{name}.tar.xz")));

@@ -31,8 +31,17 @@ impl Sample {
 
     /// `seconds (megabytes)`, or `> seconds` for a run that was cut off.
     pub fn cell(&self) -> String {
-        let cut_off = if self.timed_out { "> " } else { "" };
-        format!("{cut_off}{:.3} ({:.0})", self.cpu, self.megabytes)
+        format!("{}{:.3} ({:.0})", self.mark(), self.cpu, self.megabytes)
+    }
+
+    /// How many times as long as `own` this run took.
+    pub fn times(&self, own: &Self) -> String {
+        let ratio = self.cpu / own.cpu;
+        format!("{}{ratio:.*}", self.mark(), usize::from(ratio < 100.0))
+    }
+
+    fn mark(&self) -> &'static str {
+        if self.timed_out { "> " } else { "" }
     }
 }
 
@@ -130,6 +139,10 @@ pub fn median(command: &mut Command, limit: Duration, runs: usize) -> Sample {
 
 pub fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}
+
+pub fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, f64::max)
 }
 
 /// Starts a Markdown table.
