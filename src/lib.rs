@@ -35,6 +35,7 @@
 //! |Check a workflow net|[`check::Soundness`]|
 //! |Tell from labels which faults have happened|[`diagnosis::Diagnoser`]|
 //! |Measure or simulate a timed net|[`timed::TimedExplorer`], [`timed::Simulator`]|
+//! |Solve a net with rates|[`timed::MarkovAnalyser`]|
 //! |Verify a graph transformation system|[`rewrite::Approximator`]|
 //! |Question or draw a result|[`query::Session`], [`render::Picture`]|
 //! |Show a result as text or JSON|[`report::Report`]|

@@ -1,4 +1,4 @@
-//! Solvers that know no net: SAT and exact linear programs.
+//! Solvers that know no net: SAT, exact linear programs, linear systems and Markov chains.
 
 pub(crate) mod chain;
 mod inequations;

@@ -35,7 +35,8 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<f64>().map_err(|error| error.to_string())?;
+    let seconds =
+        (text.parse::<f64>()).map_err(|_| "expected a number of seconds, such as 10 or 0.5")?;
     Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use placet::check::Checker;
 use placet::explore::StateId;
-use placet::logic::{Formula, Property, Reason, Verdict};
+use placet::logic::{Property, Reason, Verdict};
 use placet::net::{ColourUnfolder, Net, Trace};
 use placet::render::{Direction, Picture};
 use placet::run::Budget;
@@ -34,13 +34,13 @@ pub(crate) struct Args {
     #[arg(long)]
     unfolded: bool,
     #[command(flatten)]
+    graph: GraphInput,
+    #[command(flatten)]
     part: Part,
     #[command(flatten)]
     witness: Witness,
     #[command(flatten)]
     look: Look,
-    #[command(flatten)]
-    graph: GraphInput,
     #[command(flatten, next_help_heading = "Prefix")]
     unfolding: unfold::Options,
 }
@@ -250,7 +250,7 @@ impl Witness {
     fn find(&self, net: &Net, run: &Run) -> Result<Option<Trace>> {
         let property = match (&self.trace, &self.formula) {
             (Some(text), _) => return Trace::parse(text, net).map(Some),
-            (_, Some(text)) => Property::holds(Formula::parse(text, net)?).named(text),
+            (_, Some(text)) => Property::parse(text, net)?.named(text),
             _ if self.deadlock => Property::deadlock(),
             _ => return Ok(None),
         };

@@ -76,7 +76,7 @@ pub(crate) enum Command {
     Simulate(Box<simulate::Args>),
     /// Prove a counter machine or a thread program safe for any number of processes
     Cover(cover::Args),
-    /// Check a certificate that `check` or `cover` wrote
+    /// Check a certificate that `check`, `cover` or `approximate` wrote
     Certify(certify::Args),
     /// Profile the providers of sets for `cover` side by side
     Compare(compare::Args),
