@@ -116,3 +116,13 @@ fn a_huge_graph_gets_advice_and_leaves_the_old_file() {
         81
     );
 }
+
+#[test]
+fn the_counterexample_of_an_ltl_formula_is_drawn() {
+    let net = b"go: a -> b\nstay: b -> b\n<a>";
+    let drawn = |how: [&str; 2]| text(&[&["draw", "-", "--dot"], &how[..]].concat(), net);
+    assert_eq!(
+        drawn(["--formula", "G F a"]),
+        drawn(["--trace", "go (stay)*"])
+    );
+}
