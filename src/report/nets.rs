@@ -31,7 +31,10 @@ impl Report {
     pub fn net(net: &Net) -> Self {
         let mut report = Self::new();
         let tokens: u128 = net.initial_marking().iter().copied().map(u128::from).sum();
-        report.set("name", net.name());
+        match net.name() {
+            "" => report.json["name"] = "".into(),
+            name => report.set("name", name),
+        }
         report.set("places", net.place_count());
         report.set("transitions", net.transition_count());
         let size = net

@@ -7,6 +7,14 @@ use crate::command::{json_of, placet};
 
 const PHILOSOPHERS: &str = "examples/nets/philosophers.pn";
 
+/// Standard output and standard error of a line without quotes, which must exit with `status`.
+fn printed(line: &str, status: i32) -> (String, String) {
+    let output = placet(&Vec::from_iter(line.split(' ')), b"");
+    assert_eq!(output.status.code(), Some(status), "{line}: {output:?}");
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (text(output.stdout), text(output.stderr))
+}
+
 #[test]
 fn every_engine_counts_the_same() {
     assert_eq!(
@@ -76,6 +84,96 @@ fn every_engine_finds_the_deadlock() {
         assert_eq!(checked["results"][0]["verdict"], json!("true"));
         assert!(checked["results"][0]["witness"].as_array().unwrap().len() >= 3);
     }
+}
+
+#[test]
+fn the_explorers_flags_leave_ltl_answered() {
+    let line = format!(
+        "check {PHILOSOPHERS} --deadlock --ltl G(fork_busy0) --ltl G(fork_busy0<=1) --live --json"
+    );
+    for flags in [
+        "--search depth",
+        "--assume-bounded",
+        "--engine explicit --encoding tree",
+    ] {
+        let (result, notes) = printed(&format!("{line} {flags}"), 0);
+        let result: serde_json::Value = serde_json::from_str(&result).unwrap();
+        let verdicts = [0, 1, 2, 3].map(|index| &result["results"][index]["verdict"]);
+        assert_eq!(verdicts, ["true", "false", "true", "false"], "{flags}");
+        assert!(notes.contains("do not apply to LTL"), "{notes}");
+    }
+}
+
+#[test]
+fn labels_with_commas_get_a_note() {
+    for (command, labels) in [
+        ("diagnose examples/nets/valve.pn --fault stick", "open dry"),
+        ("replay examples/nets/claims.pnml", "register assess"),
+    ] {
+        assert_eq!(printed(&format!("{command} {labels}"), 0).1, "");
+        let (_, notes) = printed(&format!("{command} {}", labels.replace(' ', ",")), 0);
+        assert!(notes.contains("with spaces between them"), "{notes}");
+    }
+    let (_, notes) = printed("replay examples/nets/claims.pnml register asses", 0);
+    assert_eq!(notes, "note: no visible transition has the label `asses`\n");
+    let net = b"t as \"a,b\": p -> q\n<p>";
+    let whole = placet(&["replay", "-", "--format", "pn", "a,b"], net);
+    assert!(
+        whole.status.success() && whole.stderr.is_empty(),
+        "{whole:?}"
+    );
+}
+
+#[test]
+fn limits_take_units_and_exponents() {
+    let states = |limit: &str, status| {
+        let line = format!("states {PHILOSOPHERS} --engine explicit --{limit}");
+        printed(&line, status)
+    };
+    for (limit, status) in [
+        ("time-limit 100s", 0),
+        ("time-limit 1.5min", 0),
+        ("time-limit 0ms", 3),
+        ("time-limit 1/2", 2),
+        ("time-limit 10m", 2),
+        ("state-limit 1e6", 0),
+        ("state-limit 1.5", 2),
+        ("state-limit 1e30", 2),
+    ] {
+        states(limit, status);
+    }
+    assert_eq!(states("state-limit 1.2e1", 3), states("state-limit 12", 3));
+    assert_eq!(states("memory-limit 512M", 0).1, "");
+    if cfg!(target_os = "linux") {
+        assert!(states("memory-limit 512", 3).1.contains("only 512 bytes"));
+    }
+}
+
+#[test]
+fn mistakes_get_a_hint() {
+    const PETERSON: &str = "check examples/nets/peterson.pn";
+    for (rest, ending) in [
+        ("--bound insde0", "did you mean `inside0`?"),
+        ("--bound isnide0", "did you mean `inside0`?"),
+        ("--bound inside7", "no place `inside7`"),
+        ("--ltl F(inside0) --weakly-fair leeve1", "mean `leave1`?"),
+        ("--ltl F(inside0) --weakly-fair ask", "as in `ask0,ask1`"),
+    ] {
+        let (_, error) = printed(&format!("{PETERSON} {rest}"), 1);
+        assert!(error.trim_end().ends_with(ending), "{error}");
+    }
+    let comment = &json_of(&["info", "-", "--format", "pn"], b"# a net", 1)["error"];
+    assert!(comment.as_str().unwrap().contains("starts with `//`"));
+    let (_, error) = printed(&format!("convert {PHILOSOPHERS}"), 2);
+    assert!(error.starts_with("error: name one file") && !error.contains("<COMMAND>"));
+    assert!(!printed("compare -h", 0).0.contains("true, false"));
+}
+
+#[test]
+fn a_net_without_a_name_has_no_row_for_it() {
+    let (text, _) = printed(&format!("info {PHILOSOPHERS}"), 0);
+    assert!(text.starts_with("places"), "{text}");
+    assert_eq!(json_of(&["info", PHILOSOPHERS], b"", 0)["name"], "");
 }
 
 #[test]

@@ -64,6 +64,18 @@ fn a_descriptor_is_written_where_it_stands() {
 }
 
 #[test]
+fn a_name_that_promises_another_format_gets_a_note() {
+    let shell = Shell::new();
+    let notes = |line: &str| shell.run(&format!("placet {line} 2>&1 >/dev/null"), 0);
+    assert_eq!(notes("graph N.pn -o g.graph"), "");
+    assert!(notes("graph N.pn -o g.svg").contains("not a picture"));
+    assert!(notes("graph N.pn -o g.json").contains("binary format"));
+    shell.run("cmp g.graph g.svg && cmp g.graph g.json", 0);
+    assert!(notes("info N.pn -o i.svg").contains("as text, not a picture"));
+    assert_eq!(notes("draw N.pn -o n.svg"), "");
+}
+
+#[test]
 fn links_and_permissions_are_kept() {
     let shell = Shell::new();
     shell.run(

@@ -82,7 +82,12 @@ impl<'a> Cursor<'a> {
         };
         let is_known = || SYMBOLS.contains(text) || Expressions::PAIRS.contains(&text);
         if kind == Kind::Symbol && !is_known() && !counts_tokens() {
-            return Err(self.error(format!("unexpected character '{}'", text.escape_debug())));
+            let hint = match text {
+                "#" => "; a comment starts with `//`",
+                _ => "",
+            };
+            let shown = text.escape_debug();
+            return Err(self.error(format!("unexpected character '{shown}'{hint}")));
         }
         self.check_closed()
             .map_err(|fault| self.error(fault.message()))

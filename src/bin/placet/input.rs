@@ -1,5 +1,6 @@
 //! The arguments that name a net, and reading it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -192,4 +193,22 @@ pub(crate) fn transition_names<'a>(lists: &'a [String], net: &Net) -> Vec<&'a st
         None => split_outside_brackets(list),
     };
     lists.iter().flat_map(names).collect()
+}
+
+/// The first of `labels` that no visible transition has.
+pub(crate) fn unknown_label<'a>(labels: &'a [String], net: &Net) -> Option<&'a str> {
+    let visible = net.transitions().filter(|&id| !net.is_silent(id));
+    let known: HashSet<_> = visible
+        .map(|id| net.transition_label(id).unwrap_or(net.transition_name(id)))
+        .collect();
+    (labels.iter().map(String::as_str)).find(|label| !known.contains(label))
+}
+
+/// A label may hold commas, so a list of labels is not split at them as other lists are.
+pub(crate) fn note_commas(unknown_label: &str, run: &Run) {
+    if split_outside_brackets(unknown_label).len() > 1 {
+        run.print_note(&format!(
+            "`{unknown_label}` is read as one label; give labels with spaces between them"
+        ));
+    }
 }

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use placet::Fraction;
 use placet::run::{Budget, CancelToken, Progress};
 
 use crate::output::{Output, extension, is_dash};
+use crate::pictures::note_no_picture;
 
 /// Nothing shows that a timed graph is endless, so this many states are its limit by default.
 pub(crate) const DEFAULT_TIMED_STATES: u64 = 10_000_000;
@@ -16,14 +18,14 @@ pub(crate) const DEFAULT_TIMED_STATES: u64 = 10_000_000;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Limits and output")]
 pub(crate) struct Options {
-    /// Stop after this much wall-clock time, and print what is known
+    /// Stop after this much wall-clock time, such as 10, 90s or 5min, and print what is known
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
     /// Keep the process within this much memory, such as 512M or 4G (powers of 1024)
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
-    /// Stop after storing this many states
-    #[arg(long, global = true, value_name = "N")]
+    /// Stop after storing this many states, such as 5000 or 1e6
+    #[arg(long, global = true, value_name = "N", value_parser = count)]
     state_limit: Option<u64>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
@@ -35,9 +37,20 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds =
-        (text.parse::<f64>()).map_err(|_| "expected a number of seconds, such as 10 or 0.5")?;
+    // Without a unit, `parse_time` would count milliseconds.
+    let with_unit = || {
+        let time = Fraction::parse_time(text).ok()?;
+        (text.ends_with(char::is_alphabetic)).then(|| time.to_f64() / 1000.0)
+    };
+    let seconds = (text.parse().ok().or_else(with_unit))
+        .ok_or("expected seconds, such as 10 or 0.5, or a time such as 500ms, 90s, 5min or 2h")?;
     Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string())
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    let is_whole = |number: &f64| number.fract() == 0.0 && (0.0..u64::MAX as f64).contains(number);
+    let scientific = || Some(text.parse().ok().filter(is_whole)? as u64);
+    (text.parse().ok().or_else(scientific)).ok_or("expected a whole number, such as 5000 or 1e6")
 }
 
 fn size(text: &str) -> Result<u64, String> {
@@ -82,6 +95,14 @@ impl Run {
             interrupt: cancel_on_interrupt(),
         };
         run.budget = run.share(1.0);
+        if let Some(bytes) = options.memory_limit.filter(|&bytes| bytes < bytesize::MIB) {
+            run.print_note(&format!(
+                "the memory limit is only {bytes} bytes; for more, write a size such as 512M or 4G"
+            ));
+        }
+        for path in &run.output.results {
+            note_no_picture(path, "the result as text", &run);
+        }
         run
     }
 

@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use clap::CommandFactory;
 use placet::formats::write_file;
 use placet::net::Net;
 use placet::report::Report;
@@ -251,9 +250,8 @@ impl Write for Pipe {
 
 /// Ends the process as for any other mistake in the arguments.
 pub(crate) fn usage_error(message: &str) -> ! {
-    crate::Cli::command()
-        .error(clap::error::ErrorKind::ArgumentConflict, message)
-        .exit()
+    let text = format!("{message}\n\nFor more information, try '--help'.\n");
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, text).exit()
 }
 
 /// The error with the line that it points at.

@@ -46,3 +46,13 @@ pub(crate) fn save(picture: &Picture<'_>, path: &Path, run: &Run) {
     let text = format.render(picture, &run.restarted());
     run.carry_on(text.and_then(|text| run.write_text(path, &text)));
 }
+
+/// Says so if a file is named as a picture, but is to hold `contents`.
+pub(crate) fn note_no_picture(path: &Path, contents: &str, run: &Run) {
+    if PictureFormat::of(path).is_some() || matches!(extension(path).as_str(), "png" | "pdf") {
+        run.print_note(&format!(
+            "{} gets {contents}, not a picture; `placet draw` makes pictures",
+            path.display()
+        ));
+    }
+}

@@ -30,6 +30,23 @@ fn by_label<'a, Id: Copy>(
     labelled
 }
 
+/// Whether one letter is missing, extra or wrong, or two are swapped. Short names are all that
+/// close to each other, and another digit makes another name.
+fn is_misspelt(written: &[char], name: &[char]) -> bool {
+    let (mut left, mut right) = (written, name);
+    while !left.is_empty() && left.first() == right.first() {
+        (left, right) = (&left[1..], &right[1..]);
+    }
+    while !left.is_empty() && left.last() == right.last() {
+        (left, right) = (&left[..left.len() - 1], &right[..right.len() - 1]);
+    }
+    let is_one_slip = match (left, right) {
+        ([a, b], [c, d]) => (a, b) == (d, c),
+        _ => left.len() <= 1 && right.len() <= 1,
+    };
+    is_one_slip && written.len() >= 4 && left.iter().chain(right).all(|c| c.is_alphabetic())
+}
+
 impl<'a> Names<'a> {
     pub(crate) fn new(net: &'a Net) -> Self {
         let mut names = Self {
@@ -157,22 +174,39 @@ impl<'a> Names<'a> {
             .or_else(|| self.transition_labels.get(name).cloned())
             .map(Ok)
             .or_else(|| Some(self.net.find_binding(name)?.map(Vec::from_iter)))
-            .unwrap_or_else(|| Err(self.unknown("the net has no transition", name)))
+            .unwrap_or_else(|| Err(self.unknown_transition(name)))
+    }
+
+    /// Unlike places, the transitions `t[i]` form no group, so `t` gets a hint at its members.
+    fn unknown_transition(&self, name: &str) -> Error {
+        let names = (self.net.transitions()).map(|id| self.net.transition_name(id));
+        let mut family = names.filter(|other| other.trim_end_matches(char::is_numeric) == name);
+        match (family.next(), family.next()) {
+            (Some(first), Some(second)) => Error::invalid(format!(
+                "the net has no transition `{name}`; name each one, as in `{first},{second}`"
+            )),
+            _ => self.unknown("the net has no transition", name),
+        }
     }
 
     /// The error that nothing is called `name`, with a hint if something nearly is.
     pub(crate) fn unknown(&self, complaint: &str, name: &str) -> Error {
-        let letters = |name: &str| -> String {
+        let letters = |name: &str| -> Vec<char> {
             let kept = name.chars().filter(|c| c.is_alphanumeric());
             kept.flat_map(char::to_lowercase).collect()
         };
         let wanted = letters(name);
         let close = self
             .all()
-            .filter(|&other| other != name && letters(other) == wanted);
+            .filter(|&other| other != name)
+            .filter_map(|other| {
+                let found = letters(other);
+                let differs = found != wanted;
+                (!differs || is_misspelt(&wanted, &found)).then_some((differs, other))
+            });
         let hint = close
             .min()
-            .map(|other| format!("; did you mean `{other}`?"));
+            .map(|(_, other)| format!("; did you mean `{other}`?"));
         Error::invalid(format!("{complaint} `{name}`{}", hint.unwrap_or_default()))
     }
 }

@@ -147,7 +147,7 @@ impl Args {
         let mut report = match (&self.certificate, saved) {
             (Some(path), _) => self.certify(&net, &properties, path, run)?,
             (None, Some(graph)) => answered(graph.check(&properties, &run.budget)),
-            (None, None) => answered(self.check(&net, &properties, &run.budget)),
+            (None, None) => answered(self.check(&net, &properties, run)),
         };
         if self.steps {
             report.add_steps(&net)?;
@@ -188,17 +188,18 @@ impl Args {
         Ok(Report::certified(properties, &certified))
     }
 
-    fn check(&self, net: &Net, properties: &[Property], budget: &Budget) -> Vec<Answer> {
-        let (explorer, checker) = (self.explorer.explorer(net), self.explorer.checker(net));
+    fn check(&self, net: &Net, properties: &[Property], run: &Run) -> Vec<Answer> {
+        let (checker, budget) = (self.explorer.checker(net), &run.budget);
+        let is_steered = self.explorer.is_steered();
         match self.engine[..] {
-            [] if self.explorer.is_steered() => explorer.check(properties, budget),
+            [] if is_steered => self.explore(net, properties, run),
             [] => checker.check(properties, budget),
             // Two engines have flags of their own.
             [engine] => match engine.name() {
-                "explicit" if properties.iter().any(is_ltl) => checker
+                "explicit" if !is_steered && properties.iter().any(is_ltl) => checker
                     .engines(Engine::named("ltl").into_iter().chain([engine]))
                     .check(properties, budget),
-                "explicit" => explorer.check(properties, budget),
+                "explicit" => self.explore(net, properties, run),
                 "unfolding" => self.unfolding.unfolder(net).check(properties, budget),
                 _ => engine.check(net, properties, budget),
             },
@@ -206,5 +207,24 @@ impl Args {
                 .engines(self.engine.iter().copied())
                 .check(properties, budget),
         }
+    }
+
+    /// Asks the explorer, with its flags. It has no LTL, so other engines answer that afterwards.
+    fn explore(&self, net: &Net, properties: &[Property], run: &Run) -> Vec<Answer> {
+        let mut answers = self.explorer.explorer(net).check(properties, &run.budget);
+        let ltl = Vec::from_iter(properties.iter().filter(|one| is_ltl(one)).cloned());
+        if ltl.is_empty() {
+            return answers;
+        }
+        run.print_note("--encoding, --search and --assume-bounded do not apply to LTL formulas");
+        let mut checker = self.explorer.checker(net);
+        if !self.engine.is_empty() {
+            checker = checker.engines(Engine::named("ltl"));
+        }
+        let refused = (answers.iter_mut().zip(properties)).filter(|(_, one)| is_ltl(one));
+        for ((answer, _), found) in refused.zip(checker.check(&ltl, &run.budget)) {
+            *answer = found;
+        }
+        answers
     }
 }

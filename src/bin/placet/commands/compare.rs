@@ -29,7 +29,7 @@ pub(crate) struct Args {
     #[arg(long, value_delimiter = ',', default_value = "1,2,3")]
     algorithm: Vec<Numbered>,
     /// Whether to prune by invariants
-    #[arg(long, value_delimiter = ',', default_value = "no,yes", value_name = "no|yes", value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(long, value_delimiter = ',', default_value = "no,yes", value_name = "no|yes", hide_possible_values = true, value_parser = clap::builder::BoolishValueParser::new())]
     pruning: Vec<bool>,
     /// The time for each row
     #[arg(long, default_value = "10", value_name = "SECONDS", value_parser = seconds)]

@@ -5,7 +5,9 @@ use placet::net::Net;
 use placet::report::Report;
 use placet::{Result, TransitionId};
 
-use crate::input::{NetInput, invalid, split_outside_brackets, transition_names};
+use crate::input::{
+    NetInput, invalid, note_commas, split_outside_brackets, transition_names, unknown_label,
+};
 use crate::limits::Run;
 use crate::output::Status;
 
@@ -43,6 +45,9 @@ impl Args {
         if self.diagnosability {
             let results = diagnoser.diagnosability(&run.budget)?;
             return run.report(Report::diagnosability(&net, &results));
+        }
+        if let Some(label) = unknown_label(&self.labels, &net) {
+            note_commas(label, run);
         }
         let sequences = self.sensor.iter().map(|text| sequence(text));
         let mut sequences = sequences.collect::<Result<Vec<_>>>()?;

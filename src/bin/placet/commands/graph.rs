@@ -10,6 +10,7 @@ use crate::graphs::GraphInput;
 use crate::input::invalid;
 use crate::limits::Run;
 use crate::output::{Status, extension, is_dash};
+use crate::pictures::note_no_picture;
 
 #[derive(clap::Args)]
 #[command(after_help = "-o FILE saves the graph. A name that ends in .aut implies --aut.")]
@@ -32,6 +33,9 @@ impl Args {
             return Err(invalid(
                 "a saved graph is not text; send it to a file or a pipe",
             ));
+        }
+        if let Some(path) = path.filter(|_| !self.aut) {
+            note_misleading_name(path, run);
         }
         let graph = self.graph.read(run)?;
         let budget = run.resumed();
@@ -64,5 +68,16 @@ impl Args {
             None => {}
         }
         run.report(report)
+    }
+}
+
+fn note_misleading_name(path: &Path, run: &Run) {
+    const CONTENTS: &str = "the graph in placet's binary format";
+    note_no_picture(path, CONTENTS, run);
+    if matches!(extension(path).as_str(), "json" | "txt") {
+        run.print_note(&format!(
+            "{} gets {CONTENTS}; `--aut` writes it as text, and `--json` prints its summary",
+            path.display()
+        ));
     }
 }
