@@ -14,6 +14,7 @@
 
 mod base;
 mod certificate;
+mod cluster;
 mod counters;
 mod diagnosis;
 mod engines;

@@ -29,6 +29,7 @@
 //! |Prove verdicts so that others can check them|[`check::Checker::certify`], [`certificate::Certificate`]|
 //! |Visit each state, or keep the graph|[`explore::Explorer`]|
 //! |Search a model of your own, or lend a net to your own search|[`explore::Model`]|
+//! |Search on several machines|`cluster::Cluster`, with the feature `cluster`|
 //! |Use one engine|[`diagram::Symbolic`], [`unfold::Unfolder`], [`backward::Backward`], [`explore::GuidedSearch`], [`structure::StateEquation`]|
 //! |Find invariants, siphons and traps|[`structure::Structure`]|
 //! |Prove any number of processes safe|[`backward::Verifier`]|
@@ -52,6 +53,8 @@ mod solve;
 mod workflow;
 
 pub mod certificate;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 pub mod diagnosis;
 pub mod formats;
 pub mod logic;

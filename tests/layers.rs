@@ -14,7 +14,7 @@ const ROWS: [&[&str]; 14] = [
     &["engines"],
     &["timed", "rewrite", "workflow", "provers"],
     &["portfolio"],
-    &["query", "render", "diagnosis"],
+    &["query", "render", "diagnosis", "cluster"],
     &["report"],
     &["public"],
 ];

@@ -126,6 +126,14 @@ impl Meter {
         }
     }
 
+    /// [`Self::worker`] for tables that a stop would spoil. It heeds the memory and `token` alone.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn unhurried(&self, token: &CancelToken) -> Self {
+        let mut meter = self.worker();
+        (meter.deadline, meter.budget.cancel) = (None, vec![token.clone()]);
+        meter
+    }
+
     /// What is left, as the budget of a nested call. What that charges counts here too, until it
     /// ends. It knows of no slice.
     pub(crate) fn remaining(&self) -> Budget {

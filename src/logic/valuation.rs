@@ -49,6 +49,12 @@ impl Sum {
         }
         total
     }
+
+    /// [`Self::value_in`] a state of a host's model, for a sum over its [`Net::stand_in`].
+    #[cfg(feature = "cluster")]
+    pub(crate) fn value_in_model(&self, model: &dyn Model, state: &[u64]) -> Result<i128> {
+        HostState::ask(model, state, |asked| self.value_in(asked))
+    }
 }
 
 impl Formula {
@@ -88,13 +94,7 @@ impl Formula {
 
     /// [`Self::holds_in`] a state of a host's model, for a formula over its [`Net::stand_in`].
     pub(crate) fn holds_in_model(&self, model: &dyn Model, state: &[u64]) -> Result<bool> {
-        let mut asked = HostState {
-            model,
-            state,
-            failure: None,
-        };
-        let holds = self.holds_in(&mut asked);
-        asked.failure.map_or(Ok(holds), Err)
+        HostState::ask(model, state, |asked| self.holds_in(asked))
     }
 
     /// The state is the initial one.
@@ -137,7 +137,21 @@ struct HostState<'a> {
     failure: Option<Error>,
 }
 
-impl HostState<'_> {
+impl<'a> HostState<'a> {
+    fn ask<T>(
+        model: &'a dyn Model,
+        state: &'a [u64],
+        question: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T> {
+        let mut asked = Self {
+            model,
+            state,
+            failure: None,
+        };
+        let answer = question(&mut asked);
+        asked.failure.map_or(Ok(answer), Err)
+    }
+
     fn noting(&mut self, outcome: Result<bool>) -> bool {
         outcome.unwrap_or_else(|error| {
             self.failure.get_or_insert(error);

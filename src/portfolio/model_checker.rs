@@ -76,6 +76,10 @@ pub struct ModelAnswer {
 }
 
 impl ModelAnswer {
+    pub(crate) fn new(Finding { answer, path }: Finding) -> Self {
+        Self { answer, path }
+    }
+
     /// The verdict. Its witness has the groups as transitions.
     pub fn answer(&self) -> &Answer {
         &self.answer
@@ -212,8 +216,7 @@ impl<'a> ModelChecker<'a> {
             ))
         };
         let finish = |finding: Option<Finding>| {
-            let Finding { answer, path } = finding.unwrap_or_else(|| Finding::new(refused(), None));
-            ModelAnswer { answer, path }
+            ModelAnswer::new(finding.unwrap_or_else(|| Finding::new(refused(), None)))
         };
         sheet.findings.into_iter().map(finish).collect()
     }

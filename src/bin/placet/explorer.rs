@@ -18,7 +18,7 @@ pub(crate) struct ExplorerArgs {
     threads: u16,
     /// Do not watch for unboundedness
     #[arg(long)]
-    assume_bounded: bool,
+    pub(crate) assume_bounded: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]

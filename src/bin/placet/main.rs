@@ -1,6 +1,8 @@
 //! The `placet` command.
 
 // `python/command` includes this file, and so must see these.
+#[cfg(feature = "cluster")]
+pub(crate) mod cluster;
 pub(crate) mod commands;
 pub(crate) mod explorer;
 pub(crate) mod fairness;

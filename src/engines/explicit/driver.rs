@@ -12,9 +12,9 @@ use crate::{Error, PlaceId, Result, TransitionId};
 /// From this many words, a key is shorter in a tree by more than its lookups cost.
 const TREE_FROM: usize = 4;
 /// A search that has found this many states is worth not repeating often.
-const COSTLY: u64 = 20_000;
+pub(super) const COSTLY: u64 = 20_000;
 /// States that a search for a witness still gets once the net is known to be unbounded.
-const GRACE: u64 = 2_000_000;
+pub(crate) const GRACE: u64 = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Goal {
@@ -181,7 +181,7 @@ impl Explorer {
         }
     }
 
-    fn keying(&self, layout: &Layout) -> Keying {
+    pub(super) fn keying(&self, layout: &Layout) -> Keying {
         match (&self.custom, self.scheme) {
             (Some(encoding), _) => Keying::Custom(encoding.clone()),
             (None, Scheme::Tree) => Keying::Tree,
@@ -272,7 +272,7 @@ impl Attempt {
 
 /// Spends a small share of the work done so far. As that grows, a pump is sure to be found:
 /// in an infinite search every long enough path has one.
-fn look_for_pump(
+pub(crate) fn look_for_pump(
     net: &Net,
     paths: impl Iterator<Item = Vec<TransitionId>>,
     edges: u64,
@@ -292,7 +292,7 @@ fn look_for_pump(
 }
 
 impl Summary {
-    pub(super) fn new(outcome: Outcome, tally: Tally) -> Self {
+    pub(crate) fn new(outcome: Outcome, tally: Tally) -> Self {
         Self {
             outcome,
             states: tally.states.into(),

@@ -48,7 +48,7 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub(super) const MOST_THREADS: usize = 1024;
+    pub(crate) const MOST_THREADS: usize = 1024;
 
     /// An explorer that goes breadth first on the caller's thread, and chooses its own encoding.
     pub fn new(net: &Net) -> Self {

@@ -16,3 +16,7 @@ pub use explorer::{Explorer, Order};
 pub use model::{ModelExplorer, ModelState, check_model};
 pub(crate) use run::ROW;
 pub use visit::State;
+#[cfg(feature = "cluster")]
+pub(crate) use {
+    driver::GRACE, driver::look_for_pump, search::Tally, search::shard, watch::after_pump,
+};

@@ -22,12 +22,11 @@ impl<'a> BatchValues<'a> {
         }
     }
 
-    /// The first state that satisfies a valid predicate.
-    pub(super) fn find(&self, goal: &Formula) -> Option<&'a [u64]> {
+    /// The position of the first state that satisfies a valid predicate.
+    pub(super) fn position(&self, goal: &Formula) -> Option<usize> {
         let all = u64::MAX >> (64 - self.batch.states().len());
-        self.batch
-            .states()
-            .nth(goal.satisfying(all, &mut &*self).trailing_zeros() as usize)
+        let satisfying = all & goal.satisfying(all, &mut &*self);
+        (satisfying != 0).then_some(satisfying.trailing_zeros() as usize)
     }
 
     pub(super) fn value(&self, sum: &Sum, state: &[u64]) -> i128 {

@@ -134,7 +134,7 @@ impl Watcher {
         match watch {
             Watch::OneSafe(_) if batch.max_in_place <= 1 => None,
             Watch::Marking(search) | Watch::OneSafe(search) => {
-                let steps = batch.path(values.find(&search.goal)?);
+                let steps = batch.path(batch.states().nth(values.position(&search.goal)?)?);
                 Some(
                     search
                         .found(&self.net, steps, TECHNIQUE)
@@ -219,6 +219,16 @@ fn conclude(watch: Watch, net: &Net, ending: &Result<Summary>) -> Answer {
         (Ok(Outcome::Complete), Watch::QuasiLive) => Answer::decided(false, TECHNIQUE),
         (Ok(Outcome::Complete), Watch::StablePlace) => Answer::decided(true, TECHNIQUE),
     }
+}
+
+/// The answer for a property whose goal, if it has one, was not found in an unbounded net.
+#[cfg(feature = "cluster")]
+pub(crate) fn after_pump(
+    property: &Property,
+    net: &Net,
+    ending: &Result<Summary>,
+) -> Option<Answer> {
+    Some(conclude(Watch::of(property, net)?, net, ending))
 }
 
 pub(super) fn endless(pump: &Pump, net: &Net) -> Answer {

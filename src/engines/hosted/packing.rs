@@ -6,6 +6,7 @@ const REPACKS: u64 = 8;
 /// Where a slot lies in a packed state. It holds the values from `base` on, and wraps around, so
 /// that small negative values take few bits too.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Field {
     pub(super) word: u32,
     pub(super) shift: u32,
@@ -60,6 +61,7 @@ impl Field {
 pub(crate) type Outgrown = Vec<(usize, u64)>;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Packing {
     pub(crate) words: usize,
     pub(super) fields: Vec<Field>,
@@ -126,6 +128,19 @@ impl Packing {
             }
         }
         outgrown
+    }
+
+    /// Writes the state in `words` to `packed` as a `wider` packing has it, by way of `state`.
+    pub(crate) fn repack(
+        &self,
+        words: &[u64],
+        wider: &Self,
+        packed: &mut [u64],
+        state: &mut [u64],
+    ) {
+        self.unpack(words, state);
+        packed.fill(0);
+        wider.pack(state, packed);
     }
 
     #[inline]

@@ -64,6 +64,15 @@ impl<'a> Subject<'a> {
             None => Ok(predicate.holds(&self.net, state)),
         }
     }
+
+    /// [`Self::holds`] for the value of a sum.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn value(&self, sum: &crate::logic::Sum, state: &[u64]) -> Result<i128> {
+        match self.host() {
+            Some(model) => sum.value_in_model(model, state),
+            None => Ok(sum.value(state)),
+        }
+    }
 }
 
 /// An answer, with the states that its witness goes through if the model is a host's.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Model;
+use super::{Model, changed};
 use crate::net::Trace;
 use crate::{Result, TransitionId};
 
@@ -25,6 +25,27 @@ impl ModelPath {
             states,
             loop_start,
         }
+    }
+
+    /// The run that takes, in each state, the successor at the next of these positions.
+    pub(crate) fn follow(model: &dyn Model, choices: impl Iterator<Item = usize>) -> Result<Self> {
+        let mut state = model.initial_state()?;
+        let (mut groups, mut states) = (Vec::new(), Vec::new());
+        for choice in choices {
+            let (mut positions, mut chosen) = (0.., None);
+            let _ = model.all_successors(&state, &mut |group, next| {
+                if positions.next() != Some(choice) {
+                    return ControlFlow::Continue(());
+                }
+                chosen = Some((group, next.to_vec()));
+                ControlFlow::Break(())
+            })?;
+            let (group, next) = chosen.ok_or_else(changed)?;
+            groups.push(group);
+            states.push(std::mem::replace(&mut state, next));
+        }
+        states.push(state);
+        Ok(Self::new(groups, states, None))
     }
 
     /// The group of each step.

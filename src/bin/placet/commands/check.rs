@@ -36,6 +36,9 @@ pub(crate) struct Args {
     fairness: FairnessArgs,
     #[command(flatten)]
     explorer: ExplorerArgs,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    cluster: crate::cluster::ClusterArgs,
     #[command(flatten, next_help_heading = "Unfolding")]
     unfolding: super::unfold::Options,
 }
@@ -128,6 +131,14 @@ impl Questions {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = self.cluster.cluster(
+            &self.explorer,
+            self.engine.iter().all(|engine| engine.name() == "explicit"),
+            run,
+        )? {
+            return self.check_together(&cluster, run);
+        }
         check_writable(&self.certificate)?;
         let (net, saved) = self.net.read_folded(run)?.split();
         // Only the portfolio takes a coloured net as it is.
@@ -164,6 +175,22 @@ impl Args {
             run.print_note(&format!("`--ignore {list}` checks the net without that"));
         }
         status
+    }
+
+    #[cfg(feature = "cluster")]
+    fn check_together(&self, cluster: &placet::cluster::Cluster, run: &Run) -> Result<Status> {
+        if self.certificate.is_some() {
+            crate::output::usage_error("`--cluster` writes no certificate");
+        }
+        let net = self.net.read(run)?;
+        let properties = self.questions.properties(&net, run)?;
+        let net = self.fairness.applied_to(net, &properties, run)?;
+        let answers = cluster.check(&net, &properties, &run.budget)?;
+        let mut report = Report::answers(&net, &properties, &answers);
+        if self.steps {
+            report.add_steps(&net)?;
+        }
+        self.cluster.report(report, run)
     }
 
     fn certify(

@@ -25,6 +25,9 @@ pub(crate) struct Args {
     variables: bool,
     #[command(flatten)]
     explorer: ExplorerArgs,
+    #[cfg(feature = "cluster")]
+    #[command(flatten)]
+    cluster: crate::cluster::ClusterArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,6 +40,14 @@ enum Engine {
 
 impl Args {
     pub(crate) fn run(&self, run: &Run) -> Result<Status> {
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = self.cluster.cluster(
+            &self.explorer,
+            !matches!(self.engine, Some(Engine::Symbolic)),
+            run,
+        )? {
+            return self.count_together(&cluster, run);
+        }
         let net = self.net.read(run)?;
         if self.variables {
             return self.count_with_variables(&net, run);
@@ -49,6 +60,17 @@ impl Args {
         };
         let summary = summary.map_err(|error| error.naming_trace(&net))?;
         run.report(Report::states(&net, &summary))
+    }
+
+    #[cfg(feature = "cluster")]
+    fn count_together(&self, cluster: &placet::cluster::Cluster, run: &Run) -> Result<Status> {
+        let net = match self.net.read(run)? {
+            net if self.variables => net.without(&[Aspect::Time]),
+            net => net.with_markings_only(),
+        };
+        let summary = cluster.count(&net, &run.budget);
+        let summary = summary.map_err(|error| error.naming_trace(&net))?;
+        self.cluster.report(Report::states(&net, &summary), run)
     }
 
     fn count_with_variables(&self, net: &Net, run: &Run) -> Result<Status> {

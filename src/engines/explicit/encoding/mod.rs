@@ -3,10 +3,14 @@
 mod conformance;
 mod layout;
 mod sizing;
+#[cfg(feature = "cluster")]
+mod stored;
 
 pub use conformance::check_encoding;
 pub(super) use layout::{Field, Layout, WORD_BITS};
 pub(super) use sizing::Sizing;
+#[cfg(feature = "cluster")]
+pub(super) use stored::StoredLayout;
 
 use crate::base::{Budget, Meter};
 use crate::net::Net;

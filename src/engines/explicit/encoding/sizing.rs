@@ -92,6 +92,14 @@ impl Sizing {
         }
     }
 
+    /// Goes on from the widths in `layout`, which an earlier run may have chosen.
+    #[cfg(feature = "cluster")]
+    pub(in crate::engines::explicit) fn adopt(&mut self, layout: &Layout) {
+        for field in layout.fields.iter().filter(|field| !field.is_shared()) {
+            self.bits[field.places[0].index()] = field.bits;
+        }
+    }
+
     /// Makes more room after `place` overflowed in `layout`, if that is allowed and possible.
     ///
     /// The search then starts again, so one that was `costly`, or one of many, widens all guesses.

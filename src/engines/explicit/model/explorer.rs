@@ -131,26 +131,11 @@ impl ModelState<'_> {
     /// The steps by which the search came here, replayed on the model. That fails if the model now
     /// gives other successors than it did.
     pub fn path(&self) -> Result<ModelPath> {
-        let mut state = self.model.initial_state()?;
-        let (mut groups, mut states) = (Vec::new(), Vec::new());
-        for choice in self.expansion.choices() {
-            let (mut positions, mut chosen) = (0.., None);
-            let _ = self.model.all_successors(&state, &mut |group, next| {
-                if positions.next() != Some(choice) {
-                    return ControlFlow::Continue(());
-                }
-                chosen = Some((group, next.to_vec()));
-                ControlFlow::Break(())
-            })?;
-            let (group, next) = chosen.ok_or_else(changed)?;
-            groups.push(group);
-            states.push(std::mem::replace(&mut state, next));
+        let path = ModelPath::follow(self.model, self.expansion.choices())?;
+        match path.state(path.groups().len()) == Some(self.slots()) {
+            true => Ok(path),
+            false => Err(changed()),
         }
-        if state != self.slots() {
-            return Err(changed());
-        }
-        states.push(state);
-        Ok(ModelPath::new(groups, states, None))
     }
 }
 

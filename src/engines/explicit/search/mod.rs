@@ -11,6 +11,8 @@ mod hosted;
 mod lookup;
 mod memory;
 mod pool;
+#[cfg(feature = "cluster")]
+pub(crate) mod shard;
 mod sleep;
 mod steps;
 mod store;
@@ -21,7 +23,7 @@ mod worker;
 
 pub(super) use batch::{Batch, Observer};
 pub(super) use hosted::{Expansion, HostedSearch};
-pub(super) use pool::Tally;
+pub(crate) use pool::Tally;
 pub(super) use store::Keying;
 
 use super::Order;
@@ -108,14 +110,21 @@ impl Traversal {
             place,
             steps: Some(Vec::new()),
         })?;
-        let stride = layout.words + 1 + usize::from(settings.traces || settings.numbered);
-        entry.resize(stride, 0);
-        if !settings.numbered {
-            entry[stride - 1] = net.transition_count() as u64;
+        let mut search = Self::empty(net, layout, settings, meter)?;
+        entry.resize(search.stride, 0);
+        if !search.settings.numbered {
+            entry[search.stride - 1] = net.transition_count() as u64;
         }
+        search.store.make_room(search.store.room_for(1), 1, meter)?;
+        Worker::new(&search, false, meter).add_initial(entry)?;
+        Ok(search)
+    }
+
+    fn empty(net: &Net, layout: &Layout, settings: Settings, meter: &Meter) -> Result<Self, Stop> {
+        let stride = layout.words + 1 + usize::from(settings.traces || settings.numbered);
         let transition_bits = usize::BITS - net.transition_count().leading_zeros();
         let steps = Steps::new(net, layout);
-        let mut search = Self {
+        Ok(Self {
             guards: Guards::new(net, layout, meter)?,
             sleep: None,
             sleep_cost: Sleep::cost(net).filter(|_| !settings.numbered && !net.has_priorities()),
@@ -133,10 +142,7 @@ impl Traversal {
             steps,
             stride,
             transition_bits,
-        };
-        search.store.make_room(search.store.room_for(1), 1, meter)?;
-        Worker::new(&search, false, meter).add_initial(entry)?;
-        Ok(search)
+        })
     }
 
     /// Searches on until something happens, or `milestone` states are found.
@@ -183,11 +189,22 @@ impl Traversal {
     }
 
     fn start_sleeping(&mut self, meter: &Meter) -> Result<(), Stop> {
-        let worth = 1000 + self.tally().edges;
-        if self.sleep_cost.take_if(|cost| *cost <= worth).is_some() {
-            self.sleep = Some(Sleep::new(&self.net, self.guards.row_words(), meter)?);
+        if self.is_sleep_due(self.tally().edges) {
+            let (net, row_words) = (&self.net, self.guards.row_words());
+            self.sleep = Some(Sleep::new(net, &sleep::ranking(net), row_words, meter)?);
         }
         Ok(())
+    }
+
+    /// True once, when a search of so many `edges` first repays the table.
+    fn is_sleep_due(&mut self, edges: u64) -> bool {
+        (self.sleep_cost.take_if(|cost| *cost <= 1000 + edges)).is_some()
+    }
+
+    /// Many transitions or long markings get small batches, which bounds the buffers.
+    fn batch_size(&self) -> usize {
+        let moves = (1 << 22) / self.layout.words.max(32);
+        (moves / (1 + self.net.transition_count())).clamp(1, worker::BATCH)
     }
 
     pub(super) fn tally(&self) -> Tally {

@@ -13,19 +13,31 @@ use crate::base::{Meter, Stop};
 const NAP: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::engines::explicit) struct Tally {
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Tally {
     /// States found. The other figures cover those expanded.
-    pub(in crate::engines::explicit) states: u64,
-    pub(in crate::engines::explicit) edges: u64,
-    pub(in crate::engines::explicit) deadlocks: u64,
-    pub(in crate::engines::explicit) max_in_place: u64,
-    pub(in crate::engines::explicit) max_per_marking: u128,
+    pub(crate) states: u64,
+    pub(crate) edges: u64,
+    pub(crate) deadlocks: u64,
+    pub(crate) max_in_place: u64,
+    pub(crate) max_per_marking: u128,
     /// The id of a state with that many tokens.
-    pub(super) richest: u64,
+    pub(crate) richest: u64,
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, other: &Self) {
+    /// The figures of one expanded state of a model.
+    pub(super) fn of_slots(state: &[u64], successors: usize) -> Self {
+        Self {
+            edges: successors as u64,
+            deadlocks: u64::from(successors == 0),
+            max_in_place: state.iter().copied().max().unwrap_or(0),
+            max_per_marking: state.iter().map(|&value| u128::from(value)).sum(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
         self.states += other.states;
         self.edges += other.edges;
         self.deadlocks += other.deadlocks;

@@ -31,14 +31,19 @@ impl Sleep {
     }
 
     /// Rows are padded to at least `row_words`.
-    pub(super) fn new(net: &Net, row_words: usize, meter: &Meter) -> Result<Self, Stop> {
+    pub(super) fn new(
+        net: &Net,
+        ranking: &[TransitionId],
+        row_words: usize,
+        meter: &Meter,
+    ) -> Result<Self, Stop> {
         let row_words = row_words.max(net.transition_count().div_ceil(64));
         let mut sleep = Self {
             awake: meter.filled((net.transition_count() + 1) * row_words, u64::MAX)?,
             row_words,
         };
         let mut from_here = vec![u64::MAX; row_words];
-        for transition in ranking(net) {
+        for &transition in ranking {
             sleep.row_mut(transition).copy_from_slice(&from_here);
             set(&mut from_here, transition, false);
         }
@@ -138,7 +143,7 @@ fn allowing_both(first: &Effect, second: &Effect) -> (i128, i128) {
 
 /// The transitions from the lowest rank up. The order follows the tokens depth first, because
 /// whatever a firing enables must stay awake anyway.
-fn ranking(net: &Net) -> Vec<TransitionId> {
+pub(super) fn ranking(net: &Net) -> Vec<TransitionId> {
     let mut stack: Vec<TransitionId> = net.transitions().rev().collect();
     stack.sort_by_key(|&transition| net.allows(transition, net.initial_marking()));
     let mut ranked = vec![false; net.transition_count()];

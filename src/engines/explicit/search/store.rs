@@ -167,6 +167,20 @@ impl Store {
             layout.unpack(state, &mut scratch.marking);
             return encode(&**encoding, key, scratch);
         }
+        self.built_in_key(layout, state, key, scratch, contended);
+        Ok(())
+    }
+
+    /// [`Self::key`] for a store without a custom encoding.
+    #[inline]
+    pub(super) fn built_in_key(
+        &self,
+        layout: &Layout,
+        state: &[u64],
+        key: &mut [u64],
+        scratch: &mut Scratch,
+        contended: bool,
+    ) {
         let prefix = &mut scratch.prefix;
         prefix.clear();
         prefix.extend_from_slice(&state[..layout.key_words]);
@@ -175,7 +189,6 @@ impl Store {
             Some(tree) => key[0] = tree.root(prefix, &mut scratch.nodes, contended),
             None => key.copy_from_slice(prefix),
         }
-        Ok(())
     }
 }
 

@@ -192,6 +192,35 @@ impl Table {
         Ok(())
     }
 
+    /// Adds the keys with which `entries` of `stride` words begin, to a table without groups, and
+    /// copies the new entries to `fresh`. Gives their number, or `None` if there may be no room.
+    pub(super) fn add_entries(
+        &self,
+        entries: &[u64],
+        stride: usize,
+        contended: bool,
+        fresh: &mut Vec<u64>,
+    ) -> Option<u64> {
+        /// Keys whose slots are requested together, before the first is looked at.
+        const FLIGHT: usize = 128;
+        let keys = entries.len() / stride;
+        self.reserve(keys).then_some(())?;
+        let (slots, mut homes, mut added) = (self.slots(contended), [0; FLIGHT], 0);
+        for flight in entries.chunks(FLIGHT * stride) {
+            for (home, entry) in homes.iter_mut().zip(flight.chunks_exact(stride)) {
+                *home = slots.locate(&entry[..self.key_words]);
+            }
+            for (&home, entry) in homes.iter().zip(flight.chunks_exact(stride)) {
+                if slots.add(&entry[..self.key_words], home).is_new {
+                    fresh.extend_from_slice(entry);
+                    added += 1;
+                }
+            }
+        }
+        self.refund(keys - added);
+        Some(added as u64)
+    }
+
     /// Replaces each key of a table without groups or numbers by another, of `key_words`.
     pub(super) fn rekey(
         &mut self,

@@ -11,17 +11,30 @@ use super::pool::{Pause, Pool};
 use super::store::Room;
 use super::table::Table;
 use super::{Event, PARALLEL_FROM, Tally, team};
-use crate::Result;
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::Order;
 use crate::engines::hosted::{Outgrown, Packing};
 use crate::logic::{Outcome, Summary};
 use crate::net::Model;
 use crate::net::next_state;
+use crate::{Error, Result};
 use worker::Worker;
 
 /// Bits for a successor's position among those of its state, in a link to that state.
-const CHOICE_BITS: u32 = 24;
+pub(super) const CHOICE_BITS: u32 = 24;
+
+/// Refuses a successor that has not so many `slots`, or whose `position` no link can hold.
+#[inline]
+pub(super) fn check_successor(next: &[u64], slots: usize, position: usize) -> Result<()> {
+    if next.len() != slots {
+        return Err(next_state::wrong_shape());
+    }
+    if position >> CHOICE_BITS != 0 {
+        let why = format!("a state has more than {position} successors");
+        return Err(Error::too_large(why));
+    }
+    Ok(())
+}
 
 type Visitor<'a> = &'a (dyn Fn(&Expansion) -> ControlFlow<()> + Sync);
 
@@ -154,9 +167,7 @@ impl<'a> HostedSearch<'a> {
         );
         let mut state = vec![0; self.slots];
         let mut repack = |from: &[u64], to: &mut [u64]| {
-            old.unpack(from, &mut state);
-            to.fill(0);
-            new.pack(&state, to);
+            old.repack(from, &new, to, &mut state);
             meter.spend(1 + state.len() / 8)
         };
         self.table.rekey(new.words, &mut repack, meter)?;

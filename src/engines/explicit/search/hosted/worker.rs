@@ -3,18 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::PoisonError;
 
-use super::{CHOICE_BITS, Expansion, HostedSearch};
-use crate::Error;
+use super::{CHOICE_BITS, Expansion, HostedSearch, check_successor};
 use crate::base::Meter;
 use crate::engines::explicit::Order;
 use crate::engines::explicit::search::pool::Pause;
 use crate::engines::explicit::search::store::Room;
 use crate::engines::explicit::search::{Event, Tally};
-use crate::net::next_state::wrong_shape;
 
 const BATCH: usize = 32;
-/// Successors whose slots are requested together, before the first is looked at.
-const FLIGHT: usize = 128;
 /// The host's code may be slow, so each call of it counts as much work.
 const CALL_COST: usize = 256;
 
@@ -70,13 +66,7 @@ impl<'a> Worker<'a> {
             self.search.packing.unpack(entry, &mut self.state);
             let count = self.generate_from(entry)?;
             self.counts.push(count);
-            tally.add(&Tally {
-                edges: count as u64,
-                deadlocks: u64::from(count == 0),
-                max_in_place: self.state.iter().copied().max().unwrap_or(0),
-                max_per_marking: self.state.iter().map(|&value| u128::from(value)).sum(),
-                ..Tally::default()
-            });
+            tally.add(&Tally::of_slots(&self.state, count));
         }
         Ok(tally)
     }
@@ -86,13 +76,7 @@ impl<'a> Worker<'a> {
         let (words, stride, mut count) = (search.packing.words, search.stride(), 0);
         let state = &self.state;
         let mut add = |next: &[u64]| -> Result<(), Pause> {
-            if next.len() != search.slots {
-                return Err(Event::Failed(wrong_shape()).into());
-            }
-            if count >> CHOICE_BITS != 0 {
-                let why = format!("a state has more than {count} successors");
-                return Err(Event::Failed(Error::too_large(why)).into());
-            }
+            check_successor(next, search.slots, count).map_err(Event::Failed)?;
             meter.spend(1 + next.len() / 16)?;
             meter.reserve(successors, stride)?;
             let start = successors.len();
@@ -132,25 +116,9 @@ impl<'a> Worker<'a> {
     /// Adds the successors to the table, and those that are new to `fresh`. Gives their number.
     fn store(&mut self, fresh: &mut Vec<u64>) -> Result<u64, Pause> {
         let (table, stride) = (&self.search.table, self.search.stride());
-        let (keys, words) = (self.successors.len() / stride, self.search.packing.words);
         self.meter.reserve(fresh, self.successors.len())?;
-        if !table.reserve(keys) {
-            return Err(Pause::Grow(Room::for_keys(keys)));
-        }
-        let (slots, mut homes, mut added) = (table.slots(self.contended), [0; FLIGHT], 0);
-        for flight in self.successors.chunks(FLIGHT * stride) {
-            for (home, entry) in homes.iter_mut().zip(flight.chunks_exact(stride)) {
-                *home = slots.locate(&entry[..words]);
-            }
-            for (&home, entry) in homes.iter().zip(flight.chunks_exact(stride)) {
-                if slots.add(&entry[..words], home).is_new {
-                    fresh.extend_from_slice(entry);
-                    added += 1;
-                }
-            }
-        }
-        table.refund(keys - added);
-        Ok(added as u64)
+        let added = table.add_entries(&self.successors, stride, self.contended, fresh);
+        added.ok_or(Pause::Grow(Room::for_keys(self.successors.len() / stride)))
     }
 
     fn show(&mut self, entries: &[u64]) -> Result<(), Pause> {

@@ -39,7 +39,7 @@ impl Worker<'_> {
 
     /// Makes the successors of a flight of moves, and the first words of each, which tell it apart.
     #[inline(never)]
-    fn launch<const WORDS: usize, const KEY: usize>(
+    pub(super) fn launch<const WORDS: usize, const KEY: usize>(
         &mut self,
         entries: &[u64],
         flight: Range<usize>,
@@ -186,7 +186,11 @@ impl Worker<'_> {
 
 /// Fires by the net's own rule, which also finds out which place overflows.
 #[cold]
-fn fire_plainly(search: &Traversal, entries: &[u64], step: Move) -> Result<Vec<u64>, Event> {
+pub(super) fn fire_plainly(
+    search: &Traversal,
+    entries: &[u64],
+    step: Move,
+) -> Result<Vec<u64>, Event> {
     let mut marking = vec![0; search.net.place_count()];
     search.layout.unpack(
         &entries[step.state as usize * search.stride..],

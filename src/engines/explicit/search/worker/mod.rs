@@ -1,6 +1,8 @@
 //! The hot path: one thread expanding batches of states.
 
 mod flight;
+#[cfg(feature = "cluster")]
+mod scatter;
 
 use super::guards::Move;
 use super::pool::{Pause, Tally};
@@ -14,9 +16,9 @@ use crate::engines::explicit::Order;
 use flight::{MOST_PAST_LIMIT, refused};
 
 /// States in a batch, so that one word can hold a truth value for each.
-const BATCH: usize = 64;
+pub(super) const BATCH: usize = 64;
 /// Successors whose slots are requested together, before the first is looked at.
-const FLIGHT: usize = 256;
+pub(super) const FLIGHT: usize = 256;
 
 pub(super) struct Worker<'a> {
     search: &'a Traversal,
@@ -100,11 +102,7 @@ impl<'a> Worker<'a> {
     fn batch_size(&self) -> usize {
         match self.search.settings.order {
             Order::DepthFirst if !self.contended => 1,
-            // Many transitions or long markings get small batches, which bounds the buffers.
-            _ => {
-                let moves = (1 << 22) / self.search.layout.words.max(32);
-                (moves / (1 + self.search.net.transition_count())).clamp(1, BATCH)
-            }
+            _ => self.search.batch_size(),
         }
     }
 
@@ -151,27 +149,27 @@ impl<'a> Worker<'a> {
         tally.states = ((fresh.len() - start) / stride) as u64;
         total.add(&tally);
         store.settle(room, std::mem::take(&mut self.filled), &mut self.scratch)?;
-        let targets = &self.targets;
-        let moves = match self.search.sleep {
-            Some(_) => &self.listed,
-            None => &self.moves,
-        };
-        match observer.observe(
-            &Batch {
-                search: self.search,
-                entries,
-                moves,
-                targets,
-                max_in_place: tally.max_in_place,
-            },
-            self.meter,
-        )? {
+        match observer.observe(&self.batch(entries, &tally), self.meter)? {
             flow if flow.is_break() => Err(Event::Satisfied.into()),
             _ => Ok(()),
         }
     }
 
-    fn find_moves(&mut self, entries: &[u64]) -> Tally {
+    /// `entries` as an observer sees them, with the `tally` that finding their moves gave.
+    pub(super) fn batch<'b>(&'b self, entries: &'b [u64], tally: &Tally) -> Batch<'b> {
+        Batch {
+            search: self.search,
+            entries,
+            moves: match self.search.sleep {
+                Some(_) => &self.listed,
+                None => &self.moves,
+            },
+            targets: &self.targets,
+            max_in_place: tally.max_in_place,
+        }
+    }
+
+    pub(super) fn find_moves(&mut self, entries: &[u64]) -> Tally {
         let Traversal {
             net,
             layout,
