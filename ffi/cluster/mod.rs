@@ -148,6 +148,20 @@ pub extern "C" fn placet_cluster_set_assume_bounded(
     })
 }
 
+/// Gives a model a text that changes whenever its steps do, such as its version and its parameters.
+/// Without one, processes and checkpoints tell models apart only by their names and one short run.
+#[unsafe(no_mangle)]
+pub extern "C" fn placet_cluster_set_model_identity(
+    cluster: Option<&mut placet_cluster>,
+    identity: placet_str,
+    error: Option<&mut MaybeUninit<Box<placet_error>>>,
+) -> placet_status {
+    guard(error, || {
+        let identity = identity.text()?;
+        with_feature!(placet_cluster::change(cluster, |own| own.model_identity(identity)))
+    })
+}
+
 /// Counts a net's states and edges. It heeds variables and priorities, and refuses times and colours.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_cluster_count(
@@ -189,8 +203,7 @@ pub extern "C" fn placet_cluster_check(
     })
 }
 
-/// `placet_cluster_count` for any model. It is for the caller to see that every process has the
-/// same code behind the model.
+/// `placet_cluster_count` for any model. A slot counts as a place, and its value as tokens.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_cluster_count_model(
     cluster: Option<&placet_cluster>,

@@ -8,7 +8,7 @@
 //! A worker keeps the old mark beside the new until all have the new, so all always have one in common.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, ErrorKind::NotFound, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, ErrorKind::NotFound, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,7 +19,6 @@ use super::crew::Peer;
 use super::problem::crc_of;
 use crate::engines::explicit::Tally;
 use crate::engines::explicit::shard::{Shape, Shard};
-use crate::formats::write_file;
 use crate::{Error, Result};
 
 const HEADING: &str = "placet checkpoint";
@@ -292,14 +291,19 @@ impl Checkpoints {
         self.write_record()
     }
 
+    /// The others drop their old marks on the strength of this, so it must outlast a loss of power.
     fn write_record(&self) -> Result<()> {
-        let path = &self.record_path;
-        let json = serde_json::to_string(&self.record).map_err(std::io::Error::from)?;
-        let crc = crc_of(json.as_bytes());
-        write_file(path, |out| {
-            Ok(writeln!(out, "{HEADING} {VERSION} {crc}\n{json}")?)
-        })?;
-        let written = File::options().append(true).open(path);
-        in_file(path, written.and_then(|file| file.sync_all()))
+        let (path, draft) = (&self.record_path, self.record_path.with_extension("draft"));
+        let write = || -> io::Result<()> {
+            let (json, mut file) = (serde_json::to_string(&self.record)?, File::create(&draft)?);
+            let text = format!("{HEADING} {VERSION} {}\n{json}\n", crc_of(json.as_bytes()));
+            file.write_all(text.as_bytes())?;
+            file.sync_all()?;
+            fs::rename(&draft, path)?;
+            #[cfg(unix)]
+            File::open(path.with_file_name("."))?.sync_all()?;
+            Ok(())
+        };
+        in_file(path, write())
     }
 }

@@ -26,7 +26,7 @@ use crate::{Error, Result};
 
 /// How long an idle worker sleeps before it looks at its budget again.
 const NAP: Duration = Duration::from_millis(20);
-/// How long a worker whose budget has ended waits for the others: as a rule, and for a checkpoint.
+/// How long the workers get to stop together once a budget has ended: as a rule, and with a checkpoint.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(120)];
 
 /// Runs `job` on each thread of this process, and gives the result of the caller's.
@@ -70,7 +70,7 @@ pub(super) fn run<T>(
             starters.push(starter);
         }
         let link = |(process, stream): (usize, Option<TcpStream>)| {
-            stream.map(|stream| Link::new(stream, cluster.hosts.name(process), alarm))
+            stream.map(|stream| Link::new(Arc::new(stream), cluster.hosts.name(process), alarm))
         };
         let (mut hooks, threads) = (Hooks::default(), cluster.threads);
         hooks.refill.limit = Some(1);
@@ -100,7 +100,7 @@ pub(super) struct Peer<'a> {
     cluster: &'a Cluster,
     pub(super) alarm: &'a Alarm,
     pub(super) meter: &'a Meter,
-    /// Why the budget has ended, and since when this worker has waited with that.
+    /// Why the budget has ended, and since when.
     stopped: Option<(Stop, Instant)>,
 }
 
@@ -158,8 +158,6 @@ impl Peer<'_> {
         while self.worker.has_dataflows() {
             self.step(false)?;
         }
-        // The others answer, so patience starts anew.
-        self.stopped = self.stop().map(|stop| (stop, Instant::now()));
         Ok(texts.take())
     }
 }

@@ -58,17 +58,16 @@ pub(super) fn persist(
     mut transfer: impl FnMut() -> io::Result<usize>,
     give_up: impl Fn() -> bool,
 ) -> io::Result<usize> {
-    while !give_up() {
+    loop {
         match transfer() {
-            Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {}
+            Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) && !give_up() => {}
             outcome => return outcome,
         }
     }
-    Err(TimedOut.into())
 }
 
 pub(super) struct Link {
-    stream: TcpStream,
+    stream: Arc<TcpStream>,
     /// What messages call the other end.
     name: String,
     alarm: Arc<Alarm>,
@@ -77,11 +76,12 @@ pub(super) struct Link {
     given: usize,
     whole: usize,
     filled: usize,
+    /// For a link that reads, nothing more comes. For one that writes, nothing more may go.
     has_ended: bool,
 }
 
 impl Link {
-    pub(super) fn new(stream: TcpStream, name: String, alarm: &Arc<Alarm>) -> Self {
+    pub(super) fn new(stream: Arc<TcpStream>, name: String, alarm: &Arc<Alarm>) -> Self {
         Self {
             stream,
             name,
@@ -98,7 +98,7 @@ impl Link {
     fn receive(&mut self) -> bool {
         let len = self.buffer.len().max(self.filled + READ_BYTES);
         self.buffer.resize(len, 0);
-        let read = || self.stream.read(&mut self.buffer[self.filled..]);
+        let read = || (&*self.stream).read(&mut self.buffer[self.filled..]);
         let count = persist(read, || self.alarm.is_farewell_over()).unwrap_or(0);
         self.filled += count;
         count > 0
@@ -144,14 +144,16 @@ impl Link {
         (self.whole, self.has_ended) = (self.buffer.len(), true);
     }
 
-    /// A write that fails is dropped, since the reading thread learns why.
-    fn send(&self, mut bytes: &[u8]) {
+    /// Tells whether all went. A failure is no alarm, since the reading thread learns the cause.
+    fn send(&self, mut bytes: &[u8]) -> bool {
         let give_up = || self.alarm.is_farewell_over();
         while !bytes.is_empty()
-            && let Ok(count @ 1..) = persist(|| (&self.stream).write(bytes), give_up)
+            && !self.has_ended
+            && let Ok(count @ 1..) = persist(|| (&*self.stream).write(bytes), give_up)
         {
             bytes = &bytes[count..];
         }
+        bytes.is_empty()
     }
 }
 
@@ -168,7 +170,7 @@ impl Read for Link {
 
 impl Write for Link {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.send(bytes);
+        self.has_ended |= !self.send(bytes);
         Ok(bytes.len())
     }
 
@@ -180,7 +182,7 @@ impl Write for Link {
 impl Stream for Link {
     fn try_clone(&self) -> io::Result<Self> {
         Ok(Self::new(
-            self.stream.try_clone()?,
+            Arc::clone(&self.stream),
             self.name.clone(),
             &self.alarm,
         ))

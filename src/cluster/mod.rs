@@ -58,6 +58,7 @@ pub struct Cluster {
     wait: Duration,
     checkpoints: Option<(PathBuf, Duration)>,
     assume_bounded: bool,
+    identity: String,
 }
 
 impl Cluster {
@@ -84,6 +85,7 @@ impl Cluster {
             wait: Duration::from_secs(8),
             checkpoints: None,
             assume_bounded: false,
+            identity: String::new(),
         }
     }
 
@@ -116,6 +118,15 @@ impl Cluster {
         self
     }
 
+    /// Gives a [`Model`] a text that changes whenever its steps do, such as its version and its
+    /// parameters. Processes and checkpoints refuse a model with another.
+    ///
+    /// Otherwise they can tell models apart only by their names and by one short run.
+    pub fn model_identity(mut self, identity: impl Into<String>) -> Self {
+        self.identity = identity.into();
+        self
+    }
+
     /// Counts states and edges. It heeds variables and priorities, and refuses times and colours:
     /// see [`Net::without`] and [`ColourUnfolder`](crate::net::ColourUnfolder).
     pub fn count(&self, net: &Net, budget: &Budget) -> Result<Summary> {
@@ -136,9 +147,7 @@ impl Cluster {
     }
 
     /// [`Self::count`] for any model. A slot counts as a place, and its value as tokens.
-    ///
-    /// Processes and checkpoints tell models apart by their names and by one short run, so it is
-    /// for the caller to see that the code behind them is the same.
+    /// See also [`Self::model_identity`].
     pub fn count_model(&self, model: &dyn Model, budget: &Budget) -> Result<Summary> {
         self.search(&Problem::hosted(model, None)?, budget)?.summary
     }
@@ -157,7 +166,7 @@ impl Cluster {
     }
 
     fn search(&self, problem: &Problem, budget: &Budget) -> Result<Ending> {
-        let (meter, digest) = (Meter::new(budget), problem.digest());
+        let (meter, digest) = (Meter::new(budget), problem.digest(&self.identity));
         let terms = [
             ("list of hosts", self.hosts.digest().to_string()),
             ("number of threads", self.threads.to_string()),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::base::Meter;
-use crate::engines::explicit::shard::{Markings, Slots, Space, Target, Watch};
+use crate::engines::explicit::shard::{Markings, Slots, Space, Target, Lookout};
 use crate::engines::hosted::Subject;
 use crate::logic::{Answer, Property, Question, Reason, Technique};
 use crate::net::next_state::initial_state;
@@ -15,7 +15,7 @@ use crate::net::{Aspect, Model, Net};
 use crate::{Error, Result, TransitionId};
 
 /// The steps of the run by which a host's model is recognised.
-const SAMPLED_STEPS: usize = 256;
+const SAMPLED_STEPS: usize = 64;
 /// The successors of one state that this run looks at.
 const SAMPLED_SUCCESSORS: usize = 1024;
 
@@ -114,13 +114,13 @@ impl<'a> Problem<'a> {
         self.questions.is_some()
     }
 
-    pub(super) fn watches(&self) -> Vec<Watch> {
+    pub(super) fn lookouts(&self) -> Vec<Lookout> {
         let targets = self
             .questions
             .iter()
             .flatten()
             .flat_map(|(_, target)| target.clone());
-        targets.map(|target| Watch { target, best: None }).collect()
+        targets.map(|target| Lookout { target, best: None }).collect()
     }
 
     pub(super) fn space<'b>(
@@ -140,13 +140,15 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn digest_of_questions(&self) -> u32 {
-        let text = |(property, _): &(Property, _)| format!("{:?}", property.question());
+        let text = |(property, target): &(Property, Result<_, _>)| {
+            (format!("{:?}", property.question()), target.is_ok())
+        };
         let questions = self.questions.as_ref();
         digest(&questions.map(|questions| Vec::from_iter(questions.iter().map(text))))
     }
 
     /// Covers all that decides the states. Checkpoints keep it, so its recipe is part of their format.
-    pub(super) fn digest(&self) -> u32 {
+    pub(super) fn digest(&self, identity: &str) -> u32 {
         let net = &self.net;
         let transition = |id: TransitionId| {
             let effects = Vec::from_iter(net.effects(id).iter().map(|effect| {
@@ -175,7 +177,7 @@ impl<'a> Problem<'a> {
             Vec::from_iter(priorities.map(|pair| pair.map(indexes))),
             Vec::from_iter(variables.map(|variable| (variable.name(), variable.slots().len()))),
             net.initial_values(),
-            self.host().map(sample),
+            self.host().map(|model| (identity, sample(model))),
         ]))
     }
 }

@@ -13,7 +13,7 @@ use super::crew::Peer;
 use super::exchange::spread;
 use super::problem::{Problem, digest};
 use crate::base::{Meter, Stop};
-use crate::engines::explicit::shard::{Misfit, Shard, Sighting, Target, Watch};
+use crate::engines::explicit::shard::{Misfit, Shard, Sighting, Target, Lookout};
 use crate::engines::explicit::{GRACE, Tally, look_for_pump};
 use crate::logic::{Outcome, Pump, Summary};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -22,12 +22,12 @@ use crate::{Error, PlaceId, Result, TransitionId};
 const FIRST_MILESTONE: u64 = 16;
 const SAMPLED_PATHS: u64 = 32;
 
-/// The value of a watch in some state, and the choices that lead there.
+/// The value of a lookout in some state, and the choices that lead there.
 pub(super) type Found = (i128, Vec<usize>);
 
 pub(super) struct Ending {
     pub(super) summary: Result<Summary>,
-    /// By watch: a goal's state, or once the search is complete a bound's.
+    /// By lookout: a goal's state, or once the search is complete a bound's.
     pub(super) found: Vec<Option<Found>>,
 }
 
@@ -54,15 +54,15 @@ pub(super) struct Search<'a> {
 }
 
 pub(super) fn run(cluster: &Cluster, problem: &Problem, digest: u32, peer: &mut Peer) -> Ending {
-    let (meter, watches) = (peer.meter.unhurried(&peer.alarm.token), problem.watches());
-    let mut found = vec![None; watches.len()];
+    let (meter, lookouts) = (peer.meter.unhurried(&peer.alarm.token), problem.lookouts());
+    let mut found = vec![None; lookouts.len()];
     let place = (peer.worker.index(), peer.worker.peers());
     let attempt = || {
         let open =
             |(folder, period): &(PathBuf, _)| Checkpoints::open(folder, *period, digest, place);
         let space = problem.space(cluster.assume_bounded, &meter)?;
         let mut search = Search {
-            shard: Shard::new(space, watches, place, &meter),
+            shard: Shard::new(space, lookouts, place, &meter),
             problem,
             checkpoints: cluster.checkpoints.as_ref().map(open).transpose()?,
             found: &mut found,
@@ -70,7 +70,8 @@ pub(super) fn run(cluster: &Cluster, problem: &Problem, digest: u32, peer: &mut 
             milestone: FIRST_MILESTONE,
             meter: &meter,
         };
-        search.run(peer)
+        // The others hear of a failure before the tables are freed, which takes a while.
+        search.run(peer).map_err(|error| peer.blame(error))
     };
     let summary = attempt().map_err(|error| peer.blame(error)).flatten();
     Ending { summary, found }
@@ -95,7 +96,7 @@ impl Search<'_> {
     /// Whether this worker has a reason to halt all, which have about so many `states`.
     pub(super) fn needs_meeting(&mut self, states: u64) -> bool {
         !self.shard.misfits.is_empty()
-            || self.shard.watches.iter().any(Watch::has_found)
+            || self.shard.lookouts.iter().any(Lookout::has_found)
             || states > self.meter.state_limit()
             || states >= self.milestone && self.shard.space().may_be_unbounded()
             || self.checkpoints.as_ref().is_some_and(Checkpoints::is_due)
@@ -145,7 +146,7 @@ impl Search<'_> {
             tally: shard.tally(),
             is_finished: shard.expanded() == shard.tally().states,
             misfits: shard.misfits.clone(),
-            sightings: shard.watches.iter().map(|watch| watch.best).collect(),
+            sightings: shard.lookouts.iter().map(|lookout| lookout.best).collect(),
             is_late: stop == Some(Stop::Time),
             is_cancelled: stop == Some(Stop::Cancelled),
             is_checkpoint_due: self.checkpoints.as_ref().is_some_and(Checkpoints::is_due),
@@ -172,17 +173,9 @@ impl Search<'_> {
             .or(any(|report| report.is_cancelled).then_some(Stop::Cancelled))
             .or(any(|report| report.is_late).then_some(Stop::Time));
         let misfits = Vec::from_iter(reports.iter().flat_map(|report| report.misfits.clone()));
-        let is_milestone = total.states >= self.milestone;
-        let mut is_grace_over = is_milestone;
-        if self.pump.is_none()
-            && self.shard.space().may_be_unbounded()
-            && (is_milestone || is_past_limit || !misfits.is_empty())
+        if self.shard.space().may_be_unbounded()
+            && let Some(pump) = self.ending_pump(reports, total, misfits.first(), stop, peer)?
         {
-            self.pump = self.look_for_pump(reports, total, misfits.first(), peer)?;
-            self.milestone = total.states + self.pump.as_ref().map_or(total.states, |_| GRACE);
-            is_grace_over = !self.problem.is_check();
-        }
-        if let Some(pump) = self.pump.take_if(|_| is_grace_over || stop.is_some()) {
             return Ok(Some(Ok(Outcome::Unbounded(pump))));
         }
         if !misfits.is_empty() && !self.widen(&misfits, total.states, peer)? {
@@ -202,15 +195,15 @@ impl Search<'_> {
     /// Gathers the witness of each goal that was found, and in the end of each bound.
     fn settle(&mut self, reports: &[Report], is_complete: bool, peer: &mut Peer) -> Result<()> {
         let mut sighted = Vec::new();
-        for (index, watch) in self.shard.watches.iter_mut().enumerate() {
+        for (index, lookout) in self.shard.lookouts.iter_mut().enumerate() {
             let best = reports
                 .iter()
                 .filter_map(|report| report.sightings[index])
                 .max();
             if let Some(best) =
-                best.filter(|_| is_complete || matches!(watch.target, Target::Goal(_)))
+                best.filter(|_| is_complete || matches!(lookout.target, Target::Goal(_)))
             {
-                (watch.target, watch.best) = (Target::Settled, None);
+                (lookout.target, lookout.best) = (Target::Settled, None);
                 sighted.push((index, best));
             }
         }
@@ -237,6 +230,27 @@ impl Search<'_> {
         }
         paths.iter_mut().for_each(|path| path.reverse());
         Ok(paths)
+    }
+
+    /// The pump with which the search ends now, if any. A check goes on for a while after it has
+    /// found one, in case a witness is near.
+    fn ending_pump(
+        &mut self,
+        reports: &[Report],
+        total: &Tally,
+        misfit: Option<&Misfit>,
+        stop: Option<Stop>,
+        peer: &mut Peer,
+    ) -> Result<Option<Pump>> {
+        let is_milestone = total.states >= self.milestone;
+        if self.pump.is_some() {
+            return Ok(self.pump.take_if(|_| is_milestone || stop.is_some()));
+        }
+        if is_milestone || misfit.is_some() || stop == Some(Stop::States) {
+            self.pump = self.look_for_pump(reports, total, misfit, peer)?;
+            self.milestone = total.states + self.pump.as_ref().map_or(total.states, |_| GRACE);
+        }
+        Ok(self.pump.take_if(|_| !self.problem.is_check() || stop.is_some()))
     }
 
     /// Tries the way to an overflow, that to the most tokens, and those to some late states.

@@ -5,6 +5,7 @@ mod common;
 
 mod agreement;
 mod checking;
+mod cluster;
 mod encodings;
 mod hosted;
 mod limits;

@@ -5,6 +5,7 @@ mod cases;
 mod naive;
 mod priorities;
 mod random;
+mod together;
 
 use std::ops::ControlFlow;
 

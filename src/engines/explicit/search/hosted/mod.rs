@@ -22,6 +22,8 @@ use worker::Worker;
 
 /// Bits for a successor's position among those of its state, in a link to that state.
 pub(super) const CHOICE_BITS: u32 = 24;
+/// The host's code may be slow, so each call of it counts as much work.
+pub(super) const CALL_COST: usize = 256;
 
 /// Refuses a successor that has not so many `slots`, or whose `position` no link can hold.
 #[inline]

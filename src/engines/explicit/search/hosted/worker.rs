@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::PoisonError;
 
-use super::{CHOICE_BITS, Expansion, HostedSearch, check_successor};
+use super::{CALL_COST, CHOICE_BITS, Expansion, HostedSearch, check_successor};
 use crate::base::Meter;
 use crate::engines::explicit::Order;
 use crate::engines::explicit::search::pool::Pause;
@@ -11,8 +11,6 @@ use crate::engines::explicit::search::store::Room;
 use crate::engines::explicit::search::{Event, Tally};
 
 const BATCH: usize = 32;
-/// The host's code may be slow, so each call of it counts as much work.
-const CALL_COST: usize = 256;
 
 pub(super) struct Worker<'a> {
     search: &'a HostedSearch<'a>,

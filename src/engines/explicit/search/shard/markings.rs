@@ -1,7 +1,7 @@
 //! A net's markings in a shard, on the tables and compiled steps of the search for one machine.
 
 use super::outboxes::{Outboxes, scramble};
-use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Watch};
+use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Lookout};
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::driver::COSTLY;
 use crate::engines::explicit::encoding::{Layout, Sizing};
@@ -114,7 +114,7 @@ impl Tables {
 }
 
 impl<'a> Markings<'a> {
-    /// `is_watched` tells whether there will be watches.
+    /// `is_watched` tells whether there will be lookouts.
     pub(crate) fn new(
         net: &Net,
         assume_bounded: bool,
@@ -143,10 +143,10 @@ impl<'a> Markings<'a> {
     }
 }
 
-fn show(batch: &Batch, watches: &mut [Watch], id: impl Fn(usize) -> u64) {
+fn show(batch: &Batch, lookouts: &mut [Lookout], id: impl Fn(usize) -> u64) {
     let values = BatchValues::new(batch, batch.search.net.transition_count());
-    for watch in watches {
-        let best = match &watch.target {
+    for lookout in lookouts {
+        let best = match &lookout.target {
             Target::Goal(goal) => values.position(goal).map(|position| (0, position)),
             Target::Bound(sum) => {
                 let each = batch.states().map(|state| values.value(sum, state));
@@ -155,7 +155,7 @@ fn show(batch: &Batch, watches: &mut [Watch], id: impl Fn(usize) -> u64) {
             Target::Settled => None,
         };
         best.into_iter()
-            .for_each(|(value, position)| watch.see(value, id(position)));
+            .for_each(|(value, position)| lookout.see(value, id(position)));
     }
 }
 
@@ -197,7 +197,7 @@ impl Space for Markings<'_> {
     fn expand(
         &mut self,
         lot: &Lot,
-        watches: &mut [Watch],
+        lookouts: &mut [Lookout],
         mut outboxes: Option<&mut Outboxes>,
     ) -> Result<Expanded> {
         let Tables {
@@ -215,8 +215,8 @@ impl Space for Markings<'_> {
         for (number, entries) in lot.entries.chunks(size * stride).enumerate() {
             let id = |position: usize| lot.id(number * size + position);
             let mut tally = worker.find_moves(entries);
-            if !watches.is_empty() {
-                show(&worker.batch(entries, &tally), watches, id);
+            if !lookouts.is_empty() {
+                show(&worker.batch(entries, &tally), lookouts, id);
             }
             if let Some(outboxes) = &mut outboxes {
                 let posted = worker.scatter(entries, |step: Move, key, packed| {

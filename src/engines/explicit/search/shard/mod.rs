@@ -13,7 +13,7 @@ mod space;
 
 pub(crate) use markings::Markings;
 pub(crate) use slots::Slots;
-pub(crate) use space::{Misfit, Shape, Sighting, Space, Target, Watch};
+pub(crate) use space::{Misfit, Shape, Sighting, Space, Target, Lookout};
 
 use std::time::{Duration, Instant};
 
@@ -32,7 +32,7 @@ pub(crate) struct Shard<'a> {
     outboxes: Outboxes,
     worker: usize,
     states: States,
-    pub(crate) watches: Vec<Watch>,
+    pub(crate) lookouts: Vec<Lookout>,
     /// The values that the next states to expand have no room for.
     pub(crate) misfits: Vec<Misfit>,
     /// The entries of new states, if a checkpoint wants them.
@@ -54,11 +54,11 @@ struct States {
 }
 
 impl States {
-    fn new(space: &dyn Space, watches: &[Watch], meter: &Meter) -> Self {
+    fn new(space: &dyn Space, lookouts: &[Lookout], meter: &Meter) -> Self {
         Self {
             lot: Vec::new(),
             frontier: Frontier::new(space.words() + 1),
-            links: (space.may_be_unbounded() || !watches.is_empty()).then(Vec::new),
+            links: (space.may_be_unbounded() || !lookouts.is_empty()).then(Vec::new),
             expanded: 0,
             tally: Tally::default(),
             fresh: Vec::new(),
@@ -71,16 +71,16 @@ impl<'a> Shard<'a> {
     /// A shard without states. A stop of `meter` leaves it unfit to go on.
     pub(crate) fn new(
         space: Box<dyn Space + 'a>,
-        watches: Vec<Watch>,
+        lookouts: Vec<Lookout>,
         (worker, workers): (usize, usize),
         meter: &'a Meter,
     ) -> Self {
         Self {
-            states: States::new(&*space, &watches, meter),
+            states: States::new(&*space, &lookouts, meter),
             outboxes: Outboxes::new(workers, space.choice_bits()),
             space,
             worker,
-            watches,
+            lookouts,
             misfits: Vec::new(),
             unsaved: None,
             meter,
@@ -156,7 +156,7 @@ impl<'a> Shard<'a> {
         loop {
             self.expand(u64::MAX, true)?;
             let is_over = self.outboxes.is_full()
-                || self.watches.iter().any(Watch::has_found)
+                || self.lookouts.iter().any(Lookout::has_found)
                 || start.elapsed() >= LONGEST_TURN;
             if is_over || !self.has_work() {
                 let mut own = std::mem::take(self.outboxes.of(self.worker));
@@ -170,7 +170,7 @@ impl<'a> Shard<'a> {
         }
     }
 
-    /// Shows up to `most` waiting states to the watches, and posts their successors if it `fires`.
+    /// Shows up to `most` waiting states to the lookouts, and posts their successors if it `fires`.
     fn expand(&mut self, most: u64, fires: bool) -> Result<()> {
         let (stride, states) = (self.stride(), &mut self.states);
         if states.lot.is_empty() {
@@ -183,9 +183,9 @@ impl<'a> Shard<'a> {
             first_id: states.expanded * workers + self.worker as u64,
             workers,
         };
-        if fires || !self.watches.is_empty() {
+        if fires || !self.lookouts.is_empty() {
             let outboxes = fires.then_some(&mut self.outboxes);
-            match self.space.expand(&lot, &mut self.watches, outboxes)? {
+            match self.space.expand(&lot, &mut self.lookouts, outboxes)? {
                 Expanded::All(tally) => states.tally.add(&tally),
                 // The lot is expanded again, which only sends some successors twice.
                 Expanded::Cramped(misfits) => {
@@ -199,7 +199,7 @@ impl<'a> Shard<'a> {
         Ok(())
     }
 
-    /// Takes the waiting states among the first `expanded` as done by an earlier run. The watches
+    /// Takes the waiting states among the first `expanded` as done by an earlier run. The lookouts
     /// still see them.
     pub(crate) fn review(&mut self, expanded: u64) -> Result<()> {
         while self.has_work() && self.states.expanded < expanded {
@@ -218,8 +218,8 @@ impl<'a> Shard<'a> {
         let old_stride = self.stride();
         self.misfits.clear();
         let Some(mut repack) = self.space.reshape(shape)? else {
-            self.states = States::new(&*self.space, &self.watches, self.meter);
-            self.watches.iter_mut().for_each(|watch| watch.best = None);
+            self.states = States::new(&*self.space, &self.lookouts, self.meter);
+            self.lookouts.iter_mut().for_each(|lookout| lookout.best = None);
             return Ok(false);
         };
         let (stride, states) = (self.stride(), &mut self.states);

@@ -1,19 +1,21 @@
 //! The states of a host's model, or of a net with variables, in a shard.
 
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use super::outboxes::{Outboxes, scramble};
-use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Watch};
+use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Lookout};
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::search::Tally;
-use crate::engines::explicit::search::hosted::{CHOICE_BITS, check_successor};
+use crate::engines::explicit::search::hosted::{CALL_COST, CHOICE_BITS, check_successor};
 use crate::engines::explicit::search::table::Table;
 use crate::engines::hosted::{Packing, Subject};
 use crate::net::next_state;
 use crate::{Error, ErrorKind, Result};
 
-/// The host's code may be slow, so a lot is small.
-const LOT: usize = 32;
+/// The host's code may be slow, so a lot has one state at first, and grows while lots are quick.
+const LARGEST_LOT: usize = 64;
+const QUICK: Duration = Duration::from_millis(2);
 
 /// A state's hash is the sum of these. No packing changes it, so a state keeps its owner.
 #[inline(always)]
@@ -31,6 +33,7 @@ pub(crate) struct Slots<'a> {
     initial: Vec<u64>,
     packing: Packing,
     table: Table,
+    lot_size: usize,
     meter: &'a Meter,
 }
 
@@ -43,15 +46,16 @@ impl<'a> Slots<'a> {
             subject,
             initial,
             packing,
+            lot_size: 1,
             meter,
         })
     }
 
-    fn show(&self, state: &[u64], id: u64, watches: &mut [Watch]) -> Result<()> {
-        for watch in watches {
-            match &watch.target {
-                Target::Goal(goal) if self.subject.holds(goal, state)? => watch.see(0, id),
-                Target::Bound(sum) => watch.see(self.subject.value(sum, state)?, id),
+    fn show(&self, state: &[u64], id: u64, lookouts: &mut [Lookout]) -> Result<()> {
+        for lookout in lookouts {
+            match &lookout.target {
+                Target::Goal(goal) if self.subject.holds(goal, state)? => lookout.see(0, id),
+                Target::Bound(sum) => lookout.see(self.subject.value(sum, state)?, id),
                 Target::Goal(_) | Target::Settled => {}
             }
         }
@@ -121,7 +125,7 @@ impl Space for Slots<'_> {
     }
 
     fn lot_size(&self) -> usize {
-        LOT
+        self.lot_size
     }
 
     fn may_be_unbounded(&self) -> bool {
@@ -137,15 +141,17 @@ impl Space for Slots<'_> {
     fn expand(
         &mut self,
         lot: &Lot,
-        watches: &mut [Watch],
+        lookouts: &mut [Lookout],
         mut outboxes: Option<&mut Outboxes>,
     ) -> Result<Expanded> {
         let (words, mut state) = (self.packing.words, self.initial.clone());
         let (mut tally, mut misfits) = (Tally::default(), Vec::new());
+        let start = Instant::now();
         for (position, entry) in lot.entries.chunks_exact(words + 1).enumerate() {
             let (packed, id) = (&entry[..words], lot.id(position));
+            self.meter.spend(CALL_COST)?;
             self.packing.unpack(packed, &mut state);
-            self.show(&state, id, watches)?;
+            self.show(&state, id, lookouts)?;
             if let Some(outboxes) = &mut outboxes {
                 let count = self.scatter((&state, packed, id), outboxes, &mut misfits)?;
                 tally.add(&Tally::of_slots(
@@ -154,6 +160,10 @@ impl Space for Slots<'_> {
                 ));
             }
         }
+        self.lot_size = match start.elapsed() < QUICK {
+            true => (2 * self.lot_size).min(LARGEST_LOT),
+            false => self.lot_size.div_ceil(2),
+        };
         Ok(match misfits.is_empty() {
             true => Expanded::All(tally),
             false => Expanded::Cramped(misfits),

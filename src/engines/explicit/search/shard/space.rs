@@ -46,12 +46,12 @@ pub(crate) struct Sighting {
 }
 
 #[derive(Clone)]
-pub(crate) struct Watch {
+pub(crate) struct Lookout {
     pub(crate) target: Target,
     pub(crate) best: Option<Sighting>,
 }
 
-impl Watch {
+impl Lookout {
     pub(super) fn see(&mut self, value: i128, state: u64) {
         if self.best.is_none_or(|best| value > best.value) {
             self.best = Some(Sighting { value, state });
@@ -104,11 +104,11 @@ pub(crate) trait Space {
     /// The initial state: packed, its hash, and the choice for its link.
     fn initial(&self) -> (Vec<u64>, u64, u64);
 
-    /// Shows the states to the watches, and posts their successors if there are `outboxes`.
+    /// Shows the states to the lookouts, and posts their successors if there are `outboxes`.
     fn expand(
         &mut self,
         lot: &Lot,
-        watches: &mut [Watch],
+        lookouts: &mut [Lookout],
         outboxes: Option<&mut Outboxes>,
     ) -> Result<Expanded>;
 
