@@ -73,7 +73,7 @@ pub(super) fn run<T>(
             stream.map(|stream| Link::new(Arc::new(stream), cluster.hosts.name(process), alarm))
         };
         let (mut hooks, threads) = (Hooks::default(), cluster.threads);
-        hooks.refill.limit = Some(1);
+        hooks.refill.limit = Some(0);
         let (mut builders, traffic) = initialize_networking_from_sockets(
             ProcessBuilder::new_typed_vector(threads, hooks.refill.clone(), None),
             streams.into_iter().enumerate().map(link).collect(),

@@ -109,6 +109,9 @@ pub(super) fn spread(search: &mut Search, peer: &mut Peer, mut states: Vec<u64>)
         if is_sending || !(mail.has_work || mail.lacks_capability) {
             activator.activate();
         }
+        if mail.is_too_far_ahead && !is_halted {
+            search.shard.space().grow_early()?;
+        }
         drop(mail);
         peer.step(is_busy)?;
         if is_sending {

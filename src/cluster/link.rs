@@ -60,7 +60,8 @@ pub(super) fn persist(
 ) -> io::Result<usize> {
     loop {
         match transfer() {
-            Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) && !give_up() => {}
+            Err(error)
+                if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) && !give_up() => {}
             outcome => return outcome,
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::base::Meter;
-use crate::engines::explicit::shard::{Markings, Slots, Space, Target, Lookout};
+use crate::engines::explicit::shard::{Lookout, Markings, Slots, Space, Target};
 use crate::engines::hosted::Subject;
 use crate::logic::{Answer, Property, Question, Reason, Technique};
 use crate::net::next_state::initial_state;
@@ -120,7 +120,9 @@ impl<'a> Problem<'a> {
             .iter()
             .flatten()
             .flat_map(|(_, target)| target.clone());
-        targets.map(|target| Lookout { target, best: None }).collect()
+        targets
+            .map(|target| Lookout { target, best: None })
+            .collect()
     }
 
     pub(super) fn space<'b>(

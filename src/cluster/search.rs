@@ -13,7 +13,7 @@ use super::crew::Peer;
 use super::exchange::spread;
 use super::problem::{Problem, digest};
 use crate::base::{Meter, Stop};
-use crate::engines::explicit::shard::{Misfit, Shard, Sighting, Target, Lookout};
+use crate::engines::explicit::shard::{Lookout, Misfit, Shard, Sighting, Target};
 use crate::engines::explicit::{GRACE, Tally, look_for_pump};
 use crate::logic::{Outcome, Pump, Summary};
 use crate::{Error, PlaceId, Result, TransitionId};
@@ -250,7 +250,9 @@ impl Search<'_> {
             self.pump = self.look_for_pump(reports, total, misfit, peer)?;
             self.milestone = total.states + self.pump.as_ref().map_or(total.states, |_| GRACE);
         }
-        Ok(self.pump.take_if(|_| !self.problem.is_check() || stop.is_some()))
+        Ok(self
+            .pump
+            .take_if(|_| !self.problem.is_check() || stop.is_some()))
     }
 
     /// Tries the way to an overflow, that to the most tokens, and those to some late states.

@@ -10,8 +10,8 @@ use std::time::Duration;
 use placet::cluster::Cluster;
 use placet::explore::{Model, Outcome};
 use placet::formats::Reader;
-use placet::net::Aspect;
 use placet::logic::{Property, Verdict};
+use placet::net::Aspect;
 use placet::run::{Budget, CancelToken, Stop};
 use placet::{Error, ErrorKind, Result};
 
@@ -41,11 +41,20 @@ fn processes_that_differ_refuse_each_other() {
             .count_model(&Counters::new(5 + u64::from(odd)), &budget)
             .map(drop)
     });
-    all_refuse("another model", |cluster, odd| cluster.model_identity(odd.to_string()).count_model(&Counters::new(5), &budget).map(drop));
-    let timed = Reader::new().read_bytes(b"t: p -> (0, 2, 1) q; <p>", &budget).unwrap();
+    all_refuse("another model", |cluster, odd| {
+        cluster
+            .model_identity(odd.to_string())
+            .count_model(&Counters::new(5), &budget)
+            .map(drop)
+    });
+    let timed = Reader::new()
+        .read_bytes(b"t: p -> (0, 2, 1) q; <p>", &budget)
+        .unwrap();
     all_refuse("another question", |cluster, odd| {
         let net = timed.without(if odd { &[Aspect::Time] } else { &[] });
-        cluster.check(&net, &[Property::deadlock()], &budget).map(drop)
+        cluster
+            .check(&net, &[Property::deadlock()], &budget)
+            .map(drop)
     });
     all_refuse("threads", |cluster, odd| {
         cluster

@@ -183,6 +183,16 @@ impl Table {
         self.take_keys(&old, if small { 1 } else { threads }, meter)
     }
 
+    /// Grows now if that is nearly due and memory is plenty.
+    #[cfg(feature = "cluster")]
+    pub(super) fn grow_early(&mut self, meter: &Meter) -> Result<(), Stop> {
+        let (room, bytes) = (*self.room.get_mut(), size_of_val(self.words.as_slice()));
+        match room < self.limit / 32 && meter.memory_left() > bytes as u64 / 2 {
+            true => self.make_room(room + 1, 1, meter),
+            false => Ok(()),
+        }
+    }
+
     /// Adds one key that is not here yet to a table without groups, growing it if need be.
     pub(super) fn insert(&mut self, key: &[u64], meter: &Meter) -> Result<(), Stop> {
         self.make_room(1, 1, meter)?;

@@ -1,7 +1,7 @@
 //! A net's markings in a shard, on the tables and compiled steps of the search for one machine.
 
 use super::outboxes::{Outboxes, scramble};
-use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Lookout};
+use super::space::{Expanded, Lookout, Lot, Misfit, Repack, Shape, Space, Target};
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::driver::COSTLY;
 use crate::engines::explicit::encoding::{Layout, Sizing};
@@ -263,6 +263,10 @@ impl Space for Markings<'_> {
             (tables.search.store).settle(room, filled, &mut tables.scratch)?;
         }
         Ok(())
+    }
+
+    fn grow_early(&mut self) -> Result<(), Stop> {
+        (self.tables.search.store.table).grow_early(&self.tables.meter)
     }
 
     fn wider(&mut self, misfits: &[Misfit], states: u64) -> Result<Option<Shape>, Stop> {

@@ -13,7 +13,7 @@ mod space;
 
 pub(crate) use markings::Markings;
 pub(crate) use slots::Slots;
-pub(crate) use space::{Misfit, Shape, Sighting, Space, Target, Lookout};
+pub(crate) use space::{Lookout, Misfit, Shape, Sighting, Space, Target};
 
 use std::time::{Duration, Instant};
 
@@ -219,7 +219,9 @@ impl<'a> Shard<'a> {
         self.misfits.clear();
         let Some(mut repack) = self.space.reshape(shape)? else {
             self.states = States::new(&*self.space, &self.lookouts, self.meter);
-            self.lookouts.iter_mut().for_each(|lookout| lookout.best = None);
+            self.lookouts
+                .iter_mut()
+                .for_each(|lookout| lookout.best = None);
             return Ok(false);
         };
         let (stride, states) = (self.stride(), &mut self.states);

@@ -42,8 +42,13 @@ impl Outboxes {
     pub(super) fn post(&mut self, hash: u64, packed: &[u64], parent: u64, choice: u64) {
         let owner = self.owner(hash);
         let outbox = &mut self.by_worker[owner];
-        outbox.extend_from_slice(packed);
-        outbox.push(parent << self.choice_bits | choice);
+        let link = parent << self.choice_bits | choice;
+        match *packed {
+            [only] => outbox.extend([only, link]),
+            [first, second] => outbox.extend([first, second, link]),
+            [first, second, third] => outbox.extend([first, second, third, link]),
+            _ => outbox.extend(packed.iter().copied().chain([link])),
+        }
     }
 
     pub(super) fn of(&mut self, worker: usize) -> &mut Vec<u64> {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::outboxes::{Outboxes, scramble};
-use super::space::{Expanded, Lot, Misfit, Repack, Shape, Space, Target, Lookout};
+use super::space::{Expanded, Lookout, Lot, Misfit, Repack, Shape, Space, Target};
 use crate::base::{Meter, Stop};
 use crate::engines::explicit::search::Tally;
 use crate::engines::explicit::search::hosted::{CALL_COST, CHOICE_BITS, check_successor};
@@ -176,6 +176,10 @@ impl Space for Slots<'_> {
             .make_room(entries.len() / stride, 1, self.meter)?;
         let added = self.table.add_entries(entries, stride, false, fresh);
         added.map(drop).ok_or(Stop::Memory)
+    }
+
+    fn grow_early(&mut self) -> Result<(), Stop> {
+        self.table.grow_early(self.meter)
     }
 
     fn wider(&mut self, misfits: &[Misfit], states: u64) -> Result<Option<Shape>, Stop> {

@@ -115,6 +115,10 @@ pub(crate) trait Space {
     /// Stores the states of `entries`, and copies the entries of new ones to `fresh`.
     fn admit(&mut self, entries: &[u64], fresh: &mut Vec<u64>) -> Result<(), Stop>;
 
+    /// Grows the table if that is nearly due. A worker does so when it must wait, since the likely
+    /// cause is that another is growing its own, and they would otherwise take turns at that.
+    fn grow_early(&mut self) -> Result<(), Stop>;
+
     /// A shape with more room, if there is one, for a search that has found so many `states`.
     /// Every worker gives the same.
     fn wider(&mut self, misfits: &[Misfit], states: u64) -> Result<Option<Shape>, Stop>;
