@@ -1,6 +1,7 @@
 //! Runs placet and its peers side by side, and prints the comparison.
 #![allow(dead_code, unreachable_pub)]
 
+pub mod hosts;
 pub mod instances;
 
 use std::io::{Read, Seek};

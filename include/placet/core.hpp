@@ -107,7 +107,7 @@ struct Free {
   PLACET_OWNED(merged) PLACET_OWNED(monitor)
   PLACET_OWNED(report) PLACET_OWNED(sweep)
   PLACET_OWNED(markov_analyser) PLACET_OWNED(markov_measures)
-  PLACET_OWNED(model_checker) PLACET_OWNED(step_table)
+  PLACET_OWNED(model_checker) PLACET_OWNED(step_table) PLACET_OWNED(cluster)
 #undef PLACET_OWNED
 };
 

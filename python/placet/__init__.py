@@ -36,6 +36,7 @@ from ._checking import (
     ltl,
     properties_in,
 )
+from ._cluster import Cluster
 from ._diagnosis import Diagnosability, Diagnosis, Monitor
 from ._errors import (
     Error,
@@ -95,6 +96,7 @@ __all__ = [
     "Claim",
     "Components",
     "Condition",
+    "Cluster",
     "Count",
     "CounterMachine",
     "DeadState",

@@ -216,8 +216,8 @@ def _checker(
     return _native.Checker(net, threads, None if engines is None else listed(engines), witnesses)
 
 
-def _counted(net: Net, checker: _native.Checker, keep: bool, budget: Budget) -> Count:
-    figures, reason, pump = checker.count(keep, budget)
+def counted(net: Net, raw: _native._Counted) -> Count:
+    figures, reason, pump = raw
     growing, run = (tuple(pump[0]), witnessed(net, pump[1])) if pump else ((), None)
     return Count(*figures, reason, growing, run, net._uncounted)
 
@@ -249,7 +249,7 @@ class Checker(Checks):
 
     def count(self, *, keep: bool = False, **budget: Unpack[Budget]) -> Count:
         """As `Net.count`. With `keep`, the state space stays in memory for later questions."""
-        return _counted(self.net, self._raw, keep, budget)
+        return counted(self.net, self._raw.count(keep, budget))
 
     def certify(
         self, questions: Question | Iterable[Question], /, **budget: Unpack[Budget]
@@ -274,7 +274,7 @@ def count(
     >>> placet.parse("t: p -> p, q; <p>").count().growing
     ('q',)
     """
-    return _counted(net, _checker(net._raw, threads, engines), False, budget)
+    return counted(net, _checker(net._raw, threads, engines).count(False, budget))
 
 
 def check(

@@ -9,6 +9,9 @@ _Shown: TypeAlias = tuple[str, str, list[str]]
 _Steps: TypeAlias = tuple[list[str], int | None]
 _Witness: TypeAlias = tuple[Net | None, _Steps]
 _Question: TypeAlias = tuple[str, str, list[str]]
+_Counted: TypeAlias = tuple[
+    tuple[int, int, int, int, int], str | None, tuple[list[str], _Witness] | None
+]
 _Answered: TypeAlias = tuple[str, bool | None, _Witness | None, str | None, str | None, str | None]
 _Edge: TypeAlias = tuple[int, str | None, int, str | None, str | None]
 _Replied: TypeAlias = tuple[str, Any, list[tuple[str, Any]], _Steps | None, str]
@@ -106,13 +109,26 @@ class Checker:
     def __new__(
         cls, net: Net, threads: int, engines: list[str] | None, witnesses: bool
     ) -> Checker: ...
-    def count(
-        self, keep: bool, limits: Budget
-    ) -> tuple[tuple[int, int, int, int, int], str | None, tuple[list[str], _Witness] | None]: ...
+    def count(self, keep: bool, limits: Budget) -> _Counted: ...
     def check(self, questions: list[_Question], limits: Budget) -> list[_Answered]: ...
     def certify(
         self, questions: list[_Question], limits: Budget
     ) -> tuple[Net | None, list[tuple[_Answered, bool, str | None]], str]: ...
+
+@final
+class Cluster:
+    def __new__(
+        cls,
+        net: Net,
+        hosts: list[str] | Path,
+        process: int,
+        threads: int,
+        wait: float,
+        checkpoints: tuple[Path, float] | None,
+        assume_bounded: bool,
+    ) -> Cluster: ...
+    def count(self, limits: Budget) -> _Counted: ...
+    def check(self, questions: list[_Question], limits: Budget) -> list[_Answered]: ...
 
 @final
 class Soundness:

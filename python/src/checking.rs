@@ -2,7 +2,7 @@
 
 use placet::certificate::Certificate;
 use placet::check::{self, Engine};
-use placet::explore::Outcome;
+use placet::explore::{Outcome, Summary};
 use placet::formats::PropertyReader;
 use placet::logic::{Answer, Automaton, Ltl, Property, Verdict};
 use placet::net::ColourUnfolder;
@@ -31,14 +31,14 @@ pub(crate) type Answered = (
 );
 
 /// The five figures, why they are incomplete, and the places that grow with a run that shows it.
-type Counted = (
+pub(crate) type Counted = (
     (Figure, Figure, Figure, u64, Figure),
     Option<String>,
     Option<(Vec<String>, Witness)>,
 );
 
 /// A count of any size, which becomes an `int`.
-struct Figure(placet::Count);
+pub(crate) struct Figure(placet::Count);
 
 impl<'py> IntoPyObject<'py> for Figure {
     type Target = PyAny;
@@ -50,6 +50,30 @@ impl<'py> IntoPyObject<'py> for Figure {
             Some(small) => Ok(small.into_pyobject(py)?.into_any()),
             None => (py.import("placet._values")?).call_method1("integer", (self.0.to_string(),)),
         }
+    }
+}
+
+pub(crate) fn counted(net: &placet::net::Net, summary: Summary) -> Counted {
+    let figures = (
+        Figure(summary.states),
+        Figure(summary.edges),
+        Figure(summary.deadlocks),
+        summary.max_in_place,
+        Figure(summary.max_per_marking),
+    );
+    match &summary.outcome {
+        Outcome::Complete => (figures, None, None),
+        Outcome::Stopped(stop) => (figures, Some(stop.to_string()), None),
+        // Such a pump is one of the unfolding, which is gone.
+        Outcome::Unbounded(_) if net.coloured().is_some() => {
+            (figures, Some(UNBOUNDED.to_owned()), None)
+        }
+        Outcome::Unbounded(pump) => {
+            let places = names::place_names(net, pump.places().iter().copied());
+            let pump = (places, names::witness(net, pump.trace()));
+            (figures, Some(UNBOUNDED.to_owned()), Some(pump))
+        }
+        _ => (figures, Some("the search ended early".to_owned()), None),
     }
 }
 
@@ -170,27 +194,7 @@ impl Checker {
                 true => self.checker.keep_space(call)?,
                 false => self.checker.count(call)?,
             };
-            let figures = (
-                Figure(summary.states),
-                Figure(summary.edges),
-                Figure(summary.deadlocks),
-                summary.max_in_place,
-                Figure(summary.max_per_marking),
-            );
-            Ok(match &summary.outcome {
-                Outcome::Complete => (figures, None, None),
-                Outcome::Stopped(stop) => (figures, Some(stop.to_string()), None),
-                // Such a pump is one of the unfolding, which is gone.
-                Outcome::Unbounded(_) if self.net.coloured().is_some() => {
-                    (figures, Some(UNBOUNDED.to_owned()), None)
-                }
-                Outcome::Unbounded(pump) => {
-                    let places = names::place_names(&self.net, pump.places().iter().copied());
-                    let pump = (places, names::witness(&self.net, pump.trace()));
-                    (figures, Some(UNBOUNDED.to_owned()), Some(pump))
-                }
-                _ => (figures, Some("the search ended early".to_owned()), None),
-            })
+            Ok(counted(&self.net, summary))
         })
     }
 

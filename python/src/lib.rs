@@ -4,6 +4,7 @@
 mod builder;
 mod call;
 mod checking;
+mod cluster;
 mod diagnosis;
 mod files;
 mod graph;
@@ -33,6 +34,7 @@ mod _native {
         builder::Builder,
         call::{CancelToken, Progress, validate_budget},
         checking::{Checker, automaton, certificate_claims, certificate_smt, engines},
+        cluster::Cluster,
         diagnosis::{Diagnoser, Monitor},
         files::{Reader, net_from_bytes, net_text, net_to_bytes, read_certificate},
         files::{write_file, write_net},

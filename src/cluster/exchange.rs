@@ -19,7 +19,7 @@ use super::search::Search;
 use crate::Result;
 
 /// The flow control: no worker is more turns than this ahead of the oldest parcel that is unread.
-const WINDOW: u64 = 6;
+const WINDOW: u64 = 10;
 
 /// What the operator shares with its worker. It must own its data, so it cannot hold the model.
 #[derive(Default)]

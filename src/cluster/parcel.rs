@@ -23,7 +23,13 @@ const LABEL_WORDS: usize = 4;
 
 /// The entries and then the label, as words that travel as they lie in memory.
 #[derive(Default)]
-pub(super) struct Parcel(Vec<u64>);
+pub(super) enum Parcel {
+    #[default]
+    Empty,
+    Packed(Vec<u64>),
+    /// Still in timely's buffer, where it lies on a word's boundary.
+    Received(Bytes),
+}
 
 impl Parcel {
     pub(super) fn new(mut entries: Vec<u64>, label: Label) -> Self {
@@ -33,11 +39,19 @@ impl Parcel {
             label.states,
             label.halts.into(),
         ]);
-        Self(entries)
+        Self::Packed(entries)
+    }
+
+    fn words(&self) -> &[u64] {
+        match self {
+            Self::Empty => &[],
+            Self::Packed(words) => words,
+            Self::Received(bytes) => bytemuck::cast_slice(bytes),
+        }
     }
 
     pub(super) fn open(&self) -> (&[u64], Label) {
-        let (entries, label) = self.0.split_at(self.0.len() - LABEL_WORDS);
+        let (entries, label) = self.words().split_at(self.words().len() - LABEL_WORDS);
         let label = Label {
             from: label[0] as usize,
             to: label[1] as usize,
@@ -50,21 +64,24 @@ impl Parcel {
 
 impl Accountable for Parcel {
     fn record_count(&self) -> i64 {
-        (!self.0.is_empty()).into()
+        (!self.words().is_empty()).into()
     }
 }
 
 impl ContainerBytes for Parcel {
     fn from_bytes(bytes: Bytes) -> Self {
-        Self(bytemuck::pod_collect_to_vec(&bytes[..]))
+        match bytemuck::try_cast_slice::<u8, u64>(&bytes) {
+            Ok(_) => Self::Received(bytes),
+            Err(_) => Self::Packed(bytemuck::pod_collect_to_vec(&bytes)),
+        }
     }
 
     fn length_in_bytes(&self) -> usize {
-        size_of_val(&self.0[..])
+        size_of_val(self.words())
     }
 
     fn into_bytes<W: Write>(&self, writer: &mut W) {
-        let written = writer.write_all(bytemuck::cast_slice(&self.0));
+        let written = writer.write_all(bytemuck::cast_slice(self.words()));
         written.expect("timely reserves the length in memory");
     }
 }

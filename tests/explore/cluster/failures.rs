@@ -252,7 +252,7 @@ fn a_slow_process_holds_the_others_back() {
     together(2, |cluster, process| {
         cluster.count_model(&models[process], &budget).unwrap()
     });
-    assert!(*meanwhile.get().unwrap() < 50_000, "{meanwhile:?}");
+    assert!(*meanwhile.get().unwrap() < 100_000, "{meanwhile:?}");
 }
 
 #[test]

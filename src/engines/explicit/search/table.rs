@@ -22,6 +22,12 @@ const SMALL: usize = 8 << 20;
 /// Words of the old table that a thread moves, and frees, at a time.
 const STRETCH: usize = 1 << 18;
 
+/// A large table has one of three sizes for each power of two. Its size then follows from its keys
+/// and not from how they came, and so does the share of each machine in a cluster.
+fn size_for(slots: usize) -> usize {
+    (((slots as f64).log2() * 3.0).ceil() / 3.0).exp2() as usize
+}
+
 #[inline(always)]
 fn hash(key: &[u64], members: u64) -> u64 {
     let (mut hash, mut marks) = (0, members | PRESENT);
@@ -155,7 +161,7 @@ impl Table {
         let preferred = if small {
             (needed * 4).max(256)
         } else {
-            self.slots.max(needed * 8 / 5)
+            self.slots.max(size_for(needed * 3 / 2))
         };
         // Each thread holds a stretch of both tables at once.
         let spare = meter
@@ -187,7 +193,9 @@ impl Table {
     #[cfg(feature = "cluster")]
     pub(super) fn grow_early(&mut self, meter: &Meter) -> Result<(), Stop> {
         let (room, bytes) = (*self.room.get_mut(), size_of_val(self.words.as_slice()));
-        match room < self.limit / 32 && meter.memory_left() > bytes as u64 / 2 {
+        // Other workers' tables differ by chance, and by the states that are on their way.
+        let margin = (self.limit / 32).min(self.limit / 256 + 100_000);
+        match room < margin && meter.memory_left() > bytes as u64 / 2 {
             true => self.make_room(room + 1, 1, meter),
             false => Ok(()),
         }

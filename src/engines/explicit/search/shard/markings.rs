@@ -219,10 +219,14 @@ impl Space for Markings<'_> {
                 show(&worker.batch(entries, &tally), lookouts, id);
             }
             if let Some(outboxes) = &mut outboxes {
-                let posted = worker.scatter(entries, |step: Move, key, packed| {
-                    let parent = id(step.state as usize);
-                    outboxes.post(hash(key), packed, parent, step.transition.into());
-                })?;
+                let posted = worker.scatter(
+                    entries,
+                    #[inline(always)]
+                    |step: Move, key, packed| {
+                        let parent = id(step.state as usize);
+                        outboxes.post(hash(key), packed, parent, step.transition.into());
+                    },
+                )?;
                 if let Err((place, step)) = posted {
                     return Ok(Expanded::Cramped(vec![Misfit {
                         slot: place.index(),

@@ -1,7 +1,7 @@
 //! Successors on their way to the workers that own them.
 
 /// The words that a worker gathers for all of them together in one turn, unless they are many.
-const TURN_WORDS: usize = 1 << 15;
+const TURN_WORDS: usize = 1 << 16;
 /// A smaller batch would cost more to send than to make.
 const LEAST_WORDS: usize = 1 << 10;
 
