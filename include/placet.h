@@ -1072,6 +1072,15 @@ typedef struct placet_certified placet_certified;
 typedef struct placet_checker placet_checker;
 
 /**
+ * One of several processes that list the states of a net or a model together. Each makes the same
+ * call and gets the same result. If one never arrives, dies or runs out of memory, the call ends in
+ * all, with its name. The traffic is neither encrypted nor authenticated.
+ *
+ * In a library built without the cargo feature `cluster`, each call is `PLACET_ERROR_UNSUPPORTED`.
+ */
+typedef struct placet_cluster placet_cluster;
+
+/**
  * The classes of states that can reach each other, numbered so that no edge leads to a higher one.
  */
 typedef struct placet_components placet_components;
@@ -2358,6 +2367,108 @@ enum placet_status placet_certificate_write_smt(const struct placet_certificate 
  * Frees the certificate.
  */
 void placet_certificate_free(struct placet_certificate *certificate);
+
+/**
+ * Process number `process`, counted from 0, of those that listen at the `count` addresses. Each is
+ * `host:port`. Nothing is opened before a search begins, and nothing stays open after it.
+ */
+enum placet_status placet_cluster_new(const struct placet_str *addresses,
+                                      size_t count,
+                                      size_t process,
+                                      struct placet_cluster **out,
+                                      struct placet_error **error);
+
+/**
+ * `placet_cluster_new` with the addresses in a file, one on each line.
+ */
+enum placet_status placet_cluster_read_file(struct placet_str path,
+                                            size_t process,
+                                            const struct placet_budget *budget,
+                                            struct placet_cluster **out,
+                                            struct placet_error **error);
+
+/**
+ * Searches on this many threads, unless the model is not thread-safe. Every process needs the
+ * same number. Two more threads for each other process carry the traffic.
+ */
+enum placet_status placet_cluster_set_threads(struct placet_cluster *cluster,
+                                              size_t threads,
+                                              struct placet_error **error);
+
+/**
+ * Waits this long for the other processes to arrive. The default is 8 seconds.
+ */
+enum placet_status placet_cluster_set_wait(struct placet_cluster *cluster,
+                                           double seconds,
+                                           struct placet_error **error);
+
+/**
+ * Writes a checkpoint to `folder` every so many `seconds`, and when the time or the state limit or
+ * a cancellation ends the search. A search resumes from the last checkpoint there.
+ */
+enum placet_status placet_cluster_set_checkpoints(struct placet_cluster *cluster,
+                                                  struct placet_str folder,
+                                                  double seconds,
+                                                  struct placet_error **error);
+
+/**
+ * Skips the watch for unboundedness, which can cost 8 bytes a state.
+ */
+enum placet_status placet_cluster_set_assume_bounded(struct placet_cluster *cluster,
+                                                     bool assume,
+                                                     struct placet_error **error);
+
+/**
+ * Gives a model a text that changes whenever its steps do, such as its version and its parameters.
+ * Without one, processes and checkpoints tell models apart only by their names and one short run.
+ */
+enum placet_status placet_cluster_set_model_identity(struct placet_cluster *cluster,
+                                                     struct placet_str identity,
+                                                     struct placet_error **error);
+
+/**
+ * Counts a net's states and edges. It heeds variables and priorities, and refuses times and colours.
+ */
+enum placet_status placet_cluster_count(const struct placet_cluster *cluster,
+                                        const struct placet_net *net,
+                                        const struct placet_budget *budget,
+                                        struct placet_summary **out,
+                                        struct placet_error **error);
+
+/**
+ * Answers questions of deadlock, reachability, invariance and bounds. Others are unknown.
+ */
+enum placet_status placet_cluster_check(const struct placet_cluster *cluster,
+                                        const struct placet_net *net,
+                                        const struct placet_properties *properties,
+                                        const struct placet_budget *budget,
+                                        struct placet_answers **out,
+                                        struct placet_error **error);
+
+/**
+ * `placet_cluster_count` for any model. A slot counts as a place, and its value as tokens.
+ */
+enum placet_status placet_cluster_count_model(const struct placet_cluster *cluster,
+                                              const struct placet_model *model,
+                                              const struct placet_budget *budget,
+                                              struct placet_summary **out,
+                                              struct placet_error **error);
+
+/**
+ * `placet_cluster_check` for any model. The properties speak of `placet_model_checker_names`, and
+ * `placet_answer_path` has the states of a witness.
+ */
+enum placet_status placet_cluster_check_model(const struct placet_cluster *cluster,
+                                              const struct placet_model *model,
+                                              const struct placet_properties *properties,
+                                              const struct placet_budget *budget,
+                                              struct placet_answers **out,
+                                              struct placet_error **error);
+
+/**
+ * Frees the cluster.
+ */
+void placet_cluster_free(struct placet_cluster *cluster);
 
 /**
  * Decides a machine with the fast engine.
