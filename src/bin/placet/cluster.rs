@@ -70,3 +70,26 @@ impl ClusterArgs {
         }
     }
 }
+
+/// glibc sets aside 64 MB of addresses for each thread, and a cluster's many threads would use up
+/// `ulimit -v` with those. Only a variable that is set from the start prevents that, so under such
+/// a limit the process starts again with it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(crate) fn spare_address_space() {
+    use rustix::process::{Resource, getrlimit};
+    use std::os::unix::process::CommandExt;
+    use std::{env, process::Command};
+
+    const ARENAS: &str = "MALLOC_ARENA_MAX";
+    if env::args_os().any(|argument| argument.as_encoded_bytes().starts_with(b"--cluster"))
+        && getrlimit(Resource::As).current.is_some()
+        && env::var_os(ARENAS).is_none()
+        && let Ok(program) = env::current_exe()
+    {
+        // If that fails, the search only has less room.
+        let _ = Command::new(program)
+            .args(env::args_os().skip(1))
+            .env(ARENAS, "1")
+            .exec();
+    }
+}

@@ -31,6 +31,8 @@ pub(crate) struct Cli {
 }
 
 fn main() -> ExitCode {
+    #[cfg(all(feature = "cluster", target_os = "linux", target_env = "gnu"))]
+    cluster::spare_address_space();
     ExitCode::from(run(std::env::args_os().collect()))
 }
 

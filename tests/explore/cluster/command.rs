@@ -1,5 +1,5 @@
 //! Real processes of the `placet` command.
-#![cfg(feature = "cli")]
+#![cfg(all(feature = "cli", unix))]
 
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
@@ -12,10 +12,21 @@ use super::addresses;
 const PHILOSOPHERS: &str = "examples/nets/philosophers.pn";
 
 fn start(folder: &Path, processes: usize, arguments: &[&str]) -> Vec<Child> {
+    start_after(":", folder, processes, arguments)
+}
+
+/// Each process runs the shell's `prelude` first.
+fn start_after(prelude: &str, folder: &Path, processes: usize, arguments: &[&str]) -> Vec<Child> {
     let hosts = folder.join("hosts");
     std::fs::write(&hosts, addresses(processes).join("\n")).unwrap();
     let start = |process: usize| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_placet"));
+        let mut command = Command::new("sh");
+        command.args([
+            "-c",
+            &format!("{prelude}; exec \"$@\""),
+            "sh",
+            env!("CARGO_BIN_EXE_placet"),
+        ]);
         command.args(arguments).arg("--cluster").arg(&hosts);
         command.args(["--process", &process.to_string()]);
         command
@@ -134,4 +145,20 @@ fn a_killed_process_is_named_and_the_count_resumes() {
         (&result["states"], &result["deadlocks"]),
         (&"1594322".into(), &"1".into())
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_threads_for_the_traffic_leave_room_under_a_limit_on_addresses() {
+    let (folder, arguments) = (
+        tempfile::tempdir().unwrap(),
+        ["states", PHILOSOPHERS, "-Dn=11", "--json"],
+    );
+    let outputs = finish(start_after(
+        "ulimit -v 400000",
+        folder.path(),
+        4,
+        &arguments,
+    ));
+    assert_eq!(json(&outputs[0])["states"], "177146");
 }
