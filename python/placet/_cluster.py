@@ -23,6 +23,7 @@ class Cluster(Checks):
     `process` is the position of this one. Each process makes the same calls and gets the same
     results: counts, bounds, deadlock, reachability and invariants. A call waits `wait` seconds for
     the others. With `checkpoint`, a folder, it saves its work there and resumes from it.
+    If a process is lost, `count` raises `OSError`, and what `check` has not decided is unknown.
 
     The traffic is neither encrypted nor authenticated, so it is for a trusted network.
     """

@@ -33,5 +33,5 @@ def test_each_process_gets_the_result(hosts, tmp_path):
 
 
 def test_a_missing_process_is_named(hosts):
-    with pytest.raises(placet.Error, match=r"process 1 .* did not arrive"):
+    with pytest.raises(OSError, match=r"process 1 .* did not arrive"):
         placet.Cluster(NET, hosts, 0, wait=0.05).count()
