@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use placet::Result;
 use placet::cluster::Cluster;
+use placet::logic::{Answer, Reason, Verdict};
 use placet::report::Report;
 
 use crate::explorer::ExplorerArgs;
@@ -56,18 +57,18 @@ impl ClusterArgs {
         }))
     }
 
-    /// Process 0 prints the result. The others end with the same status, and say only what failed.
-    pub(crate) fn report(&self, report: Report, run: &Run) -> Result<Status> {
-        match self.process {
-            Some(1..) => {
-                if !report.is_answered() {
-                    run.clear_progress();
-                    run.print_aside(&report.to_string());
-                }
-                Ok(Status::answered_if(report.is_answered()))
-            }
-            _ => run.report(report),
+    /// Process 0 prints the result. The others end with the same status, and say only what kept the
+    /// search from giving `answers`, since process 0 may be what failed.
+    pub(crate) fn report(&self, report: Report, answers: &[Answer], run: &Run) -> Result<Status> {
+        if self.process == Some(0) {
+            return run.report(report);
         }
+        let failure = answers.iter().find_map(|answer| match answer.verdict() {
+            Verdict::Unknown(Reason::Inconclusive(why) | Reason::Internal(why)) => Some(why),
+            _ => None,
+        });
+        failure.inspect(|why| run.print_note(why));
+        Ok(Status::answered_if(report.is_answered()))
     }
 }
 

@@ -108,7 +108,7 @@ fn a_killed_process_is_named_and_the_count_resumes() {
         "states",
         PHILOSOPHERS,
         "-D",
-        "n=13",
+        "n=14",
         "--json",
         "--checkpoint",
         saved_text,
@@ -143,7 +143,7 @@ fn a_killed_process_is_named_and_the_count_resumes() {
     let result = json(&finish(start(folder.path(), 3, &arguments))[0]);
     assert_eq!(
         (&result["states"], &result["deadlocks"]),
-        (&"1594322".into(), &"1".into())
+        (&"4782968".into(), &"1".into())
     );
 }
 
@@ -161,4 +161,29 @@ fn the_threads_for_the_traffic_leave_room_under_a_limit_on_addresses() {
         &arguments,
     ));
     assert_eq!(json(&outputs[0])["states"], "177146");
+}
+
+#[test]
+fn a_check_without_memory_is_unknown_and_all_say_where() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = [
+        "check",
+        PHILOSOPHERS,
+        "-Dn=20",
+        "--formula",
+        "AG fork_busy0 <= 1",
+    ];
+    // A process's number is its last argument.
+    let prelude = r#"case "$*" in *" 0") set -- "$@" --memory-limit 60M; esac"#;
+    let outputs = finish(start_after(prelude, folder.path(), 2, &arguments));
+    assert!(
+        outputs.iter().all(|output| output.status.code() == Some(3)),
+        "{outputs:?}"
+    );
+    for text in [&outputs[0].stdout, &outputs[1].stderr].map(|text| String::from_utf8_lossy(text)) {
+        assert!(
+            text.contains("process 0 (") && text.contains("memory") && text.lines().count() == 1,
+            "{text}"
+        );
+    }
 }

@@ -190,7 +190,7 @@ impl Args {
         if self.steps {
             report.add_steps(&net)?;
         }
-        self.cluster.report(report, run)
+        self.cluster.report(report, &answers, run)
     }
 
     fn certify(

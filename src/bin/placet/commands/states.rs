@@ -70,7 +70,8 @@ impl Args {
         };
         let summary = cluster.count(&net, &run.budget);
         let summary = summary.map_err(|error| error.naming_trace(&net))?;
-        self.cluster.report(Report::states(&net, &summary), run)
+        self.cluster
+            .report(Report::states(&net, &summary), &[], run)
     }
 
     fn count_with_variables(&self, net: &Net, run: &Run) -> Result<Status> {
