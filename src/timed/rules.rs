@@ -97,17 +97,20 @@ impl Model {
         }
     }
 
-    /// [`Self::settle`] for many firings, which looks at each place once.
+    /// [`Self::settle`] for many firings, which looks at a place of many transitions only once.
     #[inline(never)]
     pub(super) fn settle_all(
         &self,
         store: &mut impl Store,
         ended: impl Iterator<Item = Rank>,
     ) -> Result<()> {
+        /// Looking at so few transitions again costs less than remembering the place.
+        const FEW: usize = 8;
         let mut noticed = HashSet::default();
+        let mut is_due = |place: usize| self.watchers[place].len() <= FEW || noticed.insert(place);
         for rank in ended {
             let rule = &self.rules[rank];
-            for &step in rule.gives.iter().filter(|step| noticed.insert(step.place)) {
+            for &step in rule.gives.iter().filter(|step| is_due(step.place)) {
                 self.notice(store, &[step])?;
             }
             if !rule.rooms.is_empty() {
