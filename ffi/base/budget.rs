@@ -95,6 +95,10 @@ pub extern "C" fn placet_budget_new() -> Box<placet_budget> {
     })
 }
 
+pub(crate) fn duration(seconds: f64) -> Result<Duration> {
+    Duration::try_from_secs_f64(seconds).map_err(|why| bad_argument(why.to_string()))
+}
+
 /// Gives each call this much wall-clock time.
 #[unsafe(no_mangle)]
 pub extern "C" fn placet_budget_set_time_limit(
@@ -103,8 +107,7 @@ pub extern "C" fn placet_budget_set_time_limit(
     error: Option<&mut MaybeUninit<Box<placet_error>>>,
 ) -> placet_status {
     guard(error, || {
-        let limit =
-            Duration::try_from_secs_f64(seconds).map_err(|why| bad_argument(why.to_string()))?;
+        let limit = duration(seconds)?;
         change(budget, |budget, _| budget.time_limit(limit))
     })
 }

@@ -6,8 +6,8 @@ use std::mem::MaybeUninit;
 use crate::Result;
 #[cfg(feature = "cluster")]
 use crate::cluster::Cluster;
-use crate::ffi::base::boundary::{bad_argument, create, guard, placet_str, required, slice};
-use crate::ffi::base::budget::{create_within, placet_budget};
+use crate::ffi::base::boundary::{create, guard, placet_str, required, slice};
+use crate::ffi::base::budget::{create_within, duration, placet_budget};
 use crate::ffi::base::error::{placet_error, placet_status};
 use crate::ffi::logic::answer::{placet_answers, placet_properties};
 use crate::ffi::logic::summary::placet_summary;
@@ -52,10 +52,6 @@ impl placet_cluster {
             cluster.threads(1)
         })
     }
-}
-
-fn duration(seconds: f64) -> Result<std::time::Duration> {
-    std::time::Duration::try_from_secs_f64(seconds).map_err(|error| bad_argument(error.to_string()))
 }
 
 /// Process number `process`, counted from 0, of those that listen at the `count` addresses. Each is

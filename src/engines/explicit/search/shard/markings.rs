@@ -9,7 +9,7 @@ use crate::engines::explicit::predicate::BatchValues;
 use crate::engines::explicit::search::guards::Move;
 use crate::engines::explicit::search::sleep::{Sleep, ranking};
 use crate::engines::explicit::search::store::{Scratch, Store};
-use crate::engines::explicit::search::worker::{FLIGHT, Worker};
+use crate::engines::explicit::search::worker::{BATCH, FLIGHT, Worker};
 use crate::engines::explicit::search::{Batch, Settings, Tally, Traversal};
 use crate::engines::explicit::{Explorer, Order, Scheme};
 use crate::net::Net;
@@ -175,7 +175,7 @@ impl Space for Markings<'_> {
     fn lot_size(&self) -> usize {
         match self.tables.search.batch_size() {
             // Long markings, or thousands of successors.
-            size @ ..64 => size,
+            size @ ..BATCH => size,
             size => BATCHES_IN_LOT * size,
         }
     }
